@@ -1,0 +1,1 @@
+"""Bayesian one-to-one record linkage and clerical review."""

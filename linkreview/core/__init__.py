@@ -1,0 +1,1 @@
+"""What every stage shares: errors, progress, link constraints, kernels and resources."""

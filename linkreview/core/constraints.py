@@ -1,0 +1,44 @@
+"""What is known for certain about links, from decisions and links made beforehand."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Ints
+
+
+def pair_keys(a: Ints, b: Ints) -> Ints:
+    """One sortable integer for each pair of rows."""
+    return (np.asarray(a, np.int64) << 32) | np.asarray(b, np.int64)
+
+
+def _no_pairs() -> Ints:
+    return np.empty((0, 2), np.int32)
+
+
+def _no_rows() -> Ints:
+    return np.empty(0, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Constraints:
+    """In row numbers. `accepted` and `rejected` are (n, 2); accepted pairs are one-to-one and need not be candidates.
+
+    `closed_a` and `closed_b` are records known to have no partner.
+    """
+
+    accepted: Ints = field(default_factory=_no_pairs)
+    rejected: Ints = field(default_factory=_no_pairs)
+    closed_a: Ints = field(default_factory=_no_rows)
+    closed_b: Ints = field(default_factory=_no_rows)
+
+    def pinned(self, a: Ints, b: Ints) -> Flags:
+        """Which of these pairs are accepted."""
+        return np.isin(pair_keys(a, b), pair_keys(self.accepted[:, 0], self.accepted[:, 1]))
+
+    def open(self, a: Ints, b: Ints) -> Flags:
+        """Which of these pairs are still uncertain: not rejected, and with both records free."""
+        settled = np.isin(a, np.concatenate([self.accepted[:, 0], self.closed_a]))
+        settled |= np.isin(b, np.concatenate([self.accepted[:, 1], self.closed_b]))
+        settled |= np.isin(pair_keys(a, b), pair_keys(self.rejected[:, 0], self.rejected[:, 1]))
+        return ~settled

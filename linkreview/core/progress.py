@@ -1,0 +1,51 @@
+"""The one way in which a stage reports progress, is cancelled and spreads over cores."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from linkreview.core.errors import Cancelled
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Progress:
+    """Handed to every long-running function. `listener(what, fraction)` is called on the working thread."""
+
+    def __init__(self, listener: Callable[[str, float | None], None] | None = None, workers: int | None = None) -> None:
+        self.workers = workers or os.cpu_count() or 1
+        self._listener = listener
+        self._cancelled = threading.Event()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def check(self) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def report(self, what: str, fraction: float | None = None) -> None:
+        """Say what is being done, in the analyst's words and with no record values; raises if cancelled."""
+        self.check()
+        if self._listener:
+            self._listener(what, fraction)
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in the order of `items`, from threads. Only a few items are in hand at once, so memory is flat."""
+        with ThreadPoolExecutor(self.workers) as pool:
+            running: deque[Future[Result]] = deque()
+            try:
+                for item in items:
+                    self.check()
+                    running.append(pool.submit(work, item))
+                    if len(running) > 2 * self.workers:
+                        yield running.popleft().result()
+                while running:
+                    self.check()
+                    yield running.popleft().result()
+            finally:
+                pool.shutdown(cancel_futures=True)

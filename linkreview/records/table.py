@@ -1,0 +1,80 @@
+"""A table of text, whatever kind of file it came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Ints, Texts
+from linkreview.core.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row i holds `values[codes[i]]`. The values are distinct strings, as typed; a blank cell is ""."""
+
+    codes: Ints
+    values: Texts
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> "Column":
+        seen: dict[str, int] = {}
+        codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
+        return cls(codes, np.array(list(seen), dtype=object))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.values[self.codes[row]])
+
+    def cells(self, rows: Ints | None = None) -> Texts:
+        return self.values[self.codes if rows is None else self.codes[rows]]
+
+    def counts(self) -> Ints:
+        """How many rows hold each of `values`."""
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def take(self, rows: Ints) -> "Column":
+        used, codes = np.unique(self.codes[rows], return_inverse=True)
+        return Column(codes.astype(np.int32), self.values[used])
+
+    def mapped(self, new_values: Iterable[str]) -> "Column":
+        """The column with each of `values` replaced by the new value in its place."""
+        merged = Column.of(new_values)
+        return Column(merged.codes[self.codes], merged.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`name` is the file's name, for messages."""
+
+    name: str
+    columns: Mapping[str, Column]
+
+    @classmethod
+    def of(cls, name: str, cells: Mapping[str, Iterable[str]]) -> "Table":
+        return cls(name, {column: Column.of(values) for column, values in cells.items()})
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def __getitem__(self, column: str) -> Column:
+        if column not in self.columns:
+            raise InputError(f"{self.name} has no column '{column}'. Choose from: {', '.join(self.columns)}.")
+        return self.columns[column]
+
+    def take(self, rows: Ints) -> "Table":
+        return Table(self.name, {name: column.take(rows) for name, column in self.columns.items()})
+
+    def joined(self, columns: Iterable[str], separator: str = " ") -> Column:
+        """Several columns as one."""
+        result, *others = (self[name] for name in columns)
+        for other in others:
+            both, codes = np.unique(
+                result.codes.astype(np.int64) * len(other.values) + other.codes, return_inverse=True
+            )
+            left, right = np.divmod(both, len(other.values))
+            texts = Column.of(result.values[left] + separator + other.values[right])
+            result = Column(texts.codes[codes], texts.values)
+        return result

@@ -1,0 +1,29 @@
+"""All the settings of one linkage."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from linkreview.settings.comparison import Field, LeftOut, Pass
+from linkreview.settings.design import Design
+from linkreview.settings.estimation import BlockSettings, ModelSettings, SamplerSettings
+from linkreview.settings.files import FileSettings
+from linkreview.settings.review import PrelinkRule, ReviewSettings
+from linkreview.settings.section import Section
+
+
+class Settings(Section, frozen=True):
+    """`passes = ()` compares every pair. `design = None` means that none has been declared."""
+
+    seed: Annotated[int, Meta(ge=0)] = 1
+    a: FileSettings = FileSettings()
+    b: FileSettings = FileSettings()
+    fields: tuple[Field, ...] | None = None
+    left_out: tuple[LeftOut, ...] = ()
+    passes: tuple[Pass, ...] | None = None
+    prelink_rules: tuple[PrelinkRule, ...] = ()
+    model: ModelSettings = ModelSettings()
+    blocks: BlockSettings = BlockSettings()
+    sampler: SamplerSettings = SamplerSettings()
+    review: ReviewSettings = ReviewSettings()
+    design: Design | None = None
