@@ -1,0 +1,1 @@
+"""Clerical review: decisions, queues, search, batches and audit samples."""

@@ -1,0 +1,105 @@
+"""What a reviewer says, and how the append-only log stores it."""
+
+from typing import Literal, NamedTuple
+
+import msgspec
+
+Verdict = Literal[
+    "accept", "reject", "unsure", "refer", "no_match", "duplicate", "out_of_scope", "too_little", "clear", "reopen"
+]
+State = Verdict | Literal["disputed", "prelinked"]
+
+# A pair of rows. A single record has NO_ROW in the other file's place.
+Subject = tuple[int, int]
+NO_ROW = -1
+
+CLOSING_CODES: tuple[Verdict, ...] = ("no_match", "duplicate", "out_of_scope")
+RECORD_CODES: tuple[Verdict, ...] = (*CLOSING_CODES, "too_little")
+# These settle their records, so two of them cannot share one.
+CLAIMS: tuple[Verdict, ...] = ("accept", *CLOSING_CODES)
+# These wait for a person, whatever the model thinks.
+HELD: tuple[State, ...] = ("unsure", "refer", "disputed", "reopen")
+
+WORDS: dict[State, str] = {
+    "accept": "accepted",
+    "reject": "rejected",
+    "unsure": "unsure",
+    "refer": "referred",
+    "no_match": "confirmed no match",
+    "duplicate": "duplicate",
+    "out_of_scope": "out of scope",
+    "too_little": "too little information",
+    "clear": "withdrawn",
+    "reopen": "reopened",
+    "disputed": "disputed",
+    "prelinked": "linked beforehand",
+}
+
+
+def is_pair(subject: Subject) -> bool:
+    return NO_ROW not in subject
+
+
+def records_of(subject: Subject) -> list[Subject]:
+    """The one or two records of a subject, each as a subject of its own."""
+    a, b = subject
+    return [(a, NO_ROW), (NO_ROW, b)] if is_pair(subject) else [subject]
+
+
+class Ruling(NamedTuple):
+    """A decision in row numbers, as callers make it. `probability` is what the model said at that moment."""
+
+    a: int
+    b: int
+    verdict: Verdict
+    probability: float | None = None
+    reason: str = ""
+    note: str = ""
+
+    @property
+    def subject(self) -> Subject:
+        return self.a, self.b
+
+
+class Decision(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A ruling as stored: by the records' keys, which outlive sorting, with fingerprints of what the reviewer saw.
+
+    A `final` decision is an adjudication: it stands whatever a batch says, before or afterwards.
+    """
+
+    verdict: Verdict
+    key_a: str | None = None
+    key_b: str | None = None
+    print_a: int = 0
+    print_b: int = 0
+    probability: float | None = None
+    reason: str = ""
+    note: str = ""
+    final: bool = False
+
+
+class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One row of the log, and one step of undo. An undo or a redo names its `target` and erases nothing.
+
+    `number` is its place in the log where it was made. `batch` is the batch it was made in, and `audit` the audit it
+    answers (0: none). An `automatic` action was not a reviewer's, so no reviewer can undo it.
+    """
+
+    uid: str
+    number: int
+    kind: Literal["decide", "undo", "redo"]
+    reviewer: str
+    time: str
+    decisions: tuple[Decision, ...] = ()
+    target: str = ""
+    batch: str = ""
+    audit: int = 0
+    automatic: bool = False
+
+
+def encode_action(action: Action) -> bytes:
+    return msgspec.json.encode(action)
+
+
+def decode_action(row: bytes) -> Action:
+    return msgspec.json.decode(row, type=Action)
