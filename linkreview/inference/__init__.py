@@ -1,0 +1,1 @@
+"""Figures that carry the uncertainty of the links: confidence sets, population size and regression."""
