@@ -1,0 +1,186 @@
+"""Union-find over pairs of records.
+
+A node is a record of either file: pair i joins node `u[i]`, of file A, to node `v[i]`, of file B.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.core.arrays import Floats, Ints
+from linkreview.core.kernels import kernel
+
+_A, _B, _PAIRS = range(3)
+
+
+class Groups(NamedTuple):
+    """`label` is each pair's group, numbered by first pair, or -1. The sizes are per group."""
+
+    label: Ints
+    size_a: Ints
+    size_b: Ints
+    size_pairs: Ints
+
+
+class Merges(NamedTuple):
+    """The history of adding pairs one by one.
+
+    `steps` has a row for each stop: blocks, single pairs, most records of A, most of B, then the size quantiles.
+    `nodes` lists the nodes so that every block there ever was is a run, and `joined[i]` is the pair that put
+    `nodes[i]` and `nodes[i + 1]` in one block, or the number of pairs if none did.
+    """
+
+    steps: Ints
+    nodes: Ints
+    joined: Ints
+
+
+def connect(u: Ints, v: Ints, n_nodes: int, room: tuple[int, ...] = ()) -> Groups:
+    """The connected components, or with `room`, groups grown in the order of the pairs for as long as they fit.
+
+    A group whose smaller side has k records may hold `room[k]` pairs.
+    """
+    label = np.empty(len(u), np.int32)
+    sizes = np.empty((len(u), 3), np.int32)
+    parent, held = _forest(u, v, n_nodes)
+    number = np.full(n_nodes, -1, np.int32)
+    count = _connect(_int32(u), _int32(v), np.array(room, np.int32), parent, held, number, label, sizes)
+    return Groups(label, *sizes[:count].T.copy())
+
+
+def merge_history(u: Ints, v: Ints, n_nodes: int, stops: Ints, quantiles: tuple[float, ...]) -> Merges:
+    """Add the pairs in order, and describe the blocks after `stops[i]` pairs. The last stop is every pair."""
+    parent, held = _forest(u, v, n_nodes)
+    steps = np.zeros((len(stops), 4 + len(quantiles)), np.int32)
+    last = np.arange(n_nodes, dtype=np.int32)
+    following = np.full(n_nodes, -1, np.int32)
+    joined = np.full(n_nodes, len(u), np.int32)
+    of_size = np.zeros(n_nodes + 1, np.int32)
+    state = parent, held, last, following, joined, of_size
+    _merge(_int32(u), _int32(v), _int32(stops), np.array(quantiles), *state, steps)
+    roots = np.flatnonzero(parent == np.arange(n_nodes))
+    roots = roots[np.argsort(-(held[roots, _A] + held[roots, _B]), kind="stable")]
+    following[last[roots[:-1]]] = roots[1:]
+    nodes = np.empty(n_nodes, np.int32)
+    _follow(following, int(roots[0]), nodes)
+    return Merges(steps, nodes, joined[nodes])
+
+
+def gather(keys: Ints, n_keys: int) -> tuple[Ints, Ints]:
+    """A stable counting sort: `order[start[k]:start[k + 1]]` are the places where `keys` is k."""
+    start = np.zeros(n_keys + 1, np.int32)
+    np.cumsum(np.bincount(keys, minlength=n_keys), out=start[1:])
+    order = np.empty(len(keys), np.int32)
+    _place(_int32(keys), start.copy(), order)
+    return start, order
+
+
+def _int32(values: Ints) -> Ints:
+    """Kernels get one type of array, so that each is compiled once."""
+    return np.require(values, np.int32, "CW")
+
+
+def _forest(u: Ints, v: Ints, n_nodes: int) -> tuple[Ints, Ints]:
+    held = np.zeros((n_nodes, 3), np.int32)
+    held[u, _A] = 1
+    held[v, _B] = 1
+    return np.arange(n_nodes, dtype=np.int32), held
+
+
+@kernel
+def _root(parent: Ints, node: int) -> int:
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
+@kernel
+def _connect(u: Ints, v: Ints, room: Ints, parent: Ints, held: Ints, number: Ints, label: Ints, sizes: Ints) -> int:
+    for pair in range(len(u)):
+        x, y = _root(parent, u[pair]), _root(parent, v[pair])
+        apart = 1 if x != y else 0
+        size_a = held[x, _A] + apart * held[y, _A]
+        size_b = held[x, _B] + apart * held[y, _B]
+        pairs = held[x, _PAIRS] + apart * held[y, _PAIRS] + 1
+        smaller = size_a if size_a < size_b else size_b
+        label[pair] = -1
+        if len(room) == 0 or (smaller < len(room) and pairs <= room[smaller]):
+            if held[x, _PAIRS] < held[y, _PAIRS]:
+                x, y = y, x
+            parent[y] = x
+            held[x, _A], held[x, _B], held[x, _PAIRS] = size_a, size_b, pairs
+            label[pair] = 0
+    count = 0
+    for pair in range(len(u)):
+        if label[pair] == 0:
+            x = _root(parent, u[pair])
+            if number[x] < 0:
+                number[x] = count
+                for column in range(3):
+                    sizes[count, column] = held[x, column]
+                count += 1
+            label[pair] = number[x]
+    return count
+
+
+@kernel
+def _merge(
+    u: Ints,
+    v: Ints,
+    stops: Ints,
+    quantiles: Floats,
+    parent: Ints,
+    held: Ints,
+    last: Ints,
+    following: Ints,
+    joined: Ints,
+    of_size: Ints,
+    steps: Ints,
+) -> None:
+    """Each block is a linked list of nodes that starts at its root; the smaller block goes after the larger."""
+    pair = blocks = most_a = most_b = most = 0
+    for step in range(len(stops)):
+        while pair < stops[step]:
+            x, y = _root(parent, u[pair]), _root(parent, v[pair])
+            if x != y:
+                size_x, size_y = held[x, _A] + held[x, _B], held[y, _A] + held[y, _B]
+                if size_x < size_y:
+                    x, y = y, x
+                parent[y] = x
+                following[last[x]] = y
+                joined[last[x]] = pair
+                last[x] = last[y]
+                held[x, _A] += held[y, _A]
+                held[x, _B] += held[y, _B]
+                of_size[size_x] -= 1
+                of_size[size_y] -= 1
+                of_size[size_x + size_y] += 1
+                blocks += 1 - (size_x > 1) - (size_y > 1)
+                most_a, most_b, most = max(most_a, held[x, _A]), max(most_b, held[x, _B]), max(most, size_x + size_y)
+            pair += 1
+        steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3] = blocks, of_size[2], most_a, most_b
+        size, seen = 1, 0
+        for column in range(len(quantiles)):
+            wanted = quantiles[column] * blocks
+            # Without this short cut, every step would walk all the way up to a giant block.
+            if wanted > blocks - 1:
+                size, seen = most, blocks
+            while seen < wanted:
+                size += 1
+                seen += of_size[size]
+            steps[step, 4 + column] = size
+
+
+@kernel
+def _follow(following: Ints, node: int, nodes: Ints) -> None:
+    for place in range(len(nodes)):
+        nodes[place] = node
+        node = following[node]
+
+
+@kernel
+def _place(keys: Ints, cursor: Ints, order: Ints) -> None:
+    for place in range(len(keys)):
+        order[cursor[keys[place]]] = place
+        cursor[keys[place]] += 1

@@ -1,0 +1,143 @@
+"""One Markov chain over the links, the weights and theta."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.blocks.components import pair_nodes
+from linkreview.blocks.graph import connect
+from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.constraints import Constraints
+from linkreview.core.progress import Progress
+from linkreview.model.result import Fit
+from linkreview.posterior.layout import Layout, Links, fits_a_cell, lay_out
+from linkreview.posterior.moves import to_odds
+
+# Links that are in no real doubt are updated in one sweep of this many.
+FULL_SWEEP_EVERY = 8
+# The weights' own chain starts from the fit, and needs a few steps to catch up with the links it is given.
+_SETTLING_DRAWS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The candidates sorted by how they are sampled. All chains share it.
+
+    Patterns are numbered among the candidates' own: `patterns` gives their numbers in the fit.
+    """
+
+    fit: Fit
+    patterns: Ints
+    pattern: Ints
+    n_accepted: int
+    pinned: Ints
+    lone: Ints
+    contested: Ints
+    layout: Layout
+
+    @classmethod
+    def of(cls, fit: Fit, candidates: int, constraints: Constraints) -> "Problem":
+        used = np.bincount(fit.pattern[:candidates], minlength=len(fit.patterns)) > 0
+        pattern = (np.cumsum(used, dtype=np.int32) - 1)[fit.pattern[:candidates]]
+        a, b = fit.a[:candidates], fit.b[:candidates]
+        uncertain = np.flatnonzero(constraints.open(a, b))
+        u, v = (ends[uncertain] for ends in pair_nodes(fit, candidates))
+        groups = connect(u, v, fit.n_a + fit.n_b)
+        has_rival = (groups.size_pairs > 1)[groups.label]
+        contested = uncertain[has_rival]
+        log_odds = fit.pattern_weights[fit.pattern[contested]] - fit.theta
+        in_small_block = fits_a_cell(groups)[groups.label[has_rival]]
+        layout = lay_out(u[has_rival], v[has_rival], pattern[contested], log_odds, in_small_block)
+        pinned = np.flatnonzero(constraints.pinned(a, b))
+        lone = uncertain[~has_rival]
+        return cls(
+            fit, np.flatnonzero(used), pattern, len(constraints.accepted), pinned, lone, contested[layout.pairs], layout
+        )
+
+    @property
+    def work(self) -> float:
+        """Roughly the steps in an average sweep."""
+        layout = self.layout
+        return layout.work(layout.busy) + layout.work(layout.everything) / FULL_SWEEP_EVERY + 8 * len(self.patterns)
+
+    def count_patterns(self, pairs: Ints) -> Ints:
+        return np.bincount(self.pattern[pairs], minlength=len(self.patterns))
+
+    def spread(self, estimates: Floats, pinned: float) -> Floats:
+        """Per candidate, from one value for each contested pair followed by one for each pattern of lone pairs."""
+        values = np.zeros(len(self.pattern))
+        values[self.contested] = estimates[: len(self.contested)]
+        values[self.lone] = estimates[len(self.contested) :][self.pattern[self.lone]]
+        values[self.pinned] = pinned
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some sweeps of one chain. `estimates` are probabilities, in the order that `Problem.spread` takes.
+
+    `traces` has three rows: the number of links, theta and the links' mean weight.
+    """
+
+    estimates: Floats
+    traces: Floats
+    mean_weights: Floats
+
+
+class Chain:
+    def __init__(self, problem: Problem, start: Ints, theta: float, learn_theta: bool, seed: tuple[int, ...]) -> None:
+        """`start` is a one-to-one set of the fit's pairs; those that the problem rules out are ignored."""
+        fit = problem.fit
+        self._problem = problem
+        self._rng = np.random.default_rng(seed)
+        self._learn_theta = learn_theta
+        self._theta = theta
+        self._weights = fit.pattern_weights[problem.patterns].astype(np.float64)
+        self._weight_chain = fit.model.chain(fit.patterns[problem.patterns])
+        self._pinned_counts = problem.count_patterns(problem.pinned)
+        lone_counts = problem.count_patterns(problem.lone)
+        self._lone_patterns = np.flatnonzero(lone_counts)
+        self._lone_counts = lone_counts[self._lone_patterns]
+        linked = np.zeros(len(fit.a), bool)
+        linked[start] = True
+        self._links = Links(problem.layout, linked[problem.contested], len(problem.patterns))
+        self._settling = _SETTLING_DRAWS
+
+    def run(self, sweeps: int, progress: Progress) -> Batch:
+        layout, rng = self._problem.layout, self._rng
+        traces = np.empty((3, sweeps))
+        lone_total, weight_total = np.zeros((2, len(self._weights)))
+        beyond = self._problem.n_accepted - len(self._problem.pinned)
+        for sweep in range(sweeps):
+            progress.check()
+            odds = to_odds(self._weights - self._theta)
+            alone = odds / (1 + odds)
+            self._links.sweep(layout.busy if sweep % FULL_SWEEP_EVERY else layout.everything, odds, rng)
+            counts = self._links.counts + self._pinned_counts
+            counts[self._lone_patterns] += rng.binomial(self._lone_counts, alone[self._lone_patterns])
+            links = int(counts.sum())
+            traces[:, sweep] = links + beyond, self._theta, (counts * self._weights).sum() / max(links, 1)
+            lone_total += alone
+            weight_total += self._weights
+            for _ in range(1 + self._settling):
+                self._weights = self._weight_chain.draw(counts, rng)
+            self._settling = 0
+            if self._learn_theta:
+                self._theta = self._draw_theta(links + beyond)
+        estimates = np.concatenate([self._links.take_probability(), lone_total / sweeps])
+        return Batch(estimates, traces, weight_total / sweeps)
+
+    def contested_links(self) -> Ints:
+        return self._problem.contested[self._links.linked]
+
+    def draw_lone_links(self) -> Ints:
+        lone = self._problem.lone
+        odds = to_odds(self._weights - self._theta)[self._problem.pattern[lone]]
+        linked: Flags = self._rng.random(len(lone)) * (1 + odds) < odds
+        return lone[linked]
+
+    def _draw_theta(self, links: int) -> float:
+        """Sadinle's beta-bipartite prior, with its share of linked records drawn as a ratio of two gammas."""
+        fit, gamma = self._problem.fit, self._rng.standard_gamma
+        odds_against = gamma(min(fit.n_a, fit.n_b) - links + 1) / gamma(links + 1)
+        return float(np.log(odds_against * gamma(max(fit.n_a, fit.n_b) - links + 1))) - fit.prior_offset
