@@ -1,0 +1,106 @@
+"""What a column's heading says about it, in the main European languages."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from anyascii import anyascii
+
+
+class Role(StrEnum):
+    """What a column holds. Finer than a field's kind: a day and a month are both codes, but never pair up."""
+
+    RECORD_ID = auto()
+    HOUSEHOLD = auto()
+    PERSON_NUMBER = auto()
+    IDENTIFIER = auto()
+    GIVEN = auto()
+    MIDDLE = auto()
+    FAMILY = auto()
+    FULL_NAME = auto()
+    SOME_NAME = auto()
+    SEX = auto()
+    DATE = auto()
+    YEAR = auto()
+    MONTH = auto()
+    DAY = auto()
+    AGE = auto()
+    NUMBER = auto()
+    ADDRESS = auto()
+    HOUSE = auto()
+    UNIT = auto()
+    POSTCODE = auto()
+    TOWN = auto()
+    BIRTHPLACE = auto()
+    PHONE = auto()
+    EMAIL = auto()
+    CODE = auto()
+    TEXT = auto()
+    LONG_TEXT = auto()
+
+
+NAMES = frozenset({Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.FULL_NAME})
+TIMES = frozenset({Role.DATE, Role.YEAR, Role.MONTH, Role.DAY, Role.AGE})
+BIRTH = "birth"
+
+_NUMBER = r"(id|no|nr|num|number|nummer|numero|code|key|ref|serial)"
+_BORN = r"birth\w*|born|geb|geburts\w*|geboorte\w*|naiss\w*|nais|nac|nacimiento|nascita|nascimento|urodzenia|[dym]ob"
+_HOME = r"(hh|hhld|household|haushalts?|menage|hogar|huishouden|domicilio|famiglia|dwelling|vivienda)"
+
+# Tried in order against the heading's words joined by spaces, where a space in a pattern is optional.
+_PATTERNS = {
+    Role.EMAIL: r"e mails?\w*|mail$|courriel|correo",
+    Role.PHONE: r"\w*phones?\w*|tel|tele?fo\w*|mobil\w*|handy|movil|celular|portable",
+    Role.IDENTIFIER: r"ssn|soc\w* sec\w*|nhs\w*|nino|nin|nir|nid|dni|nif|curp|cpf|bsn|pesel|personnummer|passport\w*"
+    rf"|national \w*|codice fiscale|steuer\w*|\w*versicher\w*|(tax|insurance|licen[cs]e) {_NUMBER}",
+    Role.HOUSEHOLD: rf"^(hid|{_HOME}|{_HOME} {_NUMBER}|{_NUMBER} (de |del |du )?{_HOME})$",
+    Role.PERSON_NUMBER: r"^(pernum|pnum|pno|(person|pers|line|member) (no|nr|num|number))$",
+    Role.POSTCODE: r"post(al)? code|zip\w*|plz|postleitzahl|code postal|cod\w* postale?|^(cp|cap|cep|pc|pcd|pcode)$",
+    Role.BIRTHPLACE: rf"({_BORN}) (place|country|state|town|city)|geburts(ort|land)|geboorteplaats|pob|cob|bpl"
+    rf"|(place|country|lieu|pays|lugar|pais|luogo) (of |de |di )?({_BORN})",
+    Role.HOUSE: rf"(house|street|building|haus|huis|st) {_NUMBER}|hnr|numero (de )?(rue|voie|calle|civico)",
+    Role.UNIT: r"unit|flat|apt|apartment|wohnung|piso",
+    Role.ADDRESS: r"addr\w*|adres\w*|street\w*|\w*strasse|anschrift|rue|voie|calle|direccion|indirizzo|endereco|straat",
+    Role.TOWN: r"city|town|suburb|locality|ort|wohnort|stadt|ville|commune|ciudad|municipio|comune|woonplaats",
+    Role.MIDDLE: r"middle\w*|mname|mid (name|init\w*)|second (fore|given|first) name|zweit\w* (vor)?name"
+    r"|segundo nombre|deuxieme prenom",
+    Role.GIVEN: r"(first|given|fore|christian) (names?|nm)|^(first|given)$|g name|vornamen?|rufname|prenoms?"
+    r"|primer nombre|voorna\w*|fornavn|fornamn|imie|etunimi",
+    Role.FAMILY: r"(last|family|sur|maiden|birth) (names?|nm)|^last$|[ls] name$|(nach|familien|zu|geburts)name"
+    r"|nom (de )?(famille|naissance|usage)|apellidos?|cognome|sobrenome|achternaam|e[ft]+ernavn|efternamn|nazwisko",
+    Role.FULL_NAME: r"full names?|nom complet|nombre completo",
+    Role.SOME_NAME: r"^(f |per |person |pers )?(names?|nom|nombres?|nome|naam|navn|namn)( \d)?$",
+    Role.SEX: r"sex[eo]?|gender|geschlecht|genero|sesso|geslacht|plec",
+    Role.AGE: r"age|alter|edad|eta|idade|leeftijd",
+    Role.YEAR: r"\w*year|yr|yyyy|yy|yob|byr|\w*jahr(gang)?|annee|an|ano|anio|anno|\w*jaar",
+    Role.MONTH: r"\w*month|mon|mth|mm|mob|\w*monat|mois|mes|mese|\w*maand",
+    Role.DAY: r"day|dd|tag|jour|dia|giorno|dag",
+    Role.DATE: rf"\w*date|\w*datum|fecha|data|dt|{_BORN}",
+    Role.NUMBER: r"height|weight|income|salary|amount|groesse|grosse|gewicht|taille|poids|altura|peso",
+    Role.RECORD_ID: r"id|u?uid|guid|pid|recid|rowid|key|index|row|serial|seq|lfd\w*|identifiant|identificador"
+    rf"|^(rec|record|case|person|personen|satz)? {_NUMBER}$|^unnamed 0$",
+}
+_ROLES = [(role, re.compile(rf"\b({pattern.replace(' ', ' ?')})\b")) for role, pattern in _PATTERNS.items()]
+_SAYS_BIRTH = re.compile(rf"\b({_BORN}|b ?(date|day|year|yr|month|mon)|jahrgang)\b")
+_SAYS_NOTHING = re.compile(r"([a-z]|var|col|column|field|feld|spalte|item|attr|unnamed)? ?\d*")
+_FILLER_WORDS = frozenset({"of", "de", "di", "at", "am", "the"})
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`event` is what a date or an age is of: BIRTH, other words such as "enlistment", or "" if it does not say."""
+
+    words: tuple[str, ...]
+    role: Role | None
+    event: str
+    meaningless: bool
+
+
+def read_heading(name: str) -> Heading:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", anyascii(name))
+    words = tuple(re.findall(r"[a-z]+|\d+", spaced.lower()))
+    text = " ".join(words)
+    meaningless = bool(_SAYS_NOTHING.fullmatch(text))
+    role, rest = next(((role, pattern.sub("", text)) for role, pattern in _ROLES if pattern.search(text)), (None, ""))
+    event = BIRTH if _SAYS_BIRTH.search(text) else " ".join(w for w in rest.split() if w not in _FILLER_WORDS)
+    return Heading(words, role, event, meaningless)

@@ -1,0 +1,109 @@
+"""Values that stand for "not known": agreeing on one says nothing about two people."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from statistics import median
+
+from linkreview.suggest.headings import NAMES, Role
+from linkreview.suggest.sketch import Sketch
+
+_WORDS = frozenset(
+    "unknown|unk|not known|not stated|not given|not recorded|not available|not applicable|missing|refused|no name"
+    "|noname|no data|don't know|dont know|n/a|n.a.|#n/a|<na>|\\n|(blank)|(null)|anonymous|unbekannt|keine angabe|k.a."
+    "|inconnu|inconnue|non renseigné|desconocido|desconocida|no consta|sin dato|sconosciuto|desconhecido|onbekend"
+    "|no fixed abode|no fixed address".split("|")
+)
+_MARKS = re.compile(r"[-?.*_/ ]+|x{3,}|z{3,}", re.I).fullmatch
+# How R, SQL and Python write a blank. They are also surnames.
+_BLANKS = frozenset({"na", "null", "none", "nan", "nil"})
+_SPELLINGS = frozenset(
+    spelling
+    for word in _WORDS | _BLANKS | {"NaN", ".", "?", "-"}
+    for spelling in (word, word.upper(), word.title(), word.capitalize())
+)
+_FILLER_NUMBER = re.compile(r"-[1-9]|-?9+[6-8]?|-?8+|-?7{2,}|0+|(\d)\1{3,}|0?1234567?8?9?0?").fullmatch
+_DEFAULT_DATES = frozenset({"1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1970-01-01"})
+_OUGHT_TO_BE_RARE = (Role.IDENTIFIER, Role.PHONE, Role.EMAIL)
+_NO_MARKS = str.maketrans("", "", " ()+.-")
+
+
+def with_written_blanks(sketch: Sketch) -> Sketch:
+    """Blanks the words and marks for "not known", which would hide what a column holds, before its role is known."""
+    found = {value for name in sketch.columns for value in _SPELLINGS.intersection(sketch.table[name].values)}
+    found.update(filter(_MARKS, set(sketch.typed)))
+    return replace(sketch, missing=tuple(sorted(found))) if found else sketch
+
+
+def with_placeholders(sketches: list[Sketch]) -> list[Sketch]:
+    """The columns of one file, with their roles known."""
+    habits = {value for sketch in sketches if not _could_be_name(sketch) for value in sketch.missing}
+    found = [_placeholders(sketch, habits) for sketch in sketches]
+    return [
+        s if missing == s.missing else replace(s, missing=missing) for s, missing in zip(sketches, found, strict=True)
+    ]
+
+
+def _could_be_name(sketch: Sketch) -> bool:
+    return sketch.role in NAMES or (sketch.role == Role.TEXT and sketch.heading.meaningless)
+
+
+def _placeholders(sketch: Sketch, habits: set[str]) -> tuple[str, ...]:
+    """`habits` are the ways in which the file's other columns write a blank."""
+    found = set(sketch.missing)
+    if sketch.role == Role.DATE:
+        return tuple(sorted(found | _filler_dates(sketch)))
+    typed = Counter(filter(None, sketch.typed))
+    total = typed.total()
+    for value in sketch.missing if _could_be_name(sketch) else ():
+        too_common = typed[value] >= max(5, 0.01 * total)
+        stands_for_blank = value in habits and total == len(sketch.rows) and typed[value] >= 3
+        if value.lower() in _BLANKS and not (too_common or stands_for_blank):
+            found.remove(value)
+    suspects = (value for value, count in typed.items() if count >= 8 or _FILLER_NUMBER(value.translate(_NO_MARKS)))
+    found.update(value for value in suspects if _is_filler(value, typed, total, sketch.role))
+    return tuple(sorted(found))
+
+
+def _is_filler(value: str, typed: Counter[str], total: int, role: Role) -> bool:
+    if typed[value] > 0.95 * total:
+        return False  # the column is constant, and the rest are its typos
+    if role in _OUGHT_TO_BE_RARE:
+        if typed[value] >= max(8, 0.02 * total) and len(typed) > 0.3 * total:
+            return True
+        return typed[value] > 1 and bool(_FILLER_NUMBER(value.translate(_NO_MARKS)))
+    if role in NAMES or role == Role.LONG_TEXT:
+        return len(value) > 1 and bool(_FILLER_NUMBER(value))
+    if role == Role.YEAR and value in ("1800", "1900"):
+        return _stands_out(value, typed)
+    return len(value) < 16 and bool(_FILLER_NUMBER(value)) and _stands_out(value, typed, role)
+
+
+def _stands_out(value: str, typed: Counter[str], role: Role = Role.YEAR) -> bool:
+    """Whether a number lies apart from the column's others, or is far commoner than those beside it."""
+    numbers = {int(other): count for other, count in typed.items() if re.fullmatch(r"-?\d{1,15}", other)}
+    number = int(value)
+    ordinary = [other for other in numbers if other != number and (0 < other < 7 or not _FILLER_NUMBER(str(other)))]
+    if not ordinary:
+        # Among words or letters a filler number is plain; a column of nothing but such numbers holds codes.
+        return sum(numbers.values()) < typed.total()
+    low, high = min(ordinary), max(ordinary)
+    if number > high + max(2, 0.25 * (high - low)) or (number < 0 <= low) or (number == 0 and low > 100):
+        return typed[value] > 1 or typed.total() >= 30
+    if role not in (Role.YEAR, Role.AGE, Role.NUMBER) and len(value) < 2:
+        return False
+    beside = [numbers[other] for other in sorted(ordinary, key=lambda other: (abs(other - number), other))[:6]]
+    expected = max(beside) if role in (Role.YEAR, Role.AGE, Role.NUMBER) else max(numbers[n] for n in ordinary)
+    return typed[value] >= 5 + 3 * expected
+
+
+def _filler_dates(sketch: Sketch) -> set[str]:
+    full = {date: count for date, count in sketch.counts.items() if len(date) == 10 and date[:4] != "0000"}
+    usual, total = median(full.values() or [0]), sum(full.values())
+    return {
+        date
+        for date, count in full.items()
+        if date[:4] in ("0001", "8888", "9999")
+        or (date in _DEFAULT_DATES and count >= 3 * usual)
+        or (count >= max(8 * usual, 0.02 * total) and len(full) > 0.1 * total)
+    }
