@@ -1,0 +1,130 @@
+"""The manual and the list of shortcuts, shown without a network."""
+
+import re
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QAction, QImage, QKeySequence, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMessageBox, QTextBrowser, QWidget
+
+from linkreview.core.resources import resource
+from linkreview.gui.widgets.controls import column, named, row
+from linkreview.gui.widgets.table import LazyTable
+
+TOPIC_OF_PAGE = {
+    "files": "files.md",
+    "blocks": "blocks-and-sampling.md",
+    "sample": "blocks-and-sampling.md",
+    "review": "reviewing.md",
+    "results": "results.md",
+}
+_PICTURE_WIDTH = 720
+
+
+def topics() -> dict[str, str]:
+    """The title of each file of the manual, in the order in which its index mentions them."""
+    texts = {path.name: path.read_text(encoding="utf-8") for path in sorted(resource("docs").glob("*.md"))}
+    order = dict.fromkeys(["index.md", *re.findall(r"\]\(([\w-]+\.md)", texts["index.md"]), *texts])
+    return {name: texts[name].partition("\n")[0].lstrip("# ") for name in order if name in texts}
+
+
+class _Reader(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        picture = QImage(str(resource("docs", "images", QUrl(name).fileName())))
+        if picture.width() > _PICTURE_WIDTH:
+            ratio = self.devicePixelRatioF()
+            picture = picture.scaledToWidth(round(_PICTURE_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation)
+            picture.setDevicePixelRatio(ratio)
+        return picture
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("linkreview help")
+        self.resize(1060, 660)
+        self._topics = topics()
+        self.contents = named(QListWidget(), "Topics")
+        self.contents.addItems(list(self._topics.values()))
+        self.contents.setWordWrap(True)
+        self.contents.setFixedWidth(240)
+        self.contents.currentRowChanged.connect(self._read)
+        self.search = named(
+            QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True), "Search the manual"
+        )
+        self.search.setFixedWidth(240)
+        self.search.textChanged.connect(self._narrow)
+        self.search.returnPressed.connect(self._find)
+        self.reader = named(_Reader(), "The manual")
+        self.reader.setOpenLinks(False)
+        self.reader.document().setDocumentMargin(18)
+        self.reader.anchorClicked.connect(self._follow)
+        layout = row(column(self.search, self.contents), (self.reader, 1))
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+
+    def open_at(self, topic: str) -> None:
+        self.contents.setCurrentRow(list(self._topics).index(topic if topic in self._topics else "index.md"))
+        self.show()
+        self.raise_()
+
+    def _read(self, place: int) -> None:
+        self.reader.setMarkdown(self._text(list(self._topics)[place]))
+        self._find()
+
+    def _follow(self, link: QUrl) -> None:
+        """Links that lead out of the manual are not followed."""
+        if link.isRelative() and Path(link.path()).name in self._topics:
+            self.open_at(Path(link.path()).name)
+
+    def _narrow(self, words: str) -> None:
+        for place, topic in enumerate(self._topics):
+            self.contents.setRowHidden(place, words.casefold() not in self._text(topic).casefold())
+
+    def _find(self) -> None:
+        if not self.reader.find(self.search.text()):
+            self.reader.moveCursor(QTextCursor.MoveOperation.Start)
+            self.reader.find(self.search.text())
+
+    def _text(self, topic: str) -> str:
+        return resource("docs", topic).read_text(encoding="utf-8")
+
+
+class Shortcuts(QDialog):
+    """Made from the commands themselves, so it is never out of date."""
+
+    def __init__(self, parent: QWidget, commands: dict[str, Iterable[QAction]]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Keyboard shortcuts")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(760, 600)
+        self.rows = [
+            (
+                where,
+                " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys),
+                action.iconText(),
+            )
+            for where, actions in commands.items()
+            for action in actions
+            if (keys := action.shortcuts())
+        ]
+        table = LazyTable("Keyboard shortcuts")
+        table.show_list(("Where", "Keys", "What they do"), self.rows)
+        layout = column(table)
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+
+
+def about(parent: QWidget) -> None:
+    QMessageBox.about(
+        parent,
+        "About linkreview",
+        f"linkreview {version('linkreview')}\n\n"
+        "Bayesian one-to-one record linkage and clerical review. Records stay on this computer.\n\n"
+        "Built with Qt and PySide6, which are used under the GNU LGPL version 3.",
+    )

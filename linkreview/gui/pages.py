@@ -1,0 +1,91 @@
+"""The pages of one open project: imported in the background, built when first shown, and reopened as they were left."""
+
+import contextlib
+import importlib
+import json
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.gui.page import Page
+from linkreview.gui.workspace import Workspace
+
+PAGES = ("files", "blocks", "sample", "review", "results")
+_VIEW = "view/window"
+_imported: dict[str, type[Page]] = {}
+
+
+def _page_class(name: str) -> type[Page]:
+    """The page "files" is the class FilesPage of gui/files/page.py."""
+    if name not in _imported:
+        _imported[name] = getattr(importlib.import_module(f"linkreview.gui.{name}.page"), f"{name.title()}Page")
+    return _imported[name]
+
+
+def _import_all(progress: Progress) -> None:
+    for name in PAGES:
+        progress.check()
+        with contextlib.suppress(Exception):  # it is reported if the page is asked for
+            _page_class(name)
+
+
+class Pages(QStackedWidget):
+    turned = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._built: dict[str, Page] = {}
+        self._views: dict[str, Any] = json.loads(workspace.linkage.document(_VIEW, str) or "{}")
+        self.name: str = self._views["page"] if self._views.get("page") in PAGES else PAGES[0]
+        self._blank = QWidget()
+        self.addWidget(self._blank)
+        workspace.page_wanted.connect(self.go_to)
+
+    @property
+    def page(self) -> Page | None:
+        """None while it is being imported."""
+        return self._built.get(self.name)
+
+    def go_to(self, name: str, request: object = None) -> None:
+        if name in _imported:
+            self.show_page(name, request)
+            return
+
+        def imported(_: object) -> None:
+            if self.name == name:
+                self.show_page(name, request)
+
+        self.name = name
+        self.setCurrentWidget(self._blank)
+        self.turned.emit()
+        self._workspace.jobs.run(f"Loading the {name.title()} page", lambda _: _page_class(name), imported, quiet=True)
+
+    def show_page(self, name: str, request: object = None) -> Page:
+        """Like `go_to`, but waits for the import."""
+        fresh = name not in self._built
+        if fresh:
+            self._built[name] = _page_class(name)(self._workspace)
+            self.addWidget(self._built[name])
+        page, self.name = self._built[name], name
+        self.setCurrentWidget(page)
+        if not page.isAncestorOf(self.window().focusWidget() or self):
+            page.setFocus()
+        if fresh and self._views.get(name):
+            page.restore_view(self._views[name])
+        if request is not None:
+            page.receive(request)
+        if len(_imported) < len(PAGES) and not self._workspace.jobs.find("import pages"):
+            self._workspace.jobs.run("Loading the other pages", _import_all, key="import pages", quiet=True)
+        self.turned.emit()
+        return page
+
+    def save_view(self) -> None:
+        self._views |= {name: page.view_state() for name, page in self._built.items()} | {"page": self.name}
+        text, linkage = json.dumps(self._views), self._workspace.linkage
+        if text != linkage.document(_VIEW, str):
+            with contextlib.suppress(InputError):  # a full disk must not keep the window from closing
+                linkage.put_document(_VIEW, text)

@@ -1,0 +1,199 @@
+"""New, open and save as. A project has a file from the moment it holds anything, so no decision lives only in memory."""
+
+import contextlib
+import datetime
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.gui.first_run import FirstRun
+from linkreview.gui.jobs import Jobs
+from linkreview.gui.preferences import projects_folder, recent_projects, set_recent_projects
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.notice import Notice
+
+if TYPE_CHECKING:
+    from linkreview.linkage.facade import Linkage
+
+PROJECT_SUFFIX = ".linkreview"
+BATCH_SUFFIX = ".linkbatch"
+_UNTITLED, _DEMO = "Untitled", "Demo"
+_FILE_JOB = "project file"
+_batch_windows: list[QWidget] = []
+
+
+class Projects(QObject):
+    """Holds the window's linkage. `closing` comes just before one is let go, `opened` once another has taken its place."""
+
+    closing = Signal()
+    opened = Signal()
+    moved = Signal()
+
+    def __init__(self, window: QWidget, jobs: Jobs, notice: Notice) -> None:
+        super().__init__(window)
+        self.linkage: Linkage | None = None
+        self._window, self._jobs, self._notice = window, jobs, notice
+        self._first_run = FirstRun()
+
+    @property
+    def busy(self) -> bool:
+        """Whether a project is being opened or saved, during which nothing may change."""
+        return self._jobs.find(_FILE_JOB) is not None
+
+    @property
+    def unnamed(self) -> bool:
+        """Whether the project has a file, but under a name that the analyst did not choose."""
+        path = self.linkage.path if self.linkage else None
+        return path is not None and path.parent == projects_folder().resolve() and path.stem.startswith(_UNTITLED)
+
+    def new(self) -> None:
+        self._load("Starting", _empty)
+
+    def demo(self) -> None:
+        self._load("Making the example files", _demo)
+
+    def ask_to_open(self) -> None:
+        kinds = f"Projects and batches (*{PROJECT_SUFFIX} *{BATCH_SUFFIX})"
+        if path := dialogs.ask_open(self._window, "Open a project or a batch", kinds):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        def work(progress: Progress) -> "Linkage":
+            from linkreview.linkage.facade import Linkage
+
+            self._first_run.wait(progress)
+            return Linkage.open(path.resolve())
+
+        if path.suffix.lower() == BATCH_SUFFIX:
+            with self._notice.catching():
+                open_batch_window(path)
+        elif not (self.linkage and self.linkage.path == path.resolve() and not self.linkage.read_only):
+            self._load(f"Opening {path.name}", work)
+
+    def ask_to_save(self) -> None:
+        linkage = self.linkage
+        if not linkage or self.busy:
+            return
+        earlier, unnamed = linkage.path, self.unnamed
+        name = f"linkage{PROJECT_SUFFIX}" if unnamed or not earlier else earlier.name
+        path = dialogs.ask_save(self._window, "Save the project as", name, f"Project (*{PROJECT_SUFFIX})")
+        if not path or path.resolve() == earlier:
+            return
+
+        def saved(_: None) -> None:
+            if earlier and unnamed:
+                _delete(earlier)
+            self._remember()
+            self.moved.emit()
+
+        self._jobs.run(
+            f"Saving {path.name}",
+            lambda progress: linkage.save_as(path.resolve()),
+            saved,
+            notice=self._notice,
+            key=_FILE_JOB,
+            urgent=True,
+        )
+
+    def keep_safe(self) -> None:
+        """Give a new project a file as soon as it has anything to lose."""
+        linkage = self.linkage
+        if not linkage or linkage.path or self.busy or not (linkage.file("a") or linkage.file("b")):
+            return
+        try:
+            linkage.save_as(_unused_name(f"{_UNTITLED} {datetime.date.today()}"))
+        except InputError as error:
+            self._notice.error(f"{error} Choose where to keep this project.", "Save as…", self.ask_to_save)
+        else:
+            self._notice.clear()
+            self._remember()
+
+    def close(self) -> None:
+        self._first_run.stop()
+        self._jobs.close()
+        self._let_go()
+
+    def _load(self, title: str, make: Callable[[Progress], "Linkage"]) -> None:
+        def work(progress: Progress) -> "Linkage":
+            self._first_run.begin()
+            return make(progress)
+
+        def ended() -> None:
+            if not self.linkage and make is not _empty:
+                self._load("Starting", _empty)
+
+        if not self.busy:
+            self._jobs.run(title, work, self._adopt, failed=self._notice.error, ended=ended, key=_FILE_JOB, urgent=True)
+
+    def _adopt(self, linkage: "Linkage") -> None:
+        if self.linkage:
+            self._notice.clear()
+        self._jobs.abandon()
+        self._let_go()
+        self.linkage = linkage
+        self._remember()
+        if self._first_run.under_way:
+            self._jobs.run("First run", self._first_run.wait)
+        self.opened.emit()
+
+    def _let_go(self) -> None:
+        if self.linkage:
+            self.closing.emit()
+            self.linkage.close()
+            self.linkage = None
+
+    def _remember(self) -> None:
+        if self.linkage and self.linkage.path:
+            set_recent_projects([self.linkage.path, *recent_projects()])
+
+
+def open_batch_window(path: Path) -> None:
+    """A batch opens in a window of its own, which holds only the Review page."""
+    from linkreview.gui.review.batch_window import BatchWindow
+
+    window = BatchWindow(path)
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    _batch_windows.append(window)
+    window.destroyed.connect(lambda: _batch_windows.remove(window))
+    window.show()
+
+
+def _empty(progress: Progress) -> "Linkage":
+    from linkreview.linkage.facade import Linkage
+
+    return Linkage()
+
+
+def _demo(progress: Progress) -> "Linkage":
+    from linkreview.example import DEMO, generate
+
+    project = _unused_name(_DEMO)
+    census, survey, _ = generate(DEMO).write(project.parent / "Example files", ("census.csv", "survey.csv"))
+    linkage = _empty(progress)
+    linkage.set_file("a", census)
+    linkage.set_file("b", survey)
+    linkage.save_as(project)
+    return linkage
+
+
+def _unused_name(stem: str) -> Path:
+    folder = projects_folder().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {folder} could not be made: {error.strerror}.") from error
+    names = (f"{stem} ({number})" if number > 1 else stem for number in itertools.count(1))
+    return next(path for name in names if not (path := folder / f"{name}{PROJECT_SUFFIX}").exists())
+
+
+def _delete(project: Path) -> None:
+    """Its contents are now under the chosen name, and a forgotten copy of confidential records should not linger."""
+    set_recent_projects([path for path in recent_projects() if path != project])
+    with contextlib.suppress(OSError):
+        project.unlink()

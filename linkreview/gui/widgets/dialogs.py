@@ -1,0 +1,71 @@
+"""Questions that wait for an answer. Each gives None if the analyst cancels."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
+
+from linkreview.gui.preferences import preferences
+
+
+def ask_open(parent: QWidget, title: str, filter: str = "") -> Path | None:
+    return next(iter(_chosen(_file_dialog(parent, title, filter, QFileDialog.FileMode.ExistingFile))), None)
+
+
+def ask_open_many(parent: QWidget, title: str, filter: str = "") -> list[Path]:
+    return _chosen(_file_dialog(parent, title, filter, QFileDialog.FileMode.ExistingFiles))
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    return next(iter(_chosen(_file_dialog(parent, title, "", QFileDialog.FileMode.Directory))), None)
+
+
+def ask_save(parent: QWidget, title: str, suggested_name: str, filter: str = "") -> Path | None:
+    """A name typed without an extension gets that of the chosen kind of file."""
+    dialog = _file_dialog(parent, title, filter, QFileDialog.FileMode.AnyFile)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectFile(suggested_name)
+    dialog.setDefaultSuffix(Path(suggested_name).suffix)
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix("".join(re.findall(r"\*\.(\w+)", kind)[:1])))
+    return next(iter(_chosen(dialog)), None)
+
+
+def ask(parent: QWidget, title: str, text: str, *choices: str) -> str | None:
+    """The text of the button that was pressed."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = {choice: box.addButton(choice, QMessageBox.ButtonRole.AcceptRole) for choice in choices}
+    # A key meant for the page behind must not answer the question.
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.exec()
+    box.deleteLater()
+    return next((choice for choice, button in buttons.items() if button is box.clickedButton()), None)
+
+
+def ask_text(parent: QWidget, title: str, label: str, text: str = "") -> str | None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(label)
+    dialog.setTextValue(text)
+    for shown in dialog.findChildren(QLabel):
+        shown.setTextFormat(Qt.TextFormat.PlainText)
+        shown.setWordWrap(True)
+    dialog.resize(420, 0)
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return dialog.textValue() if accepted else None
+
+
+def _file_dialog(parent: QWidget, title: str, filter: str, mode: QFileDialog.FileMode) -> QFileDialog:
+    dialog = QFileDialog(parent, title, str(preferences().value("folder", "")), filter)
+    dialog.setFileMode(mode)
+    return dialog
+
+
+def _chosen(dialog: QFileDialog) -> list[Path]:
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    if paths:
+        preferences().setValue("folder", str(paths[0].parent))
+    return paths

@@ -1,0 +1,117 @@
+"""The base of every plot: themed, named, and saved as a picture on request."""
+
+import html
+from pathlib import Path
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QPaintDevice, QPainter, QPen
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QMenu
+
+from linkreview.core.errors import InputError
+from linkreview.export.outputs import Outputs
+from linkreview.gui.theme import colours, theme
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.controls import command
+
+_PNG_SCALE = 2
+
+
+def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
+    return pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+
+
+class Plot(pg.PlotWidget):
+    """`interactive` lets the mouse pan and zoom. A subclass colours its own items in `restyle`."""
+
+    def __init__(
+        self, name: str, x_label: str = "", y_label: str = "", interactive: bool = False, **options: Any
+    ) -> None:
+        super().__init__(enableMenu=False, **options)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.plotItem.hideButtons()
+        self.plotItem.setMouseEnabled(interactive, interactive)
+        for side, label in (("bottom", x_label), ("left", y_label)):
+            axis = self.plotItem.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=4)
+            if label:
+                axis.setLabel(html.escape(label))
+        saving = command(self, "Save the plot as PNG or SVG…", self.ask_to_save, "Ctrl+E")
+        saving.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        # Not the subclass's: its items do not exist yet.
+        Plot.restyle(self)
+        theme().changed.connect(self._theme_changed)
+
+    def restyle(self) -> None:
+        shades = colours()
+        self.setBackground(shades.surface)
+        for side in ("left", "bottom", "right", "top"):
+            axis = self.plotItem.getAxis(side)
+            axis.setPen(shades.border)
+            axis.setTextPen(shades.muted)
+        if legend := self.plotItem.legend:
+            backing = QColor(shades.surface)
+            backing.setAlphaF(0.85)
+            legend.setBrush(backing)
+            legend.setLabelTextColor(shades.text)
+            for _, label in legend.items:
+                label.setText(label.text)
+
+    def legend(self, **options: Any) -> pg.LegendItem:
+        """The legend, in the top right corner. Items that are added with a `name` afterwards appear in it."""
+        legend = self.plotItem.addLegend(**{"offset": (-6, 4), "verSpacing": -6, **options})
+        Plot.restyle(self)
+        return legend
+
+    def save(self, path: Path) -> None:
+        if path.suffix.lower() not in (".png", ".svg"):
+            raise InputError(f"{path.name}: a plot is saved as .png or .svg. Choose a name that ends in one of these.")
+        with Outputs() as outputs, outputs.file(path) as temporary:
+            written = self._write_png(temporary) if path.suffix.lower() == ".png" else self._write_svg(temporary)
+            if not written:
+                raise InputError(f"{path} could not be written. Choose another folder.")
+
+    def ask_to_save(self) -> None:
+        name = "".join(letter if letter.isalnum() else " " for letter in self.accessibleName()).strip()
+        path = dialogs.ask_save(self, "Save the plot", f"{name}.png", "PNG picture (*.png);;SVG drawing (*.svg)")
+        if path:
+            try:
+                self.save(path)
+            except InputError as error:
+                if dialogs.ask(self, "The plot was not saved", str(error), "Choose again…"):
+                    self.ask_to_save()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        menu.popup(event.globalPos())
+
+    def _theme_changed(self) -> None:
+        self.restyle()
+
+    def _write_png(self, path: Path) -> bool:
+        image = QImage(self.viewport().size() * _PNG_SCALE, QImage.Format.Format_RGB32)
+        self._draw_on(image, image.rect())
+        return image.save(str(path), "PNG")  # type: ignore[call-overload]
+
+    def _write_svg(self, path: Path) -> bool:
+        area = self.viewport().rect()
+        drawing = QSvgGenerator()
+        drawing.setFileName(str(path))
+        drawing.setTitle(self.accessibleName())
+        drawing.setResolution(self.logicalDpiX())
+        drawing.setSize(area.size())
+        drawing.setViewBox(area)
+        self._draw_on(drawing, area)
+        drawing.outputDevice().close()
+        return path.is_file() and path.stat().st_size > 0
+
+    def _draw_on(self, device: QPaintDevice, area: QRect) -> None:
+        with QPainter(device) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+            self.render(painter, QRectF(area), self.viewport().rect())

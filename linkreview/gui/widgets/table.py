@@ -1,0 +1,168 @@
+"""A table that asks for a cell only when it is on the screen."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from linkreview.gui.widgets.text import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Cell = Callable[[int, int], str]
+OptionalCell = Callable[[int, int], str | None]
+
+# Qt asks about seven roles for every cell that it paints, so these are looked up once.
+_TEXT, _TIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
+_ALIGNMENT, _COLOUR = Qt.ItemDataRole.TextAlignmentRole.value, Qt.ItemDataRole.ForegroundRole.value
+_LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
+_RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+_ROOT = QModelIndex()
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_LONGEST_CELL = 300
+_WIDEST_COLUMN = 320
+_ROWS_MEASURED = 25
+
+
+@dataclass(frozen=True)
+class _Content:
+    headers: Sequence[str] = ()
+    rows: int = 0
+    cell: Cell = lambda row, column: ""
+    right: Collection[int] = ()
+    colour: OptionalCell | None = None
+    tip: OptionalCell | None = None
+
+
+class LazyModel(QAbstractTableModel):
+    content = _Content()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return self.content.rows
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.content.headers)
+
+    def data(self, index: Index, role: int = _TEXT) -> Any:
+        content = self.content
+        if role == _TEXT:
+            return content.cell(index.row(), index.column())[:_LONGEST_CELL]
+        if role == _ALIGNMENT and content.right:
+            return _RIGHT if index.column() in content.right else _LEFT
+        if role == _COLOUR and content.colour and (colour := content.colour(index.row(), index.column())):
+            return QColor(colour)
+        if role == _TIP:
+            return tooltip((content.tip or content.cell)(index.row(), index.column()) or "")
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> Any:
+        if role == _TEXT and orientation == Qt.Orientation.Horizontal and section < len(self.content.headers):
+            return self.content.headers[section]
+        if role == _ALIGNMENT:
+            return _RIGHT if section in self.content.right else _LEFT
+        return None
+
+
+class LazyTable(QTableView):
+    """Read-only rows of text. `row_chosen` follows the selection; `row_opened` is a double click or Enter."""
+
+    row_chosen = Signal(int)
+    row_opened = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._model = LazyModel(self)
+        self._widths: list[int] = []
+        self.setModel(self._model)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setShowGrid(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setHighlightSections(False)
+        self._fit_rows()
+        self.selectionModel().currentRowChanged.connect(self._chosen)
+        self.doubleClicked.connect(self._opened)
+
+    def show_rows(
+        self,
+        headers: Sequence[str],
+        n_rows: int,
+        cell: Cell,
+        *,
+        right: Collection[int] = (),
+        colour: OptionalCell | None = None,
+        tip: OptionalCell | None = None,
+    ) -> None:
+        """`cell`, `colour` and `tip` take (row, column). `right` numbers the columns that hold figures."""
+        fresh = tuple(headers) != self._model.content.headers or not self._model.content.rows
+        self._model.beginResetModel()
+        self._model.content = _Content(tuple(headers), int(n_rows), cell, right, colour, tip)
+        self._model.endResetModel()
+        self._measure_columns(fresh)
+
+    def show_list(self, headers: Sequence[str], rows: Sequence[Sequence[object]], **options: Any) -> None:
+        self.show_rows(headers, len(rows), lambda row, column: str(rows[row][column]), **options)
+
+    @property
+    def current_row(self) -> int:
+        return self.currentIndex().row()
+
+    def selected_rows(self) -> list[int]:
+        spans = self.selectionModel().selection().toList()
+        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _ENTER and self.current_row >= 0:
+            self.row_opened.emit(self.current_row)
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's search as you type would read every one of millions of rows."""
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_rows()
+            self._measure_columns(fresh=True)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._share_width()
+
+    def _fit_rows(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+
+    def _measure_columns(self, fresh: bool) -> None:
+        """From the first rows. While the headers stay, columns only grow, so that they do not jump about."""
+        content, measure = self._model.content, self.fontMetrics().horizontalAdvance
+        widths = []
+        for column, header in enumerate(content.headers):
+            cells = [content.cell(row, column)[:_LONGEST_CELL] for row in range(min(content.rows, _ROWS_MEASURED))]
+            longest = sorted([header, *cells], key=len)[-3:]
+            widths.append(min(max(map(measure, longest)) + 18, _WIDEST_COLUMN))
+        widths = widths if fresh else list(map(max, widths, self._widths))
+        if widths != self._widths:
+            self._widths = widths
+            self._share_width()
+
+    def _share_width(self) -> None:
+        spare = max(0, self.viewport().width() - sum(self._widths)) // max(1, len(self._widths))
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + spare)
+
+    def _chosen(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.row_chosen.emit(index.row())
+
+    def _opened(self, index: QModelIndex) -> None:
+        self.row_opened.emit(index.row())

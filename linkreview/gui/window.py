@@ -1,0 +1,195 @@
+"""The main window: the steps, the current page and the status bar, around one project."""
+
+import gc
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow
+
+from linkreview.gui.jobs import Jobs
+from linkreview.gui.menus import Menus
+from linkreview.gui.page import Page
+from linkreview.gui.pages import PAGES, Pages
+from linkreview.gui.preferences import preferences, recent_projects
+from linkreview.gui.projects import BATCH_SUFFIX, PROJECT_SUFFIX, Projects
+from linkreview.gui.status import StatusBar
+from linkreview.gui.steps import StepBar
+from linkreview.gui.widgets import controls
+from linkreview.gui.widgets.notice import Notice
+from linkreview.gui.widgets.text import Label, tooltip
+from linkreview.gui.workspace import Workspace
+
+_PREFERRED_SIZE = (1440, 900)
+_SAVE_VIEW_AFTER_MS = 1500
+
+
+class MainWindow(QMainWindow):
+    """`workspace` and `pages` are None until the first project is open, and are replaced with each project."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace: Workspace | None = None
+        self.pages: Pages | None = None
+        self.jobs = Jobs(self)
+        self.notice = Notice()
+        self.projects = Projects(self, self.jobs, self.notice)
+        self.status = StatusBar(self.jobs)
+        self.step_bar = StepBar(self.go_to)
+        self.save_button = controls.button("Name this project…", self.projects.ask_to_save, "flat")
+        self.step_bar.row.addWidget(self.save_button)
+        self.menus = Menus(self)
+
+        self._waiting = Label("Opening…", "muted")
+        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        notices = controls.row(self.notice)
+        notices.setContentsMargins(12, 8, 12, 0)
+        self._stack = controls.column(self.step_bar, notices, (self._waiting, 1))
+        self._stack.setSpacing(0)
+        self.setCentralWidget(controls.holding(self._stack))
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+
+        self._view_saver = QTimer(self, singleShot=True, interval=_SAVE_VIEW_AFTER_MS)
+        self._view_saver.timeout.connect(self._save_view)
+        self.projects.closing.connect(self._take_down)
+        self.projects.opened.connect(self._set_up)
+        self.projects.moved.connect(self._saved)
+        self.jobs.changed.connect(self._follow)
+        self.jobs.unreported.connect(self.notice.error)
+        self._follow()
+
+    @property
+    def page(self) -> Page | None:
+        return self.pages.page if self.pages else None
+
+    @property
+    def settled(self) -> bool:
+        return self.jobs.idle
+
+    def show_as_last_time(self) -> None:
+        geometry, room = preferences().value("geometry"), self.screen().availableGeometry()
+        if isinstance(geometry, QByteArray) and self.restoreGeometry(geometry):
+            self.show()
+        elif room.width() > _PREFERRED_SIZE[0] and room.height() > _PREFERRED_SIZE[1]:
+            self.resize(*_PREFERRED_SIZE)
+            self.show()
+        else:
+            self.resize(room.size())
+            self.showMaximized()
+
+    def start(self, project: Path | None = None, demo: bool = False) -> None:
+        if demo:
+            self.projects.demo()
+        elif project:
+            self.projects.open(project)
+        else:
+            self.projects.new()
+            self._greet()
+
+    def go_to(self, name: str) -> None:
+        if self.pages:
+            self.pages.go_to(name)
+
+    def show_page(self, name: str) -> Page:
+        """Like `go_to`, but waits until the page is there."""
+        assert self.pages
+        return self.pages.show_page(name)
+
+    def save(self) -> None:
+        linkage = self.projects.linkage
+        if linkage and linkage.path and not linkage.read_only and not self.projects.unnamed:
+            self._saved()
+        else:
+            self.projects.ask_to_save()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences().setValue("geometry", self.saveGeometry())
+        self.hide()  # so that waiting for a job to stop is not seen as a frozen window
+        self.projects.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(_dropped_project(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_project(event.mimeData()):
+            self.projects.open(path)
+
+    def _greet(self) -> None:
+        if recent := recent_projects():
+            last = recent[0]
+            self.notice.inform(f"Last time you worked on {last.name}.", "Open it", partial(self.projects.open, last))
+        else:
+            self.notice.inform("New here? The demo links an invented census.", "Try the demo", self.projects.demo)
+
+    def _set_up(self) -> None:
+        from linkreview.linkage.state import Stage
+
+        linkage = self.projects.linkage
+        assert linkage
+        self.workspace = Workspace(linkage, self.jobs)
+        self.workspace.said.connect(self.status.say)
+        self.workspace.changed.connect(self._linkage_changed)
+        self.pages = Pages(self.workspace)
+        self.pages.turned.connect(self._page_turned)
+        self._waiting.hide()
+        self._stack.addWidget(self.pages, 1)
+        self.pages.show()
+        if linkage.read_only:
+            self.notice.warn(linkage.read_only, "Save a copy…", self.projects.ask_to_save)
+        if linkage.is_current(Stage.FIT) and linkage.comparison is None:
+            self.jobs.run("Preparing the comparisons", linkage.job(Stage.COMPARE).run, linkage.adopt)
+        self._linkage_changed()
+        self.pages.go_to(self.pages.name)
+
+    def _take_down(self) -> None:
+        assert self.workspace and self.pages
+        self._save_view()
+        self.workspace.detach()
+        self.pages.hide()
+        if self.isVisible():
+            self.pages.destroyed.connect(lambda: QTimer.singleShot(0, gc.collect))
+        self.pages.deleteLater()
+        self.workspace = self.pages = None
+
+    def _linkage_changed(self) -> None:
+        self.projects.keep_safe()
+        if self.workspace:
+            self.step_bar.follow(self.workspace.linkage)
+        self._follow()
+
+    def _page_turned(self) -> None:
+        assert self.pages
+        self.step_bar.steps[self.pages.name].setChecked(True)
+        self._view_saver.start()
+        self._follow()
+
+    def _save_view(self) -> None:
+        if self.pages and not self.projects.busy:
+            self.pages.save_view()
+
+    def _saved(self) -> None:
+        assert self.projects.linkage
+        self.notice.clear()
+        self.status.say(f"Every change is saved as you make it, in {self.projects.linkage.path}")
+
+    def _follow(self) -> None:
+        linkage, busy = self.projects.linkage, self.projects.busy
+        path = linkage.path if linkage else None
+        name = f"{path.stem}{' (read only)' if linkage and linkage.read_only else ''} – " if path else ""
+        self.setWindowTitle(f"{name}linkreview")
+        self.save_button.setVisible(self.projects.unnamed)
+        self.save_button.setToolTip(tooltip(f"Until it has a name, it is kept in {path}"))
+        if self.pages:
+            self.pages.setEnabled(not busy)
+        # With no file to keep them in, the analyst must not get as far as making decisions.
+        unsaved = bool(linkage and not path and (linkage.file("a") or linkage.file("b")))
+        for page, step in self.step_bar.steps.items():
+            step.setEnabled(linkage is not None and not busy and not (unsaved and page in PAGES[3:]))
+        self.menus.follow()
+
+
+def _dropped_project(dropped: QMimeData) -> Path | None:
+    paths = (Path(url.toLocalFile()) for url in dropped.urls())
+    return next((path for path in paths if path.suffix.lower() in (PROJECT_SUFFIX, BATCH_SUFFIX)), None)

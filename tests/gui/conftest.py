@@ -1,0 +1,116 @@
+"""Fixtures for tests of the window. Nothing of the user's is touched, and no thread or fault goes unnoticed."""
+
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QApplication
+
+from linkreview.core.errors import InputError
+from linkreview.gui import jobs
+from linkreview.gui.theme import theme
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.workspace import Workspace
+
+PATIENCE_MS = 180_000  # the first test to need a kernel compiles it
+
+
+@pytest.fixture(autouse=True)
+def isolated(qapp, tmp_path, monkeypatch):
+    """Yields the faults of the program that jobs met; a test that expects one takes it off the list."""
+    monkeypatch.setenv("LINKREVIEW_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("LINKREVIEW_THEME", raising=False)
+    theme().use("light")
+    faults, in_words = [], jobs.in_words
+
+    def noted(error):
+        if not isinstance(error, InputError):
+            faults.append(error)
+        return in_words(error)
+
+    monkeypatch.setattr(jobs, "in_words", noted)
+    threads = set(threading.enumerate())
+    gc.disable()  # as in the application: a collection on a worker would delete Qt objects there
+    yield faults
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)
+    gc.enable()
+    if faults:
+        raise faults[0]
+    assert not [thread.name for thread in set(threading.enumerate()) - threads if not thread.daemon]
+
+
+@pytest.fixture(autouse=True)
+def answers(monkeypatch):
+    """What the next questions of `dialogs` are answered with, in order. An unexpected question fails the test."""
+    waiting = []
+
+    def answer(parent, title, *arguments, **options):
+        assert waiting, f"no answer is ready for the dialog '{title}'"
+        return waiting.pop(0)
+
+    for name in ("ask", "ask_text", "ask_open", "ask_open_many", "ask_save", "ask_folder"):
+        monkeypatch.setattr(dialogs, name, answer)
+    return waiting
+
+
+@pytest.fixture
+def settle(qtbot):
+    """Wait until a page or a window has no job left, and has drawn the results."""
+
+    def wait(widget):
+        for _ in range(2):
+            QApplication.processEvents()
+            qtbot.waitUntil(lambda: widget.workspace is None or widget.workspace.settled, timeout=PATIENCE_MS)
+            qtbot.waitUntil(lambda: getattr(widget, "settled", True), timeout=PATIENCE_MS)
+
+    return wait
+
+
+def _activate(widget, qtbot):
+    widget.show()
+    widget.activateWindow()
+    qtbot.waitUntil(widget.isActiveWindow)
+
+
+@pytest.fixture
+def show_page(isolated, qtbot):
+    """Show one page on a linkage, without the main window."""
+    pages = []
+
+    def show(page_class, linkage):
+        page = page_class(Workspace(linkage))
+        pages.append(page)
+        page.resize(1366, 640)
+        _activate(page, qtbot)
+        return page
+
+    yield show
+    for page in pages:
+        page.workspace.detach()
+        page.workspace.jobs.close()
+        page.close()
+        page.deleteLater()
+
+
+@pytest.fixture
+def open_window(isolated, qtbot, settle):
+    """Show the main window on a project, on the demo, or on nothing yet."""
+    from linkreview.gui.window import MainWindow
+
+    windows = []
+
+    def show(project=None, demo=False):
+        window = MainWindow()
+        windows.append(window)
+        window.resize(1366, 740)
+        _activate(window, qtbot)
+        window.start(project, demo)
+        settle(window)
+        return window
+
+    yield show
+    for window in windows:
+        window.close()
+        window.deleteLater()
