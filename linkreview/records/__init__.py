@@ -1,0 +1,1 @@
+"""Files of any format become tables of text, which are then prepared for linking."""

@@ -35,6 +35,11 @@ class Column:
         """How many rows hold each of `values`."""
         return np.bincount(self.codes, minlength=len(self.values))
 
+    def lengths(self) -> Ints:
+        """How many characters each of `values` has."""
+        steps = [self.values[start : start + 500_000] for start in range(0, len(self.values) + 1, 500_000)]
+        return np.concatenate([np.fromiter(map(len, step), np.int32, len(step)) for step in steps])
+
     def take(self, rows: Ints) -> "Column":
         used, codes = np.unique(self.codes[rows], return_inverse=True)
         return Column(codes.astype(np.int32), self.values[used])

@@ -1,0 +1,47 @@
+"""The words that are found in dates, in the languages of Europe."""
+
+import unicodedata
+from functools import cache
+
+_MONTHS = (
+    "january januar janner januari janvier enero gennaio janeiro ianuarie styczen stycznia leden ledna tammikuu",
+    "february februar februari fevrier febrero febbraio fevereiro februarie luty lutego unor unora helmikuu",
+    "march marz maerz mrz mrt maart mars marts marzo marco martie marzec marca brezen brezna maaliskuu",
+    "april avril abril aprile aprilie kwiecien kwietnia duben dubna huhtikuu",
+    "may mai mei maj mayo maggio maio maja kveten kvetna toukokuu",
+    "june juni juin junio giugno junho iunie czerwiec czerwca cerven cervna kesakuu",
+    "july juli juillet julio luglio julho iulie lipiec lipca cervenec cervence heinakuu",
+    "august augustus augusti aout agosto sierpien sierpnia srpen srpna elokuu",
+    "september septembre septiembre setiembre settembre setembro septembrie wrzesien wrzesnia zari syyskuu",
+    "october oktober octobre octubre ottobre outubro octombrie pazdziernik pazdziernika rijen rijna lokakuu",
+    "november novembre noviembre novembro noiembrie listopad listopada listopadu marraskuu",
+    "december dezember desember decembre diciembre dicembre dezembro decembrie grudzien grudnia prosinec prosince "
+    "joulukuu",
+)
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_FILLERS = "st nd rd th of de del er den le the abt about circa ca c"
+
+
+def plain(word: str) -> str:
+    """Lower case, without accents."""
+    return "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
+
+
+def _abbreviations(names: str) -> set[str]:
+    return {name[:length] for name in names.split() for length in (3, 4, 5, len(name))}
+
+
+@cache
+def month_words() -> dict[str, int]:
+    """Names and abbreviations, without those that could be either of two months."""
+    months: dict[str, set[int]] = {}
+    for number, names in enumerate(_MONTHS, 1):
+        for word in _abbreviations(names):
+            months.setdefault(word, set()).add(number)
+    words = {word: numbers.pop() for word, numbers in months.items() if len(numbers) == 1}
+    return words | {"mar": 3, "mars": 3} | {name: n for n, names in enumerate(_MONTHS, 1) for name in names.split()}
+
+
+@cache
+def filler_words() -> set[str]:
+    return _abbreviations(_WEEKDAYS) | set(_FILLERS.split())

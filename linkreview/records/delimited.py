@@ -1,0 +1,208 @@
+"""CSV and other delimited text. pyarrow reads the records; the csv module finds them, and names a faulty line."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.records import arrow, limits, outline
+from linkreview.records.formulas import unescaped
+from linkreview.records.source import Source, Understood
+from linkreview.records.table import Column, Table
+from linkreview.settings.files import Reading
+
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
+_DECLARED_SEPARATOR = re.compile(rb'"?sep=([ -~\t])"?\n')
+_TAIL_LINES = 150
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
+
+
+@dataclass(frozen=True)
+class _Text:
+    name: str
+    data: bytes
+    separator: str
+
+    def rows(
+        self, start: int = 0, stop: int | None = None, first_line: int = 1
+    ) -> Iterator[tuple[int, int, list[str]]]:
+        """Each row between two offsets, after the line that it starts on and the offset at which it ends."""
+        stream = io.BytesIO(self.data)
+        stream.seek(start)
+        reader = csv.reader(map(bytes.decode, stream), delimiter=self.separator, skipinitialspace=True)
+        line = first_line
+        try:
+            for row in reader:
+                yield line, stream.tell(), row
+                line = first_line + reader.line_num
+                if stop is not None and stream.tell() >= stop:
+                    return
+        except csv.Error:
+            raise limits.long_cell(self.name, f"line {line:,}") from None
+
+
+def find_separator(data: bytes) -> str | None:
+    """The one that splits the most of the first lines into the same number of cells."""
+    if declared := _DECLARED_SEPARATOR.match(data):
+        return declared[1].decode()
+    lines = [line for line in data[: 2**17].decode(errors="ignore").split("\n")[: outline.SAMPLE_ROWS] if line.strip()]
+
+    def regularity(separator: str) -> tuple[float, int]:
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+        return count / max(widths.total(), 1), width
+
+    best = max(SEPARATORS, key=regularity)
+    return best if regularity(best)[0] > 0.25 else None
+
+
+def read_delimited(name: str, data: bytes, reading: Reading, progress: Progress) -> Source:
+    separator = reading.separator or find_separator(data) or ","
+    text = _Text(name, data, separator)
+    head = list(islice(text.rows(), (reading.header_row or 0) + outline.SAMPLE_ROWS))
+    rows = [[] if _DECLARED_SEPARATOR.match(data) and line == 1 else row for line, _, row in head]
+    limits.check_size(name, columns=max(map(outline.used_width, rows)))
+    header_row = reading.header_row and 1 + sum(line < reading.header_row for line, _, _ in head)
+    header, first = outline.find_header(rows, header_row)
+    widths = Counter(len(row) for row in rows[first:] if outline.filled(row))
+    if not widths:
+        raise outline.NoRecords(name)
+    header_cells = [] if header is None else [unescaped(cell) for cell in rows[header]]
+    width = _width(header_cells, rows[first:], widths)
+    start, first_line = (head[first - 1][1] if first else 0), head[first][0]
+    stop, footer = _footer(text, start, width, reading.footer_rows)
+    lines = data.count(b"\n", start, stop)
+    limits.check_size(name, rows=lines)
+    if not lines:
+        raise outline.NoRecords(name)
+
+    cells = _parse(text, start, stop, width)
+    if cells is None:
+        cells = _parse_with_care(text, start, stop, first_line, width, progress)
+    names = outline.column_names(header_cells, width)
+    columns = dict(zip(names, progress.map(_column, cells.columns), strict=True))
+
+    above = head[first if header is None else header][0] - 1
+    skipped = outline.skipped_around(above, first_line + lines - 1, footer)
+    header_line = 0 if header is None else head[header][0]
+    return Source(Table(name, columns), Understood(separator=separator, header_row=header_line, skipped=skipped))
+
+
+def _width(header: list[str], records: list[list[str]], widths: Counter[int]) -> int:
+    """The header's, unless it and the records differ only in separators at the end of the line."""
+    usual = widths.most_common(1)[0][0]
+    if not header or (outline.used_width(header) <= usual <= len(header)):
+        return usual
+    if usual > len(header) and not any(outline.filled(row[len(header) :]) for row in records if len(row) == usual):
+        return usual if widths[usual] > max(1, 0.9 * (widths.total() - 3)) else len(header)
+    return len(header)
+
+
+def _footer(text: _Text, start: int, width: int, footer_rows: int | None) -> tuple[int, list[list[str]]]:
+    """The offset at which the records end, and the rows after it."""
+    ends = [len(text.data)]
+    while ends[-1] > start and len(ends) <= _TAIL_LINES:
+        ends.append(max(start, text.data.rfind(b"\n", 0, ends[-1] - 1) + 1))
+    lines = [text.data[begin:end] for begin, end in zip(ends[:0:-1], ends[-2::-1], strict=True)]
+    # A line with an odd number of quotation marks is part of a longer row, which is a record.
+    whole = [
+        ["-"] * width if line.count(b'"') % 2 else next(_Text(text.name, line, text.separator).rows())[2]
+        for line in lines
+    ]
+    footer = outline.count_footer(whole, width, footer_rows)
+    return ends[footer], whole[len(whole) - footer :]
+
+
+def _parse(text: _Text, start: int, stop: int, width: int) -> pa.Table | None:
+    """None for anything out of the ordinary."""
+    quoted = text.data.find(b'"', start, stop) >= 0
+    if not text.separator.isascii() or text.separator == " ":
+        return None
+    if quoted and text.data.find(text.separator.encode() + b' "', start, stop) >= 0:
+        return None
+    names = [str(place) for place in range(width)]
+    try:
+        cells = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(text.data).slice(start, stop - start)),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),
+            pyarrow.csv.ParseOptions(delimiter=text.separator, newlines_in_values=quoted, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # An unclosed quotation mark swallows the lines after it without any error.
+    if quoted and any(pc.any(pc.match_substring(column, "\n")).as_py() for column in cells.columns):
+        return None
+    return cells
+
+
+def _parse_with_care(text: _Text, start: int, stop: int, first_line: int, width: int, progress: Progress) -> pa.Table:
+    batches, batch = [], []
+    overlong: InputError | None = None
+    last_cell_blank = False
+    begin = start
+    for line, end, row in text.rows(start, stop, first_line):
+        if text.data.count(b"\n", begin, end) > 1 or end >= stop:
+            _check_quotes(text, line, row, width, text.data[begin:end])
+        begin = end
+        if len(row) != width and outline.filled(row):
+            fault = InputError(
+                f"{text.name}, line {line:,} has {len(row)} cell{'s' * (len(row) > 1)} where the table has {width}. "
+                + (
+                    f"Put quotation marks round a value that holds {text.separator!r}, or correct the line."
+                    if len(row) > width
+                    else "Correct or remove the line, or check that the file was copied to its end."
+                )
+            )
+            if outline.used_width(row) > width or len(row) < width:
+                raise fault
+            overlong = overlong or fault
+        elif outline.filled(row):
+            last_cell_blank |= not row[-1].strip()
+        batch.append((row + [""] * width)[:width])
+        if len(batch) * width >= arrow.STEP:
+            progress.report(f"Reading {text.name}", end / stop)
+            batches.append(_as_table(batch))
+            batch = []
+    # An empty cell too many is a stray separator, unless it could be a blank last column that has been pushed along.
+    if overlong and last_cell_blank:
+        raise overlong
+    return pa.concat_tables([*batches, _as_table(batch)] if batch else batches)
+
+
+def _check_quotes(text: _Text, line: int, row: list[str], width: int, raw: bytes) -> None:
+    """A cell may run over several lines, but not over whole records, nor off the end of the file."""
+    swallows = any("\n" in cell and cell.count(text.separator) >= width - 1 for cell in row)
+    try:
+        next(csv.reader(map(bytes.decode, io.BytesIO(raw)), delimiter=text.separator, strict=True))
+        well_formed = True
+    except csv.Error:
+        well_formed = False
+    if any("\n" in cell for cell in row) and (not well_formed or (swallows and _lines_are_records(text, raw, width))):
+        raise InputError(f"{text.name}, line {line:,} opens a quotation mark that it does not close. Correct the line.")
+
+
+def _lines_are_records(text: _Text, raw: bytes, width: int) -> bool:
+    return all(line.count(text.separator.encode()) >= width - 1 for line in raw.splitlines())
+
+
+def _as_table(rows: list[list[str]]) -> pa.Table:
+    columns = [arrow.from_texts(cells) for cells in zip(*rows, strict=True)]
+    return pa.Table.from_arrays(columns, [str(place) for place in range(len(columns))])
+
+
+def _column(cells: pa.ChunkedArray) -> Column:
+    column = arrow.to_column(cells)
+    if any(pc.any(pc.starts_with(cells, guard)).as_py() for guard in ("'", '="')):
+        return column.mapped(map(unescaped, column.values))
+    return column

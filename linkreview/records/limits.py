@@ -1,0 +1,35 @@
+"""The largest input that is taken."""
+
+from linkreview.core.errors import InputError
+
+ROWS = 100_000_000
+COLUMNS = 2_000
+CELL_LENGTH = 1_000_000
+TEXT_BYTES = 16 * 2**30
+UNPACKING_RATIO = 500
+
+
+def check_size(name: str, rows: int = 0, columns: int = 0) -> None:
+    if rows > ROWS:
+        raise InputError(f"{name} has {rows:,} rows, and the limit is {ROWS:,}. Split it, by region for example.")
+    if columns > COLUMNS:
+        raise InputError(
+            f"{name} has {columns:,} columns, and the limit is {COLUMNS:,}. Save it again with the columns you need."
+        )
+
+
+def long_cell(name: str, place: str) -> InputError:
+    return InputError(
+        f"{name}, {place}: a cell is longer than the limit of {CELL_LENGTH:,} characters. "
+        "Look for a quotation mark that is never closed, or shorten the cell."
+    )
+
+
+def check_unpacked(name: str, packed: int, unpacked: int) -> None:
+    """Tables compress about tenfold. Far more than that is no table, and would fill the memory."""
+    limit = min(TEXT_BYTES, max(2**28, packed * UNPACKING_RATIO))
+    if unpacked > limit:
+        raise InputError(
+            f"{name} holds more than {limit / 2**20:,.0f} MB, the limit for a file of its size. "
+            "Unpack it, or save it again with the rows and columns you need."
+        )

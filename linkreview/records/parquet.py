@@ -1,0 +1,28 @@
+"""Parquet files, through pyarrow."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.records import arrow, limits, outline
+from linkreview.records.source import Source, Understood
+from linkreview.records.table import Table
+
+
+def read_parquet(path: Path, progress: Progress) -> Source:
+    try:
+        with path.open("rb") as file:
+            parquet = pyarrow.parquet.ParquetFile(file)
+            fields = [name for name in parquet.schema_arrow.names if not name.startswith("__index_level_")]
+            limits.check_size(path.name, parquet.metadata.num_rows, len(fields))
+            if not parquet.metadata.num_rows:
+                raise outline.NoRecords(path.name)
+            cells = (parquet.read([name]).column(0) for name in fields)
+            names = outline.column_names(fields, len(fields))
+            columns = dict(zip(names, progress.map(arrow.to_column, cells), strict=True))
+    except (pa.ArrowException, OverflowError):
+        raise InputError(f"{path.name} is not a whole Parquet file. Get a new copy, or check its extension.") from None
+    return Source(Table(path.name, columns), Understood())
