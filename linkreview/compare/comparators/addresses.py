@@ -1,0 +1,116 @@
+"""Street addresses and postcodes."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from linkreview.compare.cleaning import clean, compact
+from linkreview.compare.comparators import parts
+from linkreview.compare.comparators.parts import edit_share, edits
+from linkreview.compare.hashing import hashes
+from linkreview.compare.levels import Check, Comparator, Features, Level, Test, both_have, different, level, meet, same
+from linkreview.settings.comparison import Field
+
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_JOINED_STREET = re.compile(r"(?<=[a-z]{3})(?:strasse|str)\b")
+_NUMBER = re.compile(r"\b\d\w*")
+
+
+@cache
+def _short_forms() -> dict[str, str]:
+    return {word: short for short, *words in parts.word_groups("address-words.txt") for word in words}
+
+
+@cache
+def _number_words() -> dict[str, int]:
+    return {word: int(number) for number, *words in parts.word_groups("number-words.txt") for word in words}
+
+
+def _with_digits(words: list[str]) -> list[str]:
+    """Number words as digits: "one hundred twenty first" is 121."""
+    values = _number_words()
+    result: list[str] = []
+    running = 0
+    for word in words:
+        value = values.get(word)
+        if value is None:
+            if not (running >= 100 and word == "and"):
+                result.append(word)
+                running = 0
+            continue
+        room = 100 if running % 100 == 0 else 10 if running % 10 == 0 and running % 100 >= 20 else 0
+        if running and (value < room or (value >= 100 and running < value)):
+            running = running * value if value >= 100 else running + value
+            result.pop()
+        else:
+            running = value
+        result.append(str(running))
+    return result
+
+
+def _tidy_addresses(values: Sequence[str]) -> list[str]:
+    short, numbers = _short_forms(), _number_words().keys()
+    lines = _JOINED_STREET.sub(" st", _ORDINAL.sub("", "\n".join([*clean(values), ""])))
+    result = []
+    for line in lines.split("\n")[:-1]:
+        words = line.split()
+        words = words if numbers.isdisjoint(words) else _with_digits(words)
+        result.append(" ".join([short.get(word, word) for word in words]))
+    return result
+
+
+def _streets(texts: Sequence[str]) -> list[str]:
+    return _NUMBER.sub("", "\n".join(texts)).replace(" ", "").split("\n")
+
+
+def _numbers(texts: Sequence[str]) -> list[str]:
+    return [" ".join(_NUMBER.findall(text)) for text in texts]
+
+
+def _address_features(texts: Sequence[str], _: Field) -> Features:
+    joined = compact(texts)
+    tags = {"joined": hashes(joined), "street": hashes(_streets(texts)), "number": hashes(_numbers(texts))}
+    return Features(joined, tags, {"words": texts})
+
+
+def _address_levels(_: Field) -> list[Level]:
+    def like(test: Test) -> tuple[tuple[Test, ...], ...]:
+        return (test, meet("number")), (test, ~both_have("number"))
+
+    return [
+        same(),
+        Level("same but for spacing or order", ((meet("joined"),), (Test(Check.SHARE_OF_LARGER, 1, "words"),)), 0.4),
+        Level("typos in the words", like(edit_share(0.2)), 3, banded=True),
+        level("same street, number one digit off", meet("street"), edits(1)),
+        level("one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words")),
+        level("same street, other number", meet("street"), share=0.4),
+        Level("similar words", like(edit_share(0.4)), 0.7),
+        level("similar street, other number", edit_share(0.3), share=0.3),
+        level("only the number agrees", meet("number"), share=0.2),
+        different(4),
+    ]
+
+
+def _postcode_levels(field: Field) -> list[Level]:
+    area = level("same area", meet("area"), share=0.5)
+    return [same(), *parts.edit_levels(field.cuts or (1, 2)), area, different(2)]
+
+
+def _tidy_postcodes(values: Sequence[str]) -> list[str]:
+    return [code.lstrip("0") or code for code in parts.unspaced(values)]  # spreadsheets drop leading zeros
+
+
+ADDRESS = Comparator(
+    "Address",
+    _address_levels,
+    _tidy_addresses,
+    _address_features,
+    {"street": _streets, "number": _numbers, "start": parts.start(5)},
+)
+POSTCODE = Comparator(
+    "Postcode",
+    _postcode_levels,
+    _tidy_postcodes,
+    lambda texts, _: Features(texts, {"area": hashes(parts.first_half(texts))}),
+    {"start": parts.first_half, "end": parts.second_half},
+)

@@ -1,0 +1,74 @@
+"""Parts of values that several comparators test or block on."""
+
+from collections.abc import Callable, Sequence
+
+import jellyfish
+
+from linkreview.compare.cleaning import clean, compact
+from linkreview.compare.levels import Check, Features, Level, Test, level
+from linkreview.core.resources import resource
+from linkreview.settings.comparison import Field
+
+Part = Callable[[Sequence[str]], list[str]]
+
+
+def word_groups(name: str) -> list[list[str]]:
+    """The lines of a bundled word list, each as its words."""
+    lines = resource("words", name).read_text(encoding="utf-8").splitlines()
+    return [line.split() for line in lines if line and not line.startswith("#")]
+
+
+def unspaced(values: Sequence[str]) -> list[str]:
+    return compact(clean(values))
+
+
+def only_text(texts: Sequence[str], _: Field) -> Features:
+    return Features(texts)
+
+
+def start(length: int) -> Part:
+    return lambda texts: [text[:length] for text in texts]
+
+
+def end(length: int) -> Part:
+    return lambda texts: [text[-length:] for text in texts]
+
+
+def first_half(texts: Sequence[str]) -> list[str]:
+    return [text[: (len(text) + 1) // 2] for text in texts]
+
+
+def second_half(texts: Sequence[str]) -> list[str]:
+    return [text[len(text) // 2 :] for text in texts]
+
+
+def sound(texts: Sequence[str]) -> list[str]:
+    return list(map(jellyfish.soundex, texts))
+
+
+def sorted_words(texts: Sequence[str]) -> list[str]:
+    return [" ".join(sorted(text.split())) if " " in text else "" for text in texts]
+
+
+def longest_word(texts: Sequence[str]) -> list[str]:
+    return [max(sorted(text.split(" ")), key=len) for text in texts]
+
+
+def edits(count: float) -> Test:
+    return Test(Check.EDITS, count)
+
+
+def edit_share(share: float) -> Test:
+    return Test(Check.EDIT_SHARE, share)
+
+
+def edit_levels(counts: Sequence[float]) -> list[Level]:
+    names = ["one character differs" if count == 1 else f"up to {count:g} characters differ" for count in counts]
+    return [level(name, edits(count), share=1 / count) for name, count in zip(names, counts, strict=True)]
+
+
+def share_levels(shares: Sequence[float], check: Check = Check.EDIT_SHARE, banded: bool = False) -> list[Level]:
+    return [
+        level(f"up to {share:.0%} of letters differ", Test(check, share), share=1 / (1 + rank), banded=banded)
+        for rank, share in enumerate(shares)
+    ]

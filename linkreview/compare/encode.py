@@ -1,0 +1,95 @@
+"""Two tables and the settings -> a Comparison."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linkreview.compare.comparators import comparator_of, levels_of
+from linkreview.compare.comparators.quantities import suggested_cuts
+from linkreview.compare.comparison import NO_MEMO, Comparison, EncodedField
+from linkreview.compare.matcher import build_matcher
+from linkreview.compare.scale import build_scale, frequency_bands
+from linkreview.compare.shifts import learned_shift, plain_pairs
+from linkreview.compare.values import Values, read_values
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.records.numbers import read_numbers
+from linkreview.records.table import Table
+from linkreview.settings import Settings
+from linkreview.settings.comparison import Field
+
+MOST_FIELDS = 60
+# Up to this many distinct values, the level of each two is worked out once and remembered.
+_MOST_REMEMBERED = 2000
+
+
+def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Comparison:
+    fields = [field for field in settings.fields or () if field.use != "off"]
+    compared = sum(field.use == "compare" for field in fields)
+    if not compared:
+        raise InputError(f"No column of {a.name} is compared with one of {b.name}. Pair at least one column of each.")
+    if compared > MOST_FIELDS:
+        raise InputError(
+            f"{compared} fields are compared, and the limit is {MOST_FIELDS}. Switch off the least useful."
+        )
+
+    values: dict[str, Values] = {}
+    for number, field in enumerate(fields):
+        progress.report("Tidying the values", number / len(fields) / 2)
+        values[field.name] = read_values(field, a, b, settings.a, settings.b)
+
+    idle = {
+        field.name: why for field in fields if field.use == "compare" and (why := _says_nothing(values[field.name]))
+    }
+    if len(idle) < compared:
+        fields = [field.replace(use="block") if field.name in idle else field for field in fields]
+
+    others = [values[field.name] for field in fields if field.kind != "number"]
+    for number, field in enumerate(fields):
+        if field.kind == "number" and (field.shift is None or field.cuts is None):
+            own = values[field.name]
+            numbers = read_numbers(own.texts)
+            field = field.replace(cuts=field.cuts or suggested_cuts(numbers[np.append(own.a[0], own.b[0])]))
+            if field.shift is None:
+                rows_a, rows_b = plain_pairs(others)
+                field = field.replace(shift=learned_shift(numbers[own.b[0][rows_b]] - numbers[own.a[0][rows_a]]))
+                if field.shift:
+                    values[field.name] = read_values(field, a, b, settings.a, settings.b)
+            fields[number] = field
+
+    encoded = []
+    for number, field in enumerate(fields):
+        progress.report("Tidying the values", 0.5 + number / len(fields) / 2)
+        encoded.append(_encoded(field, values, settings.model.frequency))
+    completed = {field.name: field for field in fields if field.name not in idle}
+    return Comparison(
+        len(a),
+        len(b),
+        tuple(field for field in encoded if field.settings.use == "compare"),
+        tuple(field for field in encoded if field.settings.use == "block"),
+        settings.replace(fields=tuple(completed.get(field.name, field) for field in settings.fields or ())),
+        tuple(f"'{name}' {why}, so it is no evidence." for name, why in idle.items()),
+    )
+
+
+def _says_nothing(values: Values) -> str:
+    if not (values.a.any() and values.b.any()):
+        return "is empty in one of the files"
+    return "has the same value in every record" if len(values.texts) == 2 else ""
+
+
+def _encoded(field: Field, values: dict[str, Values], by_frequency: bool) -> EncodedField:
+    own = values[field.name]
+    size = len(own.texts)
+    bands, masses = np.zeros(size, np.int64), np.ones(1)
+    if by_frequency:
+        counts = np.bincount(own.a.ravel(), minlength=size) + np.bincount(own.b.ravel(), minlength=size)
+        bands, masses = frequency_bands(counts)
+    levels = levels_of(field)
+    scale, outcomes = build_scale(levels, masses)
+    matcher = build_matcher(levels, comparator_of(field).describe(own.texts, field), bands, outcomes)
+    memo = np.zeros((size, size), np.uint8) if size <= _MOST_REMEMBERED else NO_MEMO
+    encoded = EncodedField(field, own, scale, matcher, memo)
+    if other := values.get(field.swaps_with or ""):
+        encoded = replace(encoded, crossed=(other.hashes[other.a[0]], other.hashes[other.b[0]]))
+    return encoded

@@ -1,0 +1,114 @@
+"""64-bit names for texts and for combinations of them, and dense numbers for such names."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linkreview.core.arrays import Ints
+from linkreview.core.kernels import kernel
+
+
+def packed(texts: Sequence[str]) -> tuple[Ints, Ints]:
+    """The bytes of texts that hold no line break, and where each starts; text i ends at `starts[i + 1] - 1`."""
+    characters = np.frombuffer(bytearray("\n".join([*texts, ""]), "utf-8"), np.uint8)
+    return characters, np.concatenate([[0], np.flatnonzero(characters == 10) + 1])
+
+
+def hashes(texts: Sequence[str]) -> Ints:
+    """The same in every run and on every machine; 0 for an empty text."""
+    result = np.zeros(len(texts), np.int64)
+    _hash_texts(*packed(texts), result)
+    return result
+
+
+def combined(first: Ints, second: Ints) -> Ints:
+    """One name for two, in order. It is 0 where either is."""
+    result = np.empty(len(first), np.int64)
+    _combine(np.ascontiguousarray(first, np.int64), np.ascontiguousarray(second, np.int64), result)
+    return result
+
+
+class Numbering:
+    """Numbers keys from 0, in the order in which they are first added. The key 0 has the number -1."""
+
+    def __init__(self) -> None:
+        self._keys = np.empty(0, np.int64)
+        self._slots = np.zeros(1, np.int32)
+        self._size = 0
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def keys(self) -> Ints:
+        return self._keys[: self._size]
+
+    def add(self, keys: Ints) -> Ints:
+        numbers = np.empty(len(keys), np.int32)
+        done = 0
+        while done < len(keys):
+            if self._size == len(self._keys):
+                self._grow(max(4 * self._size, min(len(keys), 1 << 15)))
+            read, self._size = _number(keys[done:], self._slots, self._keys, self._size, True, numbers[done:])
+            done += read
+        return numbers
+
+    def find(self, keys: Ints) -> Ints:
+        """-1 for a key that was never added."""
+        numbers = np.empty(len(keys), np.int32)
+        _number(keys, self._slots, self._keys, self._size, False, numbers)
+        return numbers
+
+    def _grow(self, capacity: int) -> None:
+        known = self.keys
+        self._keys = np.empty(capacity, np.int64)
+        self._slots = np.zeros(1 << (2 * capacity - 1).bit_length(), np.int32)
+        _number(known, self._slots, self._keys, 0, True, np.empty(len(known), np.int32))
+
+
+def representatives(numbers: Ints, size: int) -> Ints:
+    """For each number below `size`, one place where it stands."""
+    places = np.zeros(size + 1, np.int64)
+    places[numbers] = np.arange(len(numbers))
+    return places[:size]
+
+
+@kernel
+def _scrambled(value: int) -> int:
+    value = (value ^ ((value >> 31) & 0x1FFFFFFFF)) * 0x7FB5D329728EA185
+    value = (value ^ ((value >> 27) & 0x1FFFFFFFFF)) * 0x2545F4914F6CDD1D
+    return value ^ ((value >> 33) & 0x7FFFFFFF)
+
+
+@kernel
+def _hash_texts(characters: Ints, starts: Ints, result: Ints) -> None:
+    for text in range(len(result)):
+        value = result[text]
+        for place in range(starts[text], starts[text + 1] - 1):
+            value = _scrambled(value + characters[place])
+        result[text] = value
+
+
+@kernel
+def _combine(first: Ints, second: Ints, result: Ints) -> None:
+    for i in range(len(result)):
+        result[i] = _scrambled(_scrambled(first[i]) + second[i]) if first[i] != 0 and second[i] != 0 else 0
+
+
+@kernel
+def _number(keys: Ints, slots: Ints, known: Ints, size: int, adding: bool, numbers: Ints) -> tuple[int, int]:
+    """Open addressing. Stops early when `known` is full; returns the keys read and the new size."""
+    mask = len(slots) - 1
+    for i in range(len(keys)):
+        key = keys[i]
+        slot = ((key * 0x2545F4914F6CDD1D) >> 32) & mask
+        while slots[slot] != 0 and known[slots[slot] - 1] != key:
+            slot = (slot + 1) & mask
+        if slots[slot] == 0 and adding and key != 0:
+            if size == len(known):
+                return i, size
+            known[size] = key
+            size += 1
+            slots[slot] = size
+        numbers[i] = slots[slot] - 1
+    return len(keys), size

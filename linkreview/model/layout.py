@@ -1,0 +1,123 @@
+"""Every field's levels laid end to end, so that a distribution for each field is one vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from linkreview.compare.levels import Agreement
+from linkreview.compare.scale import Scale
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.kernels import kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Field f has the places `starts[f]` to `starts[f + 1]`. The other arrays are those of Scale, for all fields.
+
+    `base` numbers the comparators' own levels through all the fields.
+    """
+
+    starts: Ints
+    agreement: Ints
+    base: Ints
+    mass: Floats
+    share: Floats
+
+    @classmethod
+    def of(cls, scales: Sequence[Scale]) -> "Layout":
+        bases_before = np.cumsum([0, *(scale.base[-1] + 1 for scale in scales)])
+        return cls(
+            np.cumsum([0, *(len(scale.names) for scale in scales)]),
+            np.concatenate([scale.agreement for scale in scales]),
+            np.concatenate([scale.base + before for scale, before in zip(scales, bases_before, strict=False)]),
+            np.concatenate([scale.mass for scale in scales]),
+            np.concatenate([scale.share for scale in scales]),
+        )
+
+    @property
+    def fields(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def size(self) -> int:
+        return int(self.starts[-1])
+
+    @cached_property
+    def field(self) -> Ints:
+        return np.repeat(np.arange(self.fields), np.diff(self.starts))
+
+    @cached_property
+    def same(self) -> Flags:
+        return self.agreement == Agreement.SAME
+
+    @cached_property
+    def missing(self) -> Flags:
+        return self.agreement == Agreement.MISSING
+
+    def span(self, field: int) -> slice:
+        return slice(self.starts[field], self.starts[field + 1])
+
+    def by_field(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.starts[:-1], axis=-1)
+
+    def normalised(self, values: Floats) -> Floats:
+        return values / self.by_field(values)[..., self.field]
+
+    def base_totals(self, values: Floats) -> Floats:
+        """At each level, the sum over all the bands of its base."""
+        return np.bincount(self.base, values)[self.base]
+
+    def places(self, patterns: Levels) -> Ints:
+        return patterns + self.starts[:-1]
+
+    def total(self, patterns: Levels, values: Floats) -> Floats:
+        """For each pattern, the sum of the values at its levels."""
+        result = np.empty(len(patterns))
+        _total(np.require(patterns, np.uint8, "CW"), self.starts.copy(), np.array(values, np.float64), result)
+        return result
+
+    def margins(self, patterns: Levels, counts: Floats) -> Floats:
+        """How much of `counts` falls on each level."""
+        result = np.zeros(self.size)
+        _margins(np.require(patterns, np.uint8, "CW"), self.starts.copy(), np.require(counts, np.float64, "CW"), result)
+        return result
+
+    def joint_margins(self, patterns: Levels, counts: Floats) -> Floats:
+        """How much of `counts` falls on each two levels. The diagonal holds the margins."""
+        result = np.zeros((self.size, self.size))
+        _joint_margins(patterns, self.starts, np.require(counts, np.float64, "CW"), result)
+        return result + np.tril(result, -1).T
+
+    def inexact(self, patterns: Levels) -> Ints:
+        """How many fields of each pattern are not in exact agreement, blank ones included."""
+        return self.total(patterns, ~self.same * 1.0).astype(np.int64)
+
+
+@kernel
+def _total(patterns: Levels, starts: Ints, values: Floats, result: Floats) -> None:
+    for pattern in range(len(patterns)):
+        total = 0.0
+        for field in range(patterns.shape[1]):
+            total += values[np.uint32(starts[field] + patterns[pattern, field])]
+        result[pattern] = total
+
+
+@kernel
+def _margins(patterns: Levels, starts: Ints, counts: Floats, result: Floats) -> None:
+    for pattern in range(len(patterns)):
+        if counts[pattern] != 0:
+            for field in range(patterns.shape[1]):
+                result[np.uint32(starts[field] + patterns[pattern, field])] += counts[pattern]
+
+
+@kernel
+def _joint_margins(patterns: Levels, starts: Ints, counts: Floats, result: Floats) -> None:
+    for pattern in range(len(patterns)):
+        count = counts[pattern]
+        if count != 0:
+            for field in range(patterns.shape[1]):
+                place = np.uint32(starts[field] + patterns[pattern, field])
+                for other in range(field + 1):
+                    result[place, np.uint32(starts[other] + patterns[pattern, other])] += count

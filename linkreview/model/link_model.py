@@ -1,0 +1,94 @@
+"""The fitted model: a weight for any pattern of levels, and what lies behind it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.compare.levels import Agreement
+from linkreview.core.arrays import Flags, Floats, Levels
+from linkreview.model.chain import WeightChain
+from linkreview.model.layout import Layout
+from linkreview.model.matches import Matches, MatchPrior
+from linkreview.model.relatives import log_densities
+from linkreview.model.strangers import Strangers
+
+# An edge of the tree that moves a typical link's weight by less than this is not worth telling the analyst of.
+_NOTABLE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class FieldTable:
+    name: str
+    level_names: tuple[str, ...]
+    m: Floats
+    u: Floats
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LinkModel:
+    """u is a mixture: `kind_shares` of the non-links are relatives of `kind_shapes`, and the rest are strangers.
+
+    `u_counts` is not empty if u is sampled too: it holds u's prior plus the levels of all compared pairs.
+    """
+
+    names: tuple[str, ...]
+    level_names: tuple[tuple[str, ...], ...]
+    identifying: Flags
+    layout: Layout
+    prior: MatchPrior
+    messiness: bool
+    matches: Matches
+    strangers: Strangers
+    kind_shapes: Floats
+    kind_shares: Floats
+    u_counts: Floats
+    enough_weight: float
+
+    def weigh(self, levels: Levels) -> Floats:
+        return self.matches.log_density(self.layout, levels) - self.log_u(levels)
+
+    def log_u(self, levels: Levels) -> Floats:
+        strangers = self.strangers.log_density(self.layout, levels)
+        if not len(self.kind_shares):
+            return strangers
+        kinds = self.kind_shares @ np.exp(log_densities(self.layout, self.kind_shapes, levels))
+        return np.logaddexp(strangers + np.log1p(-self.kind_shares.sum()), np.log(kinds + 1e-300))
+
+    def field_weights(self, levels: Levels) -> Floats:
+        """(pairs, fields): each field's weight taken alone. The rest of a pair's weight is how its fields go together."""
+        return self._level_weights[self.layout.places(levels)]
+
+    def stands_alone(self, levels: Levels) -> Flags:
+        """Whether a pair's own values support a link, not just the lack of anyone else to link to."""
+        layout = self.layout
+        supports = np.isin(layout.agreement, [Agreement.SAME, Agreement.CLOSE]) & (self._level_weights > 0)
+        support = supports * np.where(self.identifying[layout.field] & layout.same, 2.0, 1.0)
+        return (layout.total(levels, support) >= min(2, layout.fields)) & (self.weigh(levels) >= self.enough_weight)
+
+    def chain(self, patterns: Levels) -> WeightChain:
+        weights = self.weigh(patterns)
+        return WeightChain(self.layout, self.prior, self.messiness, self.matches, self.u_counts, patterns, weights)
+
+    @property
+    def tables(self) -> tuple[FieldTable, ...]:
+        spans = map(self.layout.span, range(self.layout.fields))
+        return tuple(
+            FieldTable(name, levels, self.matches.margins[span], self._u[span], self._level_weights[span])
+            for name, levels, span in zip(self.names, self.level_names, spans, strict=True)
+        )
+
+    @property
+    def dependencies(self) -> tuple[tuple[str, str, float], ...]:
+        """Fields that tend to agree together among non-links, with the weight that this takes from a typical link."""
+        edges = zip(self.strangers.parents, self.names, self.strangers.strengths.tolist(), strict=True)
+        notable = [(self.names[parent], name, strength) for parent, name, strength in edges if strength > _NOTABLE]
+        return tuple(sorted(notable, key=lambda edge: -edge[2]))
+
+    @property
+    def _u(self) -> Floats:
+        return (1 - self.kind_shares.sum()) * self.strangers.margins + self.kind_shares @ self.kind_shapes
+
+    @property
+    def _level_weights(self) -> Floats:
+        return np.log(self.matches.margins / self._u) * ~self.layout.missing

@@ -1,0 +1,101 @@
+"""What both ways of fitting start from, and the prior on links that they share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.compare.blocking import Plan
+from linkreview.compare.comparators import comparator_of
+from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.constraints import Constraints
+from linkreview.core.progress import Progress
+from linkreview.model.evidence import Evidence
+from linkreview.model.layout import Layout
+from linkreview.model.link_model import LinkModel
+from linkreview.model.matches import Matches, MatchPrior
+from linkreview.model.strangers import Strangers
+from linkreview.settings.estimation import ModelSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Some compared pairs. `pattern` indexes `patterns`, which are the scan's patterns numbered `scanned`."""
+
+    a: Ints
+    b: Ints
+    pattern: Ints
+    patterns: Levels
+    scanned: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`prior_offset` is log(all pairs / compared pairs) where u describes the compared pairs alone, else 0."""
+
+    plan: Plan
+    layout: Layout
+    evidence: Evidence
+    constraints: Constraints
+    settings: ModelSettings
+    prior_offset: float
+    progress: Progress
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return self.plan.comparison.n_a, self.plan.comparison.n_b
+
+    def theta(self, links: float) -> float:
+        """The cost of one more link: as set, or as Sadinle's beta-bipartite prior implies when there are so many."""
+        if self.settings.theta is not None:
+            return self.settings.theta
+        free_a, free_b = (max(size - links, 0) + 1 for size in self.sizes)
+        return float(np.log(free_a * free_b / (links + 1))) - self.prior_offset
+
+    def lowest_useful(self, weights: Floats, theta: float, depth: float, per_record: float) -> float:
+        """The weight `depth` below theta, or as much higher as keeps to so many pairs a record."""
+        most = max(per_record * min(self.sizes) + max(self.sizes) / 4, 50_000)
+        above = np.flatnonzero(weights > theta - depth)
+        counts = self.evidence.scan.counts[above]
+        if counts.sum() <= most:
+            return theta - depth
+        order = np.argsort(-weights[above])
+        # Pairs that are more likely than not are kept however many they are.
+        return min(float(weights[above[order[np.searchsorted(np.cumsum(counts[order]), most)]]]), max(theta, 0) + depth)
+
+    def pairs_above(self, weights: Floats, floor: float) -> Pairs:
+        """`weights` has one entry for each of the scan's patterns."""
+        wanted = weights > floor
+        a, b, pattern = self.evidence.scan.pairs(wanted, self.progress)
+        numbers = (np.cumsum(wanted) - 1).astype(np.int32)
+        return Pairs(a, b, numbers[pattern], self.evidence.scan.patterns[wanted], np.flatnonzero(wanted))
+
+    def undecided(self, pairs: Pairs) -> Pairs:
+        kept = self.constraints.open(pairs.a, pairs.b)
+        return Pairs(pairs.a[kept], pairs.b[kept], pairs.pattern[kept], pairs.patterns, pairs.scanned)
+
+    def accepted_patterns(self) -> Levels:
+        return self.plan.comparison.levels(*self.constraints.accepted.T)
+
+    def model(
+        self,
+        prior: MatchPrior,
+        matches: Matches,
+        strangers: Strangers,
+        kinds: tuple[Floats, Floats] | None = None,
+        u_counts: Floats | None = None,
+    ) -> LinkModel:
+        fields = self.plan.comparison.fields
+        return LinkModel(
+            tuple(field.name for field in fields),
+            tuple(field.level_names for field in fields),
+            np.array([comparator_of(field.settings).identifying for field in fields]),
+            self.layout,
+            prior,
+            self.settings.messiness,
+            matches,
+            strangers,
+            *(kinds or (np.empty((0, self.layout.size)), np.empty(0))),
+            np.empty(0) if u_counts is None else u_counts,
+            # Enough to make a link as likely as not if half the records had a partner somewhere in the other file.
+            float(np.log(max(self.sizes) / 2)) - self.prior_offset,
+        )
