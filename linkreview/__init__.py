@@ -1,1 +1,29 @@
-"""Bayesian one-to-one record linkage and clerical review."""
+"""Bayesian one-to-one record linkage and clerical review.
+
+`link(a, b)` links two data frames or files, and `open_project(path)` opens a saved project.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from linkreview.core.errors import InputError
+    from linkreview.linkage.notebook import Result, link, open_project
+    from linkreview.settings import Settings
+
+__all__ = ["InputError", "Result", "Settings", "link", "open_project"]
+
+# Imported on first use, so that the commands start at once.
+_MODULES = {"InputError": "core.errors", "Settings": "settings"}
+
+
+def __getattr__(name: str) -> object:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'linkage.notebook')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,6 @@
+"""`python -m linkreview`."""
+
+from linkreview.cli import main
+
+if __name__ == "__main__":
+    main()

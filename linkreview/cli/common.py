@@ -1,0 +1,111 @@
+"""What the commands share. Nothing slow is imported until a command runs."""
+
+import argparse
+import csv
+import json
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from linkreview.core.errors import InputError
+
+if TYPE_CHECKING:
+    from linkreview.core.progress import Progress
+
+MOST_WORKERS = 1024
+_SECONDS_BETWEEN_LINES = 5
+
+
+def say(text: str) -> None:
+    """Progress, warnings and faults go to standard error."""
+    _print(text, sys.stderr)
+
+
+def show(text: str) -> None:
+    """What a command was asked to report goes to standard output."""
+    _print(text, sys.stdout)
+
+
+def _print(text: str, stream: TextIO | None) -> None:
+    # A name or a cell may hold control characters, which a terminal would obey.
+    plain = "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+    if stream:
+        with suppress(OSError):  # nobody is listening, which is no reason to lose the work
+            print(plain, file=stream, flush=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"Warning: {warning}")
+
+
+def console_progress(workers: int | None = None) -> "Progress":
+    """A line when a step begins, and one every few seconds while it lasts."""
+    from linkreview.core.progress import Progress
+
+    seen: set[str] = set()
+    last = time.monotonic()
+
+    def report(what: str, fraction: float | None) -> None:
+        nonlocal last
+        if what not in seen or time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            say(f"{what}: {fraction:.0%}" if fraction and what in seen else what)
+            seen.add(what)
+            last = time.monotonic()
+
+    return Progress(report, workers)
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace an input, a project or another."""
+    from linkreview.export.outputs import Outputs
+
+    guard, named = Outputs(inputs), set()
+    for path in filter(None, outputs):
+        guard.check(path)
+        if path.resolve() in named:
+            raise InputError(f"{path} is named for two outputs. Give each a name of its own.")
+        named.add(path.resolve())
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, indent=2, allow_nan=False) + "\n"
+
+
+def write_json(path: Path, value: object) -> None:
+    from linkreview.export.outputs import Outputs
+
+    with Outputs() as outputs:
+        outputs.text(path, json_text(value))
+
+
+def positive_int(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def column_names(text: str) -> tuple[str, ...]:
+    """COL,COL. A name that holds a comma goes in double quotes."""
+    names = tuple(name.strip() for name in next(csv.reader([text]), []))
+    if not names or "" in names:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list of column names with commas between")
+    return names
+
+
+def add_project(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT", type=Path, help="a .linkreview file")
+
+
+def add_machine_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workers", metavar="N", type=_workers, help="threads to use (default: one for each core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="compare the pairs on this Dask cluster")
+
+
+def _workers(text: str) -> int:
+    if positive_int(text) > MOST_WORKERS:
+        raise argparse.ArgumentTypeError(f"{text} is over the limit of {MOST_WORKERS}")
+    return int(text)

@@ -1,0 +1,32 @@
+"""`linkreview decide PROJECT FILE`."""
+
+import argparse
+from pathlib import Path
+
+from linkreview.cli.common import add_project, console_progress, say, warn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_project(parser)
+    add("file", metavar="FILE", type=Path, help="id_a,id_b,decision (accept, reject or unsure); optionally reason,note")
+    add("--reviewer", metavar="NAME", help="who decided (default: your login name)")
+    add("--overrule", action="store_true", help="let an accepted pair displace an earlier link of either record")
+    add("--skip-unknown", action="store_true", help="leave out the rows whose ids are not found, instead of stopping")
+
+
+def run(args: argparse.Namespace) -> None:
+    from linkreview.linkage.facade import Linkage
+    from linkreview.linkage.importing import import_decisions
+    from linkreview.linkage.state import Stage
+    from linkreview.review.reviewers import login_name
+
+    with Linkage.open(args.project, for_review=False) as linkage:
+        linkage.check_writable()
+        linkage.run(Stage.PREPARE, console_progress())
+        reviewer = args.reviewer or login_name()
+        done = import_decisions(linkage, args.file, reviewer, overrule=args.overrule, skip_unknown=args.skip_unknown)
+        warn(done.warnings)
+        say(f"Decisions saved: {done.saved:,}. Already there: {done.already_there:,}. Overturned: {done.overturned:,}.")
+        if linkage.is_current(Stage.SAMPLE):
+            say(f"Pairs that await review: {len(linkage.links().awaiting):,}.")

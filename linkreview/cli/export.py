@@ -1,0 +1,28 @@
+"""`linkreview export PROJECT -o LINKS`."""
+
+import argparse
+
+from linkreview.cli import link_files
+from linkreview.cli.common import add_project, check_outputs, console_progress, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project(parser)
+    link_files.add_arguments(parser)
+    parser.add_argument("--include-unreviewed", action="store_true", help="also the links that still await review")
+
+
+def run(args: argparse.Namespace) -> None:
+    from linkreview.export.outputs import Outputs
+    from linkreview.linkage.facade import Linkage
+
+    paths = link_files.named(args)
+    with Linkage.open(args.project, read_only=True, for_review=False) as linkage:
+        check_outputs(paths, linkage.protected)
+        ready = linkage.ready
+        links = ready.links if args.include_unreviewed else ready.links.final()
+        with Outputs(linkage.protected) as outputs:
+            link_files.write(args, outputs, linkage, ready, links, console_progress())
+    say(link_files.report(args, links))
+    if left_out := len(ready.links) - len(links):
+        say(f"Likely links left out until they are reviewed: {left_out:,}. --include-unreviewed adds them.")

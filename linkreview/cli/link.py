@@ -1,0 +1,65 @@
+"""`linkreview link A B -o LINKS`."""
+
+import argparse
+from pathlib import Path
+
+from linkreview.cli import link_files
+from linkreview.cli.common import add_machine_options, check_outputs, column_names, console_progress, say, warn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("a", metavar="A", type=Path, help="the first file of people")
+    add("b", metavar="B", type=Path, help="the second")
+    link_files.add_arguments(parser)
+    add("--id", metavar="COLUMN", type=column_names, help="the id in both files (default: suggested, else row numbers)")
+    add("--id-a", metavar="COL,COL", type=column_names, help="the id in A, if it differs or has several parts")
+    add("--id-b", metavar="COL,COL", type=column_names, help="the id in B")
+    add("--prior-links", metavar="FILE", type=Path, help="links made beforehand (id_a,id_b)")
+    add("--settings", metavar="FILE.toml", type=Path, help="settings; what they leave out is suggested from the data")
+    add("--save-settings", metavar="FILE.toml", type=Path, help="write the settings that were used, ready to edit")
+    add("--truth", metavar="FILE", type=Path, help="known links (id_a,id_b), for reporting only")
+    add("--project", metavar="FILE.linkreview", type=Path, help="keep everything, to review in the window")
+    add("--seed", metavar="N", type=int, help="the seed of the random numbers (default: 1)")
+    add_machine_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from linkreview.settings import Settings, read_settings, to_toml
+
+    inputs = [args.a, args.b, args.prior_links, args.settings, args.truth]
+    check_outputs([*link_files.named(args), args.save_settings], [*inputs, args.project])
+    if args.project:
+        from linkreview.store.project import check_place
+
+        check_place(args.project)
+    settings = read_settings(args.settings) if args.settings else Settings()
+
+    from linkreview.export.outputs import Outputs
+    from linkreview.linkage.facade import Linkage
+    from linkreview.linkage.unattended import estimate, overridden
+
+    progress = console_progress(args.workers)
+    with Linkage() as linkage:
+        linkage.choose(overridden(settings, args.id_a or args.id, args.id_b or args.id, args.seed))
+        linkage.set_file("a", args.a)
+        linkage.set_file("b", args.b)
+        estimate(linkage, progress, args.truth, args.prior_links, args.scheduler)
+        ready = linkage.ready
+        with Outputs(inputs) as outputs:
+            link_files.write(args, outputs, linkage, ready, ready.links, progress)
+            if args.save_settings:
+                outputs.text(args.save_settings, to_toml(linkage.used_settings))
+            if args.project:
+                progress.report("Saving the project")
+                linkage.save_as(args.project)
+        warn(linkage.warnings)
+        say(link_files.report(args, ready.links))
+        if (truth := linkage.truth) is not None:
+            from linkreview.evaluate.scores import score_links
+
+            score = score_links(ready.links.a, ready.links.b, truth)
+            say(
+                f"Against {args.truth.name}: {score.false_links:,} false and {score.missed_links:,} missed links; "
+                f"precision {score.precision:.4f}, recall {score.recall:.4f}, F1 {score.f1:.4f}."
+            )

@@ -1,0 +1,52 @@
+"""The files that both `link` and `export` write."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linkreview.cli.common import json_text
+
+if TYPE_CHECKING:
+    from linkreview.core.progress import Progress
+    from linkreview.export.outputs import Outputs
+    from linkreview.linkage.facade import Linkage
+    from linkreview.linkage.links import Links, Ready
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    formats = "where to write the links: .csv, .xlsx, .parquet, .dta or .sav"
+    parser.add_argument("-o", "--output", metavar="LINKS", type=Path, required=True, help=formats)
+    parser.add_argument("--candidates", metavar="FILE", type=Path, help="write every candidate pair too")
+    parser.add_argument("--summary", metavar="FILE.json", type=Path, help="write the figures of the run")
+
+
+def named(args: argparse.Namespace) -> list[Path | None]:
+    """The paths, once their formats are known to be writable."""
+    from linkreview.export.table_formats import writer_for
+
+    for path in filter(None, (args.output, args.candidates)):
+        writer_for(path)
+    return [args.output, args.candidates, args.summary]
+
+
+def write(
+    args: argparse.Namespace,
+    outputs: "Outputs",
+    linkage: "Linkage",
+    ready: "Ready",
+    links: "Links",
+    progress: "Progress",
+) -> None:
+    from linkreview.linkage.tables import candidates_table, links_table
+
+    outputs.table(args.output, links_table(ready, links), progress)
+    if args.candidates:
+        outputs.table(args.candidates, candidates_table(ready), progress)
+    if args.summary:
+        from linkreview.linkage.summary import summary
+
+        outputs.text(args.summary, json_text(summary(linkage, links)))
+
+
+def report(args: argparse.Namespace, links: "Links") -> str:
+    return f"Links written to {args.output}: {len(links):,}. Pairs that await review: {len(links.awaiting):,}."

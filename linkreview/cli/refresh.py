@@ -1,0 +1,22 @@
+"""`linkreview refresh PROJECT`."""
+
+import argparse
+
+from linkreview.cli.common import add_machine_options, add_project, console_progress, say, warn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project(parser)
+    parser.add_argument("--learn", action="store_true", help="fit the model again, with the decisions made so far")
+    add_machine_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from linkreview.linkage.facade import Linkage
+    from linkreview.linkage.state import Stage
+
+    with Linkage.open(args.project, for_review=False) as linkage:
+        linkage.check_writable()
+        linkage.run(Stage.SAMPLE, console_progress(args.workers), Stage.FIT if args.learn else None, args.scheduler)
+        warn(linkage.warnings)
+        say(f"{args.project} is up to date. Pairs that await review: {len(linkage.links().awaiting):,}.")

@@ -1,0 +1,50 @@
+"""`linkreview update PROJECT --a FILE --b FILE`."""
+
+import argparse
+from pathlib import Path
+
+from linkreview.cli.common import add_machine_options, add_project, check_outputs, console_progress, say, show, warn
+from linkreview.core.errors import InputError
+
+_LINKS_SHOWN = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_project(parser)
+    add("--a", metavar="FILE", type=Path, help="the new delivery of A")
+    add("--b", metavar="FILE", type=Path, help="the new delivery of B")
+    add("--preview", action="store_true", help="show what would change, and change nothing")
+    add("--changes", metavar="FILE", type=Path, help="write every changed record and link (change,id_a,id_b)")
+    add_machine_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if not (args.a or args.b):
+        raise InputError("No new file is named. Give --a FILE, --b FILE or both.")
+    from linkreview.export.outputs import Outputs
+    from linkreview.export.table_formats import writer_for
+    from linkreview.linkage.facade import Linkage
+
+    with Linkage.open(args.project, read_only=args.preview, for_review=False) as linkage:
+        if not args.preview:
+            linkage.check_writable()
+        protected = [*linkage.protected, args.a, args.b]
+        check_outputs([args.changes], protected)
+        if args.changes:
+            writer_for(args.changes)
+        delivery = linkage.delivery(args.a, args.b, args.scheduler).run(console_progress(args.workers))
+        with Outputs(protected) as outputs:
+            if args.changes:
+                outputs.table(args.changes, delivery.table())
+            if not args.preview:
+                linkage.accept_delivery(delivery)
+    warn(delivery.warnings)
+    for line in delivery.describe():
+        show(line)
+    for word, links in (("gained", delivery.links_gained), ("lost", delivery.links_lost)):
+        for id_a, id_b in links[:_LINKS_SHOWN]:
+            show(f"  {word}: {id_a}, {id_b}")
+        if len(links) > _LINKS_SHOWN:
+            show(f"  and {len(links) - _LINKS_SHOWN:,} more {word}; --changes FILE lists them all")
+    say(f"{args.project} has not been changed." if args.preview else f"{args.project} now holds the new delivery.")

@@ -1,0 +1,187 @@
+"""A second delivery of either file: what it changes, worked out in full before anything is changed."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Ints
+from linkreview.core.constraints import pair_keys
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.linkage.carrying import same_people
+from linkreview.linkage.inputs import NamedFile
+from linkreview.linkage.jobs import Job, Outcome
+from linkreview.linkage.live import Decided, Follower
+from linkreview.linkage.prelinks import Prelinks
+from linkreview.linkage.state import SIDES, Prepared, Stage, State, new_token, of_side
+from linkreview.linkage.view import LinkageView
+from linkreview.records.prepare import Records
+from linkreview.review.decisions import NO_ROW, WORDS, Action, Ruling, Subject
+from linkreview.review.ledger import Ledger
+from linkreview.settings.design import Side
+
+# A record with no match is looked at again if a newcomer would be its partner at these odds.
+_NEWCOMER_ODDS = 1 / 19
+_IN_FORCE = [state for state in WORDS if state not in ("reopen", "clear", "prelinked")]
+
+
+@dataclass(frozen=True, eq=False)
+class RecordChanges:
+    """Ids. In a file with no id column, a changed record is one removed and one added."""
+
+    name: str
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    changed: tuple[str, ...]
+    # For each old row its new row, or -1; and for each new row whether it is added or changed.
+    new_rows: Ints
+    newcomers: Flags
+
+    @classmethod
+    def between(cls, old: Records, new: Records) -> "RecordChanges":
+        new_rows, same = same_people(old, new, np.arange(len(old), dtype=np.int32))
+        found = new_rows >= 0
+        added, newcomers = np.ones(len(new), bool), np.ones(len(new), bool)
+        added[new_rows[found]] = False
+        newcomers[new_rows[same]] = False
+        ids = new.ids[added], old.ids[~found], old.ids[found & ~same]
+        return cls(new.table.name, tuple(ids[0]), tuple(ids[1]), tuple(ids[2]), new_rows, newcomers)
+
+
+@dataclass(frozen=True, eq=False)
+class Delivery:
+    """`changes` holds the files that were replaced. Links are pairs of ids, unreviewed ones included."""
+
+    changes: dict[Side, RecordChanges]
+    decisions_kept: int
+    decisions_reopened: int
+    decisions_dropped: int
+    no_match_reopened: int
+    links_gained: tuple[tuple[str, str], ...]
+    links_lost: tuple[tuple[str, str], ...]
+    warnings: tuple[str, ...]
+    actions: tuple[Action, ...]
+    outcome: Outcome
+
+    def describe(self) -> list[str]:
+        """In sentences, with no record values."""
+        lines = [
+            f"{one.name}: {len(one.added):,} records added, {len(one.removed):,} removed, {len(one.changed):,} changed."
+            for one in self.changes.values()
+        ]
+        lines.append(
+            f"Decisions: {self.decisions_kept:,} kept, {self.decisions_reopened:,} reopened because a record changed, "
+            f"{self.decisions_dropped:,} set aside because a record has gone."
+        )
+        if self.no_match_reopened:
+            lines.append(f"Records with no match that now have a likely partner: {self.no_match_reopened:,} reopened.")
+        if "sampled" in self.outcome.made or self.links_gained or self.links_lost:
+            lines.append(f"Links: {len(self.links_gained):,} gained, {len(self.links_lost):,} lost.")
+        return lines
+
+    def table(self) -> dict[str, list[str]]:
+        """Every changed record and link, as the columns change, id_a and id_b."""
+        rows = [
+            (f"record {word}", *((one, "") if side == "a" else ("", one)))
+            for side, changes in self.changes.items()
+            for word in ("added", "removed", "changed")
+            for one in getattr(changes, word)
+        ]
+        rows += [("link gained", *link) for link in self.links_gained]
+        rows += [("link lost", *link) for link in self.links_lost]
+        return {name: [row[place] for row in rows] for place, name in enumerate(("change", "id_a", "id_b"))}
+
+
+@dataclass(frozen=True, eq=False)
+class DeliveryJob:
+    """`job` is the snapshot, and says how far to take the new files."""
+
+    job: Job
+    paths: dict[Side, Path]
+
+    def run(self, progress: Progress | None = None) -> Delivery:
+        progress = progress or Progress()
+        job, follower = self.job, Follower()
+        old = job.state.prepared
+        if not old:
+            raise InputError("There is no first delivery to replace. Choose both files on the Files page first.")
+        before = LinkageView(job.state, job.log)
+        state = replace(job, state=self._with_new_files(old), stage=min(job.stage, Stage.FIT)).advance(
+            progress, follower
+        )
+        new = state.current_prepared
+        decided = follower.decided(state, job.log, Prelinks.none())
+        assert new and decided
+        progress.report("Comparing the deliveries")
+        a, b = RecordChanges.between(old.a, new.a), RecordChanges.between(old.b, new.b)
+        kept, reopened, dropped = _fates(job, old, decided.ledger, a, b)
+        rulings = _no_match_with_newcomers(state, decided.ledger, a, b)
+        actions = (decided.ledger.draft(rulings, "linkreview", automatic=True),) if rulings else ()
+        log = job.log + actions
+        state = replace(job, state=state, log=log).advance(progress, follower)
+        after = LinkageView(state, log, follower)
+        return Delivery(
+            {side: changes for side, changes in zip(SIDES, (a, b), strict=True) if side in self.paths},
+            kept - len(rulings),
+            reopened,
+            dropped,
+            len(rulings),
+            *_link_changes(before, after, a, b),
+            after.warnings,
+            actions,
+            job.outcome(state, log, follower, progress),
+        )
+
+    def _with_new_files(self, old: Prepared) -> State:
+        state = self.job.state
+        for side, path in self.paths.items():
+            # The id stays, so that a delivery in which it is repeated is refused, not numbered by row.
+            file = of_side(state.chosen, side)
+            file = file.replace(id=of_side(old.settings, side).id) if file.id is None else file
+            named = NamedFile(path.absolute(), new_token())
+            state = state.replace(chosen=state.chosen.replace(**{side: file}), **{f"file_{side}": named})
+        return state
+
+
+def _fates(job: Job, old: Prepared, now: Ledger, a: RecordChanges, b: RecordChanges) -> tuple[int, int, int]:
+    """How many of the decisions that were in force are kept, reopened and set aside."""
+    kept = reopened = dropped = 0
+    for row_a, row_b in Decided(job.state, old, Prelinks.none(), job.log).ledger.subjects(*_IN_FORCE):
+        new_a = NO_ROW if row_a == NO_ROW else int(a.new_rows[row_a])
+        new_b = NO_ROW if row_b == NO_ROW else int(b.new_rows[row_b])
+        if (new_a < 0) != (row_a < 0) or (new_b < 0) != (row_b < 0):
+            dropped += 1
+        elif now.state((new_a, new_b)) == "reopen":
+            reopened += 1
+        else:
+            kept += 1
+    return kept, reopened, dropped
+
+
+def _no_match_with_newcomers(state: State, ledger: Ledger, a: RecordChanges, b: RecordChanges) -> list[Ruling]:
+    if not state.current_fitted:
+        return []
+    fit = state.current_fitted.fit
+    likely = fit.weights - fit.theta > np.log(_NEWCOMER_ODDS)
+    rows_a, rows_b = fit.a[likely], fit.b[likely]
+    wanted_a = rows_a[b.newcomers[rows_b] & (ledger.partner_b[rows_b] == NO_ROW) & ledger.closed_a[rows_a]]
+    wanted_b = rows_b[a.newcomers[rows_a] & (ledger.partner_a[rows_a] == NO_ROW) & ledger.closed_b[rows_b]]
+    wanted: set[Subject] = {(row, NO_ROW) for row in wanted_a.tolist()} | {(NO_ROW, row) for row in wanted_b.tolist()}
+    reason = "A new delivery holds a likely partner"
+    return [Ruling(*record, "reopen", reason=reason) for record in sorted(wanted & ledger.subjects("no_match"))]
+
+
+def _link_changes(
+    before: LinkageView, after: LinkageView, a: RecordChanges, b: RecordChanges
+) -> tuple[tuple[tuple[str, str], ...], tuple[tuple[str, str], ...]]:
+    if not (before.is_current(Stage.SAMPLE) and after.is_current(Stage.SAMPLE)):
+        return (), ()
+    then, now = before.ready, after.ready
+    keys_then = pair_keys(a.new_rows[then.links.a], b.new_rows[then.links.b])
+    keys_now = pair_keys(now.links.a, now.links.b)
+    gained, lost = (
+        tuple(zip(one.records_a.ids[one.links.a[only]], one.records_b.ids[one.links.b[only]], strict=True))
+        for one, only in ((now, ~np.isin(keys_now, keys_then)), (then, ~np.isin(keys_then, keys_now)))
+    )
+    return gained, lost

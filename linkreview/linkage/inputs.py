@@ -1,0 +1,53 @@
+"""What the analyst gives besides settings. These classes are stored, so their field names are part of the format."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from linkreview.core.arrays import Ints, Texts
+from linkreview.core.errors import InputError
+from linkreview.records.pairs import read_pairs
+from linkreview.records.prepare import Records
+from linkreview.records.table import Table
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    """`path` is None for a table given in memory. Naming a file again gives a new `token`, so it is read again."""
+
+    path: Path | None
+    token: str
+
+
+@dataclass(frozen=True, eq=False)
+class Merged:
+    """A file's table with its duplicates merged. It stands in for the file only while that is still `contents`."""
+
+    contents: str
+    table: Table
+    token: str
+
+
+@dataclass(frozen=True, eq=False)
+class GivenPairs:
+    """Known links, by the records' keys so that they outlive sorting."""
+
+    path: Path
+    keys_a: Texts
+    keys_b: Texts
+    warnings: tuple[str, ...]
+    token: str
+
+    @classmethod
+    def read(cls, path: Path, a: Records, b: Records, token: str) -> "GivenPairs":
+        found = read_pairs(path, a, b)
+        if found.total and not len(found.rows):
+            raise InputError(" ".join([*found.warnings, "No pair is left. Check the ids, and the id columns chosen."]))
+        pairs = np.unique(found.rows, axis=0)
+        return cls(path.absolute(), a.keys(pairs[:, 0]), b.keys(pairs[:, 1]), tuple(found.warnings), token)
+
+    def rows(self, a: Records, b: Records) -> Ints:
+        """The (n, 2) pairs whose records are both still there."""
+        pairs = np.column_stack([a.rows_of_keys(self.keys_a), b.rows_of_keys(self.keys_b)]).astype(np.int32)
+        return pairs[(pairs >= 0).all(axis=1)]

@@ -1,0 +1,36 @@
+"""The state in the project: one document for each of its fields."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+
+from linkreview.core.progress import Progress
+from linkreview.linkage.state import State
+from linkreview.review.decisions import Action
+from linkreview.store.project import Packed, Project
+
+PREFIX = "linkage/"
+# The comparison is about as quick to build again as to read.
+_KEPT = {field.name: field.type for field in fields(State) if field.name != "encoded"}
+
+
+def differences(before: State, after: State) -> dict[str, object]:
+    """The fields that were replaced, in the order of the stages."""
+    values = ((field.name, getattr(after, field.name)) for field in fields(State))
+    return {name: value for name, value in values if value is not getattr(before, name)}
+
+
+def pack(project: Project, values: Mapping[str, object], progress: Progress) -> dict[str, Packed]:
+    kept = {name: value for name, value in values.items() if name in _KEPT and value is not None}
+    if kept:
+        progress.report("Saving the project")
+    return {name: project.pack(value, progress.check) for name, value in kept.items()}
+
+
+def documents(values: Mapping[str, object]) -> dict[str, object]:
+    return {PREFIX + name: value for name, value in values.items() if name in _KEPT}
+
+
+def load(project: Project) -> tuple[State, list[Action]]:
+    with project.reading() as read:
+        values = {name: read(PREFIX + name, expected) for name, expected in _KEPT.items()}
+        return State(**{name: value for name, value in values.items() if value is not None}), project.log(Action)

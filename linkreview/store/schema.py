@@ -1,0 +1,42 @@
+"""The tables of a project file, its format version, and the way from older versions to this one."""
+
+import sqlite3
+from collections.abc import Callable
+
+APPLICATION_ID = int.from_bytes(b"LnkR")
+PAGE_BYTES = 16384
+
+# MIGRATIONS[v - 1] turns format v into v + 1. Renaming or removing a field of a stored class needs one;
+# adding a field that has a default does not.
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = ()
+
+_TABLES = f"""
+PRAGMA page_size = {PAGE_BYTES};
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+CREATE TABLE about (kind TEXT NOT NULL);
+CREATE TABLE documents (name TEXT PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE chunks (digest BLOB PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE uses (name TEXT NOT NULL, digest BLOB NOT NULL, PRIMARY KEY (name, digest)) WITHOUT ROWID;
+CREATE TABLE log (number INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+CREATE TRIGGER log_is_not_changed BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+CREATE TRIGGER log_is_not_erased BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+"""
+
+
+def current_version() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def create(connection: sqlite3.Connection, kind: str) -> None:
+    connection.executescript(_TABLES)
+    connection.execute("INSERT INTO about VALUES (?)", (kind,))
+    connection.execute(f"PRAGMA user_version = {current_version()}")
+    connection.execute("COMMIT")
+
+
+def migrate(connection: sqlite3.Connection, version: int) -> None:
+    """To be called inside a transaction, so that a failure leaves the file as it was."""
+    for step in MIGRATIONS[version - 1 :]:
+        step(connection)
+    connection.execute(f"PRAGMA user_version = {current_version()}")
