@@ -34,7 +34,7 @@ def _print(text: str, stream: TextIO | None) -> None:
     plain = "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
     if stream:
         with suppress(OSError):  # nobody is listening, which is no reason to lose the work
-            print(plain, file=stream, flush=True)
+            print(plain + "\n", end="", file=stream, flush=True)  # in one piece, since threads report too
 
 
 def warn(warnings: Iterable[str]) -> None:

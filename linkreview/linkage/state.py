@@ -125,7 +125,7 @@ class Sampled:
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """The fields hold the latest results, stale or not. The `current_` properties give a result only if it is current."""
+    """The fields hold the latest results, stale or not. The `current_` properties give only those that are current."""
 
     chosen: Settings = field(default_factory=Settings)
     file_a: NamedFile | None = None

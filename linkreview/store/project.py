@@ -163,7 +163,7 @@ class Project:
         return packed
 
     def write(self, documents: Mapping[str, object], entries: Sequence[object] = ()) -> None:
-        """Name these values (packed or not; None deletes) and add to the log, all or nothing, safe on disk on return."""
+        """Name these values (packed or not; None deletes) and add to the log: all or nothing, on disk on return."""
         packs = {
             name: value if value is None or isinstance(value, Packed) else self.pack(value)
             for name, value in documents.items()
