@@ -76,7 +76,7 @@ class Job(QObject):
 
 
 class Jobs(QObject):
-    """`changed`: a job came, went or made progress. `finished`: one ended. `unreported`: a failure that nobody showed."""
+    """`changed`: a job came, went or progressed. `finished`: one ended. `unreported`: a failure nobody showed."""
 
     changed = Signal()
     finished = Signal(Job)

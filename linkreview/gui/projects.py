@@ -1,4 +1,4 @@
-"""New, open and save as. A project has a file from the moment it holds anything, so no decision lives only in memory."""
+"""New, open and save as. A project has a file from the moment it holds anything, so no decision is only in memory."""
 
 import contextlib
 import datetime
@@ -29,7 +29,7 @@ _batch_windows: list[QWidget] = []
 
 
 class Projects(QObject):
-    """Holds the window's linkage. `closing` comes just before one is let go, `opened` once another has taken its place."""
+    """Holds the window's linkage. `closing` comes just before one is let go, `opened` once another is in its place."""
 
     closing = Signal()
     opened = Signal()

@@ -41,11 +41,14 @@ def obstacle() -> str | None:
     if sys.platform != "linux":
         return None
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
-    needed = QT_LIBRARIES | X11_LIBRARIES if platform == "xcb" else QT_LIBRARIES
-    missing = {library: package for library, package in needed.items() if not _loads(library)}
-    if missing:
+    if missing := missing_libraries(x11=platform == "xcb"):
         return f"The window needs system libraries that are not installed. Install them with:\n\n    {_line(missing)}\n"
     return NO_SCREEN if platform == "xcb" and not os.environ.get("DISPLAY") else None
+
+
+def missing_libraries(x11: bool) -> dict[str, str]:
+    needed = QT_LIBRARIES | X11_LIBRARIES if x11 else QT_LIBRARIES
+    return {library: package for library, package in needed.items() if not _loads(library)}
 
 
 def _loads(library: str) -> bool:

@@ -66,7 +66,7 @@ class MainWindow(QMainWindow):
 
     @property
     def settled(self) -> bool:
-        return self.jobs.idle
+        return self.workspace.settled if self.workspace else self.jobs.idle
 
     def show_as_last_time(self) -> None:
         geometry, room = preferences().value("geometry"), self.screen().availableGeometry()

@@ -60,10 +60,10 @@ def settle(qtbot):
     """Wait until a page or a window has no job left, and has drawn the results."""
 
     def wait(widget):
+        watched = widget if hasattr(widget, "settled") else widget.workspace
         for _ in range(2):
             QApplication.processEvents()
-            qtbot.waitUntil(lambda: widget.workspace is None or widget.workspace.settled, timeout=PATIENCE_MS)
-            qtbot.waitUntil(lambda: getattr(widget, "settled", True), timeout=PATIENCE_MS)
+            qtbot.waitUntil(lambda: watched.settled, timeout=PATIENCE_MS)
 
     return wait
 

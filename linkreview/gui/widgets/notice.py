@@ -59,8 +59,12 @@ class Notice(QFrame):
         except InputError as error:
             self.error(str(error))
 
+    @property
+    def failed(self) -> bool:
+        return bool(self.text) and self.property("role") == "bad"
+
     def clear_error(self) -> None:
-        if self.property("role") == "bad":
+        if self.failed:
             self.clear()
 
     def _say(self, role: str, text: str, button: str | None, action: controls.Action | None) -> None:

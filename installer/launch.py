@@ -1,0 +1,22 @@
+"""Where the self-contained app starts."""
+
+import os
+import sys
+from pathlib import Path
+
+from linkreview.cli import main
+
+
+def cache_folder() -> Path:
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home(), "linkreview", "cache")
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Caches" / "linkreview"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "linkreview")
+
+
+# Compiled kernels belong to the user: the app's own folder may be read-only, shared or signed.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder()))
+if sys.stdout is None or sys.stderr is None:  # started without a console on Windows
+    sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+sys.exit(main())

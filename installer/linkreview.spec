@@ -1,0 +1,75 @@
+# PyInstaller's recipe for the self-contained app. build.py runs it, after writing the files that it takes from WORK.
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+ROOT = Path(SPECPATH).parent
+WORK = Path(workpath).parent
+WINDOWS, MACOS = sys.platform == "win32", sys.platform == "darwin"
+
+# These find their parts by name or read files of their own, which PyInstaller cannot see.
+BY_NAME = ["linkreview", "anyascii", "chardet", "nicknames", "pyreadstat"]
+# Optional imports of the libraries, and the extras that are for installs with Python.
+LEFT_OUT = ["distributed", "dask", "matplotlib", "IPython", "tkinter", "pytest", "mypy", "openpyxl", "setuptools"]
+LEFT_OUT += ["pyqtgraph.opengl", "pyqtgraph.examples", "PySide6.QtNetwork", "pyarrow.flight", "pyarrow._flight"]
+
+analysis = Analysis(
+    [str(ROOT / "installer" / "launch.py")],
+    pathex=[str(ROOT)],
+    hiddenimports=[module for package in BY_NAME for module in collect_submodules(package)],
+    datas=[
+        (str(ROOT / "resources"), "linkreview/resources"),
+        (str(ROOT / "docs"), "linkreview/resources/docs"),
+        (str(WORK / "THIRD-PARTY-LICENCES.txt"), "."),
+        *(item for item in copy_metadata("linkreview")),
+        *(item for package in BY_NAME[1:] for item in collect_data_files(package)),
+    ],
+    excludes=LEFT_OUT,
+    # numba ties its cache to the source file, so the sources must be there as files.
+    module_collection_mode={"linkreview": "pyz+py"},
+)
+# Headers and test data, and the record of the folder that it was built in.
+analysis.datas = [
+    entry for entry in analysis.datas if not {"include", "tests", "direct_url.json"} & set(Path(entry[0]).parts)
+]
+# The GTK look would bring in the whole of the build machine's GTK.
+analysis.binaries = [entry for entry in analysis.binaries if "qgtk3" not in entry[0]]
+archive = PYZ(analysis.pure)
+
+
+def program(name, console):
+    return EXE(
+        archive,
+        analysis.scripts,
+        name=name,
+        console=console,
+        exclude_binaries=True,
+        upx=False,
+        icon=str(WORK / "linkreview.ico") if WINDOWS else None,
+        version=str(WORK / "version.txt") if WINDOWS else None,
+    )
+
+
+# On Windows a program has a console or it has none, so commands and shortcuts each get their own.
+programs = [program("linkreview", console=not MACOS)]
+if WINDOWS:
+    programs.append(program("linkreview-window", console=False))
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="linkreview", upx=False)
+
+if MACOS:
+    BUNDLE(
+        folder,
+        name="linkreview.app",
+        icon=str(WORK / "linkreview.icns"),
+        bundle_identifier="app.linkreview",
+        version=version("linkreview"),
+        info_plist={
+            "NSHighResolutionCapable": True,
+            "CFBundleDocumentTypes": [
+                {"CFBundleTypeName": kind, "CFBundleTypeExtensions": [extension], "CFBundleTypeRole": "Editor"}
+                for extension, kind in (("linkreview", "linkreview project"), ("linkbatch", "linkreview batch"))
+            ],
+        },
+    )
