@@ -62,7 +62,7 @@ def _postcodes(people: Population, dwelling: Ints, words: Language) -> Column:
     used, codes = np.unique(dwelling // size, return_inverse=True)
     spell = _lettered_postcode if words.postcode == "letters" else lambda number: f"{(1067 + number * 37) % 99991:05}"
     texts = [spell(number) for number in used.tolist()]
-    return Column(codes, used).mapped(texts)
+    return Column(codes, np.array(texts, dtype=object)).mapped(texts)
 
 
 def _lettered_postcode(number: int) -> str:

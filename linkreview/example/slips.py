@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
+from linkreview.example.population import CENSUS_DAY
 from linkreview.records.table import Column
 
 _KEYBOARD = "qwertyuiopasdfghjklzxcvbnm"
@@ -83,5 +84,5 @@ class Scribe:
         day = np.abs(self.nudge(day, 0.012, (-10, -1, 1, 2)))
         known = ~self.slips(0.008)
         written = (year * 12 + month * known).astype("datetime64[M]").astype("datetime64[D]") + day * known
-        used, codes = np.unique(np.minimum(written, days.max(initial=np.datetime64(0, "D"))), return_inverse=True)
+        used, codes = np.unique(np.minimum(written, CENSUS_DAY), return_inverse=True)
         return Column(codes, used.astype(str).astype(object))

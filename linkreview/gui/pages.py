@@ -43,7 +43,6 @@ class Pages(QStackedWidget):
         self.name: str = self._views["page"] if self._views.get("page") in PAGES else PAGES[0]
         self._blank = QWidget()
         self.addWidget(self._blank)
-        workspace.page_wanted.connect(self.go_to)
 
     @property
     def page(self) -> Page | None:

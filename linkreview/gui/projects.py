@@ -52,6 +52,11 @@ class Projects(QObject):
         path = self.linkage.path if self.linkage else None
         return path is not None and path.parent == projects_folder().resolve() and path.stem.startswith(_UNTITLED)
 
+    @property
+    def unsaved(self) -> bool:
+        """Whether the project has something to lose, and no file."""
+        return bool(self.linkage and not self.linkage.path and self.linkage.input_files)
+
     def new(self) -> None:
         self._load("Starting", _empty)
 
@@ -103,11 +108,10 @@ class Projects(QObject):
 
     def keep_safe(self) -> None:
         """Give a new project a file as soon as it has anything to lose."""
-        linkage = self.linkage
-        if not linkage or linkage.path or self.busy or not (linkage.file("a") or linkage.file("b")):
+        if not self.linkage or not self.unsaved or self.busy:
             return
         try:
-            linkage.save_as(_unused_name(f"{_UNTITLED} {datetime.date.today()}"))
+            self.linkage.save_as(_unused_name(f"{_UNTITLED} {datetime.date.today()}"))
         except InputError as error:
             self._notice.error(f"{error} Choose where to keep this project.", "Save as…", self.ask_to_save)
         else:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 from linkreview.gui.jobs import Jobs
 from linkreview.gui.menus import Menus
 from linkreview.gui.page import Page
-from linkreview.gui.pages import PAGES, Pages
+from linkreview.gui.pages import Pages
 from linkreview.gui.preferences import preferences, recent_projects
 from linkreview.gui.projects import BATCH_SUFFIX, PROJECT_SUFFIX, Projects
 from linkreview.gui.status import StatusBar
@@ -88,9 +88,9 @@ class MainWindow(QMainWindow):
             self.projects.new()
             self._greet()
 
-    def go_to(self, name: str) -> None:
-        if self.pages:
-            self.pages.go_to(name)
+    def go_to(self, name: str, request: object = None) -> None:
+        if self.pages and self._reachable(name):
+            self.pages.go_to(name, request)
 
     def show_page(self, name: str) -> Page:
         """Like `go_to`, but waits until the page is there."""
@@ -129,6 +129,7 @@ class MainWindow(QMainWindow):
         linkage = self.projects.linkage
         assert linkage
         self.workspace = Workspace(linkage, self.jobs)
+        self.workspace.page_wanted.connect(self.go_to)
         self.workspace.said.connect(self.status.say)
         self.workspace.changed.connect(self._linkage_changed)
         self.pages = Pages(self.workspace)
@@ -174,6 +175,10 @@ class MainWindow(QMainWindow):
         self.notice.clear()
         self.status.say(f"Every change is saved as you make it, in {self.projects.linkage.path}")
 
+    def _reachable(self, page: str) -> bool:
+        """With no file to keep them in, the analyst must not get as far as making decisions."""
+        return self.pages is not None and not (page in ("review", "results") and self.projects.unsaved)
+
     def _follow(self) -> None:
         linkage, busy = self.projects.linkage, self.projects.busy
         path = linkage.path if linkage else None
@@ -183,10 +188,8 @@ class MainWindow(QMainWindow):
         self.save_button.setToolTip(tooltip(f"Until it has a name, it is kept in {path}"))
         if self.pages:
             self.pages.setEnabled(not busy)
-        # With no file to keep them in, the analyst must not get as far as making decisions.
-        unsaved = bool(linkage and not path and (linkage.file("a") or linkage.file("b")))
         for page, step in self.step_bar.steps.items():
-            step.setEnabled(linkage is not None and not busy and not (unsaved and page in PAGES[3:]))
+            step.setEnabled(self._reachable(page) and not busy)
         self.menus.follow()
 
 

@@ -95,10 +95,12 @@ def show_page(isolated, qtbot):
 
 
 @pytest.fixture
-def open_window(isolated, qtbot, settle):
+def open_window(isolated, qtbot, settle, monkeypatch):
     """Show the main window on a project, on the demo, or on nothing yet."""
     from linkreview.gui.window import MainWindow
+    from linkreview.linkage import warmup
 
+    monkeypatch.setattr(warmup, "is_warm", lambda: True)  # tests compile only the kernels that they use
     windows = []
 
     def show(project=None, demo=False):
