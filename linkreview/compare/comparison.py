@@ -66,13 +66,11 @@ class EncodedField:
             # Taking 1 away wraps "missing" round to the worst, so the best level is the least.
             result[:] = np.minimum(result - np.uint8(1), other - np.uint8(1)) + np.uint8(1)
         if self.crossed:
-            self.matcher.mark_swaps(*self._own_and_crossed, a, b, self._first_weak_level, result)
+            self.matcher.mark_swaps(self._hashes_a, self.crossed[1], a, b, self._first_weak_level, result)
 
     @cached_property
-    def _own_and_crossed(self) -> tuple[Ints, Ints]:
-        assert self.crossed
-        own_a, own_b = self.values.hashes[self.values.a[0]], self.values.hashes[self.values.b[0]]
-        return np.stack([own_a, self.crossed[0]], axis=1), np.stack([own_b, self.crossed[1]], axis=1)
+    def _hashes_a(self) -> Ints:
+        return self.values.hashes[self.values.a[0]]
 
     @cached_property
     def _first_weak_level(self) -> int:

@@ -69,12 +69,12 @@ def _load(field: Field) -> tuple[Any, Any]:
     runtime.disable_telemetry_events()
     try:
         tokenizer = tokenizers.Tokenizer.from_file(str(folder / _TOKENIZER))
+        tokenizer.truncation, tokenizer.padding = tokenizers.Truncation(max_length=_MOST_TOKENS), tokenizers.Padding()
+        compiled = tokenizer.compile()
         network = runtime.InferenceSession(str(file), providers=["CPUExecutionProvider"])
     except Exception:  # neither library has a narrower base for its faults
         raise InputError(f"The model in {folder} cannot be read. Fetch or copy it again.") from None
-    tokenizer.enable_truncation(_MOST_TOKENS)
-    tokenizer.enable_padding()
-    return tokenizer, network
+    return compiled, network
 
 
 def _optional(module: str) -> ModuleType:

@@ -42,9 +42,9 @@ class Matcher:
         )  # fmt: skip
 
     def mark_swaps(self, hashes_a: Ints, hashes_b: Ints, a: Ints, b: Ints, weak: int, result: Levels) -> None:
-        """Give the swapped level, the last but one, to pairs at level `weak` or worse whose values cross over.
+        """Give the swapped level, the last but one, to pairs at level `weak` or worse where A's value is B's other one.
 
-        The hashes are (records, 2): the field's own value, and that of the field that it swaps with.
+        The other field of the two looks the other way, so each crossing is counted once.
         """
         _mark_swaps(hashes_a, hashes_b, a, b, weak, int(self.outcomes[-2, 0]), result)
 
@@ -118,9 +118,7 @@ def _mark_letters(characters: Ints, starts: Ints, letters: Ints) -> None:
 @kernel
 def _mark_swaps(hashes_a: Ints, hashes_b: Ints, a: Ints, b: Ints, weak: int, swapped: int, result: Levels) -> None:
     for pair in range(len(result)):
-        x, y = np.uint32(a[pair]), np.uint32(b[pair])
-        crossed = (hashes_a[x, 0] == hashes_b[y, 1]) | (hashes_a[x, 1] == hashes_b[y, 0] != 0)
-        if crossed and result[pair] >= weak:
+        if hashes_a[np.uint32(a[pair])] == hashes_b[np.uint32(b[pair])] and result[pair] >= weak:
             result[pair] = swapped
 
 

@@ -77,14 +77,18 @@ class TilePatterns:
     at: Ints
 
 
+def pattern_keys(levels: Levels) -> Ints:
+    """From (fields, pairs). A pattern of many fields fits no machine word, so it goes by a 64-bit hash."""
+    keys = np.ones(levels.shape[1], np.int64)
+    _add_levels(np.require(levels, np.uint8, "CW"), hashes([f"field {number}" for number in range(len(levels))]), keys)
+    return keys
+
+
 def compare_tile(tile: Tile) -> TilePatterns:
     a, b, positions = tile.pairs()
     levels = tile.comparison.levels_by_field(a, b)
-    # A pattern of many fields fits no machine word, so it goes by a 64-bit hash.
-    keys = np.ones(len(a), np.int64)
-    _add_levels(levels, hashes([f"field {number}" for number in range(len(levels))]), keys)
     numbering = Numbering()
-    numbers = numbering.add(keys)
+    numbers = numbering.add(pattern_keys(levels))
     size = len(numbering)
     counts, places, at = np.zeros(size, np.int64), np.empty(size, np.int64), np.zeros(tile.stop - tile.start, np.int32)
     _tally(numbers, positions, counts, places, at)

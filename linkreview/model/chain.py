@@ -4,7 +4,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.model.layout import Layout
-from linkreview.model.matches import Matches, MatchPrior, step_odds, symmetric_sums
+from linkreview.model.matches import LinkCounts, Matches, step_odds, symmetric_sums
 
 _TINY = 1e-12
 
@@ -15,16 +15,17 @@ class WeightChain:
     def __init__(
         self,
         layout: Layout,
-        prior: MatchPrior,
+        prior: LinkCounts,
         messiness: bool,
         fitted: Matches,
         u_counts: Floats,
         patterns: Levels,
         weights: Floats,
+        context: Floats | float,
     ) -> None:
         self._layout, self._prior, self._messiness, self._u_counts = layout, prior, messiness, u_counts
-        self._patterns = np.require(patterns, np.uint8, "CW")
-        self._inexact = layout.inexact(patterns)
+        self._patterns, self._places = layout.distinct(patterns)
+        self._inexact = layout.inexact(self._patterns)
         self._odds = np.array(fitted.odds)
         self._band_shares = fitted.margins / layout.base_totals(fitted.margins)
         self._known = ~layout.missing
@@ -34,10 +35,11 @@ class WeightChain:
             self._held = weights - fitted.log_density(layout, patterns)
         else:
             self._held = weights - layout.total(patterns, self._log_known_shares(fitted.margins))
+        self._held += context
 
     def draw(self, link_counts: Ints, rng: np.random.Generator) -> Floats:
         """New weights of the patterns, given how many links have each."""
-        layout, links = self._layout, link_counts.astype(np.float64)
+        layout, links = self._layout, np.bincount(self._places, link_counts, len(self._patterns))
         at_levels = layout.margins(self._patterns, links)
         counts = at_levels + self._prior.levels
         drawn = (rng.standard_gamma(np.bincount(layout.base, counts)) + _TINY)[layout.base] * self._band_shares
@@ -46,7 +48,7 @@ class WeightChain:
             if len(self._u_counts):
                 non_links = np.maximum(self._u_counts - at_levels, _TINY)
                 log_levels -= self._log_known_shares(rng.standard_gamma(non_links) + _TINY)
-            return self._held + layout.total(self._patterns, log_levels)
+            return self._held + layout.total(self._patterns, log_levels)[self._places]
 
         by_count = np.bincount(self._inexact, links, layout.fields + 1) + self._prior.inexact
         step_odds(
@@ -56,7 +58,7 @@ class WeightChain:
         log_levels = np.log(drawn / np.where(layout.same, exact[layout.field], inexact[layout.field]))
         shares = rng.standard_gamma(by_count) + _TINY
         log_messiness = np.log(shares / shares.sum() / symmetric_sums(self._odds))
-        return self._held + layout.total(self._patterns, log_levels) + log_messiness[self._inexact]
+        return self._held + (layout.total(self._patterns, log_levels) + log_messiness[self._inexact])[self._places]
 
     def _log_known_shares(self, counts: Floats) -> Floats:
         """Logs of each field's shares among its known levels; 0 for a blank."""

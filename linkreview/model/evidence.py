@@ -6,7 +6,7 @@ import numpy as np
 
 from linkreview.compare.blocking import Plan
 from linkreview.compare.scanning import Runner, Scan, count_patterns
-from linkreview.core.arrays import Floats, Levels
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.progress import Progress
 from linkreview.model.layout import Layout
 
@@ -24,6 +24,10 @@ class Evidence:
     def scanned(self) -> int:
         return len(self.scan.patterns)
 
+    @property
+    def is_scanned(self) -> Flags:
+        return np.arange(len(self.counts)) < self.scanned
+
 
 def gather(
     plan: Plan, sample_size: int, seed: int, progress: Progress, what: str, runner: Runner | None = None
@@ -37,6 +41,23 @@ def gather(
     unit = rest / sample.counts.sum() if len(sample.counts) else 0.0
     counts = np.concatenate([scan.counts, sample.counts * unit])
     return Evidence(scan, np.concatenate([scan.patterns, sample.patterns]), counts, unit)
+
+
+def thinned(importance: Floats, most: int) -> tuple[Ints, Floats]:
+    """An evenly spaced choice of about `most` places that favours the important ones, and how many each stands for."""
+    size = np.sqrt(importance)
+    if np.count_nonzero(size) <= most:
+        return np.flatnonzero(size), np.ones(np.count_nonzero(size))
+    scale = most / size.sum()
+    for _ in range(4):
+        scale *= most / np.minimum(size * scale, 1).sum()
+    return evenly_chosen(np.minimum(size * scale, 1))
+
+
+def evenly_chosen(chance: Floats) -> tuple[Ints, Floats]:
+    """Systematic sampling: the places chosen, and how many each stands for."""
+    some = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + 1e-6), prepend=0))
+    return some, 1 / chance[some]
 
 
 def identical_pairs(plan: Plan, layout: Layout) -> Floats:

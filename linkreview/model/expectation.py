@@ -1,119 +1,144 @@
-"""Fit the full model by expectation-maximisation, with no labels."""
+"""Fit the full model by expectation-maximisation, with no labels.
+
+Every pair is a link, a pair of relatives of some kind, or a pair of strangers.
+"""
+
+import os
+from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats
-from linkreview.model import relatives
-from linkreview.model.evidence import identical_pairs
+from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.model.evidence import identical_pairs, thinned
 from linkreview.model.expected_links import Beliefs
-from linkreview.model.link_model import LinkModel
-from linkreview.model.matches import fit_matches, match_prior
-from linkreview.model.problem import Problem
-from linkreview.model.relatives import Kinds
+from linkreview.model.layout import Layout
+from linkreview.model.matches import LinkCounts, Matches, fit_matches, match_prior
+from linkreview.model.problem import Estimate, Problem
+from linkreview.model.relatives import across_files, densities, learn_kinds
 from linkreview.model.strangers import fit_margins, fit_tree, independent
 
+X = lambda k, d: float(os.environ.get(k, d))
+
 # The pairs, the tree and the relatives' shapes are costly to renew, so they are held through the steps of a stage.
-_STEPS = (4, 8, 16)
+_STEPS = (4, 8, int(X("ST", 16)))
 _DEPTH, _PAIRS_PER_RECORD = 7.0, 6.0
-_MOST_PATTERNS_FOR_KINDS = 15_000
-CAP = 2.0
+_MOST_OTHER_PATTERNS = 8000
+# One sampled pair stands for thousands, so the links that it may stand for are limited.
+_MOST_LINKS_PER_SAMPLED_PAIR = X("SP", 3)
+# An excess up to this share of a cell's links may be links not yet found, which the tree would hide for good.
+_UNFOUND_LINKS = 0.3
 DEBUG = False
 
 
-def fit_by_expectation(problem: Problem, kinds: Kinds) -> tuple[LinkModel, float]:
-    """The model and its theta."""
-    layout, evidence, switches = problem.layout, problem.evidence, problem.settings
+@dataclass(frozen=True, eq=False)
+class _View:
+    """The patterns that a stage works on: first those whose pairs are in hand, then a weighted choice of the rest."""
+
+    places: Ints
+    patterns: Levels
+    inexact: Ints
+    counts: Floats
+    most_links: Floats
+    strangers: Floats
+    kinds: Floats
+
+    def weights(self, layout: Layout, matches: Matches, kind_shares: Floats) -> tuple[Floats, Floats]:
+        """Each pattern's weight, and its u."""
+        u = self.strangers + kind_shares @ self.kinds + 1e-300
+        return layout.total(self.patterns, matches.log_levels) + matches.log_messiness[self.inexact] - np.log(u), u
+
+
+def fit_by_expectation(problem: Problem) -> Estimate:
+    layout, evidence, messiness = problem.layout, problem.evidence, problem.settings.messiness
     scanned, total = evidence.scanned, evidence.counts.sum()
-    is_scanned = np.arange(len(evidence.counts)) < scanned
-    parts = [layout.joint_margins(evidence.patterns, evidence.counts * part) for part in (is_scanned, ~is_scanned)]
+    tables = layout.two_way(evidence.patterns, evidence.counts, evidence.is_scanned)
     known = identical_pairs(problem.plan, layout) if evidence.unit else np.full(layout.size, np.nan)
-    u = fit_margins(layout, np.diag(parts[0]), np.diag(parts[1]), evidence.unit, known)
+    u = fit_margins(layout, *map(np.diag, tables), evidence.unit, known)
+    strangers = independent(layout, u)
+    comparison = problem.plan.comparison
+    files = [comparison.within("a"), comparison.within("b")] if problem.settings.relatives else []
+    kinds = learn_kinds(files, problem.passes, layout, u, problem.progress)
+    context = np.zeros(comparison.n_a), np.zeros(comparison.n_b)
     prior = match_prior(layout, [field.settings for field in problem.plan.comparison.fields], u)
     accepted = problem.accepted_patterns()
-    pinned_levels = layout.margins(accepted, np.ones(len(accepted)))
-    pinned_inexact = np.bincount(layout.inexact(accepted), minlength=layout.fields + 1)
-
-    strangers = independent(layout, u)
-    matches = fit_matches(layout, prior, 0 * u, 0 * prior.inexact if switches.messiness else None, u)
+    pinned = LinkCounts.of(layout, accepted, np.ones(len(accepted)))
+    matches = fit_matches(layout, prior, messiness, u)
     # Starting with nearly no links and many relatives, m has to earn every pair that relatives could explain.
     links = 1.0 + len(accepted)
-    most = np.tile(CAP * kinds.per_record * min(problem.sizes), 2)
-    sizes = most / CAP / 4
-    linked = np.zeros(len(evidence.counts))
-    for stage, steps in enumerate(_STEPS):
-        shapes = np.vstack([kinds.shapes, relatives.across_files(layout, kinds.shapes, matches.margins, u)])
-        log_strangers = strangers.log_density(layout, evidence.patterns)
-        rough = matches.log_density(layout, evidence.scan.patterns) - log_strangers[:scanned]
-        theta = problem.theta(max(links, min(problem.sizes) / 4))
-        pairs = problem.undecided(
-            problem.pairs_above(rough, problem.lowest_useful(rough, theta, _DEPTH, _PAIRS_PER_RECORD))
-        )
-        beliefs = Beliefs(pairs.a, pairs.b, pairs.pattern, *problem.sizes)
-        inexact = layout.inexact(pairs.patterns)
-        pair_kinds = np.exp(relatives.log_densities(layout, shapes, pairs.patterns))
-        pair_strangers = np.exp(log_strangers[pairs.scanned])
-        some, stands_for = _thinned(
-            evidence.counts, np.append(rough, np.full(len(linked) - scanned, -np.inf)) > theta - 3
-        )
-        some_kinds = np.exp(relatives.log_densities(layout, shapes, evidence.patterns[some]))
-        some_strangers = np.exp(log_strangers[some])
+    most_shares = np.tile(X("CAP", 3) * kinds.per_record * min(problem.sizes) / total, 2)
+    shares = most_shares / 8
 
+    for stage, steps in enumerate(_STEPS):
+        shapes = np.vstack([kinds.shapes, across_files(layout, kinds.shapes, matches.margins, u)])
+        log_strangers = strangers.log_density(layout, evidence.patterns)
+        rough = matches.log_density(layout, evidence.patterns) - log_strangers
+        floor = problem.lowest_useful(
+            rough[:scanned], problem.theta(max(links, min(problem.sizes) / 4)), _DEPTH, _PAIRS_PER_RECORD
+        )
+        pairs = problem.undecided(problem.pairs_above(rough[:scanned], floor))
+        beliefs, held = Beliefs(pairs.a, pairs.b, pairs.pattern, *problem.sizes), len(pairs.scanned)
+        beliefs.set_context(*context)
+        importance = evidence.counts * (1 + np.exp(np.minimum(rough / 2, 10)))
+        importance[pairs.scanned] = 0
+        others, stands_for = thinned(importance, _MOST_OTHER_PATTERNS)
+        places = np.append(pairs.scanned, others)
+        patterns = evidence.patterns[places]
+        counts = evidence.counts[places] * np.append(np.ones(held), stands_for)
+        view = _View(
+            places,
+            patterns,
+            layout.inexact(patterns),
+            counts,
+            counts * np.where(places < scanned, 1, _MOST_LINKS_PER_SAMPLED_PAIR / max(evidence.unit, 1)),
+            np.exp(log_strangers[places]),
+            densities(layout, shapes, patterns),
+        )
         for step in range(steps):
             problem.progress.report("Fitting the model", (stage + step / steps) / len(_STEPS))
-            log_u = np.log(pair_strangers + sizes / total @ pair_kinds + 1e-300)
-            log_m = layout.total(pairs.patterns, matches.log_levels) + matches.log_messiness[inexact]
-            expected = beliefs.probabilities(log_m - log_u - problem.theta(links), 2 if step else 4)
-            by_pattern = np.bincount(pairs.pattern, expected, len(pairs.patterns))
-            links = by_pattern.sum() + len(accepted)
-            by_count = np.bincount(inexact, by_pattern, layout.fields + 1) + pinned_inexact
-            at_levels = layout.margins(pairs.patterns, by_pattern) + pinned_levels
-            matches = fit_matches(layout, prior, at_levels, by_count if switches.messiness else None, u, matches.odds)
-            linked[:] = 0
-            linked[pairs.scanned] = by_pattern
-            non_links = np.maximum(evidence.counts[some] - linked[some], 0) * stands_for
-            share = non_links / (total * some_strangers + sizes @ some_kinds + 1e-300)
-            sizes = np.minimum(sizes * (some_kinds @ share), most)
+            weights, mixed = view.weights(layout, matches, shares)
+            log_odds = weights - problem.theta(links)
+            # Pairs that are too light to hold, or were never compared, still hold links. Leaving those out would
+            # narrow m at every step, until a level that true pairs do reach had no links at all.
+            alone = np.exp(np.minimum(log_odds, 0)) * problem.both_free(links)
+            linked = np.minimum(counts * alone / (1 + alone), view.most_links)
+            probabilities = beliefs.probabilities(log_odds[:held], 2 if step else 4)
+            linked[:held] = np.bincount(pairs.pattern, probabilities, held)
+            if problem.settings.context and stage and step % 4 == 3 and step < steps - 1:
+                context = problem.context(pairs, probabilities)
+                beliefs.set_context(*context)
+            links = linked.sum() + len(accepted)
+            found = LinkCounts.of(layout, patterns, linked, view.inexact)
+            matches = fit_matches(layout, prior.plus(found).plus(pinned), messiness, u, matches.odds)
+            related = (counts - linked) * (1 - view.strangers / mixed)
+            shares = np.minimum(shares * (view.kinds @ ((counts - linked) / mixed)) / total, most_shares)
         if DEBUG:
             print(
                 "   stage",
                 stage,
                 "links",
                 round(links),
+                round(linked[held:].sum()),
                 "pairs",
                 len(pairs.a),
                 "patterns",
-                len(pairs.patterns),
-                len(linked),
-                len(some),
-                np.round(sizes),
-                np.round(most[: len(most) // 2]),
+                held,
+                len(rough),
+                np.round(shares * total),
             )
 
         if stage < len(_STEPS) - 1:
-            explained = linked.copy()
-            related = sizes @ some_kinds
-            explained[some] += non_links * related / (total * some_strangers + related + 1e-300)
-            taken = [layout.joint_margins(evidence.patterns, explained * part) for part in (is_scanned, ~is_scanned)]
+            link_table = layout.joint_margins(patterns, linked) + layout.joint_margins(accepted, np.ones(len(accepted)))
+            taken = layout.two_way(patterns, linked + related, places < scanned)
             taken[0] += layout.joint_margins(accepted, np.ones(len(accepted)))
-            left = [part - gone for part, gone in zip(parts, taken, strict=True)]
-            u = fit_margins(layout, np.diag(left[0]), np.diag(left[1]), evidence.unit, known - np.diag(sum(taken)))
-            strangers = (
-                fit_tree(layout, u, *left, evidence.unit, matches.margins)
-                if switches.dependence
-                else independent(layout, u)
-            )
-    used = sizes > 0.05
-    return problem.model(
-        prior, matches, strangers, (shapes[used], np.minimum(sizes[used] / total, 0.5 / max(len(sizes), 1)))
-    ), problem.theta(links)
+            left = tables - taken
+            u = fit_margins(layout, *map(np.diag, left), evidence.unit, known - np.diag(taken.sum(axis=0)))
+            strangers = independent(layout, u)
+            if problem.settings.dependence:
+                strangers = fit_tree(layout, u, *left, evidence.unit, _UNFOUND_LINKS * link_table, matches.margins)
 
-
-def _thinned(counts: Floats, important: Floats) -> tuple[Floats, Floats]:
-    """Some of the patterns, and how many each stands for: the important ones, and others in proportion to count."""
-    chance = np.ones(len(counts))
-    for part in (important, ~important):
-        if part.sum() > _MOST_PATTERNS_FOR_KINDS:
-            size = np.sqrt(counts[part])
-            chance[part] = np.minimum(size * _MOST_PATTERNS_FOR_KINDS / size.sum(), 1)
-    some = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + 1e-6), prepend=0))
-    return some, 1 / chance[some]
+    used = shares * total > 0.05
+    unseen = LinkCounts.of(layout, patterns, linked * ((places >= scanned) | (log_odds < -_DEPTH)))
+    shares = shares[used] / max(2 * shares.sum(), 1)
+    return Estimate(
+        problem.model(prior.plus(unseen), matches, strangers, (shapes[used], shares)), problem.theta(links), *context
+    )

@@ -17,11 +17,17 @@ class Beliefs:
     def __init__(self, a: Ints, b: Ints, pattern: Ints, n_a: int, n_b: int) -> None:
         self._a, self._b, self._pattern = a, b, pattern
         self._b_is_free, self._a_is_free = np.ones(len(a)), np.ones(len(a))
+        self._context = np.ones(1)
         self._claims_a, self._claims_b = np.empty((n_a, 2)), np.empty((n_b, 2))
+
+    def set_context(self, context_a: Floats, context_b: Floats) -> None:
+        """Log odds that each record adds to all its pairs."""
+        self._context = np.exp(context_a)[self._a] * np.exp(context_b)[self._b]
 
     def probabilities(self, log_odds: Floats, rounds: int) -> Floats:
         """`log_odds` has one entry a pattern; the result, one a pair."""
         odds = np.exp(np.minimum(log_odds, _LARGEST_LOG_ODDS))[self._pattern]
+        odds *= self._context
         for _ in range(rounds):
             _pass_messages(self._b, odds, self._a_is_free, self._claims_b, self._b_is_free)
             _pass_messages(self._a, odds, self._b_is_free, self._claims_a, self._a_is_free)

@@ -7,6 +7,7 @@ import numpy as np
 from linkreview.compare.blocking import key_source, plan
 from linkreview.compare.comparison import Comparison
 from linkreview.compare.hashing import combined
+from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -15,16 +16,17 @@ from linkreview.model.evidence import gather
 from linkreview.model.expectation import fit_by_expectation
 from linkreview.model.expected_links import Beliefs
 from linkreview.model.layout import Layout
-from linkreview.model.link_model import LinkModel
 from linkreview.model.penalized import fit_penalized
-from linkreview.model.problem import Problem
-from linkreview.model.relatives import Kinds, learn_kinds
+from linkreview.model.problem import Estimate, Pairs, Problem
 from linkreview.model.result import Fit
 from linkreview.settings import Settings
+from linkreview.settings.estimation import ModelSettings
 
 MOST_KEPT_PAIRS = 50_000_000
 _KEPT_DEPTH, _KEPT_PER_RECORD = 12.0, 10.0
 _HISTOGRAM_BINS = 200
+# Context is rounded to this, so that pairs still fall into few patterns.
+_CONTEXT_STEP = 0.25
 _FEW_RECORDS = 20
 
 
@@ -50,29 +52,39 @@ def fit(
         what = f"Comparing {planned.pairs:,} pairs" if len(passes) < 2 else "Comparing pairs"
         evidence = gather(planned, sample_size, settings.seed, progress, what, runner)
         offset = float(np.log(planned.all_pairs / evidence.counts.sum())) if within_blocks else 0.0
-        problem = Problem(planned, layout, evidence, constraints, switches, offset, progress)
-        if switches.frequency or switches.dependence or switches.messiness or switches.relatives:
-            sides = ("a", "b") if switches.relatives else ()
-            found = [learn_kinds(comparison.within(side), passes, layout, progress) for side in sides]
-            shapes = np.vstack([np.empty((0, layout.size)), *(kinds.shapes for kinds in found)])
-            model, theta = fit_by_expectation(
-                problem, Kinds(shapes, np.concatenate([[], *(k.per_record for k in found)]))
-            )
-        else:
-            model, theta = fit_penalized(problem)
-        return _result(problem, model, theta, settings.blocks.w0)
+        problem = Problem(planned, passes, layout, evidence, constraints, switches, offset, progress)
+        is_paper = switches == ModelSettings(False, False, False, False, False, switches.theta)
+        return _result(problem, fit_penalized(problem) if is_paper else fit_by_expectation(problem), settings.blocks.w0)
 
 
-def _result(problem: Problem, model: LinkModel, theta: float, w0: float | None) -> Fit:
+def _kept_pairs(problem: Problem, weights: Floats, floor: float, steps_a: Ints, steps_b: Ints) -> tuple[Pairs, Floats]:
+    """The pairs whose weight, with their records' context, is above the floor; and the context of each pattern."""
+    highest = (int(steps_a.max()) + int(steps_b.max())) * _CONTEXT_STEP
+    pairs = problem.pairs_above(weights, floor - highest)
+    steps = steps_a[pairs.a] + steps_b[pairs.b]
+    kept = np.flatnonzero(weights[pairs.scanned][pairs.pattern] + steps * _CONTEXT_STEP > floor)
+    both, pattern = np.unique(pairs.pattern[kept].astype(np.int64) << 8 | steps[kept] + 128, return_inverse=True)
+    levels = both >> 8
+    refined = Pairs(
+        pairs.a[kept], pairs.b[kept], pattern.astype(np.int32), pairs.patterns[levels], pairs.scanned[levels]
+    )
+    return refined, ((both & 255) - 128) * _CONTEXT_STEP
+
+
+def _result(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     scan, comparison, constraints = problem.evidence.scan, problem.plan.comparison, problem.constraints
+    model, theta = estimate.model, estimate.theta
     weights = model.weigh(scan.patterns)
     floor = problem.lowest_useful(weights, theta, _KEPT_DEPTH, _KEPT_PER_RECORD)
     if w0 is not None and w0 <= floor:
         floor = w0 - 1e-6
         if (kept := scan.counts[weights > floor].sum()) > MOST_KEPT_PAIRS:
             raise InputError(f"w0 = {w0:g} would keep {kept:,} pairs, and the limit is {MOST_KEPT_PAIRS:,}. Raise w0.")
-    pairs = problem.pairs_above(weights, floor)
-    kept_weights = weights[pairs.scanned]
+    steps_a, steps_b = (
+        np.round(side / _CONTEXT_STEP).astype(np.int16) for side in (estimate.context_a, estimate.context_b)
+    )
+    pairs, context = _kept_pairs(problem, weights, floor, steps_a, steps_b)
+    kept_weights = weights[pairs.scanned] + context
     # Ties go by the records' shuffled order, so that nothing downstream depends on the order of a file's rows.
     rank_a, rank_b = np.argsort(comparison.shuffled_a), np.argsort(comparison.shuffled_b)
     heaviness = np.argsort(np.argsort(-kept_weights, kind="stable"))
@@ -87,9 +99,11 @@ def _result(problem: Problem, model: LinkModel, theta: float, w0: float | None) 
     rough[undecided] = beliefs.probabilities(kept_weights - theta, 8)
     chosen = best_assignment(a[undecided], b[undecided], kept_weights[pattern[undecided]] - theta)
 
-    both_free = np.prod([1 - min(rough.sum() / size, 1) for size in problem.sizes])
-    light = weights <= floor
-    counts, edges = np.histogram(np.maximum(weights, min(floor, 0) - 30), _HISTOGRAM_BINS, weights=scan.counts)
+    both_free = problem.both_free(float(rough.sum()))
+    in_hand = np.bincount(pattern, minlength=len(kept_weights))
+    dropped = scan.counts - np.bincount(pairs.scanned, in_hand, len(weights)).astype(np.int64)
+    shown = np.append(np.clip(weights, min(floor, 0) - 30, floor), kept_weights)
+    counts, edges = np.histogram(shown, _HISTOGRAM_BINS, weights=np.append(dropped, in_hand))
     never_a, never_b = problem.plan.never_compared_a, problem.plan.never_compared_b
     return Fit(
         n_a=comparison.n_a,
@@ -106,13 +120,16 @@ def _result(problem: Problem, model: LinkModel, theta: float, w0: float | None) 
         patterns=pairs.patterns,
         pattern_weights=kept_weights,
         rough_probability=rough,
-        links_beyond=float(both_free * scan.counts[light] @ np.exp(np.minimum(weights[light] - theta, 0))),
+        links_beyond=float(both_free * dropped @ np.exp(np.minimum(np.minimum(weights, floor) - theta, 0))),
         best_links=np.union1d(undecided[chosen], np.flatnonzero(pinned)),
         histogram_edges=edges,
         histogram_counts=counts,
         never_compared_a=never_a,
         never_compared_b=never_b,
         warnings=(*comparison.warnings, *_warnings(problem, len(never_a), len(never_b))),
+        context_a=(steps_a * _CONTEXT_STEP).astype(np.float32),
+        context_b=(steps_b * _CONTEXT_STEP).astype(np.float32),
+        pattern_context=context,
     )
 
 

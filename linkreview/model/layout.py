@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from linkreview.compare.hashing import Numbering, representatives
 from linkreview.compare.levels import Agreement
 from linkreview.compare.scale import Scale
+from linkreview.compare.tiles import pattern_keys
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.kernels import kernel
 
@@ -56,6 +58,26 @@ class Layout:
     def missing(self) -> Flags:
         return self.agreement == Agreement.MISSING
 
+    @cached_property
+    def without_bands(self) -> "Layout":
+        first = np.flatnonzero(np.diff(self.base, prepend=-1))
+        starts = np.append(self.base[self.starts[:-1]], len(first))
+        return Layout(starts, self.agreement[first], np.arange(len(first)), np.ones(len(first)), self.share[first])
+
+    def bands_dropped(self, patterns: Levels) -> Levels:
+        """The patterns as `without_bands` numbers them."""
+        return (self.base - self.without_bands.starts[self.field]).astype(np.uint8)[self.places(patterns)]
+
+    def distinct(self, patterns: Levels) -> tuple[Levels, Ints]:
+        """The distinct patterns, and each pattern's place among them."""
+        numbering = Numbering()
+        numbers = numbering.add(pattern_keys(np.ascontiguousarray(patterns.T)))
+        return patterns[representatives(numbers, len(numbering))], numbers
+
+    def merged(self, patterns: Levels, counts: Floats) -> tuple[Levels, Floats]:
+        distinct, places = self.distinct(patterns)
+        return distinct, np.bincount(places, counts)
+
     def span(self, field: int) -> slice:
         return slice(self.starts[field], self.starts[field + 1])
 
@@ -89,6 +111,10 @@ class Layout:
         result = np.zeros((self.size, self.size))
         _joint_margins(patterns, self.starts, np.require(counts, np.float64, "CW"), result)
         return result + np.tril(result, -1).T
+
+    def two_way(self, patterns: Levels, counts: Floats, is_scanned: Flags) -> Floats:
+        """Joint margins of the compared pairs, and of the sampled ones."""
+        return np.array([self.joint_margins(patterns, counts * part) for part in (is_scanned, ~is_scanned)])
 
     def inexact(self, patterns: Levels) -> Ints:
         """How many fields of each pattern are not in exact agreement, blank ones included."""

@@ -8,8 +8,8 @@ from linkreview.compare.levels import Agreement
 from linkreview.core.arrays import Flags, Floats, Levels
 from linkreview.model.chain import WeightChain
 from linkreview.model.layout import Layout
-from linkreview.model.matches import Matches, MatchPrior
-from linkreview.model.relatives import log_densities
+from linkreview.model.matches import LinkCounts, Matches
+from linkreview.model.relatives import densities
 from linkreview.model.strangers import Strangers
 
 # An edge of the tree that moves a typical link's weight by less than this is not worth telling the analyst of.
@@ -36,7 +36,7 @@ class LinkModel:
     level_names: tuple[tuple[str, ...], ...]
     identifying: Flags
     layout: Layout
-    prior: MatchPrior
+    prior: LinkCounts
     messiness: bool
     matches: Matches
     strangers: Strangers
@@ -52,7 +52,7 @@ class LinkModel:
         strangers = self.strangers.log_density(self.layout, levels)
         if not len(self.kind_shares):
             return strangers
-        kinds = self.kind_shares @ np.exp(log_densities(self.layout, self.kind_shapes, levels))
+        kinds = self.kind_shares @ densities(self.layout, self.kind_shapes, levels)
         return np.logaddexp(strangers + np.log1p(-self.kind_shares.sum()), np.log(kinds + 1e-300))
 
     def field_weights(self, levels: Levels) -> Floats:
@@ -66,9 +66,18 @@ class LinkModel:
         support = supports * np.where(self.identifying[layout.field] & layout.same, 2.0, 1.0)
         return (layout.total(levels, support) >= min(2, layout.fields)) & (self.weigh(levels) >= self.enough_weight)
 
-    def chain(self, patterns: Levels) -> WeightChain:
-        weights = self.weigh(patterns)
-        return WeightChain(self.layout, self.prior, self.messiness, self.matches, self.u_counts, patterns, weights)
+    def chain(self, patterns: Levels, context: Floats | float = 0.0) -> WeightChain:
+        """`context` is added to the patterns' weights at every draw."""
+        return WeightChain(
+            self.layout,
+            self.prior,
+            self.messiness,
+            self.matches,
+            self.u_counts,
+            patterns,
+            self.weigh(patterns),
+            context,
+        )
 
     @property
     def tables(self) -> tuple[FieldTable, ...]:

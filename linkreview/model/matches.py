@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Levels
+from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.errors import InputError
 from linkreview.core.kernels import kernel
 from linkreview.model.layout import Layout
@@ -23,11 +23,24 @@ _BAND_PRIOR_LINKS = 30.0
 
 
 @dataclass(frozen=True, eq=False)
-class MatchPrior:
-    """Pseudo-counts of links at each level, and with each K."""
+class LinkCounts:
+    """How many links, real or of the prior, are at each level and have each K.
+
+    `bands` is like `levels`, but with the prior on how a level divides among its frequency bands.
+    """
 
     levels: Floats
     inexact: Floats
+    bands: Floats
+
+    @classmethod
+    def of(cls, layout: Layout, patterns: Levels, links: Floats, inexact: Ints | None = None) -> "LinkCounts":
+        inexact = layout.inexact(patterns) if inexact is None else inexact
+        levels = layout.margins(patterns, links)
+        return cls(levels, np.bincount(inexact, links, layout.fields + 1), levels)
+
+    def plus(self, other: "LinkCounts") -> "LinkCounts":
+        return LinkCounts(self.levels + other.levels, self.inexact + other.inexact, self.bands + other.bands)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +69,7 @@ def stated_prior(layout: Layout, fields: Sequence[Field], which: str, otherwise:
     return counts
 
 
-def match_prior(layout: Layout, fields: Sequence[Field], u: Floats) -> MatchPrior:
+def match_prior(layout: Layout, fields: Sequence[Field], u: Floats) -> LinkCounts:
     """A link is blank as often as any pair, and otherwise mostly agrees."""
     blank, chance = u[layout.missing], layout.by_field(u * layout.same) / (1 - u[layout.missing])
     wrong = _PRIOR_ERROR_RATES[:, None] * np.maximum(1 - chance, 0.01)
@@ -67,21 +80,19 @@ def match_prior(layout: Layout, fields: Sequence[Field], u: Floats) -> MatchPrio
     partial = layout.normalised(layout.mass * layout.share * ~layout.same)
     known = np.where(layout.same, (1 - error) * layout.mass, error * partial)
     levels = _PRIOR_LINKS * np.where(layout.missing, u, (1 - blank[layout.field]) * known)
-    return MatchPrior(stated_prior(layout, fields, "m_prior", levels), _PRIOR_LINKS * inexact + 1e-12)
+    levels = stated_prior(layout, fields, "m_prior", levels)
+    return LinkCounts(levels, _PRIOR_LINKS * inexact + 1e-12, _BAND_PRIOR_LINKS * layout.mass)
 
 
-def fit_matches(
-    layout: Layout, prior: MatchPrior, levels: Floats, inexact: Floats | None, u: Floats, odds: Floats | None = None
-) -> Matches:
-    """From the links' counts at each level and, for messiness, with each K. `odds` is where scaling starts."""
-    bands = levels + _BAND_PRIOR_LINKS * layout.mass
-    counts = layout.base_totals(levels + prior.levels) * bands / layout.base_totals(bands)
-    if inexact is None:
+def fit_matches(layout: Layout, links: LinkCounts, messiness: bool, u: Floats, odds: Floats | None = None) -> Matches:
+    """`links` includes the prior. `odds` is where the scaling starts."""
+    counts = layout.base_totals(links.levels) * links.bands / layout.base_totals(links.bands)
+    if not messiness:
         margins = with_blanks_as(layout, counts, u)
         return Matches(margins, np.log(margins), np.zeros(layout.fields + 1), np.ones(layout.fields))
     margins = layout.normalised(counts)
     exact = layout.by_field(margins * layout.same)
-    shares = (inexact + prior.inexact) / (inexact + prior.inexact).sum()
+    shares = links.inexact / links.inexact.sum()
     odds = np.array((1 - exact) / exact if odds is None else odds)
     _scale_odds(odds, 1 - exact, shares, 12, np.empty(layout.fields + 1))
     log_levels = np.log(margins) + np.where(

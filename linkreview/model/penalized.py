@@ -5,15 +5,14 @@ import numpy as np
 from linkreview.core.arrays import Floats
 from linkreview.model.assignment import best_assignment
 from linkreview.model.link_model import LinkModel
-from linkreview.model.matches import fit_matches, match_prior, stated_prior
-from linkreview.model.problem import Problem
+from linkreview.model.matches import LinkCounts, fit_matches, match_prior, stated_prior
+from linkreview.model.problem import Estimate, Problem
 from linkreview.model.strangers import independent
 
 _MOST_ROUNDS = 50
 
 
-def fit_penalized(problem: Problem) -> tuple[LinkModel, float]:
-    """The model and its theta."""
+def fit_penalized(problem: Problem) -> Estimate:
     layout, evidence = problem.layout, problem.evidence
     fields = [field.settings for field in problem.plan.comparison.fields]
     u_counts = layout.margins(evidence.patterns, evidence.counts)
@@ -24,7 +23,7 @@ def fit_penalized(problem: Problem) -> tuple[LinkModel, float]:
 
     def maximised(linked: Floats) -> LinkModel:
         u = layout.normalised(np.maximum(u_counts - linked, 0.5))
-        matches = fit_matches(layout, prior, linked, None, u)
+        matches = fit_matches(layout, prior.plus(LinkCounts(linked, 0 * prior.inexact, linked)), False, u)
         return problem.model(prior, matches, independent(layout, u), u_counts=u_counts)
 
     linked, theta = np.zeros(layout.size), problem.theta(min(problem.sizes) / 2)
@@ -39,4 +38,4 @@ def fit_penalized(problem: Problem) -> tuple[LinkModel, float]:
         model, theta = maximised(linked), problem.theta(len(patterns) + len(accepted))
         if done and np.array_equal(before, linked):
             break
-    return model, theta
+    return Estimate(model, theta, *map(np.zeros, problem.sizes))

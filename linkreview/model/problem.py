@@ -9,11 +9,13 @@ from linkreview.compare.comparators import comparator_of
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.constraints import Constraints
 from linkreview.core.progress import Progress
+from linkreview.model.context import context_weights
 from linkreview.model.evidence import Evidence
 from linkreview.model.layout import Layout
 from linkreview.model.link_model import LinkModel
-from linkreview.model.matches import Matches, MatchPrior
+from linkreview.model.matches import LinkCounts, Matches
 from linkreview.model.strangers import Strangers
+from linkreview.settings.comparison import Pass
 from linkreview.settings.estimation import ModelSettings
 
 
@@ -29,10 +31,21 @@ class Pairs:
 
 
 @dataclass(frozen=True, eq=False)
+class Estimate:
+    """`context_a` and `context_b` are what each record adds to the weights of its pairs."""
+
+    model: LinkModel
+    theta: float
+    context_a: Floats
+    context_b: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
     """`prior_offset` is log(all pairs / compared pairs) where u describes the compared pairs alone, else 0."""
 
     plan: Plan
+    passes: tuple[Pass, ...]
     layout: Layout
     evidence: Evidence
     constraints: Constraints
@@ -50,6 +63,10 @@ class Problem:
             return self.settings.theta
         free_a, free_b = (max(size - links, 0) + 1 for size in self.sizes)
         return float(np.log(free_a * free_b / (links + 1))) - self.prior_offset
+
+    def both_free(self, links: float) -> float:
+        """The chance that neither record of a pair taken at random has a link."""
+        return float(np.prod([max(1 - links / size, 0) for size in self.sizes]))
 
     def lowest_useful(self, weights: Floats, theta: float, depth: float, per_record: float) -> float:
         """The weight `depth` below theta, or as much higher as keeps to so many pairs a record."""
@@ -76,9 +93,21 @@ class Problem:
     def accepted_patterns(self) -> Levels:
         return self.plan.comparison.levels(*self.constraints.accepted.T)
 
+    def context(self, pairs: Pairs, probabilities: Floats) -> tuple[Floats, Floats]:
+        comparison, accepted = self.plan.comparison, self.constraints.accepted
+        linked_a, linked_b = (
+            np.bincount(rows, probabilities, size) for rows, size in zip((pairs.a, pairs.b), self.sizes, strict=True)
+        )
+        linked_a[accepted[:, 0]] = linked_b[accepted[:, 1]] = 1
+        values = [field.values for field in comparison.fields]
+        return (
+            context_weights([field.a[0] for field in values], np.minimum(linked_a, 1), comparison.shuffled_a),
+            context_weights([field.b[0] for field in values], np.minimum(linked_b, 1), comparison.shuffled_b),
+        )
+
     def model(
         self,
-        prior: MatchPrior,
+        prior: LinkCounts,
         matches: Matches,
         strangers: Strangers,
         kinds: tuple[Floats, Floats] | None = None,

@@ -4,6 +4,7 @@ Pairs within one file are known not to be links and have the same households, so
 How many of each kind lie across the two files depends on the overlap, and is learned with the links.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,20 +12,24 @@ import numpy as np
 
 from linkreview.compare.blocking import plan
 from linkreview.compare.comparison import Comparison
-from linkreview.compare.hashing import Numbering, hashes, representatives
+from linkreview.compare.hashing import Numbering
 from linkreview.compare.levels import Agreement
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Flags, Floats, Levels
 from linkreview.core.progress import Progress
-from linkreview.model.evidence import gather
+from linkreview.model.evidence import gather, thinned
 from linkreview.model.layout import Layout
+from linkreview.model.strangers import Strangers, fit_margins, fit_tree
 from linkreview.settings.comparison import Pass
 
-_MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 6000, 400_000, 150_000
-_MOST_KINDS = 8
-_MOST_PATTERNS = 4000
-_LEAST_GAIN = 12.0
+X = lambda k, d: float(os.environ.get(k, d))
+
+_MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, int(X("MP", 300_000)), 100_000
+_MOST_KINDS, _MOST_PATTERNS, _STEPS = int(X("MK", 8)), 3000, 8
+_LEAST_GAIN = 15.0
 # Chance agreement on a field that can tell two people apart is rarer than this.
 _TELLING = 0.04
+# Dependence that shows in more pairs a record than this is not a matter of households, and is left to the tree.
+_MOST_RELATIVES = 50
 DEBUG = False
 
 
@@ -36,46 +41,39 @@ class Kinds:
     per_record: Floats
 
 
-def learn_kinds(comparison: Comparison, passes: Sequence[Pass], layout: Layout, progress: Progress) -> Kinds:
-    """From the pairs within one file. Kinds that look like one person entered twice are left out."""
-    none = Kinds(np.empty((0, layout.size)), np.empty(0))
-    within = plan(comparison, passes, progress, _MOST_RECORDS)
-    within = within.first_rows(max(len(within.rows_a) * _MOST_PAIRS // max(sum(within.pairs_by_pass), 1), 50))
-    if within.all_pairs < 3:
-        return none
-    evidence = gather(within, _SAMPLED_PAIRS, comparison.settings.seed, progress, "Learning what housemates look like")
-    margins = layout.normalised(layout.margins(evidence.patterns, evidence.counts) + max(evidence.unit, 1) / 2)
-    u = np.bincount(layout.base, margins)
-    base_field = layout.field[representatives(layout.base, len(u))]
-    agreement = layout.agreement[representatives(layout.base, len(u))]
-    bases, counts = _likeliest(layout, evidence.scan.patterns, evidence.scan.counts, margins)
-    if not len(counts):
-        return none
-    shapes, sizes = _fit_mixture(bases, counts, u, base_field, agreement, within.all_pairs)
+@dataclass(frozen=True, eq=False)
+class _Within:
+    """Some of one file's own pairs: the compared patterns, without bands, and what chance alone would give."""
 
-    chance = np.bincount(base_field, u * (agreement == Agreement.SAME))
-    known = agreement != Agreement.MISSING
-    beyond_chance = np.array(
-        [
-            np.bincount(base_field, np.maximum(shape - u, 0) * known * (u < 3 * _TELLING))
-            / np.bincount(base_field, shape * known)
-            for shape in shapes
-        ]
-    ).reshape(-1, layout.fields)
-    present = np.array([np.bincount(base_field, shape * known) for shape in shapes]).reshape(-1, layout.fields)
-    two_people = (
-        (beyond_chance < 0.35) & (present > 0.5) & (chance < _TELLING * np.bincount(base_field, u * known))
-    ).any(axis=1)
+    patterns: Levels
+    counts: Floats
+    all_pairs: int
+    records: float
+    strangers: Strangers
+
+
+def learn_kinds(
+    files: Sequence[Comparison], passes: Sequence[Pass], layout: Layout, u: Floats, progress: Progress
+) -> Kinds:
+    """From the pairs within each file. Kinds that look like one person entered twice are left out."""
+    plain = layout.without_bands
+    found = [_within(file, passes, layout, progress) for file in files if file.n_a > 2]
+    if not sum(len(file.counts) for file in found):
+        return Kinds(np.empty((0, layout.size)), np.empty(0))
+    patterns, counts = plain.merged(np.vstack([f.patterns for f in found]), np.concatenate([f.counts for f in found]))
+    by_chance = sum(file.all_pairs * np.exp(file.strangers.log_density(plain, patterns)) for file in found) + 1e-300
+    chance = np.average([file.strangers.margins for file in found], axis=0, weights=[f.all_pairs for f in found])
+    shapes, sizes = _fit_mixture(plain, patterns, counts, by_chance, chance)
+    kept = _two_people(plain, shapes, chance)
     if DEBUG:
         np.set_printoptions(precision=2, suppress=True, linewidth=200)
-        for b, s, t in zip(beyond_chance, sizes, two_people):
+        for b, s, t in zip(plain.by_field(shapes * plain.same), sizes, kept):
             print("   kind", b, round(s), t)
 
     # What a kind has beyond chance is shared, and so falls in the bands as records do; the rest falls as by chance.
-    by_chance = np.minimum(shapes, u)[:, layout.base]
-    spread = by_chance * margins / u[layout.base] + (shapes[:, layout.base] - by_chance) * layout.mass
-    per_record = sizes * (comparison.n_b - 1) / within.all_pairs
-    return Kinds(spread[two_people], per_record[two_people])
+    unshared = np.minimum(shapes, chance)[:, layout.base]
+    banded = unshared * u / layout.base_totals(u) + (shapes[:, layout.base] - unshared) * layout.mass
+    return Kinds(banded[kept], sizes[kept] / sum(file.records for file in found))
 
 
 def across_files(layout: Layout, shapes: Floats, m: Floats, u: Floats) -> Floats:
@@ -84,61 +82,67 @@ def across_files(layout: Layout, shapes: Floats, m: Floats, u: Floats) -> Floats
     return shapes - shared + layout.by_field(shared)[:, layout.field] * m
 
 
-def log_densities(layout: Layout, shapes: Floats, patterns: Levels) -> Floats:
+def densities(layout: Layout, shapes: Floats, patterns: Levels) -> Floats:
     """(kinds, patterns)"""
-    return np.array([layout.total(patterns, np.log(shape)) for shape in shapes]).reshape(len(shapes), len(patterns))
+    logs = np.array([layout.total(patterns, shape) for shape in np.log(shapes)])
+    return np.exp(logs).reshape(len(shapes), len(patterns))
 
 
-def _likeliest(layout: Layout, patterns: Levels, counts: Ints, margins: Floats) -> tuple[Ints, Floats]:
-    """Patterns without their bands, (patterns, fields), and their counts."""
-    bases = layout.base[layout.places(patterns)]
-    numbering = Numbering()
-    numbers = numbering.add(hashes([f"level {base}" for base in range(layout.base[-1] + 1)])[bases].sum(axis=1))
-    return bases[representatives(numbers, len(numbering))], np.bincount(numbers, counts)
+def _within(file: Comparison, passes: Sequence[Pass], layout: Layout, progress: Progress) -> _Within:
+    some = plan(file, passes, progress, _MOST_RECORDS)
+    some = some.first_rows(max(len(some.rows_a) * _MOST_PAIRS // max(sum(some.pairs_by_pass), 1), 50))
+    evidence = gather(some, _SAMPLED_PAIRS, file.settings.seed, progress, "Learning what housemates look like")
+    plain, patterns = layout.without_bands, layout.bands_dropped(evidence.patterns)
+    tables = plain.two_way(patterns, evidence.counts, evidence.is_scanned)
+    u = fit_margins(plain, *map(np.diag, tables), evidence.unit, np.full(plain.size, np.nan))
+    records = some.all_pairs / (file.n_b - 1)
+    set_aside = np.full(tables[0].shape, _MOST_RELATIVES * records)
+    tree = fit_tree(plain, u, *tables, evidence.unit, set_aside, plain.normalised(plain.same + 0.02))
+    return _Within(patterns[: evidence.scanned], evidence.counts[: evidence.scanned], some.all_pairs, records, tree)
 
 
 def _fit_mixture(
-    bases: Ints, counts: Floats, u: Floats, field: Ints, agreement: Ints, all_pairs: int
+    layout: Layout, patterns: Levels, counts: Floats, by_chance: Floats, u: Floats
 ) -> tuple[Floats, Floats]:
     """Add kinds one at a time, each starting from the sort of agreement that is least well explained so far."""
-    by_chance = all_pairs * np.exp(np.log(u)[bases].sum(axis=1))
-    alike = (agreement == Agreement.SAME) | ((agreement == Agreement.CLOSE) & (u < _TELLING / 10))
-    evidence = (-np.log(u) * alike)[bases].sum(axis=1)
-    kept = np.argsort(-evidence, kind="stable")[:_MOST_PATTERNS]
-    kept = kept[evidence[kept] > -np.log(_TELLING)]
-    bases, counts, by_chance = bases[kept], counts[kept], by_chance[kept]
-    has = np.zeros((len(bases), len(u)), np.float32)
-    has[np.arange(len(bases))[:, None], bases] = 1
+    alike = (layout.same & (u < 3 * _TELLING)) | ((layout.agreement == Agreement.CLOSE) & (u < _TELLING / 10))
+    evidence = layout.total(patterns, -np.log(u) * alike)
+    some, stands_for = thinned(
+        counts * np.exp(np.minimum(evidence / 3, 12)) * (counts > 1.2 * by_chance), _MOST_PATTERNS
+    )
+    patterns, counts, by_chance = patterns[some], counts[some], by_chance[some]
+    has = np.zeros((len(patterns), layout.size))
+    has[np.arange(len(patterns))[:, None], layout.places(patterns)] = 1
     numbering = Numbering()
-    sorts = numbering.add((alike[bases] << np.arange(bases.shape[1])).sum(axis=1))
-    shapes, sizes = np.empty((0, len(u))), np.empty(0)
-    expected = by_chance
-    tried = np.zeros(len(numbering), bool)
+    sorts = numbering.add((alike[layout.places(patterns)] << np.arange(layout.fields)).sum(axis=1) + 1)
+    # Close likeness is rare in one file, so it is smoothed towards a kind's own share of exact agreement.
+    slips = layout.normalised(layout.share * layout.mass * ~layout.same + layout.missing * 0.1)
+
+    shapes, sizes, expected = np.empty((0, layout.size)), np.empty(0), by_chance
+    shares, untried = np.empty((0, len(patterns))), np.ones(len(numbering), bool)
+    untried[sorts[evidence[some] == 0]] = False
     for _ in range(min(_MOST_KINDS, len(numbering))):
-        # A pattern's own count overstates a surprise, as most patterns were never seen: so one pair is forgiven.
-        surprise = np.maximum(counts - expected - 2 * np.sqrt(expected), 0) * (expected < 0.05 * counts) + np.maximum(
-            counts - 3 * expected - 3, 0
-        ) * (expected >= 0.05 * counts)
-        gains = np.bincount(sorts, surprise * np.log(np.maximum(counts / expected, 1))) * ~tried
+        excess = np.maximum(counts - 1.5 * expected - 3 * np.sqrt(expected), 0)
+        gains = np.bincount(sorts, stands_for * excess * np.log(counts / expected)) * untried
         if gains.max() < _LEAST_GAIN:
             break
-        tried[gains.argmax()] = True
-        members = counts * (sorts == gains.argmax())
-        shares = np.vstack([_shares(has, shapes, sizes, by_chance)[0] * counts * (members == 0), members])
-        for _ in range(6):
-            sizes = shares.sum(axis=1) + 1e-3
-            shapes = _smoothed(shares.astype(np.float32) @ has, sizes, u, field, agreement)
-            responsibility, expected = _shares(has, shapes, sizes, by_chance)
-            shares = responsibility * counts
+        untried[gains.argmax()] = False
+        members = (sorts == gains.argmax()) * np.maximum(1 - expected / counts, 0)
+        shares = np.vstack([shares * (1 - members), members])
+        for _ in range(_STEPS):
+            pairs = shares * counts * stands_for
+            sizes, at_levels = pairs.sum(axis=1) + 1e-6, pairs @ has
+            exact = layout.by_field(at_levels * layout.same)[:, layout.field] / sizes[:, None]
+            shapes = layout.normalised(at_levels + 2 * u + exact * slips)
+            each = sizes[:, None] * np.exp(np.log(shapes) @ has.T)
+            expected = by_chance + each.sum(axis=0)
+            shares = each / expected
     return shapes, sizes
 
 
-def _shares(has: Floats, shapes: Floats, sizes: Floats, by_chance: Floats) -> tuple[Floats, Floats]:
-    each = sizes[:, None] * np.exp(np.log(shapes).astype(np.float32) @ has.T, dtype=np.float64)
-    expected = by_chance + each.sum(axis=0) + 1e-300
-    return each / expected, expected
-
-
-def _smoothed(counts: Floats, sizes: Floats, u: Floats, field: Ints, agreement: Ints) -> Floats:
-    flat = 1 / np.bincount(field)[field]
-    return (counts + 2 * u + 0.3 * flat) / (sizes[:, None] + 2.3)
+def _two_people(layout: Layout, shapes: Floats, u: Floats) -> Flags:
+    """Which kinds mostly disagree on some field that tells people apart."""
+    known = layout.by_field(shapes * ~layout.missing)
+    beyond_chance = layout.by_field(np.maximum(shapes - u, 0) * ~layout.missing * (u < _TELLING)) / known
+    telling = layout.by_field(u * layout.same) < _TELLING * layout.by_field(u * ~layout.missing)
+    return (telling & (known > 0.5) & (beyond_chance < 0.35)).any(axis=1)

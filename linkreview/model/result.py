@@ -1,9 +1,16 @@
 """What fitting hands to the later stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.model.chain import WeightChain
 from linkreview.model.link_model import LinkModel
+
+
+def _none() -> Floats:
+    return np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +47,24 @@ class Fit:
     never_compared_a: Ints
     never_compared_b: Ints
     warnings: tuple[str, ...]
+    # What each record adds to the weights of its pairs, and their sum in each pattern, which `pattern_weights` includes.
+    # Patterns with the same levels can differ in it. All three are empty where no record adds anything.
+    context_a: Floats = field(default_factory=_none)
+    context_b: Floats = field(default_factory=_none)
+    pattern_context: Floats = field(default_factory=_none)
 
     @property
     def weights(self) -> Floats:
         return self.pattern_weights[self.pattern]
+
+    def context(self, a: Ints, b: Ints) -> Floats:
+        """The part of these pairs' weights that comes from how rarely such records lack a partner."""
+        return self.context_a[a] + self.context_b[b] if len(self.context_a) else np.zeros(len(a))
+
+    def weigh(self, levels: Levels, a: Ints, b: Ints) -> Floats:
+        """The whole weight of any pairs, as `weights` has it for the kept ones."""
+        return self.model.weigh(levels) + self.context(a, b)
+
+    def chain(self, patterns: Ints) -> WeightChain:
+        """One chain's updates of the weights of these of `patterns`."""
+        return self.model.chain(self.patterns[patterns], self.pattern_context[patterns] if len(self.context_a) else 0.0)

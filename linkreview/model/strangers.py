@@ -43,17 +43,22 @@ def fit_margins(layout: Layout, scanned: Floats, sampled: Floats, unit: float, k
     return layout.normalised(np.maximum(estimate, 0) + 0.5)
 
 
-def fit_tree(layout: Layout, margins: Floats, scanned: Floats, sampled: Floats, unit: float, m: Floats) -> Strangers:
-    """From two-way counts. The edges kept are those that most change the weight of a link drawn from `m`."""
+def fit_tree(
+    layout: Layout, margins: Floats, scanned: Floats, sampled: Floats, unit: float, set_aside: Floats, m: Floats
+) -> Strangers:
+    """From two-way counts. The edges kept are those that most change the weight of a link drawn from `m`.
+
+    Up to `set_aside` pairs more than independence gives a cell are not taken for dependence.
+    """
     total = max(float(np.trace(scanned + sampled)) / layout.fields, 1.0)
     unrelated = total * np.outer(margins, margins)
     # Dependence is first judged between kinds of agreement, where the counts are large, then between single levels.
     kind = layout.field * len(Agreement) + layout.agreement
     member = (kind[:, None] == np.arange(layout.fields * len(Agreement))) * 1.0
-    expected, seen, drawn = (member.T @ table @ member for table in (unrelated, scanned, sampled))
+    expected, seen, drawn, aside = (member.T @ table @ member for table in (unrelated, scanned, sampled, set_aside))
     expected = np.maximum(expected, 1e-300)
-    lift = _estimated(expected, seen, drawn, unit) / expected
-    joint = _estimated(unrelated * lift[np.ix_(kind, kind)], scanned, sampled, unit)
+    lift = _estimated(expected, seen, drawn, unit, aside) / expected
+    joint = _estimated(unrelated * lift[np.ix_(kind, kind)], scanned, sampled, unit, set_aside)
 
     effect = layout.by_field(layout.by_field(np.outer(m, m) * np.log(joint / unrelated)).T)
     parents = _heaviest_tree(effect)
@@ -66,11 +71,13 @@ def fit_tree(layout: Layout, margins: Floats, scanned: Floats, sampled: Floats, 
     return Strangers(margins, parents, log_given, effect[parents, fields] * (parents != fields))
 
 
-def _estimated(expected: Floats, scanned: Floats, sampled: Floats, unit: float) -> Floats:
+def _estimated(expected: Floats, scanned: Floats, sampled: Floats, unit: float, set_aside: Floats) -> Floats:
     scanned, sampled = np.maximum(scanned, 0), np.maximum(sampled, 0)
     if unit:
         sampled = _shrunk(sampled, np.maximum(expected - scanned, 0), unit)
-    return np.maximum(_shrunk(scanned + sampled, expected, 1.0), 1e-3 * expected)
+    seen = scanned + sampled
+    seen -= np.clip(seen - expected, 0, set_aside)
+    return np.maximum(_shrunk(seen, expected, 1.0), 1e-3 * expected)
 
 
 def _shrunk(seen: Floats, expected: Floats, unit: float) -> Floats:

@@ -10,12 +10,13 @@ Weight = Annotated[float, Meta(ge=-500, le=500)]
 
 
 class ModelSettings(Section, frozen=True):
-    """With all four switches off the model is McVeigh & Murray's. `theta = None` learns the cost of a link."""
+    """With all the switches off the model is McVeigh & Murray's. `theta = None` learns the cost of a link."""
 
     frequency: bool = True
     dependence: bool = True
     messiness: bool = True
     relatives: bool = True
+    context: bool = True
     theta: Weight | None = None
 
 

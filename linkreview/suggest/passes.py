@@ -20,6 +20,7 @@ _UNBLOCKED_COMPARISONS = 40_000_000
 _PAIRS_PER_RECORD, _LEAST_PAIRS = 50, 2_000_000
 _MOST_PASSES, _MOST_KEYS, _BEAM = 32, 8, 6
 _SIMULATED = 16384
+_SWAPPED = ":either_order"
 _PILOT_RECORDS, _PILOT_PASSES = 2000, 10
 
 
@@ -67,7 +68,22 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
     pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), budget / 2, _PILOT_PASSES)
     matches = _plain_matches(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
     chosen = cover(_simulated(keys, matches, rng), budget, _MOST_PASSES) or pilot
-    return tuple(_as_pass(keys, *found) for found in chosen)
+    return (*(_as_pass(keys, *found) for found in chosen), *_swap_passes(comparison, keys, budget / 10))
+
+
+def _swap_passes(comparison: Comparison, keys: _Keys, budget: float) -> list[Pass]:
+    """For two fields that get swapped: both values in either order, narrowed by other keys as far as need be."""
+    passes, numbers = [], {field.name: number for number, field in enumerate(comparison.fields)}
+    for number, field in enumerate(comparison.fields):
+        other = numbers.get(field.settings.swaps_with or "", -1)
+        if other > number or (other >= 0 and comparison.fields[other].settings.swaps_with != field.name):
+            both = [int(np.argmax(keys.field == own)) for own in (number, other)]
+            steady = np.flatnonzero(~np.isin(keys.field, [number, other]))
+            steady = steady[np.argsort(-(keys.a[steady] != 0).mean(axis=1) * -np.log(keys.chance[steady]))]
+            narrowing = list(steady[:1]) if keys.pairs(tuple(both)) > budget else []
+            names = (field.name + _SWAPPED, *(keys.names[key] for key in narrowing))
+            passes.append(Pass(names, f"For records with {field.name} and {field.settings.swaps_with} swapped."))
+    return passes
 
 
 def _as_pass(keys: _Keys, chosen: tuple[int, ...], gain: float) -> Pass:
@@ -79,6 +95,7 @@ def _offered_keys(comparison: Comparison) -> _Keys:
     size = int(np.clip(np.sqrt(comparison.n_a * comparison.n_b) / 10, 6000, 100_000))
     rows_a, rows_b = comparison.shuffled_a[:size], comparison.shuffled_b[-size:]
     offered = [(number, name) for number, field in enumerate(comparison.fields) for name in key_names(field.settings)]
+    offered = [(number, name) for number, name in offered if not name.endswith(_SWAPPED)]
     sources = [key_source(comparison, name) for _, name in offered]
     a = np.array([field.key(part, "a", rows_a) for field, part in sources])
     b = np.array([field.key(part, "b", rows_b) for field, part in sources])
@@ -136,7 +153,7 @@ def _plain_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], prog
 
 def _simulated(keys: _Keys, matches: Flags, rng: np.random.Generator) -> Flags:
     """Plain matches are the clean ones, so their faults are piled up: each field is the worse of two matches'."""
-    guessed = _guessed(keys, 0.25, _SIMULATED, rng)
+    guessed = _guessed(keys, 0.4, _SIMULATED, rng)
     found = matches.shape[1]
     if not found:
         return guessed
@@ -174,7 +191,7 @@ def _cover(
         chosen.append((conjunction, float(np.bitwise_count(met).sum()) / count))
         waiting &= ~met
         spent += pairs
-        if len(chosen) == most or np.bitwise_count(waiting).sum() < 0.0005 * count:
+        if len(chosen) == most or not waiting.any():
             break
     return chosen
 
