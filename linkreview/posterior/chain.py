@@ -93,7 +93,7 @@ class Chain:
         self._learn_theta = learn_theta
         self._theta = theta
         self._weights = fit.pattern_weights[problem.patterns].astype(np.float64)
-        self._weight_chain = fit.model.chain(fit.patterns[problem.patterns])
+        self._weight_chain = fit.chain(problem.patterns)
         self._pinned_counts = problem.count_patterns(problem.pinned)
         lone_counts = problem.count_patterns(problem.lone)
         self._lone_patterns = np.flatnonzero(lone_counts)

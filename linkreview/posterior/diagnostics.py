@@ -6,6 +6,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats
 
+TRACE_NAMES = ("Number of links", "Cost of a link, θ", "Mean weight of a link")
 GOOD_RHAT = 1.05
 GOOD_ESS = 100.0
 # A pair whose probability has a larger Monte Carlo error than this could be on the wrong side of the review band.
@@ -33,7 +34,7 @@ class Traces:
         return max(int(self.links.shape[1]) - self.burn_in, 0)
 
     def named(self) -> dict[str, Floats]:
-        return {"Number of links": self.links, "Cost of a link, θ": self.theta, "Mean weight of a link": self.weight}
+        return dict(zip(TRACE_NAMES, (self.links, self.theta, self.weight), strict=True))
 
 
 @dataclass(frozen=True)

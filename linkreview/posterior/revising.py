@@ -10,15 +10,14 @@ from linkreview.core.constraints import Constraints
 from linkreview.model.result import Fit
 from linkreview.posterior import reach
 from linkreview.posterior.estimate import make_coherent
-from linkreview.posterior.layout import Links, fits_a_cell, lay_out
+from linkreview.posterior.held import solve_region
+from linkreview.posterior.layout import fits_a_cell
 from linkreview.posterior.moves import to_odds
 from linkreview.posterior.result import Posterior
 
 _FREE, _CLOSED = -1, -2
 # A block with no more pairs than this is recomputed whole.
 _SMALL_BLOCK = 40
-# A region too large to sum is sampled: (pairs times sweeps, fewest sweeps, most sweeps).
-_EFFORT = (200_000, 100, 3000)
 
 
 class Reviser:
@@ -162,22 +161,8 @@ class Reviser:
             self._solve_region(pairs[order[start[region] : start[region + 1]]], exactly=False)
 
     def _solve_region(self, pairs: Ints, exactly: bool) -> None:
-        odds = self._solved_odds[pairs]
-        layout = lay_out(
-            self._u[pairs], self._v[pairs], np.arange(len(pairs)), np.log(odds), np.full(len(pairs), exactly)
-        )
-        pairs = pairs[layout.pairs]
-        links = Links(layout, self._was_linked[pairs], len(pairs))
-        rng = np.random.default_rng(0)
-        sweeps = 1
-        if not exactly:
-            effort, fewest, most = _EFFORT
-            sweeps = min(max(effort // len(pairs), fewest), most)
-            links.sweep(layout.everything, odds, rng, sweeps // 10)
-            links.take_probability()
-        links.sweep(layout.everything, odds, rng, sweeps)
-        self._solved[pairs] = probability = np.minimum(links.take_probability(), 1.0)
-        self._solved_error[pairs] = 0.0 if exactly else np.sqrt(probability * (1 - probability) / sweeps)
+        region = self._u[pairs], self._v[pairs], self._solved_odds[pairs], self._was_linked[pairs]
+        self._solved[pairs], self._solved_error[pairs] = solve_region(*region, exactly)
 
     def _partners(self, constraints: Constraints) -> Ints:
         """For each record, the record that it is pinned to, or whether it is free or closed."""

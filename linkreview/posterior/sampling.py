@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from linkreview.blocks import Blocks
-from linkreview.core.arrays import Floats
+from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import Constraints, pair_keys
 from linkreview.core.progress import Progress
 from linkreview.model.result import Fit
@@ -124,12 +124,12 @@ def sample(
     return _summarise(problem, run, constraints, earlier)
 
 
-def expected_seconds(candidates: int, single_pairs: int, settings: SamplerSettings, workers: int) -> float:
-    """A rough guide, for an ordinary laptop."""
-    contested = candidates - single_pairs
+def expected_seconds(candidates: Ints | int, single_pairs: Ints | int, settings: SamplerSettings) -> Floats:
+    """A rough guide for this computer's cores, for one set of blocks or for many."""
+    contested = np.subtract(candidates, single_pairs)
     sweeps = settings.sweeps or 2 * _length(contested, *_SHORTEST)
     sweeps += _BURN_IN if settings.burn_in is None else settings.burn_in
-    in_kernels = contested * _SECONDS_PER_PAIR_SWEPT * math.ceil(settings.chains / workers)
+    in_kernels = contested * _SECONDS_PER_PAIR_SWEPT * math.ceil(settings.chains / Progress().workers)
     return contested * _SECONDS_PER_PAIR_ARRANGED + sweeps * (in_kernels + _SECONDS_PER_SWEEP * settings.chains)
 
 
@@ -145,7 +145,7 @@ def _start_chains(problem: Problem, settings: Settings, earlier: Posterior | Non
 
 
 def _run_until_steady(run: Run, work: float, batch: int, may_discard: bool) -> None:
-    shortest, longest = _length(work, *_SHORTEST), _length(work, *_LONGEST)
+    shortest, longest = (int(_length(work, *limits)) // BATCH * BATCH for limits in (_SHORTEST, _LONGEST))
     run.advance(shortest, batch, "Sampling links", shortest)
     if may_discard and Diagnostics.of(run.traces).max_rhat > _DRIFTING_RHAT:
         run.burn_in(0, batch)
@@ -180,8 +180,8 @@ def _summarise(problem: Problem, run: Run, constraints: Constraints, earlier: Po
     )
 
 
-def _length(work: float, budget: float, fewest: int, most: int) -> int:
-    return int(np.clip(budget / max(work, 1), fewest, most)) // BATCH * BATCH
+def _length(work: Ints | float, budget: float, fewest: int, most: int) -> Floats:
+    return np.clip(budget / np.maximum(work, 1), fewest, most)
 
 
 def _split(sweeps: int, batch: int) -> list[int]:

@@ -3,7 +3,7 @@ import pytest
 
 from linkreview.blocks import make_blocks
 from linkreview.core.constraints import Constraints
-from linkreview.posterior import Reviser, bayes_estimate
+from linkreview.posterior import Reviser, bayes_estimate, solve
 from tests.posterior.problems import FLOOR, decisions, enumerate_posterior, make_fit, random_decisions, random_fit, run
 
 
@@ -19,7 +19,7 @@ def giant():
     a = rng.integers(1000, size=3000)
     b = (a + rng.integers(1, 25, size=3000)) % 1000
     a, b = np.unique(np.column_stack([a, b]), axis=0).T
-    weights = np.concatenate([rng.normal(6, 4, 700), rng.exponential(1.5, len(a)) - 5]).round(1)
+    weights = np.concatenate([rng.normal(6, 4, 700), rng.exponential(2.5, len(a)) - 5]).round(1)
     fit = make_fit(np.concatenate([people, a]), np.concatenate([people, b]), weights)
     blocks = make_blocks(fit, FLOOR)
     assert blocks.size_pairs.max() > 3000
@@ -52,6 +52,12 @@ def test_decisions_and_their_withdrawal_match_enumeration(seed, shape, tolerance
         assert reviser.probability == pytest.approx(probability, abs=tolerance)
         assert changed.tolist() == np.flatnonzero(before != reviser.probability).tolist()
         assert reviser.expected_links == pytest.approx(of_count @ np.arange(len(of_count)), abs=5 * tolerance)
+
+
+@pytest.mark.parametrize(("shape", "density", "tolerance"), [((4, 5), 0.5, 1e-9), ((8, 8), 0.3, 0.03)])
+def test_pairs_with_no_fit_behind_them_are_solved_alike(shape, density, tolerance):
+    fit = random_fit(1, shape, density)
+    assert solve(fit.a, fit.b + 1000, fit.weights) == pytest.approx(enumerate_posterior(fit)[0], abs=tolerance)
 
 
 def test_rejecting_a_certain_link_wakes_its_faint_rival():

@@ -1,0 +1,46 @@
+"""A pair of records in words."""
+
+import html
+
+from linkreview.gui.blocks.landscape import Landscape
+from linkreview.gui.blocks.picture import Picture
+from linkreview.gui.theme import colours
+
+_LONGEST_VALUE = 40
+_MOST_FIELDS = 16
+
+
+def side_by_side(landscape: Landscape, a: int, b: int) -> list[tuple[str, str, str]]:
+    """Each compared field's name, and its value in the two records."""
+    table_a, table_b = (records.table for records in landscape.records)
+    return [
+        (field.name, " ".join(table_a[name][a] for name in field.a), " ".join(table_b[name][b] for name in field.b))
+        for field in landscape.fields
+    ]
+
+
+def pair_tooltip(picture: Picture, a: int, b: int, pair: int | None, weight: float | None, candidates: int) -> str:
+    landscape = picture.landscape
+    facts = [f"Weight {weight:.1f}"] if weight is not None else []
+    if pair is not None and pair < candidates:
+        facts.append("a candidate")
+        if picture.probability is not None and pair < len(picture.probability):
+            facts.append(f"probability {picture.probability[pair]:.3f}")
+    elif pair is None and weight is not None and weight > landscape.fit.floor:
+        facts.append("not compared: no blocking pass pairs these records")
+    else:
+        facts.append("not a candidate" if facts else "Not a candidate")
+    if pair is not None and landscape.is_true is not None and landscape.is_true[pair]:
+        facts.append("a true link")
+    rows = [
+        ("", f"A: {landscape.ids[0][a]}", f"B: {landscape.ids[1][b]}"),
+        *side_by_side(landscape, a, b)[:_MOST_FIELDS],
+    ]
+    cell = '<td style="padding-right: 12px; white-space: pre; color: {}">{}</td>'
+    inks = colours().muted, colours().text, colours().text
+    lines = ("".join(cell.format(ink, _short(text)) for ink, text in zip(inks, row, strict=True)) for row in rows)
+    return f'<b style="white-space: pre">{" · ".join(facts)}</b><table><tr>{"</tr><tr>".join(lines)}</tr></table>'
+
+
+def _short(text: str) -> str:
+    return html.escape(text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…")

@@ -1,0 +1,66 @@
+"""What each field contributes to a pair's weight."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from linkreview.gui.theme import colours
+from linkreview.gui.widgets.controls import column
+from linkreview.gui.widgets.table import Index, LazyTable
+from linkreview.gui.widgets.text import Label
+from linkreview.model.link_model import LinkModel
+
+_HEADERS = ("Field", "How the values compare", "Of links, m", "Of non-links, u", "Weight", "Against ← → for a link")
+_MOST_DEPENDENCIES = 6
+
+
+class _Bars(QStyledItemDelegate):
+    """Bars on one scale, from a line at no evidence."""
+
+    weights: tuple[float, ...] = ()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        area = QRectF(option.rect).adjusted(6, 0, -6, 0)
+        low, high, weight = min(*self.weights, -1), max(*self.weights, 1), self.weights[index.row()]
+        scale = area.width() / (high - low)
+        zero = area.left() - low * scale
+        bar = QRectF(zero, area.top() + 6, weight * scale, area.height() - 12).normalized()
+        painter.fillRect(bar, QColor(colours().series[0 if weight > 0 else 1]))
+        painter.fillRect(QRectF(zero, area.top(), 1, area.height()), QColor(colours().border))
+
+
+class FieldView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = LazyTable("What each field contributes")
+        self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self._bars = _Bars(self)
+        self.table.setItemDelegateForColumn(len(_HEADERS) - 1, self._bars)
+        self.dependencies = Label(role="muted", wrap=True)
+        self.setLayout(column((self.table, 1), self.dependencies))
+        self.setContentsMargins(0, 8, 0, 0)
+
+    def show_model(self, model: LinkModel) -> None:
+        rows, weights = [], []
+        for field in model.tables:
+            # Level 0 is "missing", which reads best after the others.
+            for place, level in enumerate([*range(1, len(field.level_names)), 0]):
+                weight = float(field.weights[level]) + 0.0
+                shares = _share(field.m[level]), _share(field.u[level])
+                rows.append(("" if place else field.name, field.level_names[level], *shares, f"{weight:+.1f}", ""))
+                weights.append(weight)
+        self._bars.weights = tuple(weights)
+        self.table.show_list(_HEADERS, rows, right=(2, 3, 4))
+        named = [f"{first} and {second}" for first, second, _ in model.dependencies]
+        if len(named) > _MOST_DEPENDENCIES:
+            named[_MOST_DEPENDENCIES - 1 :] = [f"{len(named) - _MOST_DEPENDENCIES + 1} weaker pairs"]
+        self.dependencies.setText(
+            f"These fields agree together by chance, so their weights are not counted twice: {'; '.join(named)}."
+            if named
+            else "No fields were found to depend on each other."
+        )
+
+
+def _share(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 or share <= 0 else f"1 in {float(f'{1 / share:.2g}'):,.0f}"

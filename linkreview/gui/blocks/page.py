@@ -1,0 +1,250 @@
+"""The Blocks page."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QTabWidget
+
+from linkreview.core.arrays import Floats
+from linkreview.gui.blocks.block_view import BlockView
+from linkreview.gui.blocks.curve_plots import CurvePlots
+from linkreview.gui.blocks.field_view import FieldView
+from linkreview.gui.blocks.landscape import Landscape
+from linkreview.gui.blocks.map_card import ORDERS, MapCard
+from linkreview.gui.blocks.threshold_card import ThresholdCard
+from linkreview.gui.page import Page
+from linkreview.gui.widgets.cards import Card
+from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.workspace import Workspace
+from linkreview.linkage.state import Change, Stage
+from linkreview.posterior import expected_seconds
+from linkreview.settings.estimation import BlockSettings, SamplerSettings
+
+# A threshold that is typed or stepped is kept once the keys have rested this long.
+_REST_MS = 350
+_FIT, _BLOCKS, _LANDSCAPE = "fit", "blocks", "landscape"
+
+
+class BlocksPage(Page):
+    intro = (
+        "A pair's weight is its evidence of being one person. Pairs above w₀ become candidates, and those that share a "
+        "record form a block. Keep the suggested w₀ or drag it, then sample."
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.landscape: Landscape | None = None
+        self.w0 = 0.0
+        # The threshold on show is ahead of the project's while it is being dragged or typed.
+        self._unsaved = False
+        self._drawn_from: tuple[object, ...] = ()
+        self._truth_changes = 0
+        self._timed_for: SamplerSettings | None = None
+        self._probability: Floats | None = None
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._keep_w0)
+
+        self.map = MapCard(workspace.jobs, lambda: self.linkage.comparison)
+        self.threshold, self.curves, self.fields, self.block = ThresholdCard(), CurvePlots(), FieldView(), BlockView()
+        self.tabs = named(QTabWidget(), "Details")
+        self.tabs.addTab(self.curves, "Curves")
+        self.tabs.addTab(self.fields, "What each field contributes")
+        self.tabs.addTab(self.block, "Open block")
+        details = Card()
+        details.body.addWidget(self.tabs)
+        self.body.addLayout(row((self.map, 9), (column((self.threshold, 3), (details, 5)), 11)))
+        self.next = button("Sample these blocks →", self._go_on, "primary")
+        self.header.addWidget(self.next)
+        self._connect()
+
+    def _connect(self) -> None:
+        for plot in (self.threshold.slider, *self.curves.plots):
+            plot.dragged.connect(self._drag)
+            plot.released.connect(self._keep_w0)
+            plot.stepped.connect(self._step)
+        self.threshold.typed.connect(self._step)
+        self.threshold.suggestion_wanted.connect(lambda: self._choose(BlockSettings()))
+        stop_listening = self.linkage.listen(self._note_truth)
+        self.destroyed.connect(lambda: stop_listening())
+        heatmap = self.map.heatmap
+        heatmap.clicked.connect(self._open)
+        self.block.chosen.connect(self._mark)
+        self.block.step_wanted.connect(self._open_next)
+        self.block.review_wanted.connect(self._review)
+        self.shortcut(["+", "="], "Zoom in on the heatmap", heatmap.zoom_in, repeat=True)
+        self.shortcut("-", "Zoom out of the heatmap", heatmap.zoom_out, repeat=True)
+        self.shortcut("0", "Show the whole heatmap", heatmap.show_whole)
+        self.shortcut("C", "Show the most contested blocks", self.map.show_contested)
+        self.shortcut("N", "Open the next contested block", lambda: self._open_next(1), repeat=True)
+        self.shortcut("P", "Open the previous contested block", lambda: self._open_next(-1), repeat=True)
+        self.shortcut("[", "Lower w₀", lambda: self._step(round(self.w0 - 0.1, 2)), repeat=True)
+        self.shortcut("]", "Raise w₀", lambda: self._step(round(self.w0 + 0.1, 2)), repeat=True)
+        self.shortcut("Ctrl+Return", "Sample these blocks", self._go_on)
+
+    def refresh(self) -> None:
+        linkage, jobs = self.linkage, self.workspace.jobs
+        fit, a, b = linkage.fit, linkage.records("a"), linkage.records("b")
+        if fit is None or a is None or b is None:
+            self._offer_to_fit()
+        elif (wanted := (fit, a, b, self._truth_changes)) != self._drawn_from:
+            self._drawn_from, self.landscape = wanted, None
+            fields, truth = tuple(f for f in linkage.settings.fields or () if f.name in fit.model.names), linkage.truth
+            self.run(
+                "Drawing the blocks",
+                lambda progress: Landscape(fit, (a, b), fields, truth, progress),
+                self._show_landscape,
+                key=_LANDSCAPE,
+                quiet=True,
+            )
+            self.cover("Drawing the blocks…")
+        elif self.landscape:
+            self._follow_linkage(self.landscape)
+        if fit is not None and linkage.blocks is None and not jobs.find(_BLOCKS):
+            self._form_blocks()
+        self.next.setEnabled(not self.covered)
+
+    def receive(self, request: Any) -> None:
+        if request == "run" and self.linkage.fit is None and not self.workspace.jobs.find(_FIT):
+            self._fit()
+
+    def view_state(self) -> dict[str, Any]:
+        return {"order": self.map.order.value, "tab": self.tabs.currentIndex()}
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        if state.get("order") in ORDERS:
+            self.map.set_order(state["order"])
+        self.tabs.setCurrentIndex(state.get("tab", 0))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._keep_w0()
+
+    def show_w0(self, w0: float) -> None:
+        """Redraw all that follows the threshold. This is the slider's whole step, so it only looks things up."""
+        if self.landscape:
+            self.w0 = w0
+            self.threshold.set_w0(w0)
+            self.curves.set_w0(w0)
+            self.map.set_threshold(w0, self.landscape.candidates(w0))
+
+    def _note_truth(self, change: Change) -> None:
+        self._truth_changes += Change.TRUTH in change
+
+    def _offer_to_fit(self) -> None:
+        linkage = self.linkage
+        if self.workspace.jobs.busy:
+            self.cover("Comparing the records and learning their weights…")
+        elif not linkage.is_current(Stage.READ):
+            self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
+        elif linkage.is_stale(Stage.FIT):
+            self.cover("The weights are out of date, because a file or a setting changed.", "Compare again", self._fit)
+        else:
+            self.cover("The records have not been compared yet.", "Compare the records", self._fit)
+
+    def _fit(self) -> None:
+        self.run("Comparing the records", self.linkage.job(Stage.BLOCKS).run, self.linkage.adopt, key=_FIT)
+        self.refresh()
+
+    def _form_blocks(self) -> None:
+        job = self.linkage.job(Stage.BLOCKS)
+        self.run("Forming blocks", job.run, self.linkage.adopt, key=_BLOCKS, quiet=True)
+
+    def _show_landscape(self, landscape: Landscape) -> None:
+        self.landscape, self._timed_for, self._unsaved = landscape, None, False
+        self.block.clear()
+        self.map.heatmap.chosen = None
+        self.fields.show_model(landscape.fit.model)
+        self.refresh()
+
+    def _follow_linkage(self, landscape: Landscape) -> None:
+        linkage = self.linkage
+        if self._timed_for != linkage.chosen.sampler:
+            self._timed_for, curves = linkage.chosen.sampler, landscape.curves
+            seconds = expected_seconds(curves.candidates, curves.single_pair, self._timed_for)
+            self.threshold.show_landscape(landscape, seconds)
+            self.curves.show_landscape(landscape, seconds)
+        probability, shown = linkage.probability, self.map.picture
+        is_same = probability is self._probability or np.array_equal(probability, self._probability)  # type: ignore[arg-type]
+        if not (is_same and shown and shown.landscape is landscape):
+            self._probability = None if probability is None else probability.copy()
+            self.map.show_landscape(landscape, self._probability)
+        w0 = linkage.blocks.w0 if linkage.blocks else linkage.chosen.blocks.w0
+        self.show_w0(self.w0 if self._unsaved or w0 is None else w0)
+        if self.block.pair is not None:
+            self._show_block(self.block.pair)
+        self.uncover()
+
+    def _drag(self, w0: float) -> None:
+        self._unsaved = True
+        self.show_w0(self.threshold.allowed(w0))
+
+    def _step(self, w0: float) -> None:
+        if self.landscape and not self.covered:
+            self._drag(w0)
+            self._rest.start()
+
+    def _keep_w0(self) -> None:
+        if self._unsaved:
+            self._choose(BlockSettings(w0=self.w0))
+
+    def _choose(self, blocks: BlockSettings) -> None:
+        linkage, before = self.linkage, self.linkage.chosen.blocks
+        self._rest.stop()
+        self._unsaved = False
+        had_fit = linkage.fit is not None
+        with self.notice.catching():
+            linkage.choose(linkage.chosen.replace(blocks=blocks))
+        if had_fit and linkage.fit is None:
+            job = linkage.job(Stage.BLOCKS)
+            self.run(
+                "Scanning for weaker pairs",
+                job.run,
+                linkage.adopt,
+                key=_FIT,
+                ended=lambda: self._undo_scan(blocks, before),
+            )
+        elif linkage.fit is not None and linkage.blocks is None:
+            self._form_blocks()
+        self.workspace.notify()
+
+    def _undo_scan(self, asked: BlockSettings, before: BlockSettings) -> None:
+        """If the scan was cancelled or failed, the old threshold brings the old results back."""
+        if self.linkage.fit is None and self.linkage.chosen.blocks == asked:
+            self.linkage.choose(self.linkage.chosen.replace(blocks=before))
+
+    def _go_on(self) -> None:
+        if not self.covered:
+            self.threshold.box.interpretText()
+            self._keep_w0()
+            self.workspace.go_to("sample", "run")
+
+    def _open(self, pair: int) -> None:
+        self._show_block(pair)
+        self.tabs.setCurrentWidget(self.block)
+
+    def _show_block(self, pair: int) -> None:
+        if self.landscape:
+            self.block.show_pair(self.landscape, pair, self.landscape.candidates(self.w0), self._probability)
+
+    def _open_next(self, step: int) -> None:
+        frame = self.map.heatmap.frame
+        if not (self.landscape and frame) or self.covered:
+            return
+        row = self.block.box.top if self.block.box else frame.view.box.top - 1
+        pair = self.landscape.next_contested(row, self.landscape.candidates(self.w0), step)
+        if pair is None:
+            self.workspace.say("At this w₀ every block is a single pair.")
+            return
+        self._open(pair)
+        if self.block.box:
+            self.map.show_box(self.block.box)
+
+    def _mark(self, pair: int) -> None:
+        self.map.heatmap.chosen = pair
+        self.map.heatmap.redraw()
+
+    def _review(self, pair: int) -> None:
+        if self.landscape:
+            self.workspace.go_to("review", (int(self.landscape.fit.a[pair]), int(self.landscape.fit.b[pair])))

@@ -1,0 +1,1 @@
+"""The Sample page: running the chains, judging them, and trying other priors."""

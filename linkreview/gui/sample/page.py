@@ -1,0 +1,233 @@
+"""The Sample page."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QSpinBox, QTabWidget
+
+from linkreview.core.arrays import Ints
+from linkreview.core.progress import Progress
+from linkreview.gui.page import Page
+from linkreview.gui.sample.chains import ChainsCard
+from linkreview.gui.sample.outcome import Agreement, BestLinkage, LinkCount
+from linkreview.gui.sample.sensitivity import SensitivityView
+from linkreview.gui.widgets.cards import Card, Figure
+from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.text import Label, count, duration, set_role
+from linkreview.gui.workspace import Workspace
+from linkreview.linkage.desk import send_to_review
+from linkreview.linkage.state import Stage
+from linkreview.posterior import Posterior, Sensitivity, Traces, expected_seconds, sample, sweep_theta
+from linkreview.posterior.diagnostics import UNSTEADY_ERROR
+from linkreview.settings.estimation import SamplerSettings
+
+_SAMPLE, _SWEEP = "sample", "theta sweep"
+_LIVE_MS = 150
+_FEWEST_SWEEPS = 10
+
+
+class SamplePage(Page):
+    intro = (
+        "The sampler weighs every way of linking each block one to one, which gives each pair its probability. "
+        "When the chains agree, go on to review the close calls."
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._shown: Posterior | None = None
+        self._agreement: Agreement | None = None
+        # The worker leaves its latest traces here and a timer draws them, so a fast run cannot flood the window.
+        self._live: list[Traces] = []
+        self._drawing = QTimer(self, interval=_LIVE_MS)
+        self._drawing.timeout.connect(self._draw_live)
+
+        self.start = button("Run", self._run, tip="Sample from the start, with the decisions made so far (Ctrl+R)")
+        self.more = button("Continue", self._continue, tip="Let the same chains run for as long again")
+        self.cancel = button("Cancel", self._cancel)
+        self.next = button("Review the close calls →", lambda: workspace.go_to("review"), "primary")
+        self.header.addWidget(self.next)
+        self.chains_box = self._box("Chains", 2, 32)
+        self.burn_in_box = self._box("Burn-in", -1, 1_000_000, automatic=True)
+        self.sweeps_box = self._box("Sweeps", 0, 1_000_000, automatic=True)
+
+        self.verdict, self.detail = Label(role="heading", wrap=True), Label(role="muted", wrap=True)
+        self.links, self.doubtful = Figure("Expected links"), Figure("Close calls")
+        boxes = (self.chains_box, self.burn_in_box, self.sweeps_box)
+        settings = row(*(part for box in boxes for part in (Label(box.accessibleName(), "muted"), box)))
+        controls = column(settings, row(None, self.cancel, self.more, self.start), None)
+        status = Card()
+        figures = row((column(self.verdict, self.detail, None), 1), self.links, self.doubtful, controls)
+        figures.setSpacing(28)
+        status.body.addLayout(figures)
+
+        self.chains, self.count, self.best = ChainsCard(), LinkCount(), BestLinkage()
+        self.sensitivity = SensitivityView()
+        self.tabs = named(QTabWidget(), "What the run found")
+        self.tabs.addTab(self.count, "Number of links")
+        self.tabs.addTab(self.best, "Against the best linkage")
+        self.tabs.addTab(self.sensitivity, "Sensitivity to the prior")
+        self._waiting = Label("What the run finds will show here.", "muted")
+        found = Card()
+        found.body.addWidget(self.tabs, 1)
+        found.body.addLayout(row(None, self._waiting, None))
+        self.body.addWidget(status)
+        self.body.addLayout(row((self.chains, 9), (found, 11)), 1)
+
+        self.sensitivity.sweep_wanted.connect(self._sweep)
+        self.sensitivity.sending_wanted.connect(self._send)
+        self.sensitivity.review_wanted.connect(partial(workspace.go_to, "review"))
+        self.shortcut("Ctrl+R", "Run the sampler", self.start.click)
+        self.shortcut("Ctrl+Return", "Review the close calls", self.next.click)
+
+    def refresh(self) -> None:
+        linkage, jobs = self.linkage, self.workspace.jobs
+        running = jobs.find(_SAMPLE) is not None
+        posterior = None if running else linkage.posterior
+        self.next.setEnabled(posterior is not None)
+        if not (running or linkage.is_current(Stage.READ)):
+            self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
+            return
+        self.uncover()
+        self._show_controls(running, posterior)
+        self.tabs.setVisible(posterior is not None)
+        self._waiting.setVisible(posterior is None)
+        if posterior is not self._shown:
+            self._shown, self._agreement = posterior, None
+            self.sensitivity.clear()
+            if sweep := jobs.find(_SWEEP):
+                sweep.cancel()
+        if posterior:
+            self._show_posterior(posterior)
+            return
+        self.links.set("–")
+        self.doubtful.set("–")
+        if running:
+            self._say("Sampling…", "heading", "")
+            return
+        self.chains.show_traces(None)
+        blocks, is_stale = linkage.blocks, linkage.is_stale(Stage.SAMPLE)
+        detail = "The records will be compared first."
+        if blocks:
+            seconds = expected_seconds(blocks.candidates, blocks.single_pair, linkage.chosen.sampler)
+            detail = f"{count(blocks.candidates, 'candidate pair')} should take {duration(float(seconds))}."
+        heading = "The last run is out of date. Run it again." if is_stale else "Ready to run."
+        self._say(heading, "warning" if is_stale else "heading", detail)
+
+    def receive(self, request: Any) -> None:
+        if request == "run" and self.linkage.posterior is None and not self.workspace.jobs.find(_SAMPLE):
+            self._run()
+
+    def _box(self, name: str, least: int, most: int, automatic: bool = False) -> QSpinBox:
+        box = named(QSpinBox(minimum=least, maximum=most, keyboardTracking=False), name)
+        if automatic:
+            box.setSpecialValueText("Auto")
+            box.setSingleStep(100)
+            named(box, name, "Sweeps of each chain. Step down to Auto to let the sampler choose.")
+        box.valueChanged.connect(self._change_settings)
+        return box
+
+    def _change_settings(self) -> None:
+        burn_in, sweeps = self.burn_in_box.value(), self.sweeps_box.value()
+        chosen = SamplerSettings(
+            self.chains_box.value(), None if burn_in < 0 else burn_in, max(sweeps, _FEWEST_SWEEPS) if sweeps else None
+        )
+        with self.notice.catching():
+            self.linkage.choose(self.linkage.chosen.replace(sampler=chosen))
+        self.workspace.notify()
+
+    def _show_controls(self, running: bool, posterior: Posterior | None) -> None:
+        chosen = self.linkage.chosen.sampler
+        boxes = (self.chains_box, self.burn_in_box, self.sweeps_box)
+        for box, value in zip(boxes, (chosen.chains, chosen.burn_in, chosen.sweeps), strict=True):
+            with QSignalBlocker(box):
+                box.setValue(box.minimum() if value is None else value)
+            box.setEnabled(not running)
+        self.cancel.setVisible(running)
+        self.start.setEnabled(not running)
+        self.start.setText("Run again" if posterior else "Run")
+        set_role(self.start, None if posterior else "primary")
+        self.more.setVisible(posterior is not None)
+        set_role(self.more, "primary" if posterior and not posterior.diagnostics.converged else None)
+        self.sensitivity.sweep.setEnabled(not self.workspace.jobs.find(_SWEEP))
+
+    def _show_posterior(self, posterior: Posterior) -> None:
+        linkage, diagnostics, traces = self.linkage, posterior.diagnostics, posterior.traces
+        detail = f"{traces.chains} chains of {count(traces.sweeps, 'sweep')}, after {traces.burn_in:,} of burn-in. "
+        if diagnostics.unsteady_pairs:
+            detail += f"Sampling error is over {UNSTEADY_ERROR} for {count(diagnostics.unsteady_pairs, 'pair')}."
+        else:
+            detail += f"No probability has a sampling error over {max(diagnostics.largest_error, 0.001):.3f}."
+        self._say(diagnostics.verdict, "good" if diagnostics.converged else "warning", detail)
+        expected, (low, high) = linkage.link_count()
+        self.links.set(f"{expected:,.0f}", f"95%: {low:,} to {high:,}")
+        band, probability, fit = linkage.chosen.review, linkage.probability, linkage.fit
+        assert probability is not None and fit is not None
+        in_band = np.count_nonzero((probability >= band.low) & (probability < band.high) & (probability > 0))
+        self.doubtful.set(f"{in_band:,}", f"from {band.low:g} to {band.high:g}")
+        self.chains.show_traces(traces, diagnostics)
+        self.count.show_posterior(posterior)
+        self._agreement = self._agreement or Agreement.of(fit, posterior.probability)
+        self.best.show_agreement(self._agreement)
+        self.sensitivity.draw()
+
+    def _say(self, verdict: str, role: str, detail: str) -> None:
+        self.verdict.setText({"good": "✓ ", "warning": "! "}.get(role, "") + verdict)
+        set_role(self.verdict, role)
+        self.detail.setText(detail)
+
+    def _run(self, earlier: Posterior | None = None) -> None:
+        live = self._live = []
+
+        def watch(traces: Traces) -> None:
+            live[:] = [traces]
+
+        job = self.linkage.job(Stage.SAMPLE, sampler=partial(sample, watch=watch, earlier=earlier))
+        started = self.run("Sampling", job.run, self.linkage.adopt, key=_SAMPLE, ended=self._drawing.stop)
+        started.progressed.connect(self._show_progress)
+        self._drawing.start()
+        self.chains.show_traces(earlier.traces if earlier else None)
+        self.refresh()
+
+    def _continue(self) -> None:
+        self._run(self.linkage.posterior)
+
+    def _cancel(self) -> None:
+        if job := self.workspace.jobs.find(_SAMPLE):
+            job.cancel()
+
+    def _show_progress(self, what: str) -> None:
+        self.detail.setText(what)
+
+    def _draw_live(self) -> None:
+        if self._live and self.isVisible():
+            traces = self._live.pop()
+            self.chains.show_traces(traces)
+            self.links.set(f"{traces.links[:, -1].mean():,.0f}", f"at sweep {traces.links.shape[1]:,}")
+
+    def _sweep(self) -> None:
+        ready = self.linkage.ready
+        fit = ready.fit
+
+        def work(progress: Progress) -> tuple[Sensitivity, Ints, Any]:
+            found = sweep_theta(fit, ready.blocks, ready.posterior, ready.constraints, ready.settings, progress)
+            crossing = found.crossing
+            return (
+                found,
+                np.column_stack([fit.a[crossing], fit.b[crossing]]),
+                (ready.records_a.ids, ready.records_b.ids),
+            )
+
+        def done(result: tuple[Sensitivity, Ints, Any]) -> None:
+            if self.linkage.posterior is ready.posterior:
+                self.sensitivity.show_sensitivity(*result)
+
+        self.run("Trying other priors", work, done, key=_SWEEP)
+        self.sensitivity.sweep.setEnabled(False)
+
+    def _send(self, rows: Ints) -> None:
+        with self.notice.catching():
+            sent = send_to_review(self.linkage, rows, "Whether this is a link depends on the prior")
+            message = f"Sent {count(sent, 'pair')} to review." if sent else "These pairs are decided or sent already."
+            self.notice.succeed(message, "Go to Review", lambda: self.workspace.go_to("review"))
