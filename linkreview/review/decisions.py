@@ -1,5 +1,6 @@
 """What a reviewer says, and how the append-only log stores it."""
 
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -17,6 +18,7 @@ CLOSING_CODES: tuple[Verdict, ...] = ("no_match", "duplicate", "out_of_scope")
 RECORD_CODES: tuple[Verdict, ...] = (*CLOSING_CODES, "too_little")
 # These settle their records, so two of them cannot share one.
 CLAIMS: tuple[Verdict, ...] = ("accept", *CLOSING_CODES)
+DEFINITE: tuple[Verdict, ...] = ("accept", "reject", *RECORD_CODES)
 # These wait for a person, whatever the model thinks.
 HELD: tuple[State, ...] = ("unsure", "refer", "disputed", "reopen")
 
@@ -38,6 +40,17 @@ WORDS: dict[State, str] = {
 
 def is_pair(subject: Subject) -> bool:
     return NO_ROW not in subject
+
+
+def record_subject(side: int, row: int, other: int = NO_ROW) -> Subject:
+    """The subject with `row` in file `side` (0 for A, 1 for B), and `other` in the other file."""
+    return (other, row) if side else (row, other)
+
+
+def side_and_row(record: Subject) -> tuple[int, int]:
+    """The file that a single record is in (0 for A, 1 for B), and its row."""
+    side = int(record[0] == NO_ROW)
+    return side, record[side]
 
 
 def records_of(subject: Subject) -> list[Subject]:
@@ -97,9 +110,11 @@ class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     automatic: bool = False
 
 
-def encode_action(action: Action) -> bytes:
-    return msgspec.json.encode(action)
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-def decode_action(row: bytes) -> Action:
-    return msgspec.json.decode(row, type=Action)
+def day_of(time: str) -> str:
+    """A time of the log as a local date, such as "3 Mar 2026"."""
+    day = datetime.fromisoformat(time).astimezone()
+    return f"{day.day} {day:%b %Y}"

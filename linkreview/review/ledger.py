@@ -3,7 +3,6 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from linkreview.core.errors import InputError
 from linkreview.review.decisions import (
     CLAIMS,
     CLOSING_CODES,
+    DEFINITE,
     HELD,
     NO_ROW,
     RECORD_CODES,
@@ -23,6 +23,7 @@ from linkreview.review.decisions import (
     State,
     Subject,
     is_pair,
+    now,
     records_of,
 )
 from linkreview.review.keys import Keyed, locate, stored
@@ -64,12 +65,13 @@ class Ledger:
         prelinks: Ints | None = None,
         batch: str = "",
     ) -> None:
-        self.records_a, self.records_b, self.batch = records_a, records_b, batch
+        self.records, self.batch = (records_a, records_b), batch
         self.actions: list[Action] = []
         self.reviewers: set[str] = set()
         self.orphaned = 0
         self.version = 0
-        self._by_uid: dict[str, Action] = {}
+        self._steps: dict[str, int] = {}
+        self._said_with: dict[Subject, set[Subject]] = defaultdict(set)
         self._subjects_of: dict[str, list[Subject]] = {}
         self._undone: set[str] = set()
         self._toggled: dict[str, int] = {}
@@ -94,7 +96,7 @@ class Ledger:
         self.apply(*actions)
 
     def __contains__(self, action: Action) -> bool:
-        return action.uid in self._by_uid
+        return action.uid in self._steps
 
     def standing(self, subject: Subject) -> Standing | None:
         return self._standing.get(subject)
@@ -106,6 +108,9 @@ class Ledger:
 
     def subjects(self, *states: State) -> set[Subject]:
         return set().union(*(self._in_state[state] for state in states))
+
+    def count(self, *states: State) -> int:
+        return sum(len(self._in_state[state]) for state in states)
 
     def history(self, subject: Subject, audit: int = 0) -> list[Entry]:
         """Everything said of a subject and not undone, oldest first."""
@@ -120,10 +125,15 @@ class Ledger:
         return self._subjects_of.get(action.target or action.uid, [])
 
     def action(self, uid: str) -> Action:
-        return self._by_uid[uid]
+        return self.actions[self._steps[uid]]
 
-    def is_undone(self, action: Action) -> bool:
-        return action.uid in self._undone
+    def step_of(self, action: Action) -> int:
+        """Its place in this log."""
+        return self._steps[action.uid]
+
+    def involving(self, records: Iterable[Subject]) -> set[Subject]:
+        """Every subject with one of these records in it of which anything was ever said."""
+        return {subject for record in records for subject in self._said_with.get(record, ())}
 
     def claims_on(self, subject: Subject) -> set[Subject]:
         """The other accepted pairs and closing codes that involve either record, disputed ones too."""
@@ -140,8 +150,12 @@ class Ledger:
         state = self.state(subject)
         return state in HELD and (state == "disputed" or not self.is_settled(subject))
 
+    def waiting(self, *states: State) -> list[Subject]:
+        """The subjects in these states that are still held."""
+        return [subject for subject in self.subjects(*states) if self.is_held(subject)]
+
     def held(self) -> Ints:
-        return as_pairs(subject for subject in self.subjects(*HELD) if is_pair(subject) and self.is_held(subject))
+        return as_pairs(filter(is_pair, self.waiting(*HELD)))
 
     def prelinked(self, a: Ints, b: Ints) -> Flags:
         """Which of these pairs are linked only because they were linked beforehand."""
@@ -195,7 +209,7 @@ class Ledger:
                 overturned = Ruling(*conflict.subject, "reject" if is_pair(conflict.subject) else "clear")
                 wanted.setdefault(conflict.subject, overturned._replace(reason="Overruled by a later decision"))
         final = [not audit and self._adjudicates(ruling) for ruling in wanted.values()]
-        decisions = tuple(stored(list(wanted.values()), final, self.records_a, self.records_b))
+        decisions = tuple(stored(list(wanted.values()), final, *self.records))
         return self._new("decide", reviewer, decisions=decisions, automatic=automatic, audit=audit)
 
     def draft_undo(self, reviewer: str) -> Action | None:
@@ -210,11 +224,11 @@ class Ledger:
     def apply(self, *actions: Action) -> Change:
         """Take in actions that have been saved. One that is already here is ignored."""
         fresh = {action.uid: action for action in actions if action not in self}.values()
-        places = iter(locate([d for action in fresh for d in action.decisions], self.records_a, self.records_b))
+        places = iter(locate([d for action in fresh for d in action.decisions], *self.records))
         subjects: dict[Subject, None] = {}
         for action in fresh:
+            self._steps[action.uid] = len(self.actions)
             self.actions.append(action)
-            self._by_uid[action.uid] = action
             if action.kind == "decide":
                 self._enter(action, [(decision, *next(places)) for decision in action.decisions])
             elif action.number >= self._toggled.get(action.target, -1):
@@ -230,8 +244,7 @@ class Ledger:
         return Change(tuple(subjects), rows_a[rows_a != NO_ROW], rows_b[rows_b != NO_ROW])
 
     def _new(self, kind: Any, reviewer: str, **details: Any) -> Action:
-        now = datetime.now(UTC).isoformat(timespec="milliseconds")
-        return Action(uuid.uuid4().hex, len(self.actions), kind, reviewer, now, batch=self.batch, **details)
+        return Action(uuid.uuid4().hex, len(self.actions), kind, reviewer, now(), batch=self.batch, **details)
 
     def _check(self, rulings: Sequence[Ruling]) -> None:
         said: dict[Subject, Ruling] = {}
@@ -249,13 +262,12 @@ class Ledger:
                     raise InputError(f"{both} share a record, and a record has one partner at most. Keep one of them.")
 
     def describe(self, subject: Subject) -> str:
-        files = (self.records_a, self.records_b)
-        ids = [f"'{records.ids[row]}'" for records, row in zip(files, subject, strict=True) if row != NO_ROW]
+        ids = [f"'{records.ids[row]}'" for records, row in zip(self.records, subject, strict=True) if row != NO_ROW]
         return f"({', '.join(ids)})" if is_pair(subject) else f"record {ids[0]}"
 
     def _adjudicates(self, ruling: Ruling) -> bool:
-        definite = ruling.verdict in ("accept", "reject", *RECORD_CODES)
-        return definite and not self.batch and any(entry.action.batch for entry in self.history(ruling.subject))
+        after_a_batch = not self.batch and any(entry.action.batch for entry in self.history(ruling.subject))
+        return after_a_batch and ruling.verdict in DEFINITE
 
     def _enter(self, action: Action, placed: list[tuple[Decision, Subject | None, bool]]) -> None:
         if not action.automatic:
@@ -266,6 +278,8 @@ class Ledger:
                 self.orphaned += 1
                 continue
             subjects.append(subject)
+            for record in records_of(subject):
+                self._said_with[record].add(subject)
             self._entries[action.audit, subject].append(Entry(action, decision, outdated))
         if action.audit:
             self._audited[action.audit].update(subjects)
@@ -308,12 +322,12 @@ class Ledger:
             self._in_state[before.state].discard(subject)
             if before.state == "reject":
                 self._rejected_with[subject[0]].discard(subject[1])
-        if now := self._said.get(subject):
-            if now.state in CLAIMS and self.claims_on(subject):
-                now = now._replace(state="disputed")
-            self._standing[subject] = now
-            self._in_state[now.state].add(subject)
-            if now.state == "reject":
+        if after := self._said.get(subject):
+            if after.state in CLAIMS and self.claims_on(subject):
+                after = after._replace(state="disputed")
+            self._standing[subject] = after
+            self._in_state[after.state].add(subject)
+            if after.state == "reject":
                 self._rejected_with[subject[0]].add(subject[1])
 
     def _prelink_of(self, record: Subject) -> Subject:

@@ -22,15 +22,15 @@ def log_lines(ledger: Ledger) -> list[tuple[int, Action, Decision]]:
 def log_rows(ledger: Ledger, lines: list[tuple[int, Action, Decision]] | None = None) -> dict[str, list[str]]:
     """The columns of the whole log, or of some of its lines."""
     lines = log_lines(ledger) if lines is None else lines
-    places = locate([decision for *_, decision in lines], ledger.records_a, ledger.records_b)
+    places = locate([decision for *_, decision in lines], *ledger.records)
     rows = [_cells(ledger, *line, subject) for line, (subject, _) in zip(lines, places, strict=True)]
     return {name: [row[place] for row in rows] for place, name in enumerate(LOG_COLUMNS)}
 
 
 def _cells(ledger: Ledger, step: int, action: Action, decision: Decision, subject: Subject | None) -> tuple[str, ...]:
     a, b = subject or (NO_ROW, NO_ROW)
-    id_a = (decision.key_a or "") if a == NO_ROW else ledger.records_a.ids[a]
-    id_b = (decision.key_b or "") if b == NO_ROW else ledger.records_b.ids[b]
+    id_a = (decision.key_a or "") if a == NO_ROW else ledger.records[0].ids[a]
+    id_b = (decision.key_b or "") if b == NO_ROW else ledger.records[1].ids[b]
     audit = ledger.action(action.target or action.uid).audit
     role = "audit" if audit else "automatic" if action.automatic else "adjudication" if decision.final else "review"
     standing = ledger.standing(subject) if subject else None

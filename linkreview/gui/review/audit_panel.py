@@ -1,0 +1,131 @@
+"""Planning an audit, and reading its result."""
+
+import math
+
+from PySide6.QtWidgets import QDoubleSpinBox
+
+from linkreview.gui.page import Page
+from linkreview.gui.review.panel import Panel, form, whole_number
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.cards import Card, Figure
+from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.table import LazyTable
+from linkreview.gui.widgets.text import Label, count
+from linkreview.linkage import desk_audit
+from linkreview.linkage.desk import ProjectBench, send_to_review
+from linkreview.review.audit import Estimate, estimate, sample_size
+from linkreview.review.decisions import day_of
+from linkreview.review.desk import Desk
+from linkreview.review.ledger import as_pairs
+from linkreview.review.lists import ListName
+
+DRAW_AGAIN = "&Draw a new sample"
+
+
+class AuditPanel(Panel):
+    intro = "Check a blind random sample, to measure precision and recall without relying on the model."
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self._needed: int | None = None
+        self.target = named(QDoubleSpinBox(decimals=2, minimum=50, maximum=99.99, suffix=" %"), "Precision to show")
+        self.target.setValue(99)
+        self.target.setSingleStep(0.1)
+        self.target.setKeyboardTracking(False)
+        self.errors = whole_number("False links to allow for", 1000, 0)
+        self.needed = Label(wrap=True)
+        self.use_button = button("Use this size", lambda: self.links.setValue(self._needed or 0))
+        self.links = whole_number("Links", desk_audit.LARGEST_SAMPLE, 400)
+        self.unlinked = whole_number("Unlinked records", desk_audit.LARGEST_SAMPLE, 200)
+        self.draw_button = button("Draw the sample", self._draw, "primary")
+        size = Card("How large a sample?")
+        size.body.addLayout(column(form(self.target, self.errors), self.needed, row(None, self.use_button), None))
+        draw = Card(
+            "Draw",
+            "This freezes the links that an export would write now. Pairs that still await review count as unlinked, "
+            "so finish the queue first.",
+        )
+        draw.body.addLayout(column(form(self.links, self.unlinked), row(None, self.draw_button), None))
+
+        self.precision, self.recall, self.answered = Figure("Precision"), Figure("Recall"), Figure("Checked")
+        self.caution = Label(role="warning", wrap=True)
+        self.strata = LazyTable("The audit's strata")
+        self.review_button = button("Check the sample", lambda: self.opened.emit(ListName.AUDIT))
+        self.reopen_button = button("Send its disagreements to review", self._reopen)
+        self._result = Card("Result")
+        self._result.header.addLayout(row(self.reopen_button, self.review_button))
+        figures = row(self.precision, self.recall, self.answered)
+        self._result.body.addLayout(column(figures, self.caution, (self.strata, 1)))
+        self.setLayout(row((column(size, draw), 2), (self._result, 4)))
+        self.target.valueChanged.connect(self._plan)
+        self.errors.valueChanged.connect(self._plan)
+
+    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
+        super().show_desk(desk, bench)
+        self._plan()
+        audit = desk.audit
+        self.review_button.setEnabled(audit is not None)
+        self.reopen_button.setEnabled(audit is not None and bool(audit.disagreements()))
+        if audit is None:
+            self.caution.setText("No sample has been drawn yet.")
+            return
+        found, sample = estimate(audit.tallies()), audit.sample
+        self._result.title.setText(f"Audit {sample.number}, drawn on {day_of(sample.time)}")
+        self.precision.set(*_in_words(found.precision))
+        self.recall.set(*_in_words(found.recall))
+        file = desk.ledger.records[sample.side].table.name
+        self.answered.set(
+            f"{sum(each.answered for each in found.strata):,} of {len(sample.items):,}", f"records of {file}"
+        )
+        cautions = [] if found.complete else ["These figures are provisional until the whole sample has been checked."]
+        if desk_audit.is_outdated(self.linkage, audit):
+            cautions.append("The links have changed since this sample was drawn: it describes them as they were.")
+        self.caution.setText(" ".join(cautions))
+        rows = [
+            (each.name, *(f"{n:,}" for n in (each.size, each.sampled, each.answered, each.errors, each.unsure)))
+            for each in found.strata
+        ]
+        self.strata.show_list(("Stratum", "In all", "Drawn", "Checked", "Errors", "Unsure"), rows, right=range(1, 6))
+
+    def _plan(self) -> None:
+        ready, target, errors = self.linkage.ready, self.target.value() / 100, self.errors.value()
+
+        def show(needed: int | None) -> None:
+            self._needed = needed
+            self.use_button.setEnabled(needed is not None)
+            if needed is None:
+                self.needed.setText("There are too few links to show that, even by checking them all.")
+            else:
+                found = f"at most {errors:,} of them are false" if errors else "none of them is false"
+                self.needed.setText(
+                    f"Check {count(needed, 'link')}. If {found}, the whole 95% interval lies at or above {target:.2%}."
+                )
+
+        def work(_: object) -> int | None:
+            return sample_size(desk_audit.stratum_sizes(ready), target, errors)
+
+        self.page.run("Sizing the sample", work, show, key="audit size", quiet=True)
+
+    def _draw(self) -> None:
+        if self.desk.audit:
+            question = "The figures will then come from the new sample alone. The answers so far stay in the log."
+            if dialogs.ask(self, "Start another audit?", question, DRAW_AGAIN) != DRAW_AGAIN:
+                return
+        with self.page.notice.catching():
+            self.desk.audit = desk_audit.draw_audit(self.linkage, self.links.value(), self.unlinked.value())
+            self.opened.emit(ListName.AUDIT)
+
+    def _reopen(self) -> None:
+        assert self.desk.audit
+        with self.page.notice.catching():
+            pairs, reason = as_pairs(self.desk.audit.disagreements()), "An auditor saw this pair differently"
+            sent = send_to_review(self.linkage, pairs, reason, even_if_decided=True)
+            self.page.notice.succeed(f"Sent {count(sent, 'pair')} to the queue.")
+
+
+def _in_words(found: Estimate | None) -> tuple[str, str]:
+    """The ends are rounded outwards."""
+    if found is None:
+        return "–", "needs an answer in each stratum"
+    low, high = math.floor(found.low * 10_000) / 10_000, math.ceil(found.high * 10_000) / 10_000
+    return f"{found.value:.2%}", f"95% interval {low:.2%} to {high:.2%}"

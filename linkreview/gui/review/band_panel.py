@@ -1,0 +1,142 @@
+"""Setting the review band and the household keys."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QDoubleSpinBox
+
+from linkreview.gui.page import Page
+from linkreview.gui.review.column_picker import ColumnPicker
+from linkreview.gui.review.panel import Panel
+from linkreview.gui.theme import colours
+from linkreview.gui.widgets.cards import Card, Figure
+from linkreview.gui.widgets.controls import named, row
+from linkreview.gui.widgets.plot import Plot, pen
+from linkreview.gui.widgets.text import ElidedLabel, Label, duration
+from linkreview.linkage.desk import ProjectBench, band_costs
+from linkreview.review.band import BandCosts
+from linkreview.review.desk import Desk
+from linkreview.review.pace import ASSUMED_SECONDS, seconds_a_decision
+
+_DECIMALS = 3
+
+
+class BandPlot(Plot):
+    """The height of a bar is on a log scale, since nearly all pairs lie at the two ends."""
+
+    def __init__(self) -> None:
+        super().__init__("Histogram of probabilities", "Probability that the pair is one person", "Undecided pairs")
+        self.bars = pg.BarGraphItem(x0=[0], x1=[0], height=[0], pen=pg.mkPen(None))
+        self.band = pg.LinearRegionItem((0.05, 0.95), swapMode="block")
+        self.band.setMovable(False)
+        self.low, self.high = self.band.lines
+        for handle, bounds in ((self.low, (0, 0.5)), (self.high, (0.5, 1))):
+            handle.setMovable(True)
+            handle.setBounds(bounds)
+            handle.addMarker("<|>", 0.85, 9)
+        self.addItem(self.band)
+        self.addItem(self.bars)
+        self.band.setZValue(1)
+        self.setXRange(0, 1, padding=0.02)
+        self.restyle()
+
+    def restyle(self) -> None:
+        super().restyle()
+        tint = QColor(colours().accent)
+        tint.setAlphaF(0.12)
+        self.band.setBrush(tint)
+        self.bars.setOpts(brush=colours().muted)
+        for handle in self.band.lines:
+            handle.setPen(pen(colours().accent, 3))
+            handle.setHoverPen(pen(colours().text, 4))
+
+    def show_costs(self, costs: BandCosts) -> None:
+        edges, counts = costs.histogram()
+        heights = np.log10(1 + counts)
+        self.bars.setOpts(x0=edges[:-1] + 0.001, x1=edges[1:] - 0.001, height=heights)
+        powers = range(int(heights.max()) + 1)
+        self.getAxis("left").setTicks([[(float(np.log10(1 + 10**power)), f"{10**power:,}") for power in powers]])
+        self.setYRange(0, 1.05 * max(heights.max(), 1), padding=0)
+
+
+class BandPanel(Panel):
+    intro = "Pairs inside the band go to a reviewer. This is not w₀: it moves no probability, and needs no new run."
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self._costs: BandCosts | None = None
+        self.plot = BandPlot()
+        self.low, self.high = self._limit("Review from", 0, 0.5), self._limit("Link without review from", 0.5, 1)
+        self.links, self.queue = Figure("Links"), Figure("Pairs to review")
+        self.hours = Figure("Time to review them")
+        self.false_links, self.missed_links = Figure("Expected false links"), Figure("Expected missed links")
+        self.keys = [ColumnPicker(f"Household key of file {side}") for side in "AB"]
+        self._files = [ElidedLabel(role="muted") for _ in self.keys]
+
+        band = Card("Review band")
+        band.header.addLayout(row(Label("Review from"), self.low, Label("Link without review from"), self.high))
+        band.body.addWidget(self.plot, 1)
+        band.body.addLayout(row(self.links, self.queue, self.hours, self.false_links, self.missed_links))
+        homes = Card("Households", "Tick the columns that together name a household.")
+        for name, picker in zip(self._files, self.keys, strict=True):
+            homes.body.addWidget(name)
+            homes.body.addWidget(picker, 1)
+            picker.itemChanged.connect(self._choose_households)
+        self.setLayout(row((band, 4), (homes, 1)))
+        self.plot.band.sigRegionChanged.connect(self._dragged)
+        self.plot.band.sigRegionChangeFinished.connect(self._choose_band)
+
+    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
+        super().show_desk(desk, bench)
+        band = self.linkage.settings.review
+        with QSignalBlocker(self.plot.band):
+            self.plot.band.setRegion((band.low, band.high))
+        self._dragged()
+        for side, (records, key) in enumerate(zip(desk.ledger.records, bench.household_keys, strict=True)):
+            self._files[side].setText(f"{'AB'[side]} · {records.table.name}")
+            if not self.keys[side].hasFocus() or self.keys[side].ticked != key:
+                self.keys[side].offer(records.table.columns, key)
+        ready = self.linkage.ready
+        self.page.run("Counting", lambda _: band_costs(ready), self._show_costs, key="band costs", quiet=True)
+
+    def _limit(self, name: str, least: float, most: float) -> QDoubleSpinBox:
+        box = named(QDoubleSpinBox(decimals=_DECIMALS, minimum=least, maximum=most, singleStep=0.01), name)
+        box.setKeyboardTracking(False)
+        box.valueChanged.connect(lambda: self.plot.band.setRegion((self.low.value(), self.high.value())))
+        return box
+
+    def _show_costs(self, costs: BandCosts) -> None:
+        self._costs = costs
+        self.plot.show_costs(costs)
+        self._dragged()
+
+    def _dragged(self) -> None:
+        for box, value in zip((self.low, self.high), self.plot.band.getRegion(), strict=True):
+            with QSignalBlocker(box):
+                box.setValue(value)
+        if self._costs is None:
+            return
+        figures = self._costs.figures(self.low.value(), self.high.value())
+        own = seconds_a_decision(self.desk.ledger.actions, self.desk.reviewer)
+        seconds = own or ASSUMED_SECONDS
+        self.links.set(f"{figures.links:,}", "above the band, or decided")
+        self.queue.set(f"{figures.queue:,}", "at most: decisions settle rivals")
+        pace = f"at {'your' if own else 'an assumed'} {seconds:.0f} s a pair"
+        self.hours.set(duration(seconds * figures.queue) if figures.queue else "none", pace)
+        self.false_links.set(f"{figures.false_links:,.1f}", "above the band")
+        self.missed_links.set(f"{figures.missed_links:,.1f}", "candidates below the band")
+
+    def _choose_band(self) -> None:
+        chosen = self.linkage.chosen
+        with self.page.notice.catching():
+            self.linkage.choose(
+                chosen.replace(review=chosen.review.replace(low=self.low.value(), high=self.high.value()))
+            )
+
+    def _choose_households(self) -> None:
+        chosen, (key_a, key_b) = self.linkage.chosen, (picker.ticked for picker in self.keys)
+        with self.page.notice.catching():
+            self.linkage.choose(
+                chosen.replace(a=chosen.a.replace(household=key_a), b=chosen.b.replace(household=key_b))
+            )

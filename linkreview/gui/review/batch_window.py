@@ -1,0 +1,53 @@
+"""The window of a reviewer who was handed a batch: the desk, and nothing else."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow
+
+from linkreview.gui import help
+from linkreview.gui.jobs import Jobs
+from linkreview.gui.review.desk_view import DeskView
+from linkreview.gui.status import StatusBar
+from linkreview.gui.widgets.controls import column, command, holding
+from linkreview.gui.widgets.notice import Notice
+from linkreview.linkage.desk_batch import BatchBench
+from linkreview.review.desk import Desk
+
+
+class BatchWindow(QMainWindow):
+    def __init__(self, path: Path) -> None:
+        bench = BatchBench.open(path)
+        super().__init__()
+        self.bench, self.jobs, self.notice = bench, Jobs(self), Notice()
+        self.view = DeskView(self.jobs, self.notice)
+        layout = column(self.notice, (self.view, 1))
+        layout.setContentsMargins(12, 10, 12, 6)
+        self.setCentralWidget(holding(layout))
+        status = StatusBar(self.jobs)
+        self.setStatusBar(status)
+        self.view.said.connect(status.say)
+        self.setWindowTitle(f"{path.stem} – reviewed by {bench.batch.reviewer} – linkreview")
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+
+        bar = self.menuBar()
+        bar.addMenu("&File").addAction(command(self, "&Close", self.close, ["Ctrl+W", "Ctrl+Q"]))
+        undo = command(self, "&Undo", self.view.undo, "Ctrl+Z")
+        bar.addMenu("&Edit").addActions([undo, command(self, "&Redo", self.view.redo, ["Ctrl+Shift+Z", "Ctrl+Y"])])
+        guide = command(self, "&Guide for reviewers", lambda: help.Manual(self).open_at("reviewing.md"), "F1")
+        keys = command(self, "&Keyboard shortcuts", self.view.commands["help"].trigger, "Ctrl+/")
+        bar.addMenu("&Help").addActions([guide, keys])
+
+        self.view.set_desk(Desk(bench, bench.batch.reviewer), bench.batch.band.reasons)
+        self.view.setFocus()
+        if bench.read_only:
+            self.notice.warn(bench.read_only)
+        else:
+            status.say(
+                f"This batch is for {bench.batch.reviewer}. Every decision is saved at once. Press ? for the keys."
+            )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.jobs.close()
+        self.bench.close()

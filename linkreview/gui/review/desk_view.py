@@ -1,0 +1,270 @@
+"""The desk on the screen: it turns keys into decisions, and shows what comes next."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from linkreview.core.arrays import Ints
+from linkreview.gui import help
+from linkreview.gui.jobs import Jobs
+from linkreview.gui.review import wording
+from linkreview.gui.review.action_bar import ActionBar
+from linkreview.gui.review.case_panel import CasePanel
+from linkreview.gui.review.habits import LARGEST_STEP, SMALLEST_STEP, Habits
+from linkreview.gui.review.keys import KEYS, labelled
+from linkreview.gui.review.list_panel import ListPanel
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.cards import Card
+from linkreview.gui.widgets.controls import column, command, holding, row
+from linkreview.gui.widgets.notice import Notice
+from linkreview.gui.widgets.text import Label, count
+from linkreview.review.case import NUMBERED_OPTIONS
+from linkreview.review.decisions import WORDS, Action, Ruling, Subject, Verdict, is_pair, side_and_row
+from linkreview.review.desk import Desk
+from linkreview.review.lists import Listing, View
+
+KEEP, REPLACE = "&Keep the earlier decision", "&Replace it with mine"
+BULK: dict[str, Verdict] = {
+    "&Accept all": "accept",
+    "&Reject all": "reject",
+    "All &unsure": "unsure",
+    "Re&fer all": "refer",
+}
+_TYPING_PAUSE_MS = 200
+_LISTING, _LOOKING = "review list", "review candidates"
+
+
+class DeskView(QWidget):
+    """While there is no desk, or a list or a record's candidates are on their way, no key decides anything."""
+
+    said = Signal(str)
+
+    def __init__(self, jobs: Jobs, notice: Notice) -> None:
+        super().__init__()
+        self.desk: Desk | None = None
+        self.habits = Habits.remembered()
+        self._jobs, self._notice = jobs, notice
+        self._on_show: Subject | None = None
+        self.list, self.case = ListPanel(), CasePanel()
+        self.commands = {
+            name: command(self, KEYS[name].does, act, KEYS[name].keys, KEYS[name].repeats)
+            for name, act in sorted(self._acts().items(), key=lambda each: list(KEYS).index(each[0]))
+        }
+        self.bar = ActionBar(self.commands)
+        self.done_heading, self.done_detail = Label(role="title"), Label(role="muted", wrap=True)
+        self._done = Card()
+        for label in (self.done_heading, self.done_detail):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._done.body.addLayout(column(None, self.done_heading, self.done_detail, None))
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.case)
+        self._stack.addWidget(self._done)
+        self.setLayout(row(self.list, (column((holding(self._stack), 1), self.bar), 1)))
+        self.setFocusProxy(self.list.table)
+
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._typing.timeout.connect(self._look)
+        self.case.search.textChanged.connect(lambda: self._typing.start())
+        self.case.search.returnPressed.connect(self._look_now)
+        self.bar.note.returnPressed.connect(self.setFocus)
+        self.bar.reason.activated.connect(lambda: self.setFocus())
+        self.list.wanted.connect(self.show_view)
+        self.list.chosen.connect(lambda place: self._move(lambda desk: desk.go_to(desk.items[place])))
+        self.case.rivals.chosen.connect(lambda place: self._move(lambda desk: desk.look_at(place)))
+        self.case.household.toggled.connect(lambda line: self._move(lambda desk: desk.toggle(line)))
+
+    @property
+    def finished(self) -> bool:
+        return self._stack.currentWidget() is self._done
+
+    def set_desk(self, desk: Desk | None, reasons: Sequence[str] = ()) -> None:
+        """With None, what is on show stays, and waits for the next desk."""
+        for key in (_LISTING, _LOOKING):
+            if job := self._jobs.find(key):
+                job.cancel()
+        self.desk = desk
+        if desk:
+            desk.auto_advance = self.habits.auto_advance
+            self.bar.offer_reasons(reasons)
+            self.list.show_view(desk)
+            self.draw()
+
+    def show_view(self, view: View, from_the_top: bool = False) -> None:
+        """Make the list in the background. The same view again is brought up to date, and keeps its case on show."""
+        if (desk := self.desk) is None:
+            return
+
+        def show(listing: Listing) -> None:
+            desk.show(listing, from_the_top)
+            self.list.show_view(desk)
+            self.draw()
+
+        self._jobs.run(
+            "Making the list", lambda _: desk.listing_for(view), show, key=_LISTING, quiet=True, notice=self._notice
+        )
+
+    def open(self, subject: Subject) -> None:
+        self._move(lambda desk: desk.go_to(subject))
+
+    def undo(self) -> None:
+        self._step("undone", Desk.undo)
+
+    def redo(self) -> None:
+        self._step("redone", Desk.redo)
+
+    def draw(self) -> None:
+        if (desk := self.desk) is None:
+            return
+        if desk.subject != self._on_show:
+            # A reason, a note or a search was for the case that it was typed on.
+            self._on_show = desk.subject
+            self.bar.clear()
+            self._typing.stop()
+            with QSignalBlocker(self.case.search):
+                self.case.search.clear()
+        self.list.show_items(desk, not self.habits.hide_probabilities)
+        case = desk.case()
+        self._stack.setCurrentWidget(self.case if case else self._done)
+        for name, each in self.bar.buttons.items():
+            each.setEnabled(case is not None and not (desk.blind and name in ("reject", "refer")))
+        if case is None:
+            heading, detail = wording.finished(desk)
+            self.done_heading.setText(heading)
+            self.done_detail.setText(detail)
+            return
+        self.bar.buttons["none"].setText(labelled("None of these" if is_pair(case.subject) else "No match", "none"))
+        self.case.show_case(desk, case, self.habits)
+        if desk.needs_candidates:
+            self._look()
+
+    def _acts(self) -> dict[str, Callable[[], object]]:
+        decide, move = self._decide, self._move
+        acts: dict[str, Callable[[], object]] = {
+            "none": partial(decide, Desk.none_of_them),
+            "accept household": partial(decide, Desk.accept_household),
+            "reject household": partial(decide, Desk.reject_household),
+            "next": partial(move, lambda desk: desk.move(1)),
+            "previous": partial(move, lambda desk: desk.move(-1)),
+            "next rival": partial(move, lambda desk: desk.look_at(desk.looking_at + 1)),
+            "previous rival": partial(move, lambda desk: desk.look_at(desk.looking_at - 1)),
+            "scroll down": partial(self.case.scroll_by, 1),
+            "scroll up": partial(self.case.scroll_by, -1),
+            "reason": lambda: self.bar.next_reason(),
+            "note": lambda: self.bar.note.setFocus(),
+            "search": self.list.search.setFocus,
+            "search other": lambda: self.case.search.isVisible() and self.case.search.setFocus(),
+            "back": self.setFocus,
+            "list": self.list.lists.showPopup,
+            "order": self.list.useful_first.click,
+            "bulk": partial(decide, self._ask_about_bulk),
+            "probabilities": lambda: self._adopt(hide_probabilities=not self.habits.hide_probabilities),
+            "auto advance": self._toggle_auto_advance,
+            "larger": lambda: self._adopt(text_step=min(self.habits.text_step + 1, LARGEST_STEP)),
+            "smaller": lambda: self._adopt(text_step=max(self.habits.text_step - 1, SMALLEST_STEP)),
+            "help": lambda: help.Shortcuts(self, {"Reviewing": self.commands.values()}).show(),
+        }
+        for verdict in ("accept", "reject", "unsure", "refer"):
+            acts[verdict] = partial(decide, partial(Desk.rule, verdict=verdict))
+        for code in ("duplicate", "out_of_scope", "too_little"):
+            acts[code] = partial(decide, partial(self._code, code))
+        for place in range(NUMBERED_OPTIONS):
+            acts[f"pick {place + 1}"] = partial(decide, partial(Desk.pick, option=place))
+            acts[f"tick {place + 1}"] = partial(move, partial(Desk.toggle, line=place))
+        return acts
+
+    def _ready_desk(self) -> Desk | None:
+        return None if self._jobs.find(_LISTING) else self.desk
+
+    def _move(self, move: Callable[[Desk], object]) -> None:
+        if desk := self._ready_desk():
+            move(desk)
+            self.draw()
+
+    def _decide(self, propose: Callable[[Desk], list[Ruling]]) -> None:
+        desk = self._ready_desk()
+        if desk is None or desk.subject is None or desk.needs_candidates or self._jobs.find(_LOOKING):
+            return
+        with self._notice.catching():
+            rulings = propose(desk)
+            if conflicts := desk.conflicts(rulings):
+                question = wording.conflicting(desk.ledger, conflicts)
+                if dialogs.ask(self, "Which decision stands?", question, KEEP, REPLACE) != REPLACE:
+                    return
+            if not rulings:
+                return
+            left = desk.items.left
+            desk.decide(rulings, self.bar.reason.value or "", self.bar.note.text().strip())
+            self.bar.clear()
+            self.draw()
+            settled = left - desk.items.left - 1 if len(rulings) <= 2 else 0
+            also = f" That settled {count(settled, 'other case')}." if settled > 0 else ""
+            self.said.emit(wording.decided(desk.ledger, rulings) + also)
+
+    def _step(self, verb: str, step: Callable[[Desk], Action | None]) -> None:
+        if desk := self._ready_desk():
+            with self._notice.catching():
+                view = desk.view
+                self.said.emit(wording.stepped(verb, step(desk)))
+                if desk.view != view:
+                    self.list.show_view(desk)
+                self.draw()
+
+    def _code(self, verdict: Verdict, desk: Desk) -> list[Ruling]:
+        assert desk.subject
+        if not is_pair(desk.subject):
+            return desk.code(verdict, side_and_row(desk.subject)[0])
+        choices = ["The &left one, in A", "The &right one, in B"]
+        answer = dialogs.ask(self, "Code a record", f"Which record is to be coded as {WORDS[verdict]}?", *choices)
+        return desk.code(verdict, choices.index(answer)) if answer else []
+
+    def _ask_about_bulk(self, desk: Desk) -> list[Ruling]:
+        if not is_pair(desk.items[0] if len(desk.items) else (-1, -1)):
+            self.said.emit("Only a list of pairs can be decided at once.")
+            return []
+        question = (
+            f"Decide all {count(len(desk.items), 'pair')} in this list without looking at them? "
+            "One undo takes the whole step back."
+        )
+        answer = dialogs.ask(self, "Decide the whole list", question, *BULK)
+        if answer is None:
+            return []
+        rulings, left_out = desk.bulk(BULK[answer])
+        if left_out:
+            why = "are rivals of each other or conflict with earlier decisions, so they need deciding one by one"
+            self._notice.inform(f"{left_out:,} of the pairs {why}.")
+        return rulings
+
+    def _look_now(self) -> None:
+        self._look()
+        self.setFocus()
+
+    def _look(self) -> None:
+        """Fetch the candidates of the single record on show, or the records that match the search."""
+        self._typing.stop()
+        desk, text = self.desk, self.case.search.text()
+        if desk is None or (record := desk.subject) is None or is_pair(record):
+            return
+
+        def offer(rows: Ints) -> None:
+            desk.offer(record, rows)
+            self.draw()
+
+        work = partial(desk.look_for, record, text)
+        self._jobs.run("Looking for candidates", work, offer, key=_LOOKING, quiet=True, notice=self._notice)
+
+    def _toggle_auto_advance(self) -> None:
+        self._adopt(auto_advance=not self.habits.auto_advance)
+        self.said.emit(
+            "Each decision moves on." if self.habits.auto_advance else "Decisions stay on show. Down moves on."
+        )
+
+    def _adopt(self, **changes: Any) -> None:
+        self.habits = replace(self.habits, **changes)
+        self.habits.remember()
+        if self.desk:
+            self.desk.auto_advance = self.habits.auto_advance
+        self.draw()

@@ -1,0 +1,26 @@
+"""How this reviewer likes the desk. It is remembered on their computer, not in the project."""
+
+from dataclasses import asdict, dataclass
+
+from linkreview.gui.preferences import preferences
+
+SMALLEST_STEP, LARGEST_STEP = -2, 10
+
+
+@dataclass(frozen=True)
+class Habits:
+    """`text_step` is in points above the window's own text size."""
+
+    text_step: int = 1
+    hide_probabilities: bool = False
+    auto_advance: bool = True
+
+    @classmethod
+    def remembered(cls) -> "Habits":
+        stored = preferences()
+        return cls(*(stored.value(f"review/{name}", usual, type(usual)) for name, usual in asdict(cls()).items()))  # type: ignore[arg-type]
+
+    def remember(self) -> None:
+        stored = preferences()
+        for name, value in asdict(self).items():
+            stored.setValue(f"review/{name}", value)

@@ -1,0 +1,186 @@
+"""The list being worked through, with its order, filter and progress."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QProgressBar, QWidget
+
+from linkreview.compare.levels import Agreement
+from linkreview.gui.review.keys import labelled
+from linkreview.gui.review.painting import as_probability
+from linkreview.gui.theme import colours
+from linkreview.gui.widgets.controls import Choice, column, named
+from linkreview.gui.widgets.table import LazyTable
+from linkreview.gui.widgets.text import ElidedLabel, duration
+from linkreview.review.decisions import DEFINITE, NO_ROW, WORDS, is_pair
+from linkreview.review.desk import Desk
+from linkreview.review.differences import summary
+from linkreview.review.lists import ORDERED_LISTS, Filter, ListName, View
+from linkreview.review.outlook import probability_of
+from linkreview.review.pace import seconds_a_decision
+from linkreview.review.worklist import Checklist
+
+_TYPING_PAUSE_MS = 200
+_COMPARES = {
+    Agreement.DIFFERENT: "differs",
+    Agreement.CLOSE: "is close",
+    Agreement.SAME: "agrees",
+    Agreement.MISSING: "is missing",
+}
+_ANY, _CONTESTED = ("", Agreement.DIFFERENT, False), ("", Agreement.DIFFERENT, True)
+
+
+def list_titles(desk: Desk) -> dict[ListName, str]:
+    titles = {ListName.QUEUE: "To review", ListName.UNSURE: "Unsure"}
+    if desk.ledger.batch:
+        return titles | {ListName.ADJUDICATION: "Referred", ListName.DECIDED: "Decided"}
+    a, b = (records.table.name for records in desk.ledger.records)
+    titles |= {
+        ListName.ADJUDICATION: "To adjudicate",
+        ListName.UNLINKED_A: f"Unlinked in A ({a})",
+        ListName.UNLINKED_B: f"Unlinked in B ({b})",
+        ListName.DECIDED: "Decided",
+        ListName.ALL: "Every candidate pair",
+    }
+    return titles | ({ListName.AUDIT: f"Audit {desk.audit.sample.number}"} if desk.audit else {})
+
+
+class ListPanel(QWidget):
+    """`wanted` asks for another view, and `chosen` for the item at a place in the list."""
+
+    wanted = Signal(View)
+    chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lists = named(Choice("List", {}, self._picked), "List", labelled("Choose another list", "list"))
+        self.only = Choice("Show only", {}, self._picked)
+        self.useful_first = named(
+            QCheckBox(labelled("Most useful first", "order")),
+            "Most useful first",
+            "Put first the decisions that are expected to remove the most errors, not the likeliest pairs",
+        )
+        self.search = QLineEdit(placeholderText=labelled("Search this list", "search"), clearButtonEnabled=True)
+        self.search.setAccessibleName("Search this list")
+        self.table = LazyTable("Cases")
+        self.bar = named(QProgressBar(textVisible=False), "Progress")
+        self.progress, self.pace = ElidedLabel(), ElidedLabel(role="muted")
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._listed: object = None
+        self._name = ListName.QUEUE
+
+        for box in (self.lists, self.only):
+            box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.table.setSelectionMode(LazyTable.SelectionMode.SingleSelection)
+        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.table.horizontalHeader().hide()
+        self.table.row_chosen.connect(self.chosen)
+        self.useful_first.clicked.connect(self._picked)
+        self.search.textChanged.connect(lambda: self._typing.start())
+        self.search.returnPressed.connect(self._picked)
+        self._typing.timeout.connect(self._ask)
+        layout = column(
+            self.lists, self.search, self.only, self.useful_first, (self.table, 1), self.bar, self.progress, self.pace
+        )
+        layout.setSpacing(5)
+        self.setLayout(layout)
+        self.setFixedWidth(17 * self.fontMetrics().height())
+
+    def show_view(self, desk: Desk) -> None:
+        """Set the controls to the desk's view."""
+        view, wanted = desk.view, desk.view.filter
+        self._name = view.name
+        self.lists.set_options(list_titles(desk))
+        self.lists.set_value(view.name)
+        by_field = {
+            (field.name, agreement, False): f"{field.name} {words}"
+            for field in desk.bench.fields
+            for agreement, words in _COMPARES.items()
+        }
+        self.only.set_options({_ANY: "No filter", _CONTESTED: "With a serious rival"} | by_field)
+        self.only.set_value((wanted.field, wanted.agreement, wanted.contested))
+        self.only.setEnabled(view.name not in (ListName.UNLINKED_A, ListName.UNLINKED_B, ListName.AUDIT))
+        self.useful_first.setChecked(view.most_useful_first)
+        self.useful_first.setEnabled(view.name in ORDERED_LISTS)
+        if not self.search.hasFocus():
+            with QSignalBlocker(self.search):
+                self.search.setText(wanted.text)
+
+    def show_items(self, desk: Desk, probabilities: bool) -> None:
+        items = desk.items
+        # Resetting the table costs time in proportion to its length, so a list that stays as it is only repaints.
+        listed = (items, len(items), desk, probabilities)
+        if listed != self._listed:
+            self._listed = listed
+            self._cells = lru_cache(256)(lambda place: _cells(desk, place, probabilities))
+            self.table.show_rows(("Case", "Status"), len(items), self._cell, right=(1,), colour=self._colour)
+            header = self.table.horizontalHeader()
+            header.setStretchLastSection(False)
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            header.setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
+        self._cells.cache_clear()
+        widest = "<0.011" if desk.view.name == ListName.QUEUE else "no match 1"
+        self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 6)
+        with QSignalBlocker(self):
+            if (place := items.place(desk.subject)) >= 0:
+                self.table.setCurrentIndex(self.table.model().index(place, 0))
+            else:
+                self.table.selectionModel().clear()
+        self.table.viewport().update()
+        self._show_progress(desk)
+
+    def _cell(self, place: int, column: int) -> str:
+        return self._cells(place)[:2][column]
+
+    def _colour(self, place: int, column: int) -> str | None:
+        return colours().muted if column or self._cells(place)[2] else None
+
+    def _show_progress(self, desk: Desk) -> None:
+        items, name = desk.items, desk.view.name
+        done = len(items) - items.left if isinstance(items, Checklist) else desk.ledger.count(*DEFINITE)
+        tracked = name not in (ListName.DECIDED, ListName.ALL)
+        self.bar.setVisible(tracked)
+        self.bar.setValue(round(100 * done / max(done + items.left, 1)))
+        done_word = "done" if isinstance(items, Checklist) else "decided"
+        self.progress.setText(f"{items.left:,} left · {done:,} {done_word}" if tracked else f"{len(items):,} listed")
+        seconds = seconds_a_decision(desk.ledger.actions, desk.reviewer)
+        to_go = f"{duration(seconds * items.left)} to go" if seconds and tracked and items.left else ""
+        self.pace.setText(" · ".join(filter(None, [desk.reviewer, f"{seconds:.0f} s each" if seconds else "", to_go])))
+
+    def _picked(self, *_: object) -> None:
+        self._ask()
+        self.table.setFocus()
+
+    def _ask(self) -> None:
+        self._typing.stop()
+        view = View(self.lists.value, self.useful_first.isChecked(), Filter(self.search.text(), *self.only.value))
+        if view.name != self._name:
+            self.search.clearFocus()
+            view = replace(view, filter=Filter())
+        self.wanted.emit(view)
+
+
+def _cells(desk: Desk, place: int, probabilities: bool) -> tuple[str, str, bool]:
+    """The case in a few words, its status, and whether it is done."""
+    items = desk.items
+    if place >= len(items):
+        return "", "", False
+    subject = items[place]
+    side = int(subject[0] == NO_ROW)
+    text = summary(desk.ledger.records[side].table, desk.bench.fields[:4], side, subject[side])
+    done = isinstance(items, Checklist) and bool(items.done[place])
+    state = None if desk.blind or desk.view.name == ListName.QUEUE else desk.ledger.state(subject)
+    if state:
+        status = {
+            "no_match": "no match",
+            "too_little": "too little",
+            "out_of_scope": "out",
+            "prelinked": "prelinked",
+        }.get(state, WORDS[state])
+    elif is_pair(subject):
+        status = as_probability(probability_of(desk.bench, np.array([subject]))[0]) if probabilities else ""
+    else:
+        status = ("done" if desk.blind else "linked") if done else ""
+    return text or desk.ledger.describe(subject), status, done

@@ -1,0 +1,35 @@
+"""The log: who decided what, when, and at what probability."""
+
+from datetime import datetime
+from functools import lru_cache
+
+from linkreview.gui.page import Page
+from linkreview.gui.review.panel import Panel
+from linkreview.gui.widgets.controls import column
+from linkreview.gui.widgets.table import LazyTable
+from linkreview.linkage.desk import ProjectBench
+from linkreview.review.desk import Desk
+from linkreview.review.log import LOG_COLUMNS, log_lines, log_rows
+
+_SHOWN = [name for name in LOG_COLUMNS if name != "batch"]
+
+
+class LogPanel(Panel):
+    intro = "Every decision, newest first. Undo adds to the log and erases nothing. The Results page exports it."
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self.table = LazyTable("The log of decisions")
+        self.setLayout(column(self.table))
+
+    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
+        lines = log_lines(desk.ledger)[::-1]
+
+        @lru_cache(256)
+        def cells(place: int) -> list[str]:
+            line = {name: cell for name, (cell,) in log_rows(desk.ledger, [lines[place]]).items()}
+            line["time"] = f"{datetime.fromisoformat(line['time']).astimezone():%Y-%m-%d %H:%M:%S}"
+            return [line[name] for name in _SHOWN]
+
+        headers = [name.replace("_", " ").capitalize().replace(" a", " A").replace(" b", " B") for name in _SHOWN]
+        self.table.show_rows(headers, len(lines), lambda place, column: cells(place)[column])

@@ -1,0 +1,281 @@
+"""The Review page: the desk, with the band, the team, the audit and the log beside it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar
+
+from linkreview.core.progress import Progress
+from linkreview.gui.page import Page
+from linkreview.gui.review.audit_panel import AuditPanel
+from linkreview.gui.review.band_panel import BandPanel
+from linkreview.gui.review.checker import PairCheck, PairChecker
+from linkreview.gui.review.desk_view import DeskView
+from linkreview.gui.review.log_panel import LogPanel
+from linkreview.gui.review.panel import Panel
+from linkreview.gui.review.team_panel import TeamPanel
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.controls import button, named
+from linkreview.gui.workspace import Workspace
+from linkreview.linkage.desk import ProjectBench, open_desk
+from linkreview.linkage.desk_team import rows_away
+from linkreview.linkage.state import Stage
+from linkreview.review.decisions import Subject
+from linkreview.review.desk import Desk
+from linkreview.review.lists import ListName, View
+from linkreview.review.reviewers import checked_name, login_name
+
+TABS: dict[str, type[Panel] | None] = {
+    "Decide": None,
+    "Band": BandPanel,
+    "Team": TeamPanel,
+    "Audit": AuditPanel,
+    "Log": LogPanel,
+}
+_OPENING, _LEARNING, _REVIEWER = "review desk", "review learning", "review/reviewer"
+
+
+class ReviewPage(Page):
+    intro = "Are these one person? Press A to accept or R to reject, and ? for all the keys."
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.desk: Desk | None = None
+        self.checker: PairChecker | None = None
+        self.reviewer = str(workspace.preferences.value(_REVIEWER, "") or login_name())
+        self.view = DeskView(workspace.jobs, self.notice)
+        self.view.said.connect(workspace.say)
+        self.panels: dict[str, Panel] = {}
+        self._band = self.linkage.chosen.review
+        # What to do with the desk once there is one.
+        self._pending: list[Callable[[], object]] = []
+        self._first_view = View()
+        self._prepared = False
+        self._indexed: object = None
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.view)
+        self.body.addWidget(self._stack, 1)
+
+        self.tabs = named(QTabBar(), "Parts of the Review page")
+        self.tabs.setExpanding(False)
+        self.tabs.setUsesScrollButtons(False)
+        for place, name in enumerate(TABS):
+            self.tabs.addTab(name)
+            self.tabs.setTabToolTip(place, f"Alt+{name[0]}")
+            self.shortcut(f"Alt+{name[0]}", f"Show the {name} tab", partial(self.show_tab, name))
+        self.tabs.currentChanged.connect(self._turned)
+        tip = "Fit the weights again in the background, with your decisions as known links and non-links"
+        self.learn_button = button("Learn from my decisions", self._learn, tip=tip)
+        self.name_button = button("", self._ask_name, "flat", "The name under which your decisions are logged")
+        for widget in (self.tabs, self.learn_button, self.name_button):
+            self.header.addWidget(widget)
+        self.setFocusProxy(self.view)
+
+    @property
+    def bench(self) -> ProjectBench | None:
+        bench = self.desk.bench if self.desk else None
+        return bench if isinstance(bench, ProjectBench) and bench.current else None
+
+    def refresh(self) -> None:
+        linkage, jobs = self.linkage, self.workspace.jobs
+        self.name_button.setText(f"Reviewer: {self.reviewer.replace('&', '&&')}")
+        sampled = linkage.is_current(Stage.SAMPLE)
+        self.tabs.setEnabled(sampled and not self.checker)
+        self.learn_button.setEnabled(sampled and bool(linkage.log) and not jobs.find(_LEARNING))
+        if self.checker:
+            self.uncover()
+        elif not sampled:
+            self.view.set_desk(None)
+            why = (
+                "The probabilities are out of date"
+                if linkage.is_stale(Stage.SAMPLE)
+                else "Nothing has a probability yet"
+            )
+            kept = " Your decisions are kept." if linkage.log else ""
+            self.cover(
+                f"{why}, so there is nothing to review.{kept}", "Go to Sample", lambda: self.workspace.go_to("sample")
+            )
+        elif linkage.comparison is None:
+            self.cover("Preparing the comparisons…")
+            if not jobs.busy:
+                self.cover("The comparisons are not ready.", "Prepare them", self._prepare)
+                if not self._prepared:
+                    self._prepare()
+        elif self.desk is None or self.bench is None:
+            self._open_desk()
+        else:
+            self._follow(self.desk)
+
+    def receive(self, request: Subject | PairCheck) -> None:
+        if isinstance(request, PairCheck):
+            self.check_pairs(request)
+        else:
+            self.show_tab("Decide")
+            self._with_desk(partial(self._open_pair, (int(request[0]), int(request[1]))))
+
+    def check_pairs(self, check: PairCheck) -> None:
+        """Show these pairs in place of the desk until the reviewer has finished with them."""
+        self._stop_checking()
+        self.checker = PairChecker(check)
+        self.checker.finished.connect(self._stop_checking)
+        self._stack.setCurrentIndex(self._stack.addWidget(self.checker))
+        self.set_intro("Are these one person? Press A or R. Finish when you have seen enough.")
+        self.refresh()
+        self.checker.setFocus()
+
+    def show_tab(self, name: str) -> None:
+        if self.tabs.isEnabled():
+            self.tabs.setCurrentIndex(list(TABS).index(name))
+            self._focus()
+
+    def undo(self) -> None:
+        self._step("undo")
+
+    def redo(self) -> None:
+        self._step("redo")
+
+    def view_state(self) -> dict[str, Any]:
+        """Not the search, which is made of record values."""
+        view = self.desk.view if self.desk else self._first_view
+        return {"list": view.name.value, "most_useful_first": view.most_useful_first}
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        name = ListName(state["list"]) if state.get("list") in list(ListName) else ListName.QUEUE
+        self._first_view = View(name, bool(state.get("most_useful_first")))
+        if self.workspace.jobs.find(_OPENING):
+            self._open_desk(again=True)
+
+    def _focus(self) -> None:
+        (self._stack.currentWidget() or self).setFocus()
+
+    def _step(self, which: str) -> None:
+        # The pair comes back into sight, so nothing is undone unseen.
+        self.show_tab("Decide")
+        getattr(self.checker or self.view, which)()
+
+    def _stop_checking(self) -> None:
+        if self.checker:
+            self._stack.removeWidget(self.checker)
+            self.checker.hide()
+            self.checker.deleteLater()
+            self.checker = None
+            self._turned()
+            self.refresh()
+
+    def _prepare(self) -> None:
+        self._prepared = True
+        self.run("Preparing the comparisons", self.linkage.job(Stage.COMPARE).run, self.linkage.adopt)
+
+    def _open_desk(self, again: bool = False) -> None:
+        self.view.set_desk(None)
+        self._stack.setEnabled(self._stack.currentWidget() is self.view)
+        if self.workspace.jobs.find(_OPENING) and not again:
+            return
+        linkage, earlier, reviewer = self.linkage, self.desk, self.reviewer
+        view, posterior = earlier.view if earlier else self._first_view, linkage.posterior
+        same_records = earlier is not None and earlier.ledger.records == (linkage.records("a"), linkage.records("b"))
+        if not same_records:
+            self.cover("Opening the desk…")
+            view = View(view.name, view.most_useful_first)
+
+        def work(_: Progress) -> Desk | None:
+            try:
+                return open_desk(linkage, reviewer, view)
+            except Exception:
+                if linkage.posterior is posterior:
+                    raise
+                return None  # a newer run arrived meanwhile
+
+        def opened(desk: Desk | None) -> None:
+            if desk and earlier and same_records:
+                desk.carry_on_from(earlier)
+            self.desk = desk or earlier
+            self.workspace.notify()
+
+        self._band = linkage.chosen.review
+        self.run("Opening the desk", work, opened, key=_OPENING, quiet=True)
+
+    def _follow(self, desk: Desk) -> None:
+        """After every change, the reviewer's own decisions included, so it does nothing that need not be done."""
+        band = self.linkage.chosen.review
+        if self.view.desk is not desk:
+            was_covered = bool(self.covered)
+            self.uncover()
+            self._stack.setEnabled(True)
+            self.view.set_desk(desk, band.reasons)
+            if was_covered:
+                self._focus()
+            if self._indexed is not desk.ledger.records[0]:
+                self._indexed = desk.ledger.records[0]
+                self.run("Indexing", desk.prepare_search, key="review index", quiet=True)
+        if band != self._band or desk.listing.version != desk.ledger.version:
+            self._band = band
+            self.view.bar.offer_reasons(band.reasons)
+            self.view.show_view(desk.view)
+        while self._pending:
+            self._pending.pop(0)()
+        self._show_panel()
+
+    def _with_desk(self, act: Callable[[], object]) -> None:
+        self._pending.append(act)
+        self.refresh()
+
+    def _open_pair(self, pair: Subject) -> None:
+        assert self.desk
+        if self.desk.blind:
+            self.desk.show(self.desk.listing_for(View()))
+            self.view.list.show_view(self.desk)
+        self.desk.go_to(pair)
+        self.view.draw()
+
+    def _turned(self) -> None:
+        name = list(TABS)[self.tabs.currentIndex()]
+        if (kind := TABS[name]) and name not in self.panels:
+            panel = self.panels[name] = kind(self)
+            panel.opened.connect(self._open_list)
+            panel.altered.connect(self._lists_altered)
+            self._stack.addWidget(panel)
+        self._stack.setCurrentWidget(self.panels.get(name, self.view))
+        self._stack.setEnabled(not kind or self.bench is not None)
+        self.set_intro(kind.intro if kind else self.intro)
+        self._show_panel()
+
+    def _show_panel(self) -> None:
+        panel = self._stack.currentWidget()
+        if isinstance(panel, Panel) and self.desk and (bench := self.bench):
+            panel.show_desk(self.desk, bench)
+
+    def _open_list(self, name: ListName) -> None:
+        assert self.desk
+        self.view.show_view(View(ListName(name), self.desk.view.most_useful_first), from_the_top=True)
+        self.show_tab("Decide")
+
+    def _lists_altered(self) -> None:
+        if self.desk and (bench := self.bench):
+            bench.away = rows_away(self.linkage)
+            self.view.show_view(self.desk.view, from_the_top=True)
+            self._show_panel()
+
+    def _learn(self) -> None:
+        job = self.linkage.job(Stage.SAMPLE, again=Stage.FIT)
+        self.run("Learning from your decisions", job.run, self._learnt, key=_LEARNING)
+        self.learn_button.setEnabled(False)
+        self.view.setFocus()
+
+    def _learnt(self, outcome: Any) -> None:
+        if self.linkage.adopt(outcome):
+            self.workspace.say("The weights now reflect your decisions. The case on show has not moved.")
+
+    def _ask_name(self) -> None:
+        typed = dialogs.ask_text(self, "Who is reviewing?", "Decisions are logged under this name.", self.reviewer)
+        if typed is None:
+            return
+        with self.notice.catching():
+            self.reviewer = checked_name(typed)
+            self.workspace.preferences.setValue(_REVIEWER, self.reviewer)
+            if self.desk:
+                self.desk.reviewer = self.reviewer
+                self._lists_altered()
+            self.refresh()
+            self._focus()

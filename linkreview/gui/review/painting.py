@@ -1,0 +1,53 @@
+"""What the desk's views share. They paint themselves, so that a key press makes no widgets and no markup is read."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QWidget
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def as_probability(probability: float) -> str:
+    """Never rounded to a certainty that it is not."""
+    if 0 < probability < 0.005:
+        return "<0.01"
+    return ">0.99" if 0.995 <= probability < 1 else f"{probability:.2f}"
+
+
+def bold(font: QFont) -> QFont:
+    made = QFont(font)
+    made.setWeight(QFont.Weight.DemiBold)
+    return made
+
+
+def smaller(font: QFont) -> QFont:
+    made = QFont(font)
+    made.setPointSizeF(max(font.pointSizeF() - 1.5, 7))
+    return made
+
+
+def write(
+    painter: QPainter, area: QRectF, text: str, colour: str, font: QFont, alignment: Qt.AlignmentFlag = LEFT
+) -> None:
+    """One line, shortened to fit."""
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+    painter.drawText(area, alignment | Qt.TextFlag.TextSingleLine, fitted)
+
+
+def panel(painter: QPainter, area: QRectF, fill: str, outline: str | None = None, radius: float = 4) -> None:
+    painter.setBrush(QColor(fill))
+    if outline:
+        painter.setPen(QColor(outline))
+    else:
+        painter.setPen(Qt.PenStyle.NoPen)
+    painter.drawRoundedRect(area, radius, radius)
+
+
+def smooth_painter(widget: QWidget) -> QPainter:
+    painter = QPainter(widget)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    return painter

@@ -1,0 +1,208 @@
+"""Two records side by side."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtWidgets import QWidget
+
+from linkreview.compare.levels import Agreement
+from linkreview.gui.review.painting import CENTRE, RIGHT, bold, panel, smaller, smooth_painter, write
+from linkreview.gui.theme import colours
+from linkreview.review.case import Weighing
+from linkreview.review.differences import FieldLine, Spans
+
+# The sign says what the colour says, for those who cannot tell the colours apart.
+_SIGNS = {Agreement.SAME: "=", Agreement.CLOSE: "≈", Agreement.DIFFERENT: "≠", Agreement.MISSING: "?"}
+# A bar of this weight fills its half. The scale is fixed, so that bars compare from pair to pair.
+_FULL_BAR = 9.0
+_PAD = 6
+
+
+class _Columns(NamedTuple):
+    """Left edges, and the right edge of the last."""
+
+    a: float
+    sign: float
+    b: float
+    finding: float
+    bar: float
+    end: float
+
+
+class _Row(NamedTuple):
+    line: FieldLine
+    top: float
+    height: float
+    texts: list[QTextLayout]
+
+
+class PairView(QWidget):
+    """Long values wrap, and the view grows to hold them: put it in a scroll area."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The two records")
+        self.titles = ("", "")
+        self.lines: Sequence[FieldLine] = ()
+        self.other_lines: Sequence[FieldLine] = ()
+        self._other_parts: Sequence[tuple[str, float]] = ()
+        self.weights_shown = False
+        self._rows: list[_Row] = []
+
+    def show_pair(
+        self,
+        titles: tuple[str, str],
+        lines: Sequence[FieldLine],
+        others: Sequence[FieldLine],
+        weighing: Weighing | None,
+    ) -> None:
+        """With no `weighing`, the fields' weights are hidden too."""
+        self.titles, self.lines, self.other_lines, self.weights_shown = titles, lines, others, weighing is not None
+        self._other_parts = weighing.other_parts if weighing else ()
+        self.setAccessibleDescription("; ".join(f"{x.name}: {', '.join([*x.texts, x.finding])}" for x in lines))
+        self._lay_out()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._lay_out()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.FontChange, QEvent.Type.PaletteChange):
+            self._lay_out()
+
+    @property
+    def _line_height(self) -> float:
+        return self.fontMetrics().height() + 7
+
+    def _columns(self) -> _Columns:
+        width, unit = self.width(), self.fontMetrics().height()
+        name, sign, finding = width * 0.135, unit * 1.2, width * 0.2
+        bar = width * 0.12 if self.weights_shown else 0
+        value = (width - name - sign - finding - bar) / 2
+        return _Columns(name, name + value, name + value + sign, width - bar - finding, width - bar, width)
+
+    def _lay_out(self) -> None:
+        columns, top, self._rows = self._columns(), self._line_height, []
+        # Between the compared fields and the rest lie the other parts of the weight, and a heading.
+        gap = self._line_height * max(len(self._other_parts), 1)
+        for place, line in enumerate([*self.lines, *self.other_lines]):
+            top += gap * (place == len(self.lines))
+            texts = [
+                self._wrapped(text, marks, columns.sign - columns.a) for text, marks in zip(*line[1:3], strict=True)
+            ]
+            height = max(self._line_height, *(text.boundingRect().height() + 7 for text in texts))
+            self._rows.append(_Row(line, top, height, texts))
+            top += height
+        self.setMinimumHeight(int(top if self.other_lines else top + self._line_height * len(self._other_parts)))
+        self.update()
+
+    def _wrapped(self, text: str, marks: Spans, width: float) -> QTextLayout:
+        layout, option, look = QTextLayout(text, self.font()), QTextOption(), QTextCharFormat()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
+        look.setBackground(QColor(colours().warning))
+        look.setForeground(QColor(colours().on_accent))
+        look.setFontWeight(QFont.Weight.DemiBold)
+        ranges = [QTextLayout.FormatRange() for _ in marks]
+        for each, (start, end) in zip(ranges, marks, strict=True):
+            each.start, each.length, each.format = _qt_length(text[:start]), _qt_length(text[start:end]), look
+        layout.setFormats(ranges)
+        layout.setCacheEnabled(True)
+        layout.beginLayout()
+        top = 0.0
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(max(width - 2 * _PAD, 10))
+            line.setPosition(QPointF(0, top))
+            top += line.height()
+        layout.endLayout()
+        return layout
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shades, columns, small, step = colours(), self._columns(), smaller(self.font()), self._line_height
+        with smooth_painter(self) as painter:
+            for left, title in zip((columns.a, columns.b), self.titles, strict=True):
+                area = QRectF(left + _PAD, 0, (columns.sign if left == columns.a else columns.bar) - left - _PAD, step)
+                write(painter, area, title, shades.muted, bold(small))
+            if self.weights_shown:
+                write(
+                    painter,
+                    QRectF(columns.bar, 0, columns.end - columns.bar, step),
+                    "Weight",
+                    shades.muted,
+                    small,
+                    RIGHT,
+                )
+            for row in self._rows:
+                if row.top < event.rect().bottom() and row.top + row.height > event.rect().top():
+                    self._paint_row(painter, row, columns)
+            compared = self._rows[: len(self.lines)]
+            top = compared[-1].top + compared[-1].height if compared else step
+            if self.other_lines:
+                area = QRectF(0, self._rows[len(self.lines)].top - step, columns.b, step)
+                write(painter, area, "Not compared", shades.muted, bold(small))
+            for why, weight in self._other_parts:
+                write(
+                    painter,
+                    QRectF(columns.b, top, columns.bar - columns.b - _PAD, step),
+                    why,
+                    shades.muted,
+                    small,
+                    RIGHT,
+                )
+                self._paint_bar(painter, QRectF(columns.bar, top, columns.end - columns.bar, step), weight)
+                top += step
+
+    def _paint_row(self, painter: QPainter, row: _Row, columns: _Columns) -> None:
+        shades, line, small, step = colours(), row.line, smaller(self.font()), self._line_height
+        ink, tint = {
+            Agreement.SAME: (shades.good, None),
+            Agreement.CLOSE: (shades.warning, shades.warning_soft),
+            Agreement.DIFFERENT: (shades.bad, shades.bad_soft),
+        }.get(line.agreement or Agreement.MISSING, (shades.muted, None))
+        if tint:
+            panel(painter, QRectF(columns.a, row.top + 1, columns.finding - columns.a, row.height - 2), tint)
+        elif line.agreement is not None:
+            painter.fillRect(QRectF(0, row.top + row.height - 1, columns.end, 1), QColor(shades.raised))
+        write(painter, QRectF(0, row.top, columns.a - 2, step), line.name, shades.muted, small)
+        painter.setPen(QColor(shades.muted if line.agreement is None else shades.text))
+        for left, text in zip((columns.a, columns.b), row.texts, strict=True):
+            text.draw(painter, QPointF(left + _PAD, row.top + 3))
+        if line.agreement is None or not line.finding:
+            return
+        sign = QRectF(columns.sign, row.top, columns.b - columns.sign, step)
+        write(painter, sign, _SIGNS[line.agreement], ink, bold(self.font()), CENTRE)
+        self._paint_finding(
+            painter,
+            QRectF(columns.finding + _PAD, row.top, columns.bar - columns.finding - _PAD, step),
+            line.finding,
+            ink,
+        )
+        if self.weights_shown and line.weight is not None and line.agreement != Agreement.MISSING:
+            self._paint_bar(painter, QRectF(columns.bar, row.top, columns.end - columns.bar, step), line.weight)
+
+    def _paint_finding(self, painter: QPainter, area: QRectF, finding: str, ink: str) -> None:
+        """On two tight lines if one is too short."""
+        small = smaller(self.font())
+        painter.setFont(small)
+        if painter.fontMetrics().horizontalAdvance(finding) <= area.width():
+            write(painter, area, finding, ink, small)
+            return
+        first = painter.fontMetrics().elidedText(finding, Qt.TextElideMode.ElideRight, int(area.width()))
+        first = first.rpartition(" ")[0]
+        for shift, text in ((-0.23, first), (0.23, finding[len(first) :].strip())):
+            write(painter, area.translated(0, shift * area.height()), text, ink, smaller(small))
+
+    def _paint_bar(self, painter: QPainter, area: QRectF, weight: float) -> None:
+        shades, number = colours(), self.fontMetrics().horizontalAdvance("−00.0") * 0.9
+        half = (area.width() - number) / 2
+        middle, length = area.left() + half, half * min(abs(weight) / _FULL_BAR, 1)
+        painter.fillRect(QRectF(middle - 0.5, area.top(), 1, area.height()), QColor(shades.border))
+        bar = QRectF(middle if weight > 0 else middle - length, area.center().y() - 4, length, 8)
+        panel(painter, bar, shades.good if weight > 0 else shades.bad, radius=1.5)
+        write(painter, area, f"{weight:+.1f}".replace("-", "−"), shades.muted, smaller(self.font()), RIGHT)
+
+
+def _qt_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -1,0 +1,42 @@
+"""The base of the Review page's tabs beside the desk."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+
+from linkreview.gui.page import Page
+from linkreview.gui.widgets.controls import named
+from linkreview.linkage.desk import ProjectBench
+from linkreview.review.desk import Desk
+from linkreview.review.lists import ListName
+
+
+class Panel(QWidget):
+    """`opened` asks for one of the desk's lists, and `altered` says that the lists are no longer as they were."""
+
+    opened = Signal(ListName)
+    altered = Signal()
+    intro = ""
+
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self.page, self.linkage = page, page.linkage
+
+    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
+        """Called whenever the tab comes into sight, and after any change while it is."""
+        self.desk, self.bench = desk, bench
+
+
+def form(*boxes: QWidget) -> QFormLayout:
+    """Each box is labelled with its accessible name."""
+    made = QFormLayout()
+    for box in boxes:
+        made.addRow(box.accessibleName(), box)
+    return made
+
+
+def whole_number(name: str, most: int, value: int, suffix: str = "") -> QSpinBox:
+    box = named(QSpinBox(maximum=most, suffix=suffix), name)
+    box.setGroupSeparatorShown(True)
+    box.setKeyboardTracking(False)
+    box.setValue(value)
+    return box

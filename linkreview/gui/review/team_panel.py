@@ -1,0 +1,138 @@
+"""Handing out batches, merging them, and seeing how far the reviewers agree."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from linkreview.gui.page import Page
+from linkreview.gui.review.column_picker import ColumnPicker
+from linkreview.gui.review.panel import Panel, form, whole_number
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.cards import Card, Figure
+from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.table import LazyTable
+from linkreview.gui.widgets.text import ElidedLabel, count
+from linkreview.linkage import desk_team
+from linkreview.linkage.desk import ProjectBench
+from linkreview.review.agreement import Agreement, agreement
+from linkreview.review.batch import BATCH_SUFFIX, Handout
+from linkreview.review.decisions import day_of
+from linkreview.review.desk import Desk
+from linkreview.review.lists import ListName
+from linkreview.review.splitting import Plan, checked_reviewers, needed_columns
+
+
+class TeamPanel(Panel):
+    intro = "Give each reviewer a batch file, and merge the files when they come back. No server is needed."
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self._handouts: Sequence[Handout] = ()
+        self._columns_of: object = None
+        self.reviewers = named(QLineEdit(placeholderText="Names, with commas between them"), "Reviewers")
+        self.twice = whole_number("Share reviewed twice, blind", 100, 10, " %")
+        self.most = whole_number("Pairs to hand out", 10_000_000, 0)
+        self.most.setSpecialValueText("The whole queue")
+        self.households = QCheckBox("Include the other members of each household")
+        self.households.setChecked(True)
+        self.columns = [ColumnPicker(f"Columns of file {side} that reviewers see") for side in "AB"]
+        self._files = [ElidedLabel(role="muted") for _ in self.columns]
+        self.hand_out_button = button("Write the batches…", self._hand_out, "primary")
+        questions = form(self.reviewers, self.twice, self.most)
+        out = Card("Hand out", "A batch holds the ids and the ticked columns of its own records, and nothing else.")
+        pickers = row(*(column(name, picker) for name, picker in zip(self._files, self.columns, strict=True)))
+        out.body.addLayout(column(questions, self.households, (pickers, 1), row(None, self.hand_out_button)))
+
+        self.batches = LazyTable("Batches")
+        self.merge_button = button("Merge returned batches…", self._merge)
+        self.take_back_button = button("Take back", self._take_back, tip="Return the chosen batch's pairs to the queue")
+        back = Card("Batches")
+        back.header.addLayout(row(self.take_back_button, self.merge_button))
+        back.body.addWidget(self.batches, 1)
+
+        self.agreed, self.kappa, self.waiting = Figure("Agreement"), Figure("Cohen's κ"), Figure("To adjudicate")
+        self.by_reviewers = LazyTable("Agreement between reviewers")
+        self.adjudicate_button = button("Adjudicate", lambda: self.opened.emit(ListName.ADJUDICATION))
+        alike = Card("Reviewed twice")
+        alike.header.addWidget(self.adjudicate_button)
+        alike.body.addLayout(column(row(self.agreed, self.kappa, self.waiting), (self.by_reviewers, 1)))
+        self.setLayout(row((out, 2), (column((back, 1), (alike, 1)), 3)))
+        self.batches.row_chosen.connect(lambda place: self.take_back_button.setEnabled(self._handouts[place].out))
+
+    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
+        super().show_desk(desk, bench)
+        ledger = desk.ledger
+        if self._columns_of is not ledger.records[0]:
+            self._columns_of = ledger.records[0]
+            for side, needed in enumerate(needed_columns(bench)):
+                self._files[side].setText(f"{'AB'[side]} · {ledger.records[side].table.name}")
+                self.columns[side].offer(ledger.records[side].table.columns, needed)
+        self._handouts = desk_team.handouts(self.linkage)
+        headers = ("File", "Reviewer", "Handed out", "Pairs", "State")
+        self.batches.show_list(headers, [_about(handout) for handout in self._handouts], right=(3,))
+        self.take_back_button.setEnabled(False)
+        self.merge_button.setEnabled(bool(self._handouts))
+        waiting = len(ledger.waiting("refer", "disputed"))
+        self.waiting.set(f"{waiting:,}", "disagreements and referrals")
+        self.adjudicate_button.setEnabled(waiting > 0)
+        overall = agreement(ledger)
+        self.agreed.set(_share(overall), f"of {count(overall.compared, 'pair')}")
+        self.kappa.set(_kappa(overall), "agreement beyond chance")
+        rows = [
+            (f"{a} and {b}", f"{each.compared:,}", _share(each), _kappa(each)) for a, b, each in overall.by_reviewers
+        ]
+        self.by_reviewers.show_list(("Reviewers", "Pairs", "Agreement", "κ"), rows, right=(1, 2, 3))
+
+    def _hand_out(self) -> None:
+        names = tuple(name for name in self.reviewers.text().split(",") if name.strip())
+        columns = self.columns[0].ticked, self.columns[1].ticked
+        twice = self.twice.value() / 100 if len(names) > 1 else 0
+        plan, bench = Plan(names, columns, twice, self.most.value() or None, self.households.isChecked()), self.bench
+        with self.page.notice.catching():
+            checked_reviewers(plan)
+            if folder := dialogs.ask_folder(self, "Choose a folder for the batch files"):
+                self.page.run(
+                    "Writing the batches",
+                    lambda progress: desk_team.write_batches(bench, plan, folder, progress),
+                    lambda made: self._handed_out(made, folder),
+                    urgent=True,
+                )
+
+    def _handed_out(self, made: Sequence[Handout], folder: Path) -> None:
+        desk_team.note_handouts(self.linkage, made)
+        self.page.notice.succeed(
+            f"Wrote {count(len(made), 'batch', 'batches')} to {folder}. They hold personal data, so send them as you "
+            "would the files themselves. Their pairs have left your queue."
+        )
+        self.altered.emit()
+
+    def _merge(self) -> None:
+        if paths := dialogs.ask_open_many(self, "Merge returned batches", f"Batches (*{BATCH_SUFFIX})"):
+            self.page.run("Reading the batches", lambda _: list(map(desk_team.read_returned, paths)), self._merged)
+
+    def _merged(self, returned: Sequence[desk_team.Returned]) -> None:
+        merged = desk_team.merge(self.linkage, returned)
+        new = (
+            f"Merged {count(merged.decisions, 'new decision')}." if merged.steps else "There was nothing new to merge."
+        )
+        self.page.notice.succeed(f"{new} To adjudicate: {merged.to_adjudicate:,}.")
+        self.altered.emit()
+
+    def _take_back(self) -> None:
+        with self.page.notice.catching():
+            desk_team.take_back(self.linkage, self._handouts[self.batches.current_row].uid)
+            self.altered.emit()
+
+
+def _about(handout: Handout) -> tuple[str, ...]:
+    state = "out" if handout.out else "merged" if handout.merged else "taken back"
+    return handout.name, handout.reviewer, day_of(handout.time), f"{handout.pairs:,}", state
+
+
+def _share(found: Agreement) -> str:
+    return f"{found.agreed / found.compared:.1%}" if found.compared else "–"
+
+
+def _kappa(found: Agreement) -> str:
+    return "–" if found.kappa is None else f"{found.kappa:.2f}"

@@ -1,0 +1,40 @@
+"""What a choice of review band costs and leaves behind."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.core.arrays import Floats
+
+
+class BandFigures(NamedTuple):
+    """`false_links` and `missed_links` are what the model expects among the pairs that nobody will review."""
+
+    links: int
+    queue: int
+    false_links: float
+    missed_links: float
+
+
+class BandCosts:
+    """Sorts the probabilities of the undecided pairs once, so that dragging a handle only looks up.
+
+    `always_queued` pairs await review whatever the band, and are not among `probability`.
+    """
+
+    def __init__(self, probability: Floats, always_queued: int = 0, decided_links: int = 0) -> None:
+        self._sorted = np.sort(probability)
+        self._sum_below = np.concatenate([[0], np.cumsum(self._sorted)])
+        self._always_queued, self._decided_links = always_queued, decided_links
+
+    def figures(self, low: float, high: float) -> BandFigures:
+        start, end = np.searchsorted(self._sorted, (low, high)).tolist()
+        above = len(self._sorted) - end
+        false_links = above - float(self._sum_below[-1] - self._sum_below[end])
+        queue = end - start + self._always_queued
+        return BandFigures(above + self._decided_links, queue, max(false_links, 0.0), float(self._sum_below[start]))
+
+    def histogram(self, bins: int = 50) -> tuple[Floats, Floats]:
+        """Edges and counts."""
+        counts, edges = np.histogram(self._sorted, bins, (0.0, 1.0))
+        return edges, counts.astype(float)

@@ -1,0 +1,83 @@
+"""The candidate pairs, found by either of their records."""
+
+import numpy as np
+
+from linkreview.blocks.graph import gather
+from linkreview.core.arrays import Floats, Ints
+from linkreview.core.constraints import pair_keys
+
+
+class Groups:
+    """The positions of each label in an array of labels from 0 up to `size`."""
+
+    def __init__(self, labels: Ints, size: int) -> None:
+        self._starts, self._order = gather(labels, size)
+
+    def of(self, label: int) -> Ints:
+        return self._order[self._starts[label] : self._starts[label + 1]]
+
+    def sizes(self, labels: Ints) -> Ints:
+        return self._starts[labels + 1] - self._starts[labels]
+
+    def of_each(self, labels: Ints) -> tuple[Ints, Ints]:
+        """The positions of all these labels, and for each position which of `labels` it belongs to."""
+        sizes = self.sizes(labels)
+        owner = np.repeat(np.arange(len(labels)), sizes)
+        first = self._starts[labels] - (np.cumsum(sizes) - sizes)
+        return self._order[first[owner] + np.arange(len(owner))], owner
+
+
+class Candidates:
+    """`rows` holds the pairs' rows in A and in B. A candidate is an index into them."""
+
+    def __init__(self, a: Ints, b: Ints, n_a: int, n_b: int) -> None:
+        self.rows = (a, b)
+        self.by_record = (Groups(a, n_a), Groups(b, n_b))
+        keys = pair_keys(a, b)
+        self._by_key = np.argsort(keys).astype(np.int32)
+        self._keys = keys[self._by_key]
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def pairs(self, candidates: Ints) -> Ints:
+        return np.column_stack([rows[candidates] for rows in self.rows])
+
+    def find(self, pairs: Ints) -> Ints:
+        """The candidate that each of (n, 2) pairs is, or -1."""
+        if not len(self):
+            return np.full(len(pairs), -1)
+        keys = pair_keys(pairs[:, 0], pairs[:, 1])
+        places = np.searchsorted(self._keys, keys).clip(max=len(self) - 1)
+        return np.where(self._keys[places] == keys, self._by_key[places], -1)
+
+    def touching(self, rows_a: Ints, rows_b: Ints) -> Ints:
+        """The candidates of any of these records, in order."""
+        found = [
+            groups.of_each(np.unique(rows))[0] for groups, rows in zip(self.by_record, (rows_a, rows_b), strict=True)
+        ]
+        return np.unique(np.concatenate(found))
+
+    def best_rivals(self, candidates: Ints, probability: Floats) -> Floats:
+        """(2, n): the highest probability among the other pairs of each one's record in A, and of its record in B."""
+        best = np.zeros((2, len(candidates)))
+        for side, (groups, rows) in enumerate(zip(self.by_record, self.rows, strict=True)):
+            records, record_of = np.unique(rows[candidates], return_inverse=True)
+            pairs, owner = groups.of_each(records)
+            ranked = probability[pairs][np.lexsort((-probability[pairs], owner))]
+            sizes = groups.sizes(records)
+            starts = np.cumsum(sizes) - sizes
+            first = ranked[starts][record_of]
+            second = np.where(sizes > 1, ranked[starts + (sizes > 1)], 0)[record_of]
+            best[side] = np.where(probability[candidates] == first, second, first)
+        return best
+
+    def errors_removed(self, candidates: Ints, probability: Floats) -> Floats:
+        """How many wrong and missed links a right decision on each pair is expected to remove.
+
+        The pair's own error goes. A rival r shares a record, so it falls to 0 if the pair is accepted and rises to
+        r / (1 - p) if it is rejected. That removes error only from a rival that then passes one half.
+        """
+        own, rivals = probability[candidates], self.best_rivals(candidates, probability)
+        from_rivals = np.minimum(rivals, 1 - rivals) - np.maximum(1 - own - rivals, 0)
+        return np.minimum(own, 1 - own) + np.maximum(from_rivals, 0).sum(axis=0)

@@ -1,0 +1,160 @@
+"""Everything that the reviewer sees about one pair, or about one record and its possible partners."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.core.arrays import Ints
+from linkreview.core.progress import Progress
+from linkreview.review.bench import Bench
+from linkreview.review.decisions import NO_ROW, WORDS, State, Subject, day_of, is_pair, record_subject, side_and_row
+from linkreview.review.differences import FieldLine, field_lines, other_lines
+from linkreview.review.households import Line
+from linkreview.review.ledger import Ledger, as_pairs
+from linkreview.review.outlook import likely_partner, probability_of
+from linkreview.review.search import highest
+from linkreview.review.standing import Entry
+
+# One for each of the keys 1 to 9.
+NUMBERED_OPTIONS = 9
+DRAWN_OPTIONS = 5
+_CHUNK = 200_000
+
+
+class Option(NamedTuple):
+    """A pair on offer. `side` is the file of the record that sets it apart (None for the pair under review).
+
+    `taken` says that this record has a likelier partner elsewhere.
+    """
+
+    subject: Subject
+    side: int | None
+    probability: float | None = None
+    state: State | None = None
+    taken: bool = False
+
+
+class Weighing(NamedTuple):
+    """A pair's whole weight, and the named parts of it that belong to no one field."""
+
+    weight: float
+    other_parts: Sequence[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class Case:
+    """`pair` is what lies side by side: the option being looked at, or the record alone while it has none."""
+
+    subject: Subject
+    options: Sequence[Option]
+    looking_at: int
+    pair: Subject
+    lines: Sequence[FieldLine]
+    other_lines: Sequence[FieldLine]
+    weighing: Weighing | None
+    household: Sequence[Line]
+    remarks: Sequence[str]
+
+
+def best_candidates(bench: Bench, record: Subject, progress: Progress) -> Ints:
+    """The rows of the whole other file that weigh most with this record, whatever the blocking and w₀."""
+    side, row = side_and_row(record)
+    size = len(bench.ledger.records[1 - side])
+    weights = np.empty(size, np.float32)
+
+    def weigh(start: int) -> None:
+        others = np.arange(start, min(start + _CHUNK, size), dtype=np.int32)
+        own = np.full(len(others), row, np.int32)
+        weights[start : start + _CHUNK] = bench.weights(*((others, own) if side else (own, others)))
+
+    for _ in progress.map(weigh, range(0, size, _CHUNK)):
+        pass
+    return highest(weights, NUMBERED_OPTIONS, np.arange(size))
+
+
+def rival_options(bench: Bench, pair: Subject) -> list[Option]:
+    """The pair itself, then every other pair of either record, likeliest first."""
+    ledger, (a, b) = bench.ledger, pair
+    candidates = bench.candidates.pairs(bench.candidates.touching(np.array([a]), np.array([b])))
+    decided = {*ledger.claims_on(pair), (a, int(ledger.partner_a[a])), (int(ledger.partner_b[b]), b)}
+    others = as_pairs(filter(is_pair, decided - {pair}))
+    rivals = np.concatenate([others[bench.candidates.find(others) < 0], candidates[(candidates != pair).any(axis=1)]])
+    pairs = np.concatenate([[pair], rivals[np.argsort(-probability_of(bench, rivals), kind="stable")]])
+    options: list[Option] = []
+    for (row_a, row_b), probability in zip(pairs.tolist(), probability_of(bench, pairs).tolist(), strict=True):
+        side = None if (row_a, row_b) == pair else int(row_a == a)
+        options.append(_option(bench, (row_a, row_b), side, probability, len(options) < NUMBERED_OPTIONS))
+    return options
+
+
+def pairs_beyond(bench: Bench, options: Sequence[Option]) -> list[Option]:
+    """What else holds the first rivals' own records: the likeliest other pair of each, unless it is negligible."""
+    beyond: dict[Subject, Option] = {}
+    for option in options[:DRAWN_OPTIONS]:
+        if option.side is not None:
+            pairs = bench.candidates.by_record[option.side].of(option.subject[option.side])
+            pairs = pairs[bench.candidates.rows[1 - option.side][pairs] != option.subject[1 - option.side]]
+            for best in highest(bench.probability, 1, pairs[bench.probability[pairs] >= 0.01]).tolist():
+                a, b = (int(rows[best]) for rows in bench.candidates.rows)
+                beyond[a, b] = Option((a, b), None, float(bench.probability[best]), bench.ledger.state((a, b)))
+    return list(beyond.values())
+
+
+def partner_options(bench: Bench, record: Subject, rows: Ints, blind: bool) -> list[Option]:
+    side, row = side_and_row(record)
+    subjects = [record_subject(side, row, other) for other in rows.tolist()]
+    if blind:
+        return [Option(subject, 1 - side) for subject in subjects]
+    probabilities = probability_of(bench, np.array(subjects, np.int32).reshape(-1, 2)).tolist()
+    return [_option(bench, subject, 1 - side, p, True) for subject, p in zip(subjects, probabilities, strict=True)]
+
+
+def _option(bench: Bench, subject: Subject, side: int | None, probability: float, in_full: bool) -> Option:
+    taken = (
+        side is not None and in_full and likely_partner(bench, side, subject[side]) not in (NO_ROW, subject[1 - side])
+    )
+    return Option(subject, side, probability, bench.ledger.state(subject), taken)
+
+
+def lay_out(bench: Bench, pair: Subject) -> tuple[list[FieldLine], list[FieldLine], Weighing | None]:
+    """The compared fields, the other columns, and the pair's weight."""
+    tables = [records.table for records in bench.ledger.records]
+    others = other_lines(tables, bench.fields, pair)
+    if not is_pair(pair):
+        return field_lines(tables, bench.fields, pair, None), others, None
+    levels, by_field, context, weight = (part[0].tolist() for part in bench.evidence(*np.array([pair], np.int32).T))
+    parts = {
+        "how the fields go together": weight - context - sum(by_field),
+        f"records like these {'rarely' if context > 0 else 'often'} lack a partner": context,
+    }
+    weighing = Weighing(weight, [(why, part) for why, part in parts.items() if abs(part) >= 0.05])
+    return field_lines(tables, bench.fields, pair, levels, by_field), others, weighing
+
+
+def in_words(entry: Entry) -> str:
+    """Such as "accepted by Ana on 3 Mar 2026 (Typing error)"."""
+    action, decision, _ = entry
+    why = "; ".join(filter(None, [decision.reason, decision.note]))
+    return f"{WORDS[decision.verdict]} by {action.reviewer} on {day_of(action.time)}" + (f" ({why})" if why else "")
+
+
+def remarks_on(ledger: Ledger, subject: Subject) -> list[str]:
+    """What has been decided of this subject and of its records, in sentences."""
+    remarks = []
+    standing = ledger.standing(subject)
+    if standing and standing.state == "reopen":
+        entry = standing.entries[0]
+        why = "A record has changed since it was decided" if entry.outdated else entry.decision.reason or "Reopened"
+        remarks.append(f"{why.rstrip('.')}." + (f" Earlier: {in_words(standing.earlier)}." if standing.earlier else ""))
+    elif standing:
+        said = "; ".join(map(in_words, standing.entries))
+        remarks.append(f"Disputed: {said}." if standing.state == "disputed" else f"{said[0].upper()}{said[1:]}.")
+    elif ledger.state(subject) == "prelinked":
+        remarks.append("Linked beforehand.")
+    for other in sorted(ledger.claims_on(subject)):
+        if claim := ledger.standing(other):
+            what = "The pair " if is_pair(other) else "The "
+            remarks.append(f"{what}{ledger.describe(other)} was {in_words(claim.entries[0])}.")
+    return remarks
