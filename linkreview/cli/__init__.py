@@ -23,9 +23,17 @@ COMMANDS = {
     "update": ("update", "take a new delivery of either file; decisions are kept"),
     "refresh": ("refresh", "run the stages of a project that are out of date"),
     "export": ("export", "write a project's accepted links"),
+    "table": ("table", "write joined links, outcomes, the queue, the log or plausible link sets"),
     "bounds": ("bounds", "bound the number of links without the model"),
+    "population": ("population", "estimate coverage and the size of the population"),
+    "regress": ("regress", "regress a column of one file on columns of the other"),
+    "sign-off": ("sign_off", "freeze the accepted links as a numbered release"),
+    "releases": ("releases", "list the releases, or write one"),
+    "report": ("report", "write the report, as one HTML file"),
     "score-pairs": ("score_pairs", "score given pairs of records"),
     "duplicates": ("duplicates", "find the duplicates within one file"),
+    "fetch-model": ("fetch_model", "download a model for the optional embedding comparator"),
+    "check": ("check", "try out this copy: link the demo and show every page"),
     "warm-up": ("warm_up", ""),
 }
 INPUT_FAULT, OWN_FAULT, INTERRUPTED = 2, 1, 130

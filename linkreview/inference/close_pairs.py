@@ -112,7 +112,7 @@ def largest_matching(close: ClosePairs) -> int:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import maximum_flow
 
-    # A flow from A through the cliques to B needs an edge for each membership, where a matching needs one for each pair.
+    # A flow from A through the cliques to B needs an edge for each membership, not one for each pair.
     records, record = np.unique(close.member, return_inverse=True)
     hub = len(records) + close.clique
     source, sink = hub.max() + 1, hub.max() + 2

@@ -1,7 +1,7 @@
 """Hall & Fienberg's exact permutation test for false non-links.
 
 If the links are the true ones, each could as well have its two records in the opposite files, and the unlinked records
-could be dealt between the files in any way. T counts the isolated pairs, links aside, that then cross between the files.
+could be dealt between the files in any way. T counts the isolated pairs, links aside, that then join the two files.
 Those pairs and the links form paths and cycles, and each adds its own term to T, so nothing need be enumerated.
 """
 

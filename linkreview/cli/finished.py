@@ -1,0 +1,51 @@
+"""What the commands that read a finished project share."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from linkreview.cli.common import check_outputs, column_names
+
+if TYPE_CHECKING:
+    from linkreview.core.progress import Progress
+    from linkreview.linkage.results import Results
+    from linkreview.linkage.results_bounds import Bounds
+
+FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
+
+
+@contextmanager
+def opened(
+    project: Path, *outputs: Path | None, table: Path | None = None, writes: bool = False
+) -> Iterator["Results"]:
+    """The project's results, once the outputs are known to be safe to write. `table` is one more, in a table format."""
+    from linkreview.export.table_formats import writer_for
+    from linkreview.linkage.facade import Linkage
+    from linkreview.linkage.results import Results
+
+    if table:
+        writer_for(table)
+    with Linkage.open(project, read_only=not writes, for_review=False) as linkage:
+        check_outputs([*outputs, table], linkage.protected)
+        yield Results(linkage)
+
+
+def add_key_options(parser: argparse.ArgumentParser, required: bool) -> None:
+    add = parser.add_argument
+    add("--key", metavar="COL,COL", type=column_names, required=required, help="the columns that close pairs agree on")
+    add("--epsilon", metavar="N", type=int, default=0, help="how many of them a close pair may differ on (default: 0)")
+    add("--error-rate", metavar="X", type=float, help="the share of true pairs that are not close (default: estimated)")
+
+
+def bounds_as_asked(results: "Results", args: argparse.Namespace, progress: "Progress") -> "Bounds":
+    from linkreview.linkage.results_bounds import find_bounds
+
+    return find_bounds(results, args.key, progress, args.epsilon, args.error_rate)
+
+
+def add_group_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    for side in "ab":
+        add(f"--by-{side}", metavar="COL,COL", type=column_names, help=f"break down by these columns of {side.upper()}")

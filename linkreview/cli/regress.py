@@ -1,0 +1,39 @@
+"""`linkreview regress PROJECT --response-b COL --on COL,COL`."""
+
+import argparse
+from pathlib import Path
+
+from linkreview.cli.common import add_project, column_names, console_progress, positive_int, show
+from linkreview.cli.finished import FORMATS, opened
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_project(parser)
+    response = parser.add_mutually_exclusive_group(required=True)
+    for side in "ab":
+        response.add_argument(f"--response-{side}", metavar="COL", help=f"the column of {side.upper()} to explain")
+    add("--on", metavar="COL,COL", type=column_names, default=(), help="predictors from the other file")
+    add("--categories", metavar="COL,COL", type=column_names, default=(), help="predictors whose numbers are codes")
+    add("--draws", metavar="N", type=positive_int, help="how many plausible sets of links to pool (default: 20)")
+    add("-o", "--output", metavar="FILE", type=Path, help=f"write the coefficients: {FORMATS}")
+
+
+def run(args: argparse.Namespace) -> None:
+    from linkreview.export.tables import write_table
+    from linkreview.linkage.results import FEWEST_DRAWS
+    from linkreview.linkage.results_regression import fit_regression
+
+    with opened(args.project, table=args.output) as results:
+        regression = fit_regression(
+            results,
+            "a" if args.response_a else "b",
+            args.response_a or args.response_b,
+            args.on,
+            args.categories,
+            console_progress(),
+            args.draws or FEWEST_DRAWS,
+        )
+    if args.output:
+        write_table(args.output, regression.table())
+    show(regression.sheet().as_text())

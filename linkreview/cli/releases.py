@@ -1,0 +1,36 @@
+"""`linkreview releases PROJECT [NUMBER]`."""
+
+import argparse
+from pathlib import Path
+
+from linkreview.cli.common import add_project, console_progress, positive_int, say, show
+from linkreview.cli.finished import FORMATS, opened
+from linkreview.core.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_project(parser)
+    add("number", metavar="NUMBER", nargs="?", type=positive_int, help="which release (default: the latest)")
+    add("-o", "--output", metavar="LINKS", type=Path, help=f"write its links, as they were signed: {FORMATS}")
+    add("--differences", metavar="FILE", type=Path, help="write how the accepted links now differ from it")
+
+
+def run(args: argparse.Namespace) -> None:
+    from linkreview.export.outputs import Outputs
+    from linkreview.linkage.results_releases import draft, released_links, releases, releases_sheet
+    from linkreview.linkage.state import Stage
+
+    with opened(args.project, args.differences, table=args.output) as results, Outputs() as outputs:
+        linkage, progress = results.linkage, console_progress()
+        number = args.number or len(releases(linkage))
+        if not number and (args.output or args.differences):
+            raise InputError("Nothing has been signed off yet. Run `linkreview sign-off PROJECT` first.")
+        if args.output:
+            outputs.table(args.output, released_links(linkage, number).columns, progress)
+        since = draft(results, number) if args.differences or linkage.is_current(Stage.SAMPLE) else None
+        if since and args.differences:
+            outputs.table(args.differences, since.changes, progress)
+        show(releases_sheet(linkage).as_text() + str(since or ""))
+    if args.output:
+        say(f"Release {number} is written to {args.output}.")

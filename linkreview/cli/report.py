@@ -1,0 +1,26 @@
+"""`linkreview report PROJECT -o REPORT.html`."""
+
+import argparse
+from pathlib import Path
+
+from linkreview.cli.common import add_project, console_progress, say
+from linkreview.cli.finished import add_group_options, add_key_options, bounds_as_asked, opened
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project(parser)
+    parser.add_argument("-o", "--output", metavar="REPORT.html", type=Path, required=True, help="where to write it")
+    add_group_options(parser)
+    add_key_options(parser, required=False)
+
+
+def run(args: argparse.Namespace) -> None:
+    from linkreview.export.outputs import Outputs
+    from linkreview.linkage.results_report import report_html
+
+    progress, names = console_progress(), args.by_a or args.by_b
+    with opened(args.project, args.output) as results, Outputs() as outputs:
+        bounds = bounds_as_asked(results, args, progress) if args.key else None
+        html = report_html(results, progress, ("a" if args.by_a else "b", names) if names else None, bounds)
+        outputs.text(args.output, html)
+    say(f"The report is written to {args.output}.")
