@@ -33,17 +33,21 @@ class _File:
     sketches: list[Sketch]
     unusable: dict[str, str]
 
+    @property
+    def usable(self) -> list[Sketch]:
+        return [sketch for sketch in self.sketches if sketch.name not in self.unusable]
+
 
 def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) -> tuple[Settings, tuple[str, ...]]:
     """The settings with what they leave open filled in, and warnings. The tables are as read, not yet prepared."""
     progress.report(_DOING, 0.0)
-    file_a = _look_at("a", a, settings)
+    file_a = _look_at("a", settings, _sketches(a, settings.a))
     progress.report(_DOING, 0.3)
-    file_b = _look_at("b", b, settings)
+    one_file = a is b and settings.a == settings.b
+    file_b = _look_at("b", settings, file_a.sketches if one_file else _sketches(b, settings.b))
     progress.report(_DOING, 0.6)
     if settings.fields is None:
-        usable = ([s for s in file.sketches if s.name not in file.unusable] for file in (file_a, file_b))
-        choice = choose_fields(*usable, may_derive=not (settings.a.derived or settings.b.derived))
+        choice = choose_fields(file_a.usable, file_b.usable, may_derive=not (settings.a.derived or settings.b.derived))
         if not choice.kept:
             raise InputError(
                 f"{a.name} and {b.name} seem to have no columns that can be compared. "
@@ -70,13 +74,16 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
     return completed, tuple(dict.fromkeys(warnings))
 
 
-def _look_at(side: Literal["a", "b"], table: Table, settings: Settings) -> _File:
-    given: FileSettings = getattr(settings, side)
+def _sketches(table: Table, given: FileSettings) -> list[Sketch]:
     if given.filter or given.recodes or given.derived:
         table = prepare(table, given.replace(id=(), household=())).compared
     rows = sample_rows(table)
     sketches = [replace(Sketch.of(table, rows, name), date_order=given.date_orders.get(name)) for name in table.columns]
-    sketches = with_placeholders(with_roles([with_written_blanks(sketch) for sketch in sketches]))
+    return with_placeholders(with_roles([with_written_blanks(sketch) for sketch in sketches]))
+
+
+def _look_at(side: Literal["a", "b"], settings: Settings, sketches: list[Sketch]) -> _File:
+    given: FileSettings = getattr(settings, side)
     ids = suggest_id(sketches) if given.id is None else given.id
     household = suggest_household(sketches) if given.household is None else given.household
     unusable = {s.name: why for s in sketches if (why := why_unusable(s, s.name in ids, given.id is not None))}
@@ -114,6 +121,8 @@ def _field_name(pairing: Pairing) -> str:
     if plain:
         # A colon would read as "field:part" in a blocking key.
         return min(plain, key=lambda sketch: sketch.heading.meaningless).name.replace(":", " ")
+    if pairing.role == Role.ADDRESS:
+        return "address"
     event = pairing.a.heading.event
     return "date of birth" if event == BIRTH else f"{event} date".strip()
 
@@ -150,7 +159,7 @@ def _completed(field: Field, pairing: Pairing) -> Field:
 
 
 def _recodes(pairings: list[Pairing], anchors: Anchors, settings: Settings) -> tuple[list[Recode], list[Recode]]:
-    """A field is recoded in both files or in neither, so none is if it would need a table that the analyst has fixed."""
+    """Half a translation would do harm, so a field gets none if it needs a table in a file whose tables are given."""
     found = [suggest_recodes(pairing, anchors) for pairing in pairings]
     allowed = [
         (x, y) for x, y in found if (not x or settings.a.recodes is None) and (not y or settings.b.recodes is None)

@@ -57,17 +57,17 @@ def choose_fields(a: list[Sketch], b: list[Sketch], may_derive: bool) -> Choice:
 
 
 def _with_parts_joined(own: list[Sketch], other: list[Sketch]) -> list[Sketch]:
-    """Names and addresses that the other file holds in one column are compared whole."""
+    """A house number and its street are one address; names are joined if the other file holds them whole."""
     mine = {sketch.role: sketch for sketch in reversed(own)}
     theirs = {sketch.role: sketch for sketch in reversed(other)}
     if theirs.keys() & NAMES == {Role.FULL_NAME} and Role.FULL_NAME not in mine:
         three_words = share(theirs[Role.FULL_NAME].glance, lambda name: name.count(" ") > 1) > 0.15
         roles = (Role.GIVEN, Role.MIDDLE, Role.FAMILY) if three_words else (Role.GIVEN, Role.FAMILY)
         own = _joined(own, [mine[role] for role in roles if role in mine], Role.FULL_NAME)
-    if Role.ADDRESS in theirs and Role.HOUSE not in theirs and {Role.ADDRESS, Role.HOUSE} <= mine.keys():
+    if Role.ADDRESS in theirs and {Role.ADDRESS, Role.HOUSE} <= mine.keys():
         addresses = theirs[Role.ADDRESS].glance
         parts = [mine[Role.HOUSE], mine[Role.ADDRESS]]
-        if share(addresses, lambda address: address[0].isdigit()) > 0.5:
+        if Role.HOUSE in theirs or share(addresses, lambda address: address[0].isdigit()) > 0.5:
             own = _joined(own, parts, Role.ADDRESS)
         elif share(addresses, lambda address: address.split()[-1][0].isdigit()) > 0.5:
             own = _joined(own, parts[::-1], Role.ADDRESS)
@@ -78,7 +78,8 @@ def _joined(sketches: list[Sketch], parts: list[Sketch], role: Role) -> list[Ske
     if len(parts) < 2:
         return sketches
     missing = tuple(sorted({value for part in parts for value in part.missing}))
-    whole = replace(parts[0], columns=tuple(part.name for part in parts), role=role, missing=missing)
+    heading = next((part.heading for part in parts if part.role == role), parts[0].heading)
+    whole = replace(parts[0], heading=heading, columns=tuple(part.name for part in parts), role=role, missing=missing)
     return [whole if sketch is parts[0] else sketch for sketch in sketches if sketch not in parts[1:]]
 
 

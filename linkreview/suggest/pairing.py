@@ -49,11 +49,9 @@ def pair_up(
             if together > 0.5 and score < _ENOUGH:
                 why = "Their values go together on records that plainly match."
             scored.append((score + 1.2 * together, x, y, why))
-    taken: set[Sketch | tuple[Sketch]] = set()
-    pairings = []
+    pairings: list[Pairing] = []
     for score, x, y, why in sorted(scored, key=lambda entry: -entry[0]):
-        if score >= _ENOUGH and x not in taken and (y,) not in taken:
-            taken.update([x, (y,)])
+        if score >= _ENOUGH and all(x is not taken.a and y is not taken.b for taken in pairings):
             pairings.append(Pairing(x, y, why))
     return sorted(pairings, key=lambda pairing: a.index(pairing.a))
 

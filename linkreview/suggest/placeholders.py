@@ -3,34 +3,37 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from statistics import median
 
+from linkreview.compare.comparators.parts import word_groups
 from linkreview.suggest.headings import NAMES, Role
 from linkreview.suggest.sketch import Sketch
 
-_WORDS = frozenset(
-    "unknown|unk|not known|not stated|not given|not recorded|not available|not applicable|missing|refused|no name"
-    "|noname|no data|don't know|dont know|n/a|n.a.|#n/a|<na>|\\n|(blank)|(null)|anonymous|unbekannt|keine angabe|k.a."
-    "|inconnu|inconnue|non renseigné|desconocido|desconocida|no consta|sin dato|sconosciuto|desconhecido|onbekend"
-    "|no fixed abode|no fixed address".split("|")
-)
 _MARKS = re.compile(r"[-?.*_/ ]+|x{3,}|z{3,}", re.I).fullmatch
 # How R, SQL and Python write a blank. They are also surnames.
 _BLANKS = frozenset({"na", "null", "none", "nan", "nil"})
-_SPELLINGS = frozenset(
-    spelling
-    for word in _WORDS | _BLANKS | {"NaN", ".", "?", "-"}
-    for spelling in (word, word.upper(), word.title(), word.capitalize())
-)
 _FILLER_NUMBER = re.compile(r"-[1-9]|-?9+[6-8]?|-?8+|-?7{2,}|0+|(\d)\1{3,}|0?1234567?8?9?0?").fullmatch
-_DEFAULT_DATES = frozenset({"1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1970-01-01"})
+_REPEATED = re.compile(r"\W*(?:(\w)\W*(?:\1\W*){3,})?").fullmatch
+_DEFAULT_DATES = frozenset({"1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01"})
 _OUGHT_TO_BE_RARE = (Role.IDENTIFIER, Role.PHONE, Role.EMAIL)
 _NO_MARKS = str.maketrans("", "", " ()+.-")
 
 
+@cache
+def _spellings() -> frozenset[str]:
+    words = _BLANKS | {"NaN"} | {" ".join(words) for words in word_groups("not-known.txt")}
+    return frozenset(spelling for word in words for spelling in (word, word.upper(), word.title(), word.capitalize()))
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether a value is one on its face, with no column to judge it by."""
+    return value in _spellings() or value in _DEFAULT_DATES or bool(_REPEATED(value))
+
+
 def with_written_blanks(sketch: Sketch) -> Sketch:
     """Blanks the words and marks for "not known", which would hide what a column holds, before its role is known."""
-    found = {value for name in sketch.columns for value in _SPELLINGS.intersection(sketch.table[name].values)}
+    found = {value for name in sketch.columns for value in _spellings().intersection(sketch.table[name].values)}
     found.update(filter(_MARKS, set(sketch.typed)))
     return replace(sketch, missing=tuple(sorted(found))) if found else sketch
 
@@ -104,6 +107,6 @@ def _filler_dates(sketch: Sketch) -> set[str]:
         date
         for date, count in full.items()
         if date[:4] in ("0001", "8888", "9999")
-        or (date in _DEFAULT_DATES and count >= 3 * usual)
+        or (date in (*_DEFAULT_DATES, "1970-01-01") and count >= 3 * usual)
         or (count >= max(8 * usual, 0.02 * total) and len(full) > 0.1 * total)
     }

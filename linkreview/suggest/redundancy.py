@@ -7,11 +7,13 @@ from itertools import pairwise
 from linkreview.suggest.anchors import ENOUGH_ANCHORS, Anchors
 from linkreview.suggest.headings import NAMES, TIMES, Role
 from linkreview.suggest.pairing import Pairing
-from linkreview.suggest.sketch import Sketch, determines
+from linkreview.suggest.sketch import Sketch, determines, share
 
 _ROWS_READ = 120
 _NOT_WORD = re.compile(r"[\W_]+")
 _LARGER_THAN_A_HOUSEHOLD = 12
+_NEVER_IMPLIED = (Role.SEX, Role.POSTCODE, Role.DATE, Role.PHONE, Role.EMAIL)
+_ALWAYS, _TYPOS_APART = 0.99, 0.9
 
 
 class _Spelling:
@@ -114,6 +116,8 @@ def _parts(whole: _Spelling, others: list[_Spelling]) -> list[Pairing]:
 
 def _is_piece(piece: _Spelling, whole: _Spelling) -> bool:
     role, whole_role = piece.pairing.role, whole.pairing.role
+    if whole.pairing.a.few_values and piece.pairing.a.few_values:
+        return False  # short lists of codes are judged by what follows from what
     # A name inside an email address, or a birth date inside an identifier, is still best compared as what it is.
     if (role in NAMES and whole_role not in NAMES) or role in (Role.DATE, Role.SEX, Role.POSTCODE):
         return role == whole_role and piece.length < whole.length and piece.found_in(whole)
@@ -125,23 +129,32 @@ def _follows_from(field: Pairing, source: Pairing, anchors: Anchors) -> bool:
     sides = ((source.a, field.a), (source.b, field.b))
     if any(((y.codes > 0) & (x.codes == 0)).mean() > 0.05 for x, y in sides):
         return False
-    if not any(determines(x, y) for x, y in sides) or not all(determines(x, y, least=0) for x, y in sides):
-        return False
-    if field.role in NAMES or field.role in (Role.SEX, Role.POSTCODE, Role.DATE):
-        return source.role == field.role and all(determines(y, x, least=0) for x, y in sides)
-    if source.role in TIMES:
-        return True
+
+    def holds(purity: float) -> bool:
+        shown = any(determines(x, y, purity) for x, y in sides)
+        return shown and all(determines(x, y, purity, least=0) for x, y in sides)
+
+    def one_to_one() -> bool:
+        return all(determines(y, x, least=0) for x, y in sides)
+
+    if field.role in NAMES or field.role in _NEVER_IMPLIED:
+        return source.role == field.role and holds(_ALWAYS) and one_to_one()
     if source.role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY):
         # A rare surname also gives away its household's address, which is no copy of it.
         common = max(source.a.counts.values()) > _LARGER_THAN_A_HOUSEHOLD
-        initials = [x[0] == y[0] for x, y in zip(source.a.cells, field.a.cells, strict=True) if x and y]
-        one_to_one = all(determines(y, x, least=0) for x, y in sides)
-        return common or one_to_one or sum(initials) > 0.6 * len(initials)
-    # An area still helps if it often agrees where the finer one does not, as for people who moved nearby.
-    rescued = sum(
-        x != y and coarse_x == coarse_y != ""
-        for (x, y), (coarse_x, coarse_y) in zip(
-            anchors.values(source.a, source.b), anchors.values(field.a, field.b), strict=True
-        )
-    )
-    return len(anchors) < ENOUGH_ANCHORS or rescued <= 0.05 * len(anchors)
+        return holds(_ALWAYS) and (common or one_to_one() or _share_initials(source.a, field.a))
+    if source.role in TIMES or len(anchors) < ENOUGH_ANCHORS:
+        return holds(_ALWAYS)
+    return holds(_TYPOS_APART) and not _helps(field, source, anchors)
+
+
+def _share_initials(x: Sketch, y: Sketch) -> bool:
+    both = [(one, other) for one, other in zip(x.cells, y.cells, strict=True) if one and other]
+    return share(both, lambda cells: cells[0][0] == cells[1][0]) > 0.6
+
+
+def _helps(area: Pairing, within: Pairing, anchors: Anchors) -> bool:
+    """Whether an area agrees beyond chance where the place within it does not, as for people who moved nearby."""
+    rows = zip(anchors.values(within.a, within.b), anchors.values(area.a, area.b), strict=True)
+    agrees = [x == y for (here, there), (x, y) in rows if x and y and (here != there or not here)]
+    return sum(agrees) - area.a.chance * len(agrees) > 0.02 * len(anchors)

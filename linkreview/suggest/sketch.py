@@ -25,7 +25,7 @@ _RUN_OF_WORDS = re.compile(r"[^\W\d]+( [^\W\d]+)*")
 
 def fold(value: str) -> str:
     """A value without the differences of spelling that never matter: case and leading zeros."""
-    number = value[:1].isdigit() and _WHOLE_NUMBER.fullmatch(value)
+    number = (value[:1] == "0" or value[-1:] == "0") and _WHOLE_NUMBER.fullmatch(value)
     return number[1] if number else value.lower()
 
 

@@ -8,6 +8,7 @@ from linkreview.records.table import Table
 from linkreview.settings import Settings
 from linkreview.suggest.columns import suggest_columns
 
+# ruff: noqa: SIM905
 MEN = "Jürgen Uwe Dieter Günter Horst Jörg Klaus Wolfgang Bernd Holger Lukas Jonas Finn Torsten Sven Rüdiger".split()
 WOMEN = "Ursula Renate Heike Birgit Jutta Sabine Monika Anke Silke Gudrun Leonie Katrin Bärbel Antje Ute Elke".split()
 STEMS = "Stein Berg Rosen Linden Eichen Schön Grün Weiß Kirch Mühl Alt Neu Ober Unter Hoch Wald Feld Sonnen".split()

@@ -1,0 +1,20 @@
+"""`linkreview fetch-model FOLDER`."""
+
+import argparse
+from pathlib import Path
+
+from linkreview.cli.common import say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help="where to keep the model")
+    parser.add_argument("--name", metavar="OWNER/MODEL", help="an ONNX sentence model on the Hugging Face hub")
+
+
+def run(args: argparse.Namespace) -> None:
+    from linkreview.compare.embedding import DEFAULT_MODEL, download_model
+
+    name = args.name or DEFAULT_MODEL
+    say(f"Downloading {name} from the Hugging Face hub")
+    download_model(args.folder, name)
+    say(f'Saved in {args.folder}. Give a field kind = "embedding", and that folder as its model.')

@@ -1,0 +1,41 @@
+"""`linkreview score-pairs PAIRS.jsonl -o SCORES`."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from linkreview.cli.common import check_outputs, console_progress, json_text, positive_int, say, show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("pairs", metavar="PAIRS.jsonl", type=Path, help="one pair of profiles a line")
+    add("-o", "--output", metavar="SCORES", type=Path, required=True, help="one row a line, in order: score,match")
+    add("--summary", metavar="FILE.json", type=Path, help="counts and, for labelled pairs, accuracy at each threshold")
+    add("--workers", metavar="N", type=positive_int, help="cores to use (default: all)")
+
+
+def run(args: argparse.Namespace) -> None:
+    check_outputs([args.output, args.summary], [args.pairs])
+
+    from linkreview.duplicates.pairs import NO_LABEL, score_pairs
+    from linkreview.evaluate.thresholds import across_thresholds
+    from linkreview.export.outputs import Outputs
+    from linkreview.export.tables import check_table_path
+
+    check_table_path(args.output)
+    progress = console_progress(args.workers)
+    scored = score_pairs(args.pairs, progress)
+    scores, labelled = scored.scores.round(6), scored.labels != NO_LABEL
+    matches = scores > 0.5
+    accuracy = across_thresholds(scores[labelled], scored.labels[labelled] == 1) if labelled.any() else []
+    summary = {"pairs": len(scores), "matches": int(matches.sum()), "labelled": int(labelled.sum())}
+    with Outputs([args.pairs]) as outputs:
+        outputs.table(args.output, {"score": scores, "match": matches}, progress)
+        if args.summary:
+            outputs.text(args.summary, json_text(summary | {"thresholds": list(map(asdict, accuracy))}))
+    say(f"Wrote {args.output}: {summary['matches']:,} of {len(scores):,} pairs match.")
+    if accuracy:
+        show(f"On the {summary['labelled']:,} labelled pairs:\nthreshold  precision  recall      F1")
+        for at in accuracy:
+            show(f"{at.threshold:9.2f}  {at.precision:9.3f}  {at.recall:6.3f}  {at.f1:6.3f}")

@@ -1,0 +1,134 @@
+"""Pairs of records in one file that are likely to be one person.
+
+The file is dealt at random into two halves, which makes an ordinary linkage that half of all duplicates lie across.
+The model fitted to that linkage then weighs the pairs of the whole file.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkreview.compare.blocking import plan
+from linkreview.compare.comparison import Comparison, EncodedField
+from linkreview.compare.encode import encode
+from linkreview.compare.scanning import count_patterns
+from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.constraints import Constraints
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.duplicates.relatives import could_be_relatives
+from linkreview.model.fitting import fit
+from linkreview.model.link_model import LinkModel
+from linkreview.records.prepare import Records, prepare
+from linkreview.records.table import Table
+from linkreview.settings import Settings
+from linkreview.settings.design import Side
+from linkreview.suggest.columns import suggest_columns
+from linkreview.suggest.passes import suggest_passes
+
+MOST_PAIRS = 5_000_000
+_LEAST_PROBABILITY = 0.05
+_MOST_RELATIVES = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """`pairs` is (n, 2) rows of `records`, likeliest first.
+
+    However likely the model finds it, a pair is never merged without a reviewer if it `needs_review`: it could be
+    `relatives`, or too little of it is filled in.
+    """
+
+    records: Records
+    comparison: Comparison
+    pairs: Ints
+    probability: Floats
+    relatives: Flags
+    needs_review: Flags
+    warnings: tuple[str, ...]
+
+
+def find_duplicates(table: Table, settings: Settings, side: Side, progress: Progress) -> Found:
+    """`table` is the file as read. Of `settings`, only what bears on `side` is used, and the rest is suggested."""
+    if len(table) < 2:
+        raise InputError(f"{table.name} has only one record, so it has no duplicates.")
+    settings, warnings = suggest_columns(table, table, _for_one_file(settings, side), progress)
+    records = prepare(table, settings.a)
+    if len(records) < 2:
+        raise InputError(f"Only one record of {table.name} passes the filter, so it has no duplicates.")
+    comparison = encode(records.compared, records.compared, settings, progress).within("a")
+    halves = _halves(comparison)
+    passes = suggest_passes(halves, progress)
+    model = _fitted_model(halves, halves.settings.replace(passes=passes), progress)
+
+    planned = plan(comparison, passes, progress)
+    scan = count_patterns(planned.tiles(), len(comparison.fields), progress, "Comparing the file with itself")
+    weights = model.weigh(scan.patterns)
+    log_odds = weights + _prior_log_odds(weights, scan.counts, planned.all_pairs)
+    wanted = _probability(log_odds) >= _LEAST_PROBABILITY
+    if (count := scan.counts[wanted].sum()) > MOST_PAIRS:
+        raise InputError(
+            f"{count:,} pairs of records in {table.name} look alike, and the limit is {MOST_PAIRS:,}. "
+            "Filter out the rows that repeat many times, or add columns that tell people apart."
+        )
+    a, b, pattern = scan.pairs(wanted, progress)
+    rank = np.argsort(comparison.shuffled_a)
+    order = np.lexsort((rank[b], rank[a], -log_odds[pattern]))
+    pattern = pattern[order]
+    levels = scan.patterns[pattern]
+    pairs = np.stack([a[order], b[order]], axis=1)
+    relatives = could_be_relatives(comparison, model, pairs, levels)
+    needs_review = relatives | ~model.stands_alone(levels)
+    return Found(records, comparison, pairs, _probability(log_odds[pattern]), relatives, needs_review, warnings)
+
+
+def _for_one_file(settings: Settings, side: Side) -> Settings:
+    file = getattr(settings, side)
+    fields = settings.fields and tuple(
+        field.replace(a=getattr(field, side), b=getattr(field, side), shift=0.0) for field in settings.fields
+    )
+    left_out = tuple(
+        entry.replace(file=each) for entry in settings.left_out if entry.file == side for each in ("a", "b")
+    )
+    return Settings(seed=settings.seed, a=file, b=file, fields=fields, left_out=left_out)
+
+
+def _halves(comparison: Comparison) -> Comparison:
+    dealt = np.random.default_rng(comparison.settings.seed).permutation(comparison.shuffled_a)
+    left, right = dealt[::2], dealt[1::2]
+
+    def across(fields: tuple[EncodedField, ...]) -> tuple[EncodedField, ...]:
+        return tuple(field.between("a", left, "a", right) for field in fields)
+
+    return replace(
+        comparison,
+        n_a=len(left),
+        n_b=len(right),
+        fields=across(comparison.fields),
+        blocking_fields=across(comparison.blocking_fields),
+        one_file=False,
+    )
+
+
+def _fitted_model(halves: Comparison, settings: Settings, progress: Progress) -> LinkModel:
+    """Housemates outnumber duplicates, so a fit can take them for links. It is then made again with them ruled out."""
+    fitted = fit(halves, settings, Constraints(), progress)
+    pairs = np.stack([fitted.a, fitted.b], axis=1)
+    relatives = could_be_relatives(halves, fitted.model, pairs, fitted.patterns[fitted.pattern])
+    if fitted.rough_probability[relatives].sum() > _MOST_RELATIVES * fitted.rough_probability.sum():
+        fitted = fit(halves, settings, Constraints(rejected=pairs[relatives]), progress)
+    return fitted.model
+
+
+def _prior_log_odds(weights: Floats, counts: Ints, all_pairs: int) -> float:
+    """The odds that any two records are duplicates: those at which as many are expected as the odds imply."""
+    expected = 0.0
+    for _ in range(30):
+        log_odds = float(np.log((expected + 1) / (all_pairs - expected + 1)))
+        near = weights + log_odds > -20
+        expected = float(counts[near] @ _probability(weights[near] + log_odds))
+    return log_odds
+
+
+def _probability(log_odds: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -log_odds))

@@ -1,0 +1,89 @@
+"""The probability that a given pair is one person, learned with no labels.
+
+Given pairs were picked by someone, often for being alike, so their non-matches are no random strangers. A pair is
+one person, or one of several kinds of two people. Each kind has its chance that a field holds one underlying value,
+written twice (whose levels follow m), and not two values (whose levels follow u). Expectation-maximisation moves all
+of these from priors that are strong enough to stand alone when there are only a few pairs.
+"""
+
+import numpy as np
+
+from linkreview.compare.comparators import comparator_of, levels_of
+from linkreview.compare.scale import build_scale
+from linkreview.core.arrays import Floats, Levels
+from linkreview.duplicates.pair_levels import FIELDS
+from linkreview.model.layout import Layout
+
+# Each kind's share of the pairs, then its chance of one value of: name, email, phone, address, date of birth.
+_KINDS = np.array(
+    [
+        [0.45, 0.995, 0.7, 0.7, 0.7, 0.998],  # one person
+        [0.15, 0.0, 0.001, 0.001, 0.001, 0.001],  # strangers
+        [0.20, 0.0, 0.3, 0.65, 0.65, 0.3],  # relatives and look-alikes, twins among them
+        [0.10, 1.0, 0.002, 0.002, 0.002, 0.01],  # namesakes
+        [0.10, 1.0, 0.6, 0.6, 0.6, 0.0],  # namesakes who share a home, such as parent and child
+    ]
+)
+# Levels that two different values reach more easily than one miswritten value does, with their shares of u.
+LEVELS_OF_TWO_VALUES = {
+    "look-alike of the other sex": 0.1,
+    "sounds alike": 0.03,
+    "up to 20% of letters differ": 0.03,
+    "up to 34% of letters differ": 0.08,
+    "a word agrees": 0.4,
+    "similar before the @": 0.2,
+    "up to 2 characters differ": 0.02,
+    "same street, other number": 0.03,
+    "similar words": 0.03,
+    "similar street, other number": 0.03,
+    "only the number agrees": 0.01,
+    "one part differs": 0.01,
+    "day or month agrees, year within 2": 0.005,
+    "year within 2": 0.02,
+    "only day or month agrees": 0.01,
+    "same year, the rest is missing": 0.004,
+    "different": 1.0,
+}
+_EXACT_SHARE, _CHANCE_LIKENESS = 0.65, 0.001
+_PRIOR_PAIRS, _PRIOR_SHARE_OF_PAIRS = 100, 0.1
+_ROUNDS = 40
+
+
+def pair_probabilities(levels: Levels) -> Floats:
+    """A pair with too little in common to stand alone, such as a bare name, stays below 0.5."""
+    _, first, pattern, counts = np.unique(
+        np.ravel_multi_index(tuple(levels.T), (32,) * len(FIELDS)),
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    patterns = levels[first]
+    scales = [build_scale(levels_of(field), np.ones(1))[0] for field in FIELDS]
+    layout = Layout.of(scales)
+    known, places = ~layout.missing, layout.places(patterns)
+    of_two = np.array([LEVELS_OF_TWO_VALUES.get(name, 0.0) for scale in scales for name in scale.names])
+    prior_u = layout.normalised(known * np.maximum(of_two, _CHANCE_LIKENESS / np.where(layout.same, 100, 1)))
+    miswritten = layout.normalised(layout.share * ~layout.same * np.where(of_two > 0, 0.05 * (1.01 - of_two), 1))
+    prior_m = np.where(layout.same, _EXACT_SHARE, (1 - _EXACT_SHARE) * miswritten)
+    prior_shares, prior_one = _KINDS[:, 0], _KINDS[:, 1:]
+    # The prior grows with the file, or a large file would bend the kinds into whatever fits it, named or not.
+    strength = _PRIOR_PAIRS + _PRIOR_SHARE_OF_PAIRS * len(levels)
+
+    shares, one, m, u = prior_shares, prior_one, prior_m, prior_u
+    for _ in range(_ROUNDS):
+        as_one = one[:, None, :] * m[places]
+        either = np.where(known[places], as_one + (1 - one[:, None, :]) * u[places], 1.0)
+        by_kind = shares[:, None] * either.prod(axis=2)
+        by_kind /= by_kind.sum(axis=0)
+        present = (by_kind * counts)[:, :, None] * known[places]
+        ones = present * as_one / either
+        shares = (by_kind @ counts + _PRIOR_PAIRS * prior_shares) / (len(levels) + _PRIOR_PAIRS)
+        one = (ones.sum(axis=1) + strength * prior_one) / (present.sum(axis=1) + strength)
+        m, u = (
+            layout.normalised(np.bincount(places.ravel(), seen.sum(axis=0).ravel(), layout.size) + strength * prior)
+            for seen, prior in ((ones, prior_m), (present - ones, prior_u))
+        )
+
+    identifying = np.array([comparator_of(field).identifying for field in FIELDS])[layout.field] & layout.same
+    support = layout.total(patterns, (known & (of_two == 0)) * np.where(identifying, 2.0, 1.0))
+    return (by_kind[0] * np.where(support >= 2, 1.0, 0.49))[pattern]

@@ -1,0 +1,66 @@
+"""Pairs that agree as twins or siblings do, or a parent and child of one name.
+
+Such pairs are too few for the model to learn in many files, and merging one removes a real person from the count.
+"""
+
+import numpy as np
+
+from linkreview.compare.comparators.quantities import YEAR_LIKE_CUTS
+from linkreview.compare.comparison import Comparison, EncodedField
+from linkreview.compare.levels import Agreement
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.model.link_model import LinkModel
+
+_GENERATION = 14
+# A misspelling is rarer by this factor than the name that it comes from, or than most people's names.
+_RARER_AS_A_TYPO = 8
+_ONE_NAME = ("missing", "same", "initial agrees", "nickname", "swapped", "one has extra words", "one is part of")
+_TWO_NAMES = ("different", "same first letter only", "look-alike of the other sex", "a word")
+
+
+def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, levels: Levels) -> Flags:
+    """Whether the given name or the birth tells two people apart, with no personal identifier to say otherwise."""
+    fields = comparison.fields
+    agreement = np.stack([np.array(field.agreement)[levels[:, n]] for n, field in enumerate(fields)], axis=1)
+    inexact = (agreement == Agreement.CLOSE) | (agreement == Agreement.DIFFERENT)
+    apart = np.zeros(len(levels), bool)
+    if (name := _most_varied(fields, "given_name", "full_name")) is not None:
+        two_valued = [n for n, field in enumerate(fields) if field.kind == "code" and len(field.values.texts) == 3]
+        apart |= _two_names(fields[name], pairs, levels[:, name])
+        apart |= inexact[:, name] & inexact[:, two_valued].any(axis=1)
+    if (born := _most_varied(fields, "date", "number")) is not None:
+        against = inexact[:, born] & (model.field_weights(levels)[:, born] < 0)
+        gap = _years_apart(fields[born], pairs)
+        apart |= (gap >= _GENERATION) | (against & ~np.isnan(gap))
+    identifiers = [n for n, field in enumerate(fields) if field.kind == "identifier"]
+    return apart & ~(agreement[:, identifiers] == Agreement.SAME).any(axis=1)
+
+
+def _most_varied(fields: tuple[EncodedField, ...], *kinds: str) -> int | None:
+    """Of the first of these kinds that the file has: a first name, say, and not a middle initial."""
+    for kind in kinds:
+        if found := [n for n, field in enumerate(fields) if field.kind == kind]:
+            return max(found, key=lambda n: len(fields[n].values.texts))
+    return None
+
+
+def _two_names(field: EncodedField, pairs: Ints, levels: Levels) -> Flags:
+    """Ella and Emma are two names, where Ella and Ecca are a name and its typo: how common each is tells which."""
+
+    def at(names: tuple[str, ...]) -> Flags:
+        return np.array([level.startswith(names) for level in field.level_names])[levels]
+
+    a, b = field.values.a[0], field.values.b[0]
+    counts = np.bincount(np.concatenate([a, b]), minlength=len(field.values.texts)) / (1 + np.array_equal(a, b))
+    rarer, commoner = np.sort([counts[a[pairs[:, 0]]], counts[b[pairs[:, 1]]]], axis=0)
+    usual = np.median(counts[a[a > 0]]) if a.any() else 0
+    typo = (_RARER_AS_A_TYPO * rarer < np.maximum(commoner, usual)) | (at(("one typo",)) & (rarer < 3))
+    return at(_TWO_NAMES) | ~(at(_ONE_NAME) | typo)
+
+
+def _years_apart(field: EncodedField, pairs: Ints) -> Floats:
+    """NaN where a year is not known, or the field is a number that does not count years."""
+    if field.kind == "number" and field.settings.cuts != YEAR_LIKE_CUTS:
+        return np.full(len(pairs), np.nan)
+    years, values = field.matcher.numbers, field.values
+    return np.abs(years[values.a[0][pairs[:, 0]]] - years[values.b[0][pairs[:, 1]]])
