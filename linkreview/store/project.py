@@ -93,7 +93,7 @@ class Project:
         with faults.in_words(path), ExitStack() as on_failure:
             lock = Lock(path)
             on_failure.callback(lock.release)
-            _check_replaceable(path)
+            _check_replaceable(path, self.kind)
             real = path.resolve()
             handle, name = tempfile.mkstemp(prefix=f".{real.name}.", suffix=".part", dir=real.parent)  # owner only
             os.close(handle)
@@ -263,7 +263,7 @@ def check_place(path: Path) -> None:
     """Refuse, before any long work, a name under which a new project could not be saved."""
     with faults.in_words(path):
         Lock(path).release()
-        _check_replaceable(path)
+        _check_replaceable(path, "project")
 
 
 def _is_project(path: Path) -> bool:
@@ -279,16 +279,19 @@ def _is_project(path: Path) -> bool:
         return False
 
 
-def _check_replaceable(path: Path) -> None:
+def _check_replaceable(path: Path, kind: Kind) -> None:
     """Only an empty file, or a project that holds no one's work, may be written over."""
     if not path.exists() or (path.is_file() and path.stat().st_size == 0):
         return
+    another_kind = InputError(f"{path} exists and is not a {kind}, so it will not be overwritten. Choose another name.")
     if not _is_project(path):
-        raise InputError(f"{path} exists and is not a project, so it will not be overwritten. Choose another name.")
+        raise another_kind
     with Project.open(path, read_only=True) as project:
+        if project.kind != kind:
+            raise another_kind
         if project._rows("SELECT 1 FROM log LIMIT 1"):
             raise InputError(f"{path} holds decisions, so it will not be overwritten. Choose another name.")
-        if any(not name.startswith(REPLACEABLE) for name in project.document_names()) and project.kind == "project":
+        if kind == "project" and any(not name.startswith(REPLACEABLE) for name in project.document_names()):
             raise InputError(
                 f"{path} holds review work or a release, so it will not be overwritten. Choose another name."
             )
