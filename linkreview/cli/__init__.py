@@ -1,6 +1,7 @@
 """The commands. Each is a module with `add_arguments(parser)` and `run(args)`, imported only when it is named."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -44,13 +45,12 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # linkreview spreads its own work over the cores. Threads inside the linear algebra would only compete with that,
-    # and make sums depend on the machine.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # jobs use no more, and starting the others takes time
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in COMMANDS or arguments[0] == "demo":
         sys.exit(execute(arguments))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are removed
+    gc.set_threshold(200_000)  # the imports make many objects and no garbage
     code = execute(arguments)
     # Every file is closed and every line flushed by now; freeing the records and unloading LLVM would only take time.
     for stream in (sys.stdout, sys.stderr):

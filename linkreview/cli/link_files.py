@@ -39,7 +39,13 @@ def write(
 ) -> None:
     from linkreview.linkage.tables import candidates_table, links_table
 
-    outputs.table(args.output, links_table(ready, links), progress)
+    if linkage.log:
+        from linkreview.linkage.results import Results
+        from linkreview.linkage.results_tables import links_with_review
+
+        outputs.table(args.output, links_with_review(Results(linkage), links), progress)
+    else:
+        outputs.table(args.output, links_table(ready, links), progress)
     if args.candidates:
         outputs.table(args.candidates, candidates_table(ready), progress)
     if args.summary:

@@ -1,5 +1,6 @@
 """The one owner of a linkage's state, and the only writer of its project."""
 
+import copy
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from linkreview.linkage import keeping
 from linkreview.linkage.delivery import Delivery, DeliveryJob
 from linkreview.linkage.inputs import GivenPairs, Merged, NamedFile
 from linkreview.linkage.jobs import Job, Outcome, Sampler, aliases_for, with_source
+from linkreview.linkage.live import Follower
 from linkreview.linkage.prelinks import check_one_to_one
 from linkreview.linkage.state import SIDES, Change, Stage, State, new_token
 from linkreview.linkage.view import LinkageView
@@ -87,7 +89,7 @@ class Linkage(LinkageView):
             if old.path and not old.read_only and path.exists() and old.path.exists() and path.samefile(old.path):
                 return
             unsaved = {} if self._saves() else keeping.documents(keeping.differences(State(), self._state))
-            self._project = old.copy_to(path.absolute(), lambda copy: copy.write(unsaved | self._unsaved_views))
+            self._project = old.copy_to(path.absolute(), lambda new: new.write(unsaved | self._unsaved_views))
             self._unsaved_views = {}
             old.close()
         self._tell(Change.PROJECT)
@@ -101,6 +103,12 @@ class Linkage(LinkageView):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def snapshot(self) -> Self:
+        """The linkage as it is now, for one worker to ask questions of while decisions go on. Do not change it."""
+        frozen = copy.copy(self)
+        frozen._log, frozen._follower, frozen._listeners = list(self._log), Follower(), []
+        return frozen
 
     def listen(self, listener: Callable[[Change], None]) -> Callable[[], None]:
         """Returns the function that stops it."""

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from threadpoolctl import threadpool_limits
+
 from linkreview.blocks import Blocks, choose_w0, make_blocks
 from linkreview.compare.comparison import Comparison
 from linkreview.compare.encode import encode
@@ -84,6 +86,11 @@ class Job:
 
     def advance(self, progress: Progress, follower: Follower) -> State:
         """The state after every stage up to `stage` that is not current."""
+        # Threads inside the linear algebra would make its sums, and so the links, depend on the number of cores.
+        with threadpool_limits(1, "blas"):
+            return self._stages(progress, follower)
+
+    def _stages(self, progress: Progress, follower: Follower) -> State:
         state = _read(self.state, progress)
         if self.stage >= Stage.PREPARE and not state.current_prepared:
             state = _prepare(state, self.log, progress)

@@ -83,7 +83,7 @@ def find_prelinks(a: Records, b: Records, given: GivenPairs | None, settings: Se
 def judged(prelinks: Prelinks, fit: Fit, comparison: Comparison) -> Prelinks:
     """Each pair's odds, against no link at all and against the best other partner of either record."""
     a, b = np.ascontiguousarray(prelinks.pairs.T)
-    own = fit.model.weigh(comparison.levels(a, b)) - fit.theta
+    own = fit.weigh(comparison.levels(a, b), a, b) - fit.theta
     partner = np.full(fit.n_a, -1)
     partner[a] = b
     rivals = partner[fit.a] != fit.b

@@ -39,5 +39,5 @@ def estimate(
     if settings.design:
         from linkreview.linkage.results_population import check_design
 
-        check_design(settings.design, a.table, b.table)
+        check_design(settings.design, a, b)
     linkage.run(Stage.SAMPLE, progress, scheduler=scheduler)

@@ -7,13 +7,16 @@ import numpy as np
 from linkreview.linkage.facade import Linkage
 from linkreview.linkage.links import STATUSES
 from linkreview.review.decisions import Ruling
+from linkreview.settings import Settings
+from linkreview.settings.estimation import SamplerSettings
+
+QUICK = Settings(sampler=SamplerSettings(burn_in=20, sweeps=60))
 
 
-def sampled(folder, settings=None, project=None):
+def sampled(folder, settings=QUICK, project=None):
     """A finished run on the folder's a.csv and b.csv."""
     linkage = Linkage()
-    if settings:
-        linkage.choose(settings)
+    linkage.choose(settings)
     linkage.set_file("a", folder / "a.csv")
     linkage.set_file("b", folder / "b.csv")
     linkage.run()

@@ -8,13 +8,7 @@ from linkreview.core.errors import InputError
 from linkreview.linkage.facade import Linkage
 from linkreview.linkage.state import Stage
 from linkreview.review.decisions import NO_ROW
-from tests.linkage.made import awaiting, read_rows, sampled, say, statuses, write_rows
-
-
-@pytest.fixture
-def linkage(example_files, tmp_path):
-    with sampled(example_files, project=tmp_path / "job.linkreview") as linkage:
-        yield linkage
+from tests.linkage.made import awaiting, read_rows, say, statuses, write_rows
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from linkreview.settings import Settings
 from linkreview.settings.comparison import Field
 from linkreview.settings.files import FileSettings
 from linkreview.settings.review import PrelinkRule, ReviewSettings
-from tests.linkage.made import awaiting, say, statuses, write_pairs
+from tests.linkage.made import QUICK, awaiting, say, statuses, write_pairs
 
 EXAMPLE = generate(Recipe(size_a=300, size_b=200))
 TRUE = [tuple(pair) for pair in EXAMPLE.truth.tolist()]
@@ -25,6 +25,7 @@ STRANGERS = min(set(range(300)) - set(EXAMPLE.truth[:, 0])), min(set(range(200))
 
 def run(a=EXAMPLE.a, b=EXAMPLE.b, stage=Stage.SAMPLE):
     linkage = Linkage()
+    linkage.choose(QUICK)
     linkage.set_table("a", a)
     linkage.set_table("b", b)
     linkage.run(stage)

@@ -12,21 +12,7 @@ from linkreview.settings.comparison import Pass
 from linkreview.settings.design import Design
 from linkreview.settings.files import Condition
 from linkreview.store.project import Project
-from tests.linkage.made import sampled, say, statuses
-
-
-@pytest.fixture(scope="module")
-def finished(example_files, tmp_path_factory):
-    path = tmp_path_factory.mktemp("finished") / "job.linkreview"
-    sampled(example_files, project=path).close()
-    return path
-
-
-@pytest.fixture
-def linkage(finished, tmp_path):
-    with Linkage.open(finished, read_only=True) as linkage:
-        linkage.save_as(tmp_path / "job.linkreview")
-        yield linkage
+from tests.linkage.made import say, statuses
 
 
 def first_stale(linkage):
