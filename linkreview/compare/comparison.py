@@ -97,7 +97,10 @@ class EncodedField:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`fields` give evidence; `blocking_fields` only choose pairs. If `one_file`, A and B are the same records."""
+    """`fields` give evidence; `blocking_fields` only choose pairs. If `one_file`, A and B are the same records.
+
+    The traits are the codes of columns that are not compared, but may tell which records have a partner.
+    """
 
     n_a: int
     n_b: int
@@ -105,6 +108,8 @@ class Comparison:
     blocking_fields: tuple[EncodedField, ...]
     settings: Settings
     warnings: tuple[str, ...] = ()
+    traits_a: tuple[Ints, ...] = ()
+    traits_b: tuple[Ints, ...] = ()
     one_file: bool = False
 
     def levels(self, rows_a: Ints, rows_b: Ints) -> Levels:

@@ -21,6 +21,7 @@ from linkreview.settings.comparison import Field
 MOST_FIELDS = 60
 # Up to this many distinct values, the level of each two is worked out once and remembered.
 _MOST_REMEMBERED = 2000
+_MOST_TRAIT_VALUES = 200
 
 
 def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Comparison:
@@ -62,14 +63,35 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
         progress.report("Tidying the values", 0.5 + number / len(fields) / 2)
         encoded.append(_encoded(field, values, settings.model.frequency))
     completed = {field.name: field for field in fields if field.name not in idle}
+    model = settings.model
+    if model.context:
+        model = model.replace(
+            traits_a=_traits(a, b, [field.a for field in settings.fields or ()])
+            if model.traits_a is None
+            else model.traits_a,
+            traits_b=_traits(b, a, [field.b for field in settings.fields or ()])
+            if model.traits_b is None
+            else model.traits_b,
+        )
     return Comparison(
         len(a),
         len(b),
         tuple(field for field in encoded if field.settings.use == "compare"),
         tuple(field for field in encoded if field.settings.use == "block"),
-        settings.replace(fields=tuple(completed.get(field.name, field) for field in settings.fields or ())),
+        settings.replace(
+            model=model, fields=tuple(completed.get(field.name, field) for field in settings.fields or ())
+        ),
         tuple(f"'{name}' {why}, so it is no evidence." for name, why in idle.items()),
+        tuple(a[name].codes for name in model.traits_a or ()),
+        tuple(b[name].codes for name in model.traits_b or ()),
     )
+
+
+def _traits(own: Table, other: Table, paired: list[tuple[str, ...]]) -> tuple[str, ...]:
+    """The categories that only this file has."""
+    used = {name for columns in paired for name in columns} | set(other.columns)
+    most = min(_MOST_TRAIT_VALUES, len(own) / 20)
+    return tuple(name for name, column in own.columns.items() if name not in used and 1 < len(column.values) <= most)
 
 
 def _says_nothing(values: Values) -> str:

@@ -1,5 +1,7 @@
 """The sampler's updates of the model's parameters, given the links."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
@@ -9,37 +11,46 @@ from linkreview.model.matches import LinkCounts, Matches, step_odds, symmetric_s
 _TINY = 1e-12
 
 
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    """Where a chain starts. u is sampled too if `u_counts` is not empty."""
+
+    layout: Layout
+    prior: LinkCounts
+    messiness: bool
+    fitted: Matches
+    u_counts: Floats
+
+
 class WeightChain:
-    """One chain's m, and u if `u_counts` is not empty. How a level divides among frequency bands stays as fitted."""
+    """One chain's m. How a level divides among frequency bands stays as fitted.
+
+    The chain's patterns are `distinct[places]`. `log_u` goes with `distinct`; `context` and `trust` with `places`.
+    """
 
     def __init__(
-        self,
-        layout: Layout,
-        prior: LinkCounts,
-        messiness: bool,
-        fitted: Matches,
-        u_counts: Floats,
-        patterns: Levels,
-        weights: Floats,
-        context: Floats | float,
+        self, start: Parameters, distinct: Levels, places: Ints, log_u: Floats, context: Floats | float, trust: Floats
     ) -> None:
-        self._layout, self._prior, self._messiness, self._u_counts = layout, prior, messiness, u_counts
-        self._patterns, self._places = layout.distinct(patterns)
-        self._inexact = layout.inexact(self._patterns)
-        self._odds = np.array(fitted.odds)
-        self._band_shares = fitted.margins / layout.base_totals(fitted.margins)
+        layout, margins = start.layout, start.fitted.margins
+        self._layout, self._prior, self._messiness, self._u_counts = (
+            layout,
+            start.prior,
+            start.messiness,
+            start.u_counts,
+        )
+        self._patterns, self._places, self._trust = distinct, places, trust
+        self._inexact = layout.inexact(distinct)
+        self._odds = np.array(start.fitted.odds)
+        self._band_shares = margins / layout.base_totals(margins)
         self._known = ~layout.missing
-        if len(u_counts):
-            self._held = np.zeros(len(patterns))
-        elif messiness:
-            self._held = weights - fitted.log_density(layout, patterns)
-        else:
-            self._held = weights - layout.total(patterns, self._log_known_shares(fitted.margins))
-        self._held += context
+        held = np.zeros(len(distinct)) if len(start.u_counts) else -log_u
+        if not start.messiness and not len(start.u_counts):
+            held += layout.total(distinct, np.log(margins) - self._log_known_shares(margins))
+        self._held = held[places] + context
 
     def draw(self, link_counts: Ints, rng: np.random.Generator) -> Floats:
         """New weights of the patterns, given how many links have each."""
-        layout, links = self._layout, np.bincount(self._places, link_counts, len(self._patterns))
+        layout, links = self._layout, np.bincount(self._places, link_counts * self._trust, len(self._patterns))
         at_levels = layout.margins(self._patterns, links)
         counts = at_levels + self._prior.levels
         drawn = (rng.standard_gamma(np.bincount(layout.base, counts)) + _TINY)[layout.base] * self._band_shares

@@ -5,7 +5,6 @@ like this one nearly all have partners (a census's records in the surveyed areas
 that alternative is rarer than u makes it, by (the file's share unlinked) / (the share unlinked among such records).
 """
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,9 +12,8 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints
 from linkreview.model.evidence import evenly_chosen
 
-X = lambda k, d: float(os.environ.get(k, d))
-
-_LARGEST = X("CL", 2.5)
+_LARGEST = 3.0
+_SWEEPS = 2
 _STRENGTHS = np.array([1.0, 4.0, 16.0, 64.0])[:, None]
 _TRIAL_RECORDS = 4000
 # What a field must add to the log-likelihood of who is linked, in all and for each link.
@@ -40,7 +38,7 @@ def context_weights(fields: Sequence[Ints], linked: Floats, shuffled: Ints) -> F
         return (linked[trial] * np.log(rates) + (1 - linked[trial]) * np.log1p(-rates)) @ stands_for
 
     rates = np.full(len(linked), overall)
-    for codes in sorted(fields, key=lambda codes: np.count_nonzero(np.bincount(codes))):
+    for codes in sorted(fields, key=lambda codes: np.count_nonzero(np.bincount(codes))) * _SWEEPS:
         sums = np.bincount(codes), np.bincount(codes, linked), np.bincount(codes, rates)
         gains = fit_of(_updated(sums, codes[trial], linked[trial], rates[trial], _STRENGTHS)) - fit_of(rates[trial])
         if gains.max() > least:

@@ -3,7 +3,6 @@
 Every pair is a link, a pair of relatives of some kind, or a pair of strangers.
 """
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,20 +13,19 @@ from linkreview.model.expected_links import Beliefs
 from linkreview.model.layout import Layout
 from linkreview.model.matches import LinkCounts, Matches, fit_matches, match_prior
 from linkreview.model.problem import Estimate, Problem
-from linkreview.model.relatives import across_files, densities, learn_kinds
+from linkreview.model.relatives import CAUTION, across_files, densities, learn_kinds
 from linkreview.model.strangers import fit_margins, fit_tree, independent
 
-X = lambda k, d: float(os.environ.get(k, d))
-
 # The pairs, the tree and the relatives' shapes are costly to renew, so they are held through the steps of a stage.
-_STEPS = (4, 8, int(X("ST", 16)))
+_STEPS = (4, 8, 16)
 _DEPTH, _PAIRS_PER_RECORD = 7.0, 6.0
 _MOST_OTHER_PATTERNS = 8000
+# A record has at most this many times more relatives of a kind in the other file than in its own.
+_MOST_KIND_EXCESS = 3
 # One sampled pair stands for thousands, so the links that it may stand for are limited.
-_MOST_LINKS_PER_SAMPLED_PAIR = X("SP", 3)
+_MOST_LINKS_PER_SAMPLED_PAIR = 3
 # An excess up to this share of a cell's links may be links not yet found, which the tree would hide for good.
 _UNFOUND_LINKS = 0.3
-DEBUG = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +42,7 @@ class _View:
 
     def weights(self, layout: Layout, matches: Matches, kind_shares: Floats) -> tuple[Floats, Floats]:
         """Each pattern's weight, and its u."""
-        u = self.strangers + kind_shares @ self.kinds + 1e-300
+        u = self.strangers + CAUTION * kind_shares @ self.kinds + 1e-300
         return layout.total(self.patterns, matches.log_levels) + matches.log_messiness[self.inexact] - np.log(u), u
 
 
@@ -65,7 +63,7 @@ def fit_by_expectation(problem: Problem) -> Estimate:
     matches = fit_matches(layout, prior, messiness, u)
     # Starting with nearly no links and many relatives, m has to earn every pair that relatives could explain.
     links = 1.0 + len(accepted)
-    most_shares = np.tile(X("CAP", 3) * kinds.per_record * min(problem.sizes) / total, 2)
+    most_shares = np.tile(_MOST_KIND_EXCESS * kinds.per_record * min(problem.sizes) / total, 2)
     shares = most_shares / 8
 
     for stage, steps in enumerate(_STEPS):
@@ -109,22 +107,9 @@ def fit_by_expectation(problem: Problem) -> Estimate:
             links = linked.sum() + len(accepted)
             found = LinkCounts.of(layout, patterns, linked, view.inexact)
             matches = fit_matches(layout, prior.plus(found).plus(pinned), messiness, u, matches.odds)
+            mixed = view.strangers + shares @ view.kinds + 1e-300
             related = (counts - linked) * (1 - view.strangers / mixed)
             shares = np.minimum(shares * (view.kinds @ ((counts - linked) / mixed)) / total, most_shares)
-        if DEBUG:
-            print(
-                "   stage",
-                stage,
-                "links",
-                round(links),
-                round(linked[held:].sum()),
-                "pairs",
-                len(pairs.a),
-                "patterns",
-                held,
-                len(rough),
-                np.round(shares * total),
-            )
 
         if stage < len(_STEPS) - 1:
             link_table = layout.joint_margins(patterns, linked) + layout.joint_margins(accepted, np.ones(len(accepted)))

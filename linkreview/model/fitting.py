@@ -20,7 +20,6 @@ from linkreview.model.penalized import fit_penalized
 from linkreview.model.problem import Estimate, Pairs, Problem
 from linkreview.model.result import Fit
 from linkreview.settings import Settings
-from linkreview.settings.estimation import ModelSettings
 
 MOST_KEPT_PAIRS = 50_000_000
 _KEPT_DEPTH, _KEPT_PER_RECORD = 12.0, 10.0
@@ -53,8 +52,9 @@ def fit(
         evidence = gather(planned, sample_size, settings.seed, progress, what, runner)
         offset = float(np.log(planned.all_pairs / evidence.counts.sum())) if within_blocks else 0.0
         problem = Problem(planned, passes, layout, evidence, constraints, switches, offset, progress)
-        is_paper = switches == ModelSettings(False, False, False, False, False, switches.theta)
-        return _result(problem, fit_penalized(problem) if is_paper else fit_by_expectation(problem), settings.blocks.w0)
+        return _result(
+            problem, fit_penalized(problem) if switches.is_plain else fit_by_expectation(problem), settings.blocks.w0
+        )
 
 
 def _kept_pairs(problem: Problem, weights: Floats, floor: float, steps_a: Ints, steps_b: Ints) -> tuple[Pairs, Floats]:
@@ -75,14 +75,14 @@ def _result(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     scan, comparison, constraints = problem.evidence.scan, problem.plan.comparison, problem.constraints
     model, theta = estimate.model, estimate.theta
     weights = model.weigh(scan.patterns)
+    steps_a, steps_b = (
+        np.round(side / _CONTEXT_STEP).astype(np.int16) for side in (estimate.context_a, estimate.context_b)
+    )
     floor = problem.lowest_useful(weights, theta, _KEPT_DEPTH, _KEPT_PER_RECORD)
     if w0 is not None and w0 <= floor:
         floor = w0 - 1e-6
         if (kept := scan.counts[weights > floor].sum()) > MOST_KEPT_PAIRS:
             raise InputError(f"w0 = {w0:g} would keep {kept:,} pairs, and the limit is {MOST_KEPT_PAIRS:,}. Raise w0.")
-    steps_a, steps_b = (
-        np.round(side / _CONTEXT_STEP).astype(np.int16) for side in (estimate.context_a, estimate.context_b)
-    )
     pairs, context = _kept_pairs(problem, weights, floor, steps_a, steps_b)
     kept_weights = weights[pairs.scanned] + context
     # Ties go by the records' shuffled order, so that nothing downstream depends on the order of a file's rows.

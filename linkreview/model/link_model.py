@@ -6,10 +6,10 @@ import numpy as np
 
 from linkreview.compare.levels import Agreement
 from linkreview.core.arrays import Flags, Floats, Levels
-from linkreview.model.chain import WeightChain
+from linkreview.model.chain import Parameters, WeightChain
 from linkreview.model.layout import Layout
 from linkreview.model.matches import LinkCounts, Matches
-from linkreview.model.relatives import densities
+from linkreview.model.relatives import CAUTION, densities
 from linkreview.model.strangers import Strangers
 
 # An edge of the tree that moves a typical link's weight by less than this is not worth telling the analyst of.
@@ -48,11 +48,11 @@ class LinkModel:
     def weigh(self, levels: Levels) -> Floats:
         return self.matches.log_density(self.layout, levels) - self.log_u(levels)
 
-    def log_u(self, levels: Levels) -> Floats:
+    def log_u(self, levels: Levels, caution: float = 1.0) -> Floats:
         strangers = self.strangers.log_density(self.layout, levels)
         if not len(self.kind_shares):
             return strangers
-        kinds = self.kind_shares @ densities(self.layout, self.kind_shapes, levels)
+        kinds = caution * self.kind_shares @ densities(self.layout, self.kind_shapes, levels)
         return np.logaddexp(strangers + np.log1p(-self.kind_shares.sum()), np.log(kinds + 1e-300))
 
     def field_weights(self, levels: Levels) -> Floats:
@@ -66,18 +66,16 @@ class LinkModel:
         support = supports * np.where(self.identifying[layout.field] & layout.same, 2.0, 1.0)
         return (layout.total(levels, support) >= min(2, layout.fields)) & (self.weigh(levels) >= self.enough_weight)
 
-    def chain(self, patterns: Levels, context: Floats | float = 0.0) -> WeightChain:
+    def chain(self, patterns: Levels, context: Floats | float = 0.0, theta: float = 0.0) -> WeightChain:
         """`context` is added to the patterns' weights at every draw."""
-        return WeightChain(
-            self.layout,
-            self.prior,
-            self.messiness,
-            self.matches,
-            self.u_counts,
-            patterns,
-            self.weigh(patterns),
-            context,
-        )
+        distinct, places = self.layout.distinct(patterns)
+        log_m, log_u = self.matches.log_density(self.layout, distinct), self.log_u(distinct)
+        # A link counts towards m only as far as it would still be one with relatives as common as the fit took them.
+        against = theta - context - log_m[places]
+        cautious = self.log_u(distinct, CAUTION)
+        trust = np.exp(np.logaddexp(0, against + log_u[places]) - np.logaddexp(0, against + cautious[places]))
+        parameters = Parameters(self.layout, self.prior, self.messiness, self.matches, self.u_counts)
+        return WeightChain(parameters, distinct, places, log_u, context, trust)
 
     @property
     def tables(self) -> tuple[FieldTable, ...]:

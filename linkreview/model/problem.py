@@ -101,8 +101,16 @@ class Problem:
         linked_a[accepted[:, 0]] = linked_b[accepted[:, 1]] = 1
         values = [field.values for field in comparison.fields]
         return (
-            context_weights([field.a[0] for field in values], np.minimum(linked_a, 1), comparison.shuffled_a),
-            context_weights([field.b[0] for field in values], np.minimum(linked_b, 1), comparison.shuffled_b),
+            context_weights(
+                [*(field.a[0] for field in values), *comparison.traits_a],
+                np.minimum(linked_a, 1),
+                comparison.shuffled_a,
+            ),
+            context_weights(
+                [*(field.b[0] for field in values), *comparison.traits_b],
+                np.minimum(linked_b, 1),
+                comparison.shuffled_b,
+            ),
         )
 
     def model(

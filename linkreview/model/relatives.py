@@ -4,7 +4,6 @@ Pairs within one file are known not to be links and have the same households, so
 How many of each kind lie across the two files depends on the overlap, and is learned with the links.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,16 +20,14 @@ from linkreview.model.layout import Layout
 from linkreview.model.strangers import Strangers, fit_margins, fit_tree
 from linkreview.settings.comparison import Pass
 
-X = lambda k, d: float(os.environ.get(k, d))
-
-_MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, int(X("MP", 300_000)), 100_000
-_MOST_KINDS, _MOST_PATTERNS, _STEPS = int(X("MK", 8)), 3000, 8
+_MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 300_000, 100_000
+_MOST_KINDS, _MOST_PATTERNS, _STEPS = 8, 3000, 8
 _LEAST_GAIN = 15.0
 # Chance agreement on a field that can tell two people apart is rarer than this.
 _TELLING = 0.04
-# Dependence that shows in more pairs a record than this is not a matter of households, and is left to the tree.
-_MOST_RELATIVES = 50
-DEBUG = False
+# m learns as if relatives were this many times commoner. It is free to take any shape, so where links are few it
+# would otherwise win over whatever relatives their kinds describe a little less well than it can.
+CAUTION = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +62,6 @@ def learn_kinds(
     chance = np.average([file.strangers.margins for file in found], axis=0, weights=[f.all_pairs for f in found])
     shapes, sizes = _fit_mixture(plain, patterns, counts, by_chance, chance)
     kept = _two_people(plain, shapes, chance)
-    if DEBUG:
-        np.set_printoptions(precision=2, suppress=True, linewidth=200)
-        for b, s, t in zip(plain.by_field(shapes * plain.same), sizes, kept):
-            print("   kind", b, round(s), t)
 
     # What a kind has beyond chance is shared, and so falls in the bands as records do; the rest falls as by chance.
     unshared = np.minimum(shapes, chance)[:, layout.base]
@@ -96,7 +89,9 @@ def _within(file: Comparison, passes: Sequence[Pass], layout: Layout, progress: 
     tables = plain.two_way(patterns, evidence.counts, evidence.is_scanned)
     u = fit_margins(plain, *map(np.diag, tables), evidence.unit, np.full(plain.size, np.nan))
     records = some.all_pairs / (file.n_b - 1)
-    set_aside = np.full(tables[0].shape, _MOST_RELATIVES * records)
+    # Dependence between two telling fields is what the kinds are for; the rest, such as name and sex, is the tree's.
+    telling = _telling(plain, u)[plain.field]
+    set_aside = np.where(np.outer(telling, telling), np.inf, 0)
     tree = fit_tree(plain, u, *tables, evidence.unit, set_aside, plain.normalised(plain.same + 0.02))
     return _Within(patterns[: evidence.scanned], evidence.counts[: evidence.scanned], some.all_pairs, records, tree)
 
@@ -134,6 +129,9 @@ def _fit_mixture(
             sizes, at_levels = pairs.sum(axis=1) + 1e-6, pairs @ has
             exact = layout.by_field(at_levels * layout.same)[:, layout.field] / sizes[:, None]
             shapes = layout.normalised(at_levels + 2 * u + exact * slips)
+            # A level too rare to have been seen in a kind still turns up by chance where the field is not shared.
+            unshared = layout.by_field(np.minimum(shapes, u))[:, layout.field]
+            shapes = layout.normalised(np.maximum(shapes, unshared * u * (u < _TELLING)))
             each = sizes[:, None] * np.exp(np.log(shapes) @ has.T)
             expected = by_chance + each.sum(axis=0)
             shares = each / expected
@@ -144,5 +142,8 @@ def _two_people(layout: Layout, shapes: Floats, u: Floats) -> Flags:
     """Which kinds mostly disagree on some field that tells people apart."""
     known = layout.by_field(shapes * ~layout.missing)
     beyond_chance = layout.by_field(np.maximum(shapes - u, 0) * ~layout.missing * (u < _TELLING)) / known
-    telling = layout.by_field(u * layout.same) < _TELLING * layout.by_field(u * ~layout.missing)
-    return (telling & (known > 0.5) & (beyond_chance < 0.35)).any(axis=1)
+    return (_telling(layout, u) & (known > 0.5) & (beyond_chance < 0.35)).any(axis=1)
+
+
+def _telling(layout: Layout, u: Floats) -> Flags:
+    return layout.by_field(u * layout.same) < _TELLING * layout.by_field(u * ~layout.missing)

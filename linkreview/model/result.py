@@ -67,4 +67,6 @@ class Fit:
 
     def chain(self, patterns: Ints) -> WeightChain:
         """One chain's updates of the weights of these of `patterns`."""
-        return self.model.chain(self.patterns[patterns], self.pattern_context[patterns] if len(self.context_a) else 0.0)
+        return self.model.chain(
+            self.patterns[patterns], self.pattern_context[patterns] if len(self.context_a) else 0.0, self.theta
+        )

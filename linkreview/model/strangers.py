@@ -55,7 +55,9 @@ def fit_tree(
     # Dependence is first judged between kinds of agreement, where the counts are large, then between single levels.
     kind = layout.field * len(Agreement) + layout.agreement
     member = (kind[:, None] == np.arange(layout.fields * len(Agreement))) * 1.0
-    expected, seen, drawn, aside = (member.T @ table @ member for table in (unrelated, scanned, sampled, set_aside))
+    expected, seen, drawn, aside = (
+        member.T @ table @ member for table in (unrelated, scanned, sampled, np.minimum(set_aside, total))
+    )
     expected = np.maximum(expected, 1e-300)
     lift = _estimated(expected, seen, drawn, unit, aside) / expected
     joint = _estimated(unrelated * lift[np.ix_(kind, kind)], scanned, sampled, unit, set_aside)

@@ -10,7 +10,10 @@ Weight = Annotated[float, Meta(ge=-500, le=500)]
 
 
 class ModelSettings(Section, frozen=True):
-    """With all the switches off the model is McVeigh & Murray's. `theta = None` learns the cost of a link."""
+    """With all the switches off the model is McVeigh & Murray's. `theta = None` learns the cost of a link.
+
+    `traits_a`, `traits_b`: columns that are not compared but may tell which records have a partner, for `context`.
+    """
 
     frequency: bool = True
     dependence: bool = True
@@ -18,6 +21,12 @@ class ModelSettings(Section, frozen=True):
     relatives: bool = True
     context: bool = True
     theta: Weight | None = None
+    traits_a: tuple[str, ...] | None = None
+    traits_b: tuple[str, ...] | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.frequency or self.dependence or self.messiness or self.relatives or self.context)
 
 
 class BlockSettings(Section, frozen=True):

@@ -83,7 +83,7 @@ def _full_features(texts: Sequence[str], _: Field) -> Features:
     masculine = {word: _masculine(word, known) or word for word in known}
     # A word with one full form stands for it; other words stand for themselves.
     full = {word: form if (form := forms.get(word, word)) and " " not in form else word for word in known}
-    sounds = {word: jellyfish.soundex(word) for word in known}
+    sounds = dict(zip(known, parts.sound(list(known)), strict=True))
 
     def rewritten(table: dict[str, str]) -> list[str]:
         return [" ".join(sorted(table[word] for word in name)) for name in words]
@@ -116,7 +116,7 @@ def _typo_levels(field: Field, *between: Level) -> list[Level]:
         level("one typo", edits(1), edit_share(0.5), share=3, banded=True),
         *between,
         Level("one is part of the other", ((Test(Check.CONTAINS, 3),), (_SHARED_WORD,)), 0.7, banded=True),
-        Level("sounds alike", ((meet("sound"),), (meet("rough sound"), edit_share(0.4))), 0.7, banded=True),
+        Level("sounds alike", ((meet("sound"),), (meet("rough sound"), edit_share(0.5))), 0.7, banded=True),
         *parts.share_levels(field.cuts or _CUTS, banded=True),
         level("same first letter only", meet("first letter"), share=0.3),
     ]

@@ -1,8 +1,7 @@
 """Parts of values that several comparators test or block on."""
 
+import re
 from collections.abc import Callable, Sequence
-
-import jellyfish
 
 from linkreview.compare.cleaning import clean, compact
 from linkreview.compare.levels import Check, Features, Level, Test, level
@@ -10,6 +9,9 @@ from linkreview.core.resources import resource
 from linkreview.settings.comparison import Field
 
 Part = Callable[[Sequence[str]], list[str]]
+
+_SOUND_CLASSES = str.maketrans("bfpvcgjkqsxzdtnaeiouy", "bbbbkkkkksssttmaaaaaa", "hw ")
+_REPEATS = re.compile(r"([bkstlmr])(?=\1)")
 
 
 def word_groups(name: str) -> list[list[str]]:
@@ -43,7 +45,9 @@ def second_half(texts: Sequence[str]) -> list[str]:
 
 
 def sound(texts: Sequence[str]) -> list[str]:
-    return list(map(jellyfish.soundex, texts))
+    """Soundex's classes of consonants, but for the first letter too, so that Canady meets Kennedy."""
+    lines = _REPEATS.sub("", "\n".join(texts).translate(_SOUND_CLASSES)).replace("a", "")
+    return [consonants[:5] or text[:1] for consonants, text in zip(lines.split("\n"), texts, strict=False)]
 
 
 def sorted_words(texts: Sequence[str]) -> list[str]:

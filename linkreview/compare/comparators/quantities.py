@@ -65,6 +65,7 @@ def _date_levels(_: Field) -> list[Level]:
         level("one digit off", parts.edits(1), both_have("whole"), share=3),
         Level("one part differs", ((year, month), (year, day), (month, day)), 1.5),
         Level("day or month agrees, year within 2", ((day, near), (month, near)), 0.4),
+        Level("same year, day or month missing", ((year, no_day), (year, no_month)), 0.3),
         level("year within 2", near, share=0.4),
         Level("only day or month agrees", ((day,), (month,)), 0.3),
         different(0.7),
