@@ -7,8 +7,10 @@ import numpy as np
 from linkreview.core.arrays import Floats
 
 TRACE_NAMES = ("Number of links", "Cost of a link, θ", "Mean weight of a link")
-GOOD_RHAT = 1.05
-GOOD_ESS = 100.0
+# Enough for the probabilities and for the expected number of links, whose error is then under a fifth of its spread.
+ENOUGH_RHAT, ENOUGH_ESS = 1.1, 30.0
+# Enough for the ends of an interval too.
+AMPLE_RHAT, AMPLE_ESS = 1.05, 100.0
 # A pair whose probability has a larger Monte Carlo error than this could be on the wrong side of the review band.
 UNSTEADY_ERROR = 0.1
 # Stands in for the infinite R-hat of chains that are each stuck on a different value.
@@ -65,15 +67,21 @@ class Diagnostics:
 
     @property
     def converged(self) -> bool:
-        return self.max_rhat <= GOOD_RHAT and self.min_ess >= GOOD_ESS
+        return self.max_rhat <= ENOUGH_RHAT and self.min_ess >= ENOUGH_ESS
+
+    @property
+    def ample(self) -> bool:
+        return self.max_rhat <= AMPLE_RHAT and self.min_ess >= AMPLE_ESS
 
     @property
     def verdict(self) -> str:
-        if self.max_rhat > GOOD_RHAT:
-            return "The sampler's chains do not agree yet. Run more sweeps before relying on the number of links."
-        if self.min_ess < GOOD_ESS:
-            return "The sampler's chains agree, but on few draws. Run more sweeps to firm up the number of links."
-        return "The sampler's chains agree, and have run long enough."
+        if self.max_rhat > ENOUGH_RHAT:
+            return "The sampler's chains do not agree yet. Run more sweeps before relying on the results."
+        if not self.converged:
+            return "The sampler's chains agree, but on too few draws. Run more sweeps before relying on the results."
+        if not self.ample:
+            return "The chains agree, and the probabilities are ready. More sweeps would firm up the interval."
+        return "The chains agree, and have run long enough."
 
 
 def rhat_and_ess(draws: Floats) -> tuple[float, float]:

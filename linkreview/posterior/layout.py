@@ -16,17 +16,24 @@ from linkreview.posterior import moves
 
 # A pair this faint beside its rivals is in no cell of a large block, and does not keep its records busy.
 _FAINT_LOG_ODDS = -5.0
+_FAINTEST_STRAY_LOG_ODDS = -8.0
+# Cells are laid out by size, up to this one, because loops of the same length one after another run faster.
+_SORTED_SIZES = 12
 
 
 class Turn(NamedTuple):
-    """What one sweep updates."""
+    """What one sweep updates. Strays are faint bridges between records with nothing better.
+
+    Each is unlikely, but there are so many that together they steer the weights, which mix slowly without them.
+    """
 
     cells: Ints
     records: Ints
+    strays: Ints
 
     @property
     def uniforms(self) -> int:
-        return len(self.cells) + 2 * len(self.records)
+        return len(self.cells) + 2 * len(self.records) + len(self.strays)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +57,8 @@ class Layout:
 
     def work(self, turn: Turn) -> int:
         """The matchings and pairs that a sweep visits."""
-        return int(np.diff(self.matching_start)[turn.cells].sum() + np.diff(self.node_start)[turn.records].sum())
+        matchings, pairs = np.diff(self.matching_start)[turn.cells], np.diff(self.node_start)[turn.records]
+        return int(matchings.sum() + pairs.sum()) + len(turn.strays) // 2
 
 
 class Links:
@@ -109,12 +117,16 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
     standing = log_odds - (strongest[u] + strongest[v]) / 2
     matters = standing > _FAINT_LOG_ODDS
 
+    is_stray = ~matters & (log_odds - strongest[u] - strongest[v] > _FAINTEST_STRAY_LOG_ODDS)
+
     strong = np.flatnonzero(matters & ~in_small_block)
     offered = np.concatenate([np.flatnonzero(in_small_block), strong[np.argsort(-standing[strong], kind="stable")]])
     groups = connect(u[offered], v[offered], n_nodes, moves.CELL_ROOM)
     n_cells = len(groups.size_pairs)
     cell = np.full(len(u), n_cells, np.int32)
-    cell[offered] = np.where(groups.label < 0, n_cells, groups.label)
+    numbers = np.full(n_cells + 1, n_cells)
+    numbers[_by_size(np.arange(n_cells), groups.size_pairs)] = np.arange(n_cells)
+    cell[offered] = numbers[groups.label]
     starts, pairs = gather(cell, n_cells + 1)
     cell, matters, log_odds, pattern = cell[pairs], matters[pairs], log_odds[pairs], pattern[pairs].astype(np.int32)
     u, v, _ = renumber(u[pairs], v[pairs])
@@ -127,10 +139,10 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
     node_start, order = gather(np.column_stack([u, v]).ravel(), n_nodes)
     incident = np.column_stack([order >> 1, np.column_stack([v, u]).ravel()[order], pattern[order >> 1]])
 
-    def ends_of(chosen: Flags) -> Flags:
+    def ends_of(chosen: Flags) -> Ints:
         ends = np.zeros(n_nodes, bool)
         ends[u[chosen]] = ends[v[chosen]] = True
-        return ends
+        return _by_size(np.flatnonzero(ends), np.diff(node_start)[ends])
 
     is_bridge = cell == n_cells
     contested = np.bincount(np.concatenate([u[matters], v[matters]]), minlength=n_nodes) > 1
@@ -146,6 +158,10 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
         matchings,
         node_start,
         incident,
-        everything=Turn(np.arange(n_cells), np.flatnonzero(ends_of(is_bridge))),
-        busy=Turn(busy_cells, np.flatnonzero(ends_of(is_bridge & matters))),
+        everything=Turn(np.arange(n_cells), ends_of(is_bridge), np.empty(0, np.int64)),
+        busy=Turn(busy_cells, ends_of(is_bridge & matters), np.flatnonzero(is_bridge & is_stray[pairs])),
     )
+
+
+def _by_size(items: Ints, sizes: Ints) -> Ints:
+    return items[gather(np.minimum(sizes, _SORTED_SIZES), _SORTED_SIZES + 1)[1]]

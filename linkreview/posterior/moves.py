@@ -19,6 +19,8 @@ _SQUEEZED_LOG_ODDS = 40.0
 
 def to_odds(log_odds: Floats) -> Floats:
     """Log odds beyond 130 are squeezed, in order, so that the product of a cell's four links cannot overflow."""
+    if log_odds.max(initial=0.0) <= _TRUE_LOG_ODDS:
+        return np.exp(log_odds)
     excess = np.maximum(log_odds - _TRUE_LOG_ODDS, 0.0)
     return np.exp(log_odds - excess * excess / (excess + _SQUEEZED_LOG_ODDS))
 
@@ -56,6 +58,7 @@ def sweep(
     incident: Ints,
     cells: Ints,
     records: Ints,
+    strays: Ints,
     odds: Floats,
     link: Ints,
     counts: Ints,
@@ -63,7 +66,7 @@ def sweep(
     scratch: Floats,
     uniforms: Floats,
 ) -> None:
-    """One sweep for each row of `uniforms`, which has a column for each cell and two for each record.
+    """One sweep for each row of `uniforms`, which has two columns for each record and one for each cell and stray.
 
     `incident[node_start[node]:node_start[node + 1]]` lists a record's pairs as (pair, other record, pattern).
     """
@@ -114,6 +117,19 @@ def sweep(
                         counts[pattern[wanted]] += 1
                         counts[pattern[given]] += 1
                     break
+
+        # A stray bridge is added or dropped by itself.
+        for place in range(len(strays)):
+            pair = strays[place]
+            own = odds[pattern[pair]]
+            wants = uniforms[turn, 2 * len(records) + len(cells) + place] * (1.0 + own) < own
+            if link[u[pair]] == pair:
+                if not wants:
+                    link[u[pair]] = link[v[pair]] = -1
+                    counts[pattern[pair]] -= 1
+            elif wants and link[u[pair]] < 0 and link[v[pair]] < 0:
+                link[u[pair]] = link[v[pair]] = pair
+                counts[pattern[pair]] += 1
 
         # A cell draws all its links at once, from the sum over its matchings.
         for place in range(len(cells)):

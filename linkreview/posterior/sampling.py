@@ -22,9 +22,11 @@ Watcher = Callable[[Traces], None]
 BATCH = 2 * FULL_SWEEP_EVERY
 _BURN_IN = 2 * BATCH
 # An automatic run's length follows the work in a sweep, never the clock, so that a seed always gives the same result.
-# Each is (steps of work in all, fewest sweeps, most sweeps).
-_SHORTEST = (1e7, 6 * BATCH, 20 * BATCH)
-_LONGEST = (3e8, 16 * BATCH, 250 * BATCH)
+# Each is (steps of work in all, fewest sweeps, most sweeps). A run goes on to the usual length unless its draws are
+# ample, and to the longest unless they are enough.
+_SHORTEST = (1e7, 8 * BATCH, 20 * BATCH)
+_USUAL = (2e7, 8 * BATCH, 100 * BATCH)
+_LONGEST = (5e8, 32 * BATCH, 250 * BATCH)
 _WORK_PER_BATCH = 1e7
 # Chains that are this far apart have not forgotten where they started, and all their sweeps so far are burn-in.
 _DRIFTING_RHAT = 1.3
@@ -145,12 +147,17 @@ def _start_chains(problem: Problem, settings: Settings, earlier: Posterior | Non
 
 
 def _run_until_steady(run: Run, work: float, batch: int, may_discard: bool) -> None:
-    shortest, longest = (int(_length(work, *limits)) // BATCH * BATCH for limits in (_SHORTEST, _LONGEST))
+    shortest, usual, longest = (
+        int(_length(work, *limits)) // BATCH * BATCH for limits in (_SHORTEST, _USUAL, _LONGEST)
+    )
     run.advance(shortest, batch, "Sampling links", shortest)
     if may_discard and Diagnostics.of(run.traces).max_rhat > _DRIFTING_RHAT:
         run.burn_in(0, batch)
         run.advance(shortest, batch, "Sampling links", shortest)
-    while run.sweeps < longest and not Diagnostics.of(run.traces).converged:
+    while run.sweeps < longest:
+        diagnostics = Diagnostics.of(run.traces)
+        if diagnostics.ample or (diagnostics.converged and run.sweeps >= usual):
+            break
         run.advance(batch * math.ceil(run.sweeps / 8 / batch), batch, "Sampling until the chains agree", None)
 
 

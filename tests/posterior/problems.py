@@ -24,7 +24,7 @@ class OneField:
     weights: np.ndarray
     prior: np.ndarray | None = None
 
-    def chain(self, patterns):
+    def chain(self, patterns, *_):
         return OneFieldChain(self, patterns[:, 0])
 
     @property

@@ -138,6 +138,6 @@ def _weigh(picture: Picture, box: Box, comparison: Comparison, progress: Progres
     for first in range(0, len(rows_a), _WEIGHED_AT_ONCE):
         progress.check()
         some = rows_a[first : first + _WEIGHED_AT_ONCE]
-        levels = comparison.levels(np.repeat(some, len(rows_b)), np.tile(rows_b, len(some)))
-        weights.append(picture.landscape.fit.model.weigh(levels))
+        a, b = np.repeat(some, len(rows_b)), np.tile(rows_b, len(some))
+        weights.append(picture.landscape.fit.weigh(comparison.levels(a, b), a, b))
     return Patch(box, np.concatenate(weights).reshape(len(rows_a), len(rows_b)))

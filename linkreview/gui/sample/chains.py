@@ -10,13 +10,13 @@ from linkreview.gui.widgets.controls import named, row
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label, set_role
 from linkreview.posterior import Diagnostics, Traces
-from linkreview.posterior.diagnostics import GOOD_ESS, GOOD_RHAT, TRACE_NAMES
+from linkreview.posterior.diagnostics import AMPLE_ESS, ENOUGH_ESS, ENOUGH_RHAT, TRACE_NAMES
 
 # Over all chains. Qt draws long jagged lines slowly, and more points than pixels show nothing more.
 _MOST_POINTS = 1000
 _EXPLANATION = (
-    f"R-hat compares the chains, and should be at most {GOOD_RHAT}. Effective draws are the independent draws that "
-    f"the run is worth, and should be at least {GOOD_ESS:.0f}."
+    f"R-hat compares the chains, and should be at most {ENOUGH_RHAT}. Effective draws are the independent draws that "
+    f"the run is worth, and should be at least {ENOUGH_ESS:.0f}, or {AMPLE_ESS:.0f} for a firm interval."
 )
 
 
@@ -81,6 +81,6 @@ class ChainsCard(Card):
             if diagnostics:
                 rhat, ess = diagnostics.rhat[place], diagnostics.ess[place]
                 text = f"R-hat {rhat:.3f} · {ess:,.0f} effective draws" if np.ptp(trace) else "does not vary"
-                is_good = not np.ptp(trace) or (rhat <= GOOD_RHAT and ess >= GOOD_ESS)
+                is_good = not np.ptp(trace) or (rhat <= ENOUGH_RHAT and ess >= ENOUGH_ESS)
             numbers.setText(text)
             set_role(numbers, "muted" if is_good else "warning")
