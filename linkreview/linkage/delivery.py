@@ -51,7 +51,10 @@ class RecordChanges:
 
 @dataclass(frozen=True, eq=False)
 class Delivery:
-    """`changes` holds the files that were replaced. Links are pairs of ids, unreviewed ones included."""
+    """`changes` holds the files that were replaced. Links are pairs of ids, unreviewed ones included.
+
+    They were compared only if the project's results were current beforehand.
+    """
 
     changes: dict[Side, RecordChanges]
     decisions_kept: int
@@ -76,7 +79,7 @@ class Delivery:
         )
         if self.no_match_reopened:
             lines.append(f"Records with no match that now have a likely partner: {self.no_match_reopened:,} reopened.")
-        if "sampled" in self.outcome.made or self.links_gained or self.links_lost:
+        if self.outcome.began.current_sampled:
             lines.append(f"Links: {len(self.links_gained):,} gained, {len(self.links_lost):,} lost.")
         return lines
 

@@ -11,6 +11,7 @@ from linkreview.linkage.facade import Linkage
 from linkreview.linkage.state import Stage
 from linkreview.records.pairs import read_pairs
 from linkreview.review.decisions import WORDS, Ruling, Verdict
+from linkreview.review.reviewers import checked_name
 
 VERDICTS: dict[str, Verdict] = {"accept": "accept", "reject": "reject", "unsure": "unsure"}
 _NOTHING = "Nothing was imported."
@@ -59,7 +60,7 @@ def import_decisions(
 
 def decide(linkage: Linkage, rulings: Sequence[Ruling], reviewer: str, overrule: bool, source: str) -> Imported:
     """A new word on a pair replaces the old. Overturning a decision on anything else needs `overrule`."""
-    ledger = linkage.ledger
+    ledger, reviewer = linkage.ledger, checked_name(reviewer)
     assert ledger is not None
     try:
         ledger.draft(rulings, reviewer)  # a repeat of an earlier decision can still contradict another row

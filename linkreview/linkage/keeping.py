@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import fields
 
+import msgspec
+
 from linkreview.core.progress import Progress
 from linkreview.linkage.state import State
 from linkreview.review.decisions import Action
@@ -11,6 +13,7 @@ from linkreview.store.project import Packed, Project
 PREFIX = "linkage/"
 # The comparison is about as quick to build again as to read.
 _KEPT = {field.name: field.type for field in fields(State) if field.name != "encoded"}
+_MADE_AGAIN = ("compared", "fitted", "blocked", "sampled")
 
 
 def differences(before: State, after: State) -> dict[str, object]:
@@ -32,5 +35,12 @@ def documents(values: Mapping[str, object]) -> dict[str, object]:
 
 def load(project: Project) -> tuple[State, list[Action]]:
     with project.reading() as read:
-        values = {name: read(PREFIX + name, expected) for name, expected in _KEPT.items()}
+        values = {}
+        for name, expected in _KEPT.items():
+            try:
+                values[name] = read(PREFIX + name, expected)
+            except msgspec.ValidationError:
+                # A result in a shape that this version does not know must not lock anyone out of their decisions.
+                if name not in _MADE_AGAIN:
+                    raise
         return State(**{name: value for name, value in values.items() if value is not None}), project.log(Action)

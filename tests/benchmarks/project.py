@@ -60,6 +60,6 @@ def _decide_one_by_one(linkage):
         wall.append(time.perf_counter() - started[0])
         cpu.append(time.process_time() - started[1])
     print(
-        f"a decision saved and its rivals updated, after {made:,} others: median {statistics.median(wall) * 1e3:.1f} ms "
+        f"a decision with its rivals, after {made:,} others: median {statistics.median(wall) * 1e3:.1f} ms "
         f"({statistics.median(cpu) * 1e3:.1f} ms of CPU), worst {max(wall) * 1e3:.1f} ms"
     )

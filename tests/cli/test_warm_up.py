@@ -15,7 +15,7 @@ from tests.linkage.made import say
 
 assert execute(["warm-up"]) == 0 and warmup.is_warm()
 kernels = set()
-for package in map(importlib.import_module, ("linkreview." + name for name in ("compare", "model", "blocks", "posterior"))):
+for package in [importlib.import_module("linkreview." + name) for name in ("compare", "model", "blocks", "posterior")]:
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         kernels |= {one for one in vars(importlib.import_module(module.name)).values() if isinstance(one, Dispatcher)}
 inner = {name for one in kernels for name in one.py_func.__code__.co_names}

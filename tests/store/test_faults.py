@@ -167,3 +167,12 @@ def test_the_source_files_are_not_needed_again(example, tmp_path):
             linkage.run()
         linkage.choose(fewer)
         assert linkage.is_current(Stage.SAMPLE)
+
+
+def test_a_result_in_an_unknown_shape_is_made_again_and_the_decisions_stand(path):
+    with Project.open(path) as project:
+        project.put_document("linkage/fitted", {"from": "another model"})
+    with Linkage.open(path) as linkage:
+        assert linkage.is_current(Stage.COMPARE) and linkage.fit is None and linkage.posterior is None
+        linkage.run()
+        assert statuses(linkage)[0, 0] == "accepted"
