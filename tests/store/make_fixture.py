@@ -12,13 +12,15 @@ from unittest import mock
 
 from linkreview.core.progress import Progress
 from linkreview.example import Recipe, generate
-from linkreview.linkage import desk_team
+from linkreview.linkage import desk_team, jobs
 from linkreview.linkage.desk import ProjectBench
 from linkreview.linkage.desk_audit import draw_audit, latest_audit
 from linkreview.linkage.desk_batch import BatchBench
 from linkreview.linkage.facade import Linkage
 from linkreview.linkage.results import Results
 from linkreview.linkage.results_releases import released_links, releases, sign_off
+from linkreview.records.reading import read_table
+from linkreview.records.source import Source
 from linkreview.review.decisions import NO_ROW, RECORD_CODES, WORDS, Ruling
 from linkreview.review.splitting import Plan
 from linkreview.settings.review import ReviewSettings
@@ -94,13 +96,19 @@ def _disagree_in_batches(linkage):
     linkage.choose(linkage.chosen.replace(review=ReviewSettings()))
 
 
+def _read_with_no_folder(path, *arguments):
+    source = read_table(path, *arguments)
+    return Source(source.table, source.understood.replace(path=path.name))
+
+
 if __name__ == "__main__":
-    FIXTURES.mkdir(exist_ok=True)
     target = FIXTURES.resolve() / f"format-{current_version()}.linkreview"
-    # The files' names are kept relative, so that the fixture says nothing of the machine that made it.
-    relative = mock.patch.object(Path, "absolute", lambda path: path)
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        with relative:
+        # The files' names are kept relative, so that the fixture says nothing of the machine that made it.
+        with (
+            mock.patch.object(Path, "absolute", lambda path: path),
+            mock.patch.object(jobs, "read_table", _read_with_no_folder),
+        ):
             expected = make()
         shutil.copyfile("job.linkreview", target)
     target.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n")
