@@ -61,10 +61,12 @@ class EncodedField:
         items = product(self.values.a, self.values.b)
         self.matcher.write_levels(*next(items), a, b, self.memo, result)
         for codes_a, codes_b in items:
-            other = np.empty_like(result)
-            self.matcher.write_levels(codes_a, codes_b, a, b, self.memo, other)
+            some = np.flatnonzero(codes_a.take(a))
+            some = some[codes_b.take(b.take(some)) > 0]
+            other = np.empty(len(some), np.uint8)
+            self.matcher.write_levels(codes_a, codes_b, a[some], b[some], self.memo, other)
             # Taking 1 away wraps "missing" round to the worst, so the best level is the least.
-            result[:] = np.minimum(result - np.uint8(1), other - np.uint8(1)) + np.uint8(1)
+            result[some] = np.minimum(result[some] - np.uint8(1), other - np.uint8(1)) + np.uint8(1)
         if self.crossed:
             self.matcher.mark_swaps(self._hashes_a, self.crossed[1], a, b, self._first_weak_level, result)
 
@@ -79,13 +81,13 @@ class EncodedField:
 
     def key(self, part: str, side: Side, rows: Ints) -> Ints:
         """What these records are blocked on: the hash of their value or of a part of it, 0 if there is none."""
-        codes = (self.values.a if side == "a" else self.values.b)[0][rows]
+        codes = (self.values.a if side == "a" else self.values.b)[0].take(rows)
         if part == "either_order" and self.crossed:
             own, other = self.values.hashes[codes], self.crossed[side == "b"][rows]
             return combined(np.minimum(own, other), np.maximum(own, other))
         if part and part not in self.part_hashes:
             self.part_hashes[part] = hashes(comparator_of(self.settings).keys[part](self.values.texts))
-        return (self.part_hashes[part] if part else self.values.hashes)[codes]
+        return (self.part_hashes[part] if part else self.values.hashes).take(codes)
 
     def between(self, left: Side, rows_left: Ints | slice, right: Side, rows_right: Ints | slice) -> "EncodedField":
         """The same field, with some records of either file as A and some as B."""

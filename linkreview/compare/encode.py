@@ -19,8 +19,8 @@ from linkreview.settings import Settings
 from linkreview.settings.comparison import Field
 
 MOST_FIELDS = 60
-# Up to this many distinct values, the level of each two is worked out once and remembered.
-_MOST_REMEMBERED = 2000
+# A table of levels of up to this many cells pays for itself in any scan.
+_SMALL_MEMO = 4_000_000
 _MOST_TRAIT_VALUES = 200
 
 
@@ -110,7 +110,7 @@ def _encoded(field: Field, values: dict[str, Values], by_frequency: bool) -> Enc
     levels = levels_of(field)
     scale, outcomes = build_scale(levels, masses)
     matcher = build_matcher(levels, comparator_of(field).describe(own.texts, field), bands, outcomes)
-    memo = np.zeros((size, size), np.uint8) if size <= _MOST_REMEMBERED else NO_MEMO
+    memo = np.zeros(own.memo_shape, np.uint8) if np.prod(own.memo_shape) <= _SMALL_MEMO else NO_MEMO
     encoded = EncodedField(field, own, scale, matcher, memo)
     if other := values.get(field.swaps_with or ""):
         encoded = replace(encoded, crossed=(other.hashes[other.a[0]], other.hashes[other.b[0]]))

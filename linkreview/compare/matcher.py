@@ -5,7 +5,7 @@ really compared, without the GIL, costs far less than tables of all distinct val
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,13 +33,25 @@ class Matcher:
     numbers: Floats
     vectors: Floats
     outcomes: Levels
+    set_columns: tuple[int, ...]
 
     def write_levels(self, codes_a: Ints, codes_b: Ints, a: Ints, b: Ints, memo: Levels, result: Levels) -> None:
-        """Levels of the values `codes_a[a]` and `codes_b[b]`. `memo` is empty, or square and shared between calls."""
+        """Levels of the values `codes_a[a]` and `codes_b[b]`. `memo` has rows for the first values, and is shared."""
         _match(
             self.steps, self.limits, self.facts, self.characters, self.members, self.numbers, self.vectors,
             self.outcomes, codes_a, codes_b, a, b, memo, np.zeros(256, np.int64), result,
         )  # fmt: skip
+
+    def take(self, values: Ints) -> "Matcher":
+        """A matcher that knows these values alone, numbered in this order."""
+        facts = self.facts[values]
+        characters, facts[:, _START] = _runs(self.characters, facts[:, _START], facts[:, _LENGTH])
+        members = self.members[:0]
+        for column in self.set_columns:
+            words, starts = _runs(self.members, facts[:, column + 1], facts[:, column + 2])
+            members, facts[:, column + 1] = np.append(members, words), starts + len(members)
+        numbers, vectors = (array[values] if len(array) else array for array in (self.numbers, self.vectors))
+        return replace(self, facts=facts, characters=characters, members=members, numbers=numbers, vectors=vectors)
 
     def mark_swaps(self, hashes_a: Ints, hashes_b: Ints, a: Ints, b: Ints, weak: int, result: Levels) -> None:
         """Give the swapped level, the last but one, to pairs at level `weak` or worse where A's value is B's other one.
@@ -88,7 +100,14 @@ def build_matcher(levels: Sequence[Level], features: Features, bands: Ints, outc
         np.empty(0) if features.numbers is None else np.array(features.numbers, np.float64),
         np.empty((0, 0), np.float32) if features.vectors is None else np.array(features.vectors, np.float32),
         outcomes,
+        tuple(place[name] for name in features.sets),
     )
+
+
+def _runs(items: Ints, starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """These runs of items laid end to end, and where each now starts."""
+    new_starts = np.cumsum(sizes) - sizes
+    return items[np.repeat(starts - new_starts, sizes) + np.arange(sizes.sum())], new_starts
 
 
 def _word_sets(texts: Sequence[str]) -> tuple[Ints, Ints, Ints, Ints]:
@@ -135,10 +154,10 @@ def _match(
     outcomes: Levels, codes_a: Ints, codes_b: Ints, a: Ints, b: Ints, memo: Levels, places: Ints, result: Levels,
 ) -> None:  # fmt: skip
     """One function, because numba counts references to every array that it passes on, which would double the time."""
-    remembering = len(memo) > 0
     for pair in range(len(result)):
         x = np.uint32(codes_a[np.uint32(a[pair])])
         y = np.uint32(codes_b[np.uint32(b[pair])])
+        remembering = x < len(memo)
         if remembering and memo[x, y] != NOT_YET:
             result[pair] = memo[x, y] - 1
             continue

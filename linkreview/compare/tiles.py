@@ -9,7 +9,7 @@ from linkreview.compare.hashing import Numbering, hashes
 from linkreview.core.arrays import Ints, Levels
 from linkreview.core.kernels import kernel
 
-TILE_PAIRS = 1 << 18
+TILE_PAIRS = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class TilePatterns:
 
 def pattern_keys(levels: Levels) -> Ints:
     """From (fields, pairs). A pattern of many fields fits no machine word, so it goes by a 64-bit hash."""
-    keys = np.ones(levels.shape[1], np.int64)
+    keys = np.empty(levels.shape[1], np.int64)
     _add_levels(np.require(levels, np.uint8, "CW"), hashes([f"field {number}" for number in range(len(levels))]), keys)
     return keys
 
@@ -119,10 +119,14 @@ def _list_pairs(
 
 @kernel
 def _add_levels(levels: Levels, factors: Ints, keys: Ints) -> None:
-    for field in range(len(levels)):
-        factor = factors[field]
-        for pair in range(len(keys)):
-            keys[pair] += factor * levels[field, pair]
+    for start in range(0, len(keys), 1024):  # a stretch that stays in the nearest cache while each field is added
+        stretch = keys[start : start + 1024]
+        for pair in range(len(stretch)):
+            stretch[pair] = 1
+        for field in range(len(levels)):
+            factor, own = factors[field], levels[field, start : start + 1024]
+            for pair in range(len(stretch)):
+                stretch[pair] += factor * own[pair]
 
 
 @kernel

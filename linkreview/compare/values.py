@@ -28,6 +28,11 @@ class Values:
     a: Ints
     b: Ints
 
+    @property
+    def memo_shape(self) -> tuple[int, int]:
+        """A's values are numbered first, so a table of levels needs rows for them alone."""
+        return int(self.a.max(initial=0)) + 1, len(self.texts)
+
 
 def read_values(field: Field, a: Table, b: Table, settings_a: FileSettings, settings_b: FileSettings) -> Values:
     codes_a, texts_a = _tidy_items(field, a, field.a, settings_a)

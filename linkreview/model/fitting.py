@@ -1,12 +1,14 @@
 """A Comparison -> a Fit."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 
 from linkreview.compare.blocking import key_source, plan
 from linkreview.compare.comparison import Comparison
 from linkreview.compare.hashing import combined
+from linkreview.compare.memos import with_memos
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
@@ -40,6 +42,8 @@ def fit(
     planned = plan(comparison, passes, progress)
     if not sum(planned.pairs_by_pass):
         raise InputError("No pair of records agrees on the keys of any blocking pass. Add a pass with fewer keys.")
+    if not scheduler:
+        planned = replace(planned, comparison=with_memos(comparison, sum(planned.pairs_by_pass), progress))
     layout = Layout.of([field.scale for field in comparison.fields])
     # A key that is no evidence cannot raise a pair's weight, so sharing a block has to raise its prior instead.
     sources = (key_source(comparison, key)[0] for blocking in passes for key in blocking.keys)

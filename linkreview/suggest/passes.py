@@ -20,6 +20,8 @@ _UNBLOCKED_COMPARISONS = 40_000_000
 _PAIRS_PER_RECORD, _LEAST_PAIRS = 50, 2_000_000
 _MOST_PASSES, _MOST_KEYS, _BEAM = 32, 8, 6
 _SIMULATED = 16384
+# Each pass also costs an index, and a line for the analyst to read: so many even shares of the budget that is left.
+_PASS_OVERHEAD = 5
 _SWAPPED = ":either_order"
 _PILOT_RECORDS, _PILOT_PASSES = 2000, 10
 
@@ -54,13 +56,14 @@ class _Keys:
 def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ...]:
     """No passes means that every pair is compared."""
     n_a, n_b = comparison.n_a, comparison.n_b
-    if n_a * n_b * len(comparison.fields) <= _UNBLOCKED_COMPARISONS:
+    values_a_pair = sum(np.sqrt(len(field.values.a) * len(field.values.b)) for field in comparison.fields)
+    if n_a * n_b * values_a_pair <= _UNBLOCKED_COMPARISONS:
         return ()
     progress.report("Choosing blocking passes")
     rng = np.random.default_rng(comparison.settings.seed)
     keys = _offered_keys(comparison)
     budget = max(_PAIRS_PER_RECORD * (min(n_a, n_b) + np.sqrt(n_a * n_b)), _LEAST_PAIRS)
-    linkable = min(np.log(max(n_a, n_b)) - 2, np.median(keys.information(_guessed(keys, 0.1, 256, rng))) - 1)
+    linkable = min(np.log(max(n_a, n_b)) - 3, np.median(keys.information(_guessed(keys, 0.1, 256, rng))) - 1)
 
     def cover(agrees: Flags, pairs: float, passes: int) -> list[tuple[tuple[int, ...], float]]:
         return _cover(keys, agrees[:, keys.information(agrees) >= linkable], pairs, passes, progress)
@@ -158,8 +161,8 @@ def _simulated(keys: _Keys, matches: Flags, rng: np.random.Generator) -> Flags:
     if not found:
         return guessed
     first, second = (matches[:, rng.integers(0, found, _SIMULATED)] for _ in range(2))
-    piled = (rng.random((keys.field.max() + 1, _SIMULATED), np.float32) < 0.6)[keys.field]
-    is_guess = rng.random(_SIMULATED) < 0.05 + 0.95 * 30 / (30 + found)
+    piled = (rng.random((keys.field.max() + 1, _SIMULATED), np.float32) < 0.7)[keys.field]
+    is_guess = rng.random(_SIMULATED) < 0.25 + 0.75 * 30 / (30 + found)
     return np.where(is_guess, guessed, first & (second | ~piled))
 
 
@@ -176,8 +179,7 @@ def _cover(
     spent = 0.0
     for _ in range(3 * most):
         progress.check()
-        # Each pass also costs an index, and a line for the analyst to read: this stands for both.
-        overhead = 0.7 * (budget - spent) / (most - len(chosen))
+        overhead = _PASS_OVERHEAD * (budget - spent) / (most - len(chosen))
         found = _best_pass(keys, words, waiting, overhead, budget - spent, measured)
         if found is None:
             break
@@ -188,12 +190,16 @@ def _cover(
         if pairs > min(1.5 * guess + overhead / 2, budget - spent):
             continue
         met = np.bitwise_and.reduce(words[list(conjunction)]) & waiting
-        chosen.append((conjunction, float(np.bitwise_count(met).sum()) / count))
+        gain = float(np.bitwise_count(met).sum()) / count
+        narrower = [earlier for earlier in chosen if set(conjunction) <= set(earlier[0])]
+        chosen = [earlier for earlier in chosen if earlier not in narrower]
+        chosen.append((conjunction, gain + sum(share for _, share in narrower)))
+        spent -= sum(measured[earlier] for earlier, _ in narrower)
         waiting &= ~met
         spent += pairs
         if len(chosen) == most or not waiting.any():
             break
-    return chosen
+    return sorted(chosen, key=lambda found: -found[1])
 
 
 def _best_pass(
