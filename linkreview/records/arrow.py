@@ -12,6 +12,7 @@ from linkreview.records.table import Column
 
 # Converting holds the GIL, so it goes in steps that the window does not notice.
 STEP = 100_000
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\ufeff\u200b"
 
 
 def to_numpy(array: pa.Array, dtype: type) -> np.ndarray:
@@ -57,7 +58,7 @@ def to_column(cells: pa.ChunkedArray | pa.Array) -> Column:
         cells = cells.cast(pa.float64()) if was_float else cells
     is_text = pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
     if is_text:
-        cells = pc.utf8_trim_whitespace(cells)
+        cells = pc.utf8_trim(cells, _PADDING)
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()

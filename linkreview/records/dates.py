@@ -153,7 +153,7 @@ def _from_parts(columns: list[Column]) -> tuple[Ints, ParsedDates]:
     packed = np.zeros(len(columns[0]), np.int32)
     for column, read, scale in zip(columns, readers, (10_000, 100, 1), strict=False):
         numbers = np.array([read(value) for value in column.values], np.int32)
-        if read is _year and np.mean([len(value) == 4 for value in column.values if value] or [0]) > 0.5:
+        if read is _year and np.mean([len(value) == 4 for value in column.values if value] or [False]) > 0.5:
             # Among four-digit years, 99 or 00 says "not known".
             numbers[[len(value) == 2 for value in column.values]] = 0
         packed += numbers[column.codes] * scale

@@ -114,9 +114,11 @@ def _footer(text: _Text, start: int, width: int, footer_rows: int | None) -> tup
     while ends[-1] > start and len(ends) <= _TAIL_LINES:
         ends.append(max(start, text.data.rfind(b"\n", 0, ends[-1] - 1) + 1))
     lines = [text.data[begin:end] for begin, end in zip(ends[:0:-1], ends[-2::-1], strict=True)]
-    # A line with an odd number of quotation marks is part of a longer row, which is a record.
+    # A line with an odd number of quotation marks is part of a longer row. That is a record, as is a huge line.
     whole = [
-        ["-"] * width if line.count(b'"') % 2 else next(_Text(text.name, line, text.separator).rows())[2]
+        ["?"] * width
+        if line.count(b'"') % 2 or len(line) > limits.CELL_LENGTH
+        else next(_Text(text.name, line, text.separator).rows())[2]
         for line in lines
     ]
     footer = outline.count_footer(whole, width, footer_rows)

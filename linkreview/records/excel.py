@@ -71,7 +71,7 @@ def _choose_sheet(
     largest, filled = None, 0
     for name in visible if wanted is None else [wanted]:
         progress.check()
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height:
             filled += 1
             if largest is None or sheet.height * sheet.width > largest.height * largest.width:

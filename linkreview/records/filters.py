@@ -47,4 +47,4 @@ def meets(table: Table, condition: Condition, date_orders: Mapping[str, DateOrde
 
 def _holds_whole_dates(table: Table, column: str) -> bool:
     dates = read_dates(table[column].values[:1000])
-    return bool(np.mean(dates.valid & (dates.day > 0)) > 0.5)
+    return bool(np.sum(dates.valid & (dates.day > 0)) > 0.25 * len(dates.day))

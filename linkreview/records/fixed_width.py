@@ -58,8 +58,6 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
     header, first = outline.find_header(rows, reading.header_row)
     if reading.layout and reading.header_row is None and header is not None and not _names(rows[header], layout, rows):
         header, first = None, 0
-    if first < len(head) and "-" in head[first] and not head[first].strip("-=+ "):
-        first += 1
     last = [cells(line) for line in lines[max(first, len(lines) - outline.SAMPLE_ROWS) :].to_pylist()]
     footer = outline.count_footer(last, len(layout), reading.footer_rows)
     body = lines[first : len(lines) - footer]

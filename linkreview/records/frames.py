@@ -31,7 +31,7 @@ def _column(series: Any) -> Column:
         )
     codes, values = series.factorize()
     if series.dtype == np.float32:
-        values = values.astype(str).astype(float)
+        values = np.asarray(values, np.float32).astype(str).astype(float)
     # A missing value has code -1, which is the blank at the end.
     texts = Column.of([as_text(value).strip() for value in values.tolist()] + [""] * bool((codes < 0).any()))
     return Column(texts.codes[codes], texts.values)

@@ -13,7 +13,8 @@ from linkreview.records.table import Column
 
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*,(?:\d{1,2}|\d{4,})|[+-]?0,\d+|[+-]?\d+\.\d{3},\d+")
-_SPACING = str.maketrans({" ": "", "\u00a0": "", "\u202f": "", "'": "", "\u2212": "-"})
+_WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
+_SPACING = str.maketrans({" ": "", "\u00a0": "", "\u202f": "", "'": "", "\u2212": "-"}) | _WIDE_DIGITS
 
 
 def read_numbers(values: Texts | Sequence[str]) -> Floats:

@@ -15,6 +15,7 @@ _FOOTER = re.compile(
     r"|end of|generated|exported|printed|page \d|\d[\d,. ]* (?:rows?|records?))(?!\w)",
     re.IGNORECASE,
 )
+_UNIT = re.compile(r"[-=]+|\(\D*\)|\[\D*\]|years?|[dmy]{2,4}([-/.]?[dmy]{2,4}){1,2}", re.IGNORECASE)
 _NUMBER_OR_DATE = re.compile(r"[+-]?\d[\d.,/: -]*")
 
 
@@ -69,6 +70,11 @@ def looks_like_record(row: Row, below: Sequence[Row]) -> bool | None:
     return all(numeric) if numeric else None
 
 
+def is_units(row: Row) -> bool:
+    """A rule of dashes, or a row such as `(years)`, `dd/mm/yyyy`."""
+    return filled(row) > 0 and all(_UNIT.fullmatch(cell) for cell in row if cell)
+
+
 def count_footer(last_rows: Sequence[Row], width: int, footer_rows: int | None = None) -> int:
     """How many of the last rows are not records. A record that holds only an id is still a record."""
     footer = taken = 0
@@ -82,7 +88,7 @@ def count_footer(last_rows: Sequence[Row], width: int, footer_rows: int | None =
             if taken > footer_rows:
                 break
             footer = count
-        elif _is_total(row, width) or (len(row) == 1 < width and " " in row[0].strip()):
+        elif _is_total(row, width) or (len(row) == 1 < width and not row[0].strip().isalnum()):
             footer = count
         elif filled(row) > 1 or width < 3 or taken > 10:
             break

@@ -35,7 +35,8 @@ class Records:
     def ids(self) -> Texts:
         """With no id column, the rows of the file are numbered from 1."""
         if self.id_column is None:
-            return np.array([str(row + 1) for row in self.source_rows.tolist()], object)
+            rows = self.source_rows if self.source.origin is None else self.source.origin[self.source_rows]
+            return np.array([str(row + 1) for row in rows.tolist()], object)
         return self.id_column.cells()
 
     @cached_property

@@ -6,6 +6,8 @@ import numpy as np
 
 from linkreview.records.table import Column, Table
 
+LISTED = 300
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -21,9 +23,9 @@ class Profile:
         return self.filled / max(self.rows, 1)
 
 
-def profile(column: Column, commonest: int = 5) -> Profile:
+def profile(column: Column) -> Profile:
     counts = np.where(column.values == "", 0, column.counts())
-    top = np.argsort(-counts, kind="stable")[:commonest]
+    top = np.argsort(-counts, kind="stable")[:LISTED]
     values = tuple((column.values[code], int(counts[code])) for code in top if counts[code])
     return Profile(len(column), int(counts.sum()), int(np.count_nonzero(counts)), values)
 

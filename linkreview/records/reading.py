@@ -1,7 +1,6 @@
 """Any file to a table of text."""
 
 import hashlib
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,8 @@ from linkreview.core.arrays import Flags
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.records import limits, outline
-from linkreview.records.source import Skipped, Source, Understood
+from linkreview.records.source import Skipped, Source
+from linkreview.records.spreadsheet_damage import mended
 from linkreview.records.table import Column, Table
 from linkreview.settings.files import FileSettings, Format, Reading
 
@@ -32,7 +32,6 @@ EXTENSIONS: dict[Format, tuple[str, ...]] = {
     "spss": (".sav", ".zsav", ".por"),
     "sas": (".sas7bdat", ".xpt"),
 }
-_SHORTENED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
 _DEFAULTS = FileSettings()
 
 
@@ -93,7 +92,10 @@ def _read_text(path: Path, kind: Format | None, reading: Reading, progress: Prog
         from linkreview.records.fixed_width import read_fixed_width
 
         kind, source = "fixed_width", read_fixed_width(path.name, data, reading, progress)
-    return Source(source.table, source.understood.replace(format=kind, encoding=encoding))
+    warnings = source.understood.warnings
+    if not reading.encoding and not encoding.startswith(("ascii", "utf", "windows-1252")):
+        warnings += (f"its encoding seems to be {encoding}. Check the accented letters, or choose the encoding.",)
+    return Source(source.table, source.understood.replace(format=kind, encoding=encoding, warnings=warnings))
 
 
 def finished(source: Source, file_settings: FileSettings) -> Source:
@@ -106,20 +108,26 @@ def finished(source: Source, file_settings: FileSettings) -> Source:
     table = Table(table.name, columns)
     empty = _rows_holding(table, dict.fromkeys(columns, ""))
     headers = _rows_holding(table, {name: name for name in columns}) & (len(columns) > 1)
-    skipped = [Skipped(why, int(rows.sum())) for why, rows in (("empty", empty), ("the header again", headers))]
-    if empty.any() or headers.any():
-        table = table.take(np.flatnonzero(~empty & ~headers))
+    units = np.zeros(len(table), bool)
+    units[:1] = len(table) > 1 and outline.is_units([column[0] for column in columns.values()])
+    not_records = {"empty": empty, "the header again": headers, "units under the header": units}
+    skipped = [Skipped(why, int(rows.sum())) for why, rows in not_records.items()]
+    if any(rows.count for rows in skipped):
+        table = table.take(np.flatnonzero(~(empty | headers | units)))
     if not len(table):
         raise outline.NoRecords(table.name)
     table = Table(table.name, {name: table[name] for name in file_settings.columns or columns})
     for name, column in table.columns.items():
         _check_cell_length(table.name, name, column)
+    table, warnings = mended(table)
+    if understood.header_row == 0 and understood.format != "fixed_width":
+        warnings.append("it is read as having no header, so its columns are numbered.")
     return Source(
         table,
         understood.replace(
             all_columns=tuple(columns),
             skipped=(*understood.skipped, *(rows for rows in skipped if rows.count)),
-            warnings=(*understood.warnings, *_warnings(table, understood)),
+            warnings=(*understood.warnings, *warnings),
         ),
     )
 
@@ -137,15 +145,3 @@ def _check_cell_length(file: str, name: str, column: Column) -> None:
     lengths = column.lengths()
     if lengths.max() > limits.CELL_LENGTH:
         raise limits.long_cell(file, f"row {np.argmax(lengths[column.codes]) + 1:,}, column '{name}'")
-
-
-def _warnings(table: Table, understood: Understood) -> list[str]:
-    warnings = [
-        f"column '{name}' holds numbers that a spreadsheet has shortened, as in 1.23E+11, and their last digits are "
-        "lost. Ask for the file again with that column as text."
-        for name, column in table.columns.items()
-        if any(map(_SHORTENED_NUMBER.fullmatch, column.values[:200]))
-    ]
-    if understood.header_row == 0 and understood.format != "fixed_width":
-        warnings.append("it is read as having no header, so its columns are numbered.")
-    return warnings

@@ -52,10 +52,11 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`name` is the file's name, for messages."""
+    """`name` is the file's name, for messages. `origin` is the file's row for each row, once duplicates are merged."""
 
     name: str
     columns: Mapping[str, Column]
+    origin: Ints | None = None
 
     @classmethod
     def of(cls, name: str, cells: Mapping[str, Iterable[str]]) -> "Table":

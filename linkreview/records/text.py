@@ -48,7 +48,11 @@ def _unpacked(path: Path, progress: Progress) -> bytes:
 def _detected(data: bytes, name: str) -> str:
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    # A few accented names are thin evidence, and most files that are not Unicode are Windows-1252.
+    guesses = chardet.detect_all(data, max_bytes=len(data), prefer_superset=True, ignore_threshold=True)
+    encoding = max(guesses, key=lambda guess: guess["confidence"] * (1 + (guess["encoding"] == "Windows-1252")))[
+        "encoding"
+    ]
     if encoding is None:
         raise InputError(
             f"{name} is not a table that can be read. Save it as CSV, Excel, Parquet, Stata, SPSS or SAS, "

@@ -1,0 +1,190 @@
+"""The blocking passes, with the number of pairs that they compare."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from linkreview.compare.blocking import key_names, plan
+from linkreview.compare.comparison import Comparison
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.gui.files.editing import Editor, Picker
+from linkreview.gui.page import Page
+from linkreview.gui.widgets.cards import Figure
+from linkreview.gui.widgets.controls import button, column, row
+from linkreview.gui.widgets.table import LazyTable
+from linkreview.gui.widgets.text import Label, count, duration
+from linkreview.settings.comparison import Pass
+
+
+@dataclass(frozen=True)
+class Workload:
+    pairs_by_pass: tuple[int, ...]
+    pairs: int
+    all_pairs: int
+    seconds: float
+    never_a: int
+    never_b: int
+
+    @classmethod
+    def of(cls, comparison: Comparison, passes: Sequence[Pass], progress: Progress) -> "Workload":
+        made = plan(comparison, passes, progress)
+        never = len(made.never_compared_a), len(made.never_compared_b)
+        return cls(made.pairs_by_pass, made.pairs, made.all_pairs, made.expected_seconds, *never)
+
+    def __str__(self) -> str:
+        return f"{count(self.pairs, 'pair')}, {self.time}"
+
+    @property
+    def time(self) -> str:
+        return ("about " if self.seconds >= 1 else "") + duration(self.seconds)
+
+
+def _key_label(key: str) -> str:
+    name, _, part = key.rpartition(":")
+    return f"{name} ({part.replace('_', ' ')})" if name else key
+
+
+class BlockingTab(QWidget):
+    counted = Signal()
+
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self._page, self._linkage = page, page.linkage
+        self.workload: Workload | None = None
+        self._counted: object = None
+        self.hint = Label(role="muted", wrap=True)
+        self.table = LazyTable("Blocking passes")
+        self.table.setSelectionMode(LazyTable.SelectionMode.SingleSelection)
+        self.table.row_chosen.connect(self._enable)
+        self.table.row_opened.connect(self._edit)
+        self.add = button("Add a pass…", lambda: PassDialog(page, None).open())
+        self.edit = button("Edit…", self._edit)
+        self.remove = button("Remove", self._remove)
+        self.every_pair = button("Compare every pair", lambda: self._choose(()))
+        self.suggest = button("Suggest again", lambda: self._choose(None))
+        self.pairs, self.time, self.never = map(Figure, ("Pairs compared", "Time to compare them", "Never compared"))
+        buttons = row(self.add, self.edit, self.remove, None, self.every_pair, self.suggest)
+        figures = column(self.pairs, self.time, self.never, None)
+        figures.setSpacing(4)
+        layout = row((column(self.hint, (self.table, 1), buttons), 4), (figures, 1))
+        layout.setSpacing(20)
+        self.setLayout(layout)
+
+    @property
+    def _passes(self) -> tuple[Pass, ...]:
+        return self._linkage.settings.passes or ()
+
+    def refresh(self) -> None:
+        comparison, passes = self._linkage.comparison, self._linkage.settings.passes
+        if (comparison, passes) != self._counted:
+            self._counted, self.workload = (comparison, passes), None
+            if earlier := self._page.workspace.jobs.find("files/pairs"):
+                earlier.cancel()
+            if comparison and passes is not None:
+                self._page.run(
+                    "Counting pairs",
+                    lambda progress: Workload.of(comparison, passes, progress),
+                    self._take,
+                    quiet=True,
+                    key="files/pairs",
+                )
+        self._draw()
+
+    def _take(self, workload: Workload) -> None:
+        if self._counted == (self._linkage.comparison, self._linkage.settings.passes):
+            self.workload = workload
+            self._draw()
+
+    def _draw(self) -> None:
+        work, passes = self.workload, self._passes
+        self.hint.setText(
+            "There is no blocking: every record of A is compared with every record of B, so no link can be lost here."
+            if self._linkage.settings.passes == ()
+            else "To save time, a pair is compared only if it agrees on all the keys of at least one pass."
+        )
+        rows = [
+            (" + ".join(map(_key_label, one.keys)), f"{work.pairs_by_pass[number]:,}" if work else "…", one.why)
+            for number, one in enumerate(passes)
+        ]
+        self.table.show_list(("Pairs that agree on", "Pairs", "Why"), rows)
+        if work:
+            self.pairs.set(f"{work.pairs:,}", f"of {work.all_pairs:,} possible")
+            self.time.set(work.time.capitalize())
+            self.never.set(
+                count(work.never_a + work.never_b, "record"), f"{work.never_a:,} in A, {work.never_b:,} in B"
+            )
+        else:
+            for figure in (self.pairs, self.time, self.never):
+                figure.set("…")
+        self._enable()
+        self.counted.emit()
+
+    def _enable(self) -> None:
+        ready = not self._linkage.read_only and bool(self._linkage.settings.fields)
+        self.add.setEnabled(ready)
+        self.edit.setEnabled(ready and self.table.current_row >= 0)
+        self.remove.setEnabled(ready and self.table.current_row >= 0)
+        self.every_pair.setEnabled(ready and self._linkage.settings.passes != ())
+        self.suggest.setEnabled(ready and self._linkage.chosen.passes is not None)
+
+    def _edit(self) -> None:
+        if self.edit.isEnabled():
+            PassDialog(self._page, self.table.current_row).open()
+
+    def _remove(self) -> None:
+        self._choose(tuple(one for number, one in enumerate(self._passes) if number != self.table.current_row))
+
+    def _choose(self, passes: tuple[Pass, ...] | None) -> None:
+        with self._page.notice.catching():
+            self._linkage.choose(self._linkage.chosen.replace(passes=passes))
+
+
+class PassDialog(Editor):
+    """`number` is None for a new pass."""
+
+    def __init__(self, page: Page, number: int | None) -> None:
+        super().__init__(page, "Blocking pass")
+        self._page, self._number = page, number
+        settings = page.linkage.settings
+        self._passes = list(settings.passes or ())
+        keys = [key for field in settings.fields or () if field.use != "off" for key in key_names(field)]
+        self.keys = Picker("Key", self._count, none="Choose…", most=4)
+        self.keys.show_value(
+            {key: _key_label(key) for key in keys}, () if number is None else self._passes[number].keys
+        )
+        self.result_label = Label(role="muted", wrap=True)
+        self.body.addLayout(column(Label("Compare the pairs that agree on"), self.keys, self.result_label, None))
+        self.resize(760, 190)
+        self._count()
+
+    def apply(self) -> None:
+        if not self.keys.value:
+            raise InputError("Choose at least one key.")
+        made = Pass(self.keys.value, "Chosen by the analyst.")
+        passes = [made if number == self._number else one for number, one in enumerate(self._passes)]
+        linkage = self._page.linkage
+        linkage.choose(linkage.chosen.replace(passes=(*passes, made) if self._number is None else tuple(passes)))
+
+    def _count(self) -> None:
+        comparison, keys = self._page.linkage.comparison, self.keys.value
+        self.result_label.setText("Counting…" if keys and comparison else "A blank agrees with nothing.")
+
+        def show(work: Workload) -> None:
+            if keys == self.keys.value:
+                self.result_label.setText(
+                    f"{work}. On its own, this pass leaves out {count(work.never_a, 'record')} of A "
+                    f"and {work.never_b:,} of B."
+                )
+
+        if keys and comparison:
+            self._page.run(
+                "Counting pairs",
+                lambda progress: Workload.of(comparison, [Pass(keys)], progress),
+                self.while_open(show),
+                failed=self.while_open(self.notice.error),
+                quiet=True,
+                key="files/pass",
+            )

@@ -1,0 +1,51 @@
+"""What a new delivery of a file would change, shown before anything is changed."""
+
+from linkreview.core.progress import Progress
+from linkreview.export.outputs import Outputs
+from linkreview.gui.files.editing import Editor
+from linkreview.gui.page import Page
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.controls import button
+from linkreview.gui.widgets.table import LazyTable
+from linkreview.gui.widgets.text import Label
+from linkreview.linkage.delivery import Delivery
+
+_MOSTLY_NEW = 0.5
+
+
+class DeliveryDialog(Editor):
+    """`changes` is the delivery's table, made off the window's thread."""
+
+    def __init__(self, page: Page, delivery: Delivery, changes: dict[str, list[str]]) -> None:
+        super().__init__(page, "Replace a file", "Use the new file")
+        self._page, self._delivery, self._changes = page, delivery, changes
+        self.summary = Label("\n".join(delivery.describe()), wrap=True)
+        self.table = LazyTable("Records and links that would change")
+        columns = list(changes.values())
+        self.table.show_rows(("Change", "Id in A", "Id in B"), len(columns[0]), lambda row, place: columns[place][row])
+        self.save = button("Save this list…", self._save)
+        self.body.addWidget(Label("Nothing has been changed yet", "heading"))
+        self.body.addWidget(self.summary)
+        self.body.addWidget(self.table, 1)
+        self.footer.insertWidget(0, self.save)
+        if any(len(one.removed) > _MOSTLY_NEW * len(one.new_rows) for one in delivery.changes.values()):
+            self.notice.warn("Most of the earlier records are not in this file. Check that it is the right one.")
+        self.resize(720, 520)
+
+    def apply(self) -> None:
+        self._page.linkage.accept_delivery(self._delivery)
+        self._page.notice.succeed(" ".join(self._delivery.describe()))
+
+    def _save(self) -> None:
+        path = dialogs.ask_save(self, "Save the list of changes", "changes.csv", "CSV (*.csv);;Excel (*.xlsx)")
+        if not path:
+            return
+        new_files = [getattr(file, "path", None) for file in self._delivery.outcome.made.values()]
+        outputs, changes = Outputs([*self._page.linkage.protected, *new_files]), self._changes
+
+        def write(progress: Progress) -> None:
+            with outputs:
+                outputs.table(path, changes, progress)
+
+        saved = self.while_open(lambda _: self.notice.succeed(f"Saved {path.name}."))
+        self._page.run(f"Writing {path.name}", write, saved, failed=self.while_open(self.notice.error))

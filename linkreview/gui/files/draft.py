@@ -1,0 +1,97 @@
+"""One file's settings while they are being edited, and what they would give."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.records.dates import ParsedDates, read_dates
+from linkreview.records.fixed_width import first_lines
+from linkreview.records.prepare import Records, prepare
+from linkreview.records.profiles import Profile, accented_values, profile
+from linkreview.records.reading import read_table
+from linkreview.records.source import Source
+from linkreview.records.table import Table
+from linkreview.records.text import read_text
+from linkreview.settings.files import FileSettings, Reading
+
+_LINES_SHOWN = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """A file read in one way. `dates` are the columns in which the order of day and month matters."""
+
+    reading: Reading
+    source: Source
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    dates: dict[str, ParsedDates] = field(default_factory=dict)
+    accented: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """`settings` is the draft, completed by the suggestions that still fit. `error` says why `records` is None."""
+
+    look: Look | None
+    settings: FileSettings
+    records: Records | None = None
+    error: str = ""
+
+
+def preview(
+    path: Path | None, draft: FileSettings, suggested: FileSettings, earlier: Look | None, progress: Progress
+) -> Preview:
+    look, settings = None, draft
+    try:
+        look = _look(path, draft, earlier, progress)
+        table = look.source.table
+        table = Table(table.name, {name: table[name] for name in draft.columns or table.columns})
+        settings = _completed(draft, suggested, set(table.columns))
+        return Preview(look, settings, prepare(table, settings))
+    except InputError as error:
+        return Preview(look, settings, error=str(error))
+
+
+def _look(path: Path | None, draft: FileSettings, earlier: Look | None, progress: Progress) -> Look:
+    if earlier and (path is None or _will_do(earlier, draft)):
+        if earlier.profiles:
+            return earlier
+        source = earlier.source
+    else:
+        assert path
+        source = read_table(path, FileSettings(reading=draft.reading), progress)
+    look = Look(draft.reading, source, accented=accented_values(source.table))
+    for name, column in source.table.columns.items():
+        progress.check()
+        look.profiles[name] = profile(column)
+        sample = read_dates(column.values[:500])
+        if np.mean(sample.valid & (sample.day > 0)) > 0.4:
+            dates = read_dates(column.values)
+            if dates.order or not dates.settled:
+                look.dates[name] = dates
+    if source.understood.format == "fixed_width" and path and path.is_file():
+        data, _ = read_text(path, source.understood.encoding, progress)
+        skip = max((source.understood.header_row or 1) - 1, 0)
+        look = replace(look, lines=first_lines(data, skip + _LINES_SHOWN)[skip:])
+    return look
+
+
+def _will_do(look: Look, draft: FileSettings) -> bool:
+    wanted = draft.columns or look.source.understood.all_columns
+    available = set(wanted) & set(look.source.understood.all_columns)
+    return look.reading == draft.reading and available <= set(look.source.table.columns)
+
+
+def _completed(draft: FileSettings, suggested: FileSettings, columns: set[str]) -> FileSettings:
+    fitting = {
+        "id": suggested.id if set(suggested.id or ()) <= columns else None,
+        "household": suggested.household if set(suggested.household or ()) <= columns else None,
+        "recodes": tuple(recode for recode in suggested.recodes or () if recode.column in columns),
+        "derived": tuple(derived for derived in suggested.derived or () if set(derived.columns) <= columns),
+    }
+    blanks = {name: value for name, value in fitting.items() if getattr(draft, name) is None}
+    return draft.replace(date_orders=suggested.date_orders | draft.date_orders, **blanks)

@@ -1,0 +1,140 @@
+"""How one file is read and prepared, over a preview that follows every change."""
+
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QTabWidget
+
+from linkreview.core.errors import InputError
+from linkreview.gui.files import edits
+from linkreview.gui.files.columns_tab import ColumnsTab
+from linkreview.gui.files.draft import Look, Preview, preview
+from linkreview.gui.files.editing import Editor, add_tab
+from linkreview.gui.files.entry_tabs import DerivedTab, FilterTab
+from linkreview.gui.files.file_card import show_table
+from linkreview.gui.files.layout_tab import LayoutTab
+from linkreview.gui.files.reading_tab import ReadingTab
+from linkreview.gui.files.recodes_tab import RecodesTab
+from linkreview.gui.page import Page
+from linkreview.gui.widgets.table import LazyTable
+from linkreview.gui.widgets.text import ElidedLabel, count
+from linkreview.linkage.state import of_side
+from linkreview.settings.design import Side
+
+_TYPING_PAUSE_MS = 150
+
+
+class FileDialog(Editor):
+    def __init__(self, page: Page, side: Side) -> None:
+        linkage = page.linkage
+        path, source = linkage.file(side), linkage.source(side)
+        super().__init__(page, f"Set up {path.name if path else f'file {side.upper()}'}")
+        self._page, self._side, self._path = page, side, path
+        self._draft, self._suggested = of_side(linkage.chosen, side), of_side(linkage.settings, side)
+        self._look = Look(self._draft.reading, source) if source else None
+        self._preview: Preview | None = None
+        self._confirmed = False
+        self._timer = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self._timer.timeout.connect(self._update)
+
+        self.reading = ReadingTab(self._change, self._draft, from_file=path is not None)
+        self.fixed_layout = LayoutTab(self._change)
+        self.columns = ColumnsTab(self._change)
+        self.recodes = RecodesTab(self._change)
+        self.derived = DerivedTab(self._change)
+        self.filter = FilterTab(self._change)
+        self._parts: dict[str, Any] = {
+            "Reading": self.reading,
+            "Layout": self.fixed_layout,
+            "Id and columns": self.columns,
+            "Recodes": self.recodes,
+            "Derived columns": self.derived,
+            "Filter": self.filter,
+        }
+        self.tabs = QTabWidget()
+        for title, part in self._parts.items():
+            add_tab(self.tabs, part, title)
+        self.tabs.setTabVisible(1, False)
+        self.caption = ElidedLabel(role="heading")
+        self.table = LazyTable("Preview of the records")
+        self.body.addWidget(self.tabs, 3)
+        self.body.addWidget(self.caption)
+        self.body.addWidget(self.table, 2)
+        self.resize(1100, 660)
+        self._update()
+
+    @property
+    def settled(self) -> bool:
+        return self._preview is not None
+
+    def apply(self) -> None:
+        assert self._preview
+        if not self._preview.records:
+            raise InputError(self._preview.error)
+        linkage = self._page.linkage
+        settings = linkage.chosen
+        if self._draft.derived != of_side(settings, self._side).derived:
+            settings = edits.with_derived_kept(linkage)
+        settings = settings.replace(**{self._side: self._draft})
+        columns = set(self._preview.records.table.columns)
+        fields = [field for field in settings.fields or () if set(getattr(field, self._side)) <= columns]
+        if len(fields) < len(settings.fields or ()):
+            gone = ", ".join(f"'{field.name}'" for field in settings.fields or () if field not in fields)
+            self._page.notice.inform(f"These fields have lost their columns, and were removed: {gone}.")
+            settings = edits.with_fields(settings, fields)
+        linkage.choose(settings)
+
+    def confirm(self) -> None:
+        """Waits for the preview, so that what is chosen has been seen to work."""
+        self._confirmed = not self.settled
+        if self.settled:
+            super().confirm()
+
+    def _change(self, **changes: Any) -> None:
+        """Takes the fields of FileSettings and of its Reading."""
+        reading = {name: changes.pop(name) for name in self._draft.reading.__struct_fields__ if name in changes}
+        self._draft = self._draft.replace(reading=self._draft.reading.replace(**reading), **changes)
+        self._preview = None
+        self._timer.start()
+
+    def _update(self) -> None:
+        path, draft, suggested, look = self._path, self._draft, self._suggested, self._look
+        self.caption.setText("Reading…")
+
+        def show(made: Preview) -> None:
+            if draft is self._draft:
+                self._show(made)
+
+        self._page.run(
+            "Previewing",
+            lambda progress: preview(path, draft, suggested, look, progress),
+            self.while_open(show),
+            failed=self.while_open(lambda message: show(Preview(None, draft, error=message))),
+            quiet=True,
+            key="files/preview",
+        )
+
+    def done(self, result: int) -> None:
+        self._timer.stop()
+        if job := self._page.workspace.jobs.find("files/preview"):
+            job.cancel()
+        super().done(result)
+
+    def _show(self, made: Preview) -> None:
+        self._preview, self._look = made, made.look or self._look
+        look, records = made.look, made.records
+        self.tabs.setTabVisible(1, bool(look.lines) if look else self._draft.reading.layout is not None)
+        for part in self._parts.values():
+            if look:
+                part.show_preview(made, look)
+            part.setEnabled(bool(look) or part in (self.reading, self.fixed_layout))
+        show_table(self.table, records.compared if records else look.source.table if look else None)
+        if records:
+            kept = f"{len(records):,} of " if len(records) < len(records.source) else ""
+            self.caption.setText(f"{kept}{count(len(records.source), 'record')}, as they will be compared")
+            self.notice.clear()
+        else:
+            self.caption.setText("The file as it was read" if look else "Nothing could be read")
+            self.notice.error(made.error)
+        if self._confirmed:
+            self.confirm()
