@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from linkreview.export.outputs import Outputs
-    from linkreview.linkage.results_releases import draft, released_links, releases, releases_sheet
+    from linkreview.linkage.results_releases import differences, released_links, releases, releases_sheet
     from linkreview.linkage.state import Stage
 
     with opened(args.project, args.differences, table=args.output) as results, Outputs() as outputs:
@@ -28,7 +28,9 @@ def run(args: argparse.Namespace) -> None:
             raise InputError("Nothing has been signed off yet. Run `linkreview sign-off PROJECT` first.")
         if args.output:
             outputs.table(args.output, released_links(linkage, number).columns, progress)
-        since = draft(results, number) if args.differences or linkage.is_current(Stage.SAMPLE) else None
+        since = (
+            differences(results, number) if number and (args.differences or linkage.is_current(Stage.SAMPLE)) else None
+        )
         if since and args.differences:
             outputs.table(args.differences, since.changes, progress)
         show(releases_sheet(linkage).as_text() + str(since or ""))

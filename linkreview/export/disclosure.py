@@ -15,7 +15,7 @@ def withheld_groups(groupings: Sequence[Ints], sizes: Sequence[Ints]) -> list[Fl
 
     `sizes` has, for each grouping, (counts, groups): every count of a group that the report gives or implies.
     """
-    withheld = [_small(size).any(axis=0) for size in sizes]
+    withheld = [np.asarray(_small(size).any(axis=0)) for size in sizes]
     while True:
         for flags, size in zip(withheld, sizes, strict=True):
             _complete(flags, size)

@@ -43,6 +43,8 @@ def render(report: Report) -> str:
     )
     toml = to_toml(without_values(report.settings))
     compact = re.sub(r"\[\n(.*?),\n\]", lambda items: f"[{_one_line(items[1])}]", toml, flags=re.DOTALL)
+    compact = re.sub(r"^\w+ = \[\]\n", "", compact, flags=re.MULTILINE)
+    compact = re.sub(r"^\[[\w.]+\]\n\n", "", compact, flags=re.MULTILINE)
     return environment.get_template("report.html").render(report=report, settings=compact, frame=charts)
 
 

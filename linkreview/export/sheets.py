@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 NOT_KNOWN = "–"
+# The headers of a plain list of figures.
+FIGURES = ("Figure", "Value")
 
 
 class Interval(Protocol):
@@ -57,9 +59,16 @@ def figure(value: float) -> str:
     return whole(value) if not abs(value) < 10_000 else f"{value:.4g}"
 
 
+def to_precision(value: float, error: float) -> str:
+    """With the decimals that show two figures of its standard error."""
+    if not error > 1e-12:
+        return figure(value)
+    return f"{value:,.{max(1 - math.floor(math.log10(error)), 0)}f}"
+
+
 def span(low: str, high: str) -> str:
-    if low == NOT_KNOWN:
-        return NOT_KNOWN
+    if low in (NOT_KNOWN, high):
+        return low
     return f"{low} or more" if high == NOT_KNOWN else f"{low} to {high}"
 
 
@@ -70,7 +79,9 @@ def count_cells(estimate: Interval) -> tuple[str, str]:
 def rate_cells(estimate: Interval | None) -> tuple[str, str]:
     if estimate is None:
         return NOT_KNOWN, NOT_KNOWN
-    return percent(estimate.value), span(percent(estimate.low), percent(estimate.high))
+    decimals = 2 if estimate.high - estimate.low < 0.01 else 1
+    value, low, high = (percent(each, decimals) for each in (estimate.value, estimate.low, estimate.high))
+    return value, span(low, high)
 
 
 def moment(time: str) -> str:

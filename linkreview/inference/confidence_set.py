@@ -19,7 +19,7 @@ TEST_SIZE = 0.025
 @dataclass(frozen=True)
 class ConfidenceSet:
     """Every one-to-one set of links that leaves out at most `most_left_out` unique pairs, holds at most `most_far`
-    pairs that are not close, and holds no pair that disagrees on every field.
+    pairs that are not close, and, if it `excludes` them, holds no pair that disagrees on every field.
 
     In the paper's letters: X, s, c and ξ, which is the share of true pairs that are not close.
     """
@@ -29,6 +29,7 @@ class ConfidenceSet:
     close_matching: int
     smaller_file: int
     error_rate: float
+    excludes: bool = True
 
     @property
     def most_left_out(self) -> int:
@@ -71,7 +72,7 @@ def membership(close: ClosePairs, bounds: ConfidenceSet, a: Ints, b: Ints) -> Me
     left_out = int((~np.isin(pair_keys(*close.unique_pairs.T), pair_keys(a, b))).sum())
     far = int((~close.are_close(a, b)).sum())
     excluded = int(close.disagree_everywhere(a, b).sum())
-    inside = left_out <= bounds.most_left_out and far <= bounds.most_far and not excluded
+    inside = left_out <= bounds.most_left_out and far <= bounds.most_far and not (excluded and bounds.excludes)
     return Membership(left_out, far, excluded, inside)
 
 

@@ -26,7 +26,7 @@ class Pooled:
 
 def regress(predictors: Floats, response: Floats, draws: Iterable[Ints]) -> Pooled:
     """Each draw is a set of links, (n, 2), with the predictors' file first. Pairs that hold a NaN are left out."""
-    complete = ~np.isnan(predictors).any(axis=1)
+    complete = ~np.isnan(predictors.sum(axis=1))
     fits, sizes = [], []
     for draw in draws:
         rows, partners = draw[complete[draw[:, 0]] & ~np.isnan(response[draw[:, 1]])].T

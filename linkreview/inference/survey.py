@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.inference.estimates import (
+    UNCLASSIFIED,
     Breakdown,
     Estimate,
     Listing,
@@ -76,7 +77,8 @@ def survey_estimate(
     counted_total = float(census.counts.sum())
     own_sizes = census.group_sizes(groups) if census.group is not None else None
     overall, grouped = _Tallies(sample, survey.counts, 1), _Tallies(sample, survey.counts, groups)
-    census_sizes, share_variances = [], []
+    census_sizes: list[Floats | None] = []
+    share_variances: list[list[float]] = []
     for draw in draws:
         in_census, in_survey = counted(draw, census, survey)
         linked = np.zeros(len(survey.counts), bool)
@@ -119,8 +121,8 @@ class _Tallies:
 
     def __init__(self, sample: Sample, counts: Flags, groups: int) -> None:
         self._sample, self._counts, self._groups = sample, counts, groups
-        self.surveyed: list[Floats] = []
-        self._matched: list[Floats] = []
+        self.surveyed: list[np.ndarray] = []
+        self._matched: list[np.ndarray] = []
         self._links: list[Ints] = []
         self._sampling: list[list[float]] = []
         self.quantiles: list[float] = []
@@ -184,7 +186,9 @@ def _each_by_its_coverage(
     parts = []
     for g, (value, counted_here) in enumerate(zip(sizes.tolist(), seen.mean(axis=0).tolist(), strict=True)):
         coverage, low, high = tallies.coverage(g), math.nan, math.nan
-        if coverage and coverage.low > 0:
+        if math.isclose(value, counted_here) and g == UNCLASSIFIED:
+            low = high = value
+        elif coverage and coverage.low > 0:
             moved = value - counted_here / coverage.value
             low, high = max(counted_here / coverage.high + moved, counted_here), counted_here / coverage.low + moved
         parts.append(Population(Estimate(value, low, high), coverage, None, tallies.mean_links(g)))

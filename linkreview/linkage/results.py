@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from linkreview.linkage.facade import Linkage
 
 MOST_DRAWN_LINKS = 50_000_000
-FEWEST_DRAWS = 20
+FEWEST_DRAWS, MOST_DRAWS = 20, 1000
 
 
 def other(side: Side) -> Side:
@@ -41,6 +41,13 @@ def each_facing(draws: Iterable[Ints], side: Side, progress: Progress) -> Iterat
         yield facing(links, side)
 
 
+def prepared(linkage: "Linkage", side: Side) -> Records:
+    linkage.require(Stage.PREPARE)
+    records = linkage.records(side)
+    assert records is not None
+    return records
+
+
 class Results:
     """Answers are worked out when first asked for, and kept. So the linkage must not change: give it a snapshot.
 
@@ -56,7 +63,7 @@ class Results:
         return self.linkage.ready
 
     def records(self, side: Side) -> Records:
-        return self.ready.records_a if side == "a" else self.ready.records_b
+        return prepared(self.linkage, side)
 
     def name(self, side: Side) -> str:
         """The file's name; with its letter if the two are named alike."""
@@ -114,7 +121,7 @@ class Results:
     @property
     def most_draws(self) -> int:
         """As many as memory holds with ease."""
-        return max(FEWEST_DRAWS, min(1000, MOST_DRAWN_LINKS // max(len(self.ready.links), 1)))
+        return max(FEWEST_DRAWS, min(MOST_DRAWS, MOST_DRAWN_LINKS // max(len(self.ready.links), 1)))
 
     def check_draws(self, count: int, fewest: int = 1) -> None:
         if not fewest <= count <= self.most_draws:

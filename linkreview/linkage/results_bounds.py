@@ -10,7 +10,7 @@ from linkreview.core.arrays import Floats
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.export.sheets import Sheet, figure, percent, span, whole
+from linkreview.export.sheets import FIGURES, Sheet, figure, percent, span, whole
 from linkreview.inference.close_pairs import ClosePairs, find_close_pairs, looks_deduplicated
 from linkreview.inference.confidence_set import (
     TEST_SIZE,
@@ -22,6 +22,7 @@ from linkreview.inference.confidence_set import (
 )
 from linkreview.inference.mean_bounds import coefficient_factors, mean_bounds
 from linkreview.inference.permutation import MOST_PAIRS, permutation_test
+from linkreview.linkage.links import AUTO
 from linkreview.linkage.results import Results, other
 from linkreview.linkage.results_columns import key_codes, one_of, required_numbers
 from linkreview.linkage.state import SIDES
@@ -34,6 +35,10 @@ BOUNDS_ASSUME = (
 MODEL_ASSUMES = (
     "The Bayesian interval assumes that the model is right and that no link was lost before sampling. It is narrower, "
     "and on real files it can miss."
+)
+_NOT_EXCLUDED = (
+    "Pairs that differ on the whole key are usually excluded. Here the other fields link some beyond doubt, so they are "
+    "allowed. The interval is the same either way."
 )
 # The fit sees about half of the links that it loses.
 _LOST_FOR_EACH_SEEN = 2
@@ -87,13 +92,14 @@ class Bounds:
             exact = f"not run: over {MOST_PAIRS} pairs"
         else:
             exact = f"p = {p_value:.2g}, " + ("too many left out" if p_value <= TEST_SIZE else "passed")
+        allowed = "none allowed" if safe.excludes else "allowed"
         rows = (
             ("Links, by the confidence set (95% or more)", span(*map(whole, safe.links_interval))),
             ("Links, by the Bayesian model (95%)", span(*map(whole, self.bayesian))),
             ("The accepted links lie in the set", "yes" if accepted.inside else "no"),
             ("Unique pairs that they leave out", f"{accepted.left_out:,} (at most {safe.most_left_out:,})"),
             ("Their pairs that are not close", f"{accepted.far:,} (at most {safe.most_far:,})"),
-            ("Their pairs that differ on the whole key", f"{accepted.disagree_everywhere:,} (none allowed)"),
+            ("Their pairs that differ on the whole key", f"{accepted.disagree_everywhere:,} ({allowed})"),
             ("Exact test for missed links", exact),
             ("Unique close pairs across the files (X)", whole(asked.unique_pairs)),
             ("Unique close pairs within a file (s)", whole(asked.within_file_pairs)),
@@ -103,7 +109,8 @@ class Bounds:
         )
         closeness = f"differing on at most {self.close.epsilon} of" if self.close.epsilon else "agreeing on"
         title = f"Number of links, with close pairs {closeness} {', '.join(self.key)}"
-        return Sheet(title, ("Figure", "Value"), rows, (*self.cautions, BOUNDS_ASSUME, MODEL_ASSUMES))
+        excluded = () if safe.excludes else (_NOT_EXCLUDED,)
+        return Sheet(title, FIGURES, rows, (*self.cautions, BOUNDS_ASSUME, MODEL_ASSUMES, *excluded))
 
     def error_rates_sheet(self) -> Sheet:
         low = whole(self.safe.links_interval[0])
@@ -143,6 +150,7 @@ def find_bounds(
             f"on this key. The lower end is therefore {'0' if withdrawn else 'less certain'}. Choose another key."
         )
     a, b = results.accepted.a, results.accepted.b
+    safe = replace(safe, excludes=not close.disagree_everywhere(a, b)[results.accepted.status == AUTO].any())
     exact = permutation_test(close, a, b)
     standing = membership(close, safe, a, b)
     p_value = exact.p_value if exact else None
@@ -181,11 +189,12 @@ class Statistic:
 
     def __str__(self) -> str:
         first, *controls = self.columns
+        first, second = f"{self.side.upper()}'s {first}", f"{other(self.side).upper()}'s {self.column_of_other}"
         if self.kind == "product":
-            return f"Mean of {first} × {self.column_of_other}"
+            return f"Mean of {first} × {second}"
         if self.kind == "cell":
-            return f"Share of links with {first} = {self.values[0]} and {self.column_of_other} = {self.values[1]}"
-        return f"Slope of {self.column_of_other} on {first}" + (f", given {', '.join(controls)}" if controls else "")
+            return f"Share of links with {first} = {self.values[0]} and {second} = {self.values[1]}"
+        return f"Slope of {second} on {first}" + (f", given {', '.join(controls)}" if controls else "")
 
 
 @dataclass(frozen=True)
@@ -215,7 +224,7 @@ class MeanBounds:
             notes.append("The slope is approximate: it takes the predictors' spread from their whole file.")
         if self.blanks:
             notes.append(f"{self.blanks:,} cells that are not numbers count as the mean of their column.")
-        return Sheet(str(self.statistic), ("Figure", "Value"), rows, tuple(notes))
+        return Sheet(str(self.statistic), FIGURES, rows, tuple(notes))
 
 
 def bound_mean(

@@ -1,6 +1,6 @@
 """Columns of the two files as the estimates need them: keys, groups and numbers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,6 +63,12 @@ def _shared_codes(one: Column, another: Column, tidy: Callable[[Texts], list[str
     return codes[one.codes], codes[len(one.values) :][another.codes]
 
 
+def key_choices(settings: Settings, columns_a: Iterable[str], columns_b: Collection[str]) -> list[str]:
+    """The fields, and then the other columns that both files have, ids aside."""
+    shared = (name for name in columns_a if name in columns_b and name not in (settings.a.id or ()))
+    return list(dict.fromkeys([*(field.name for field in settings.fields or ()), *shared]))
+
+
 def key_codes(results: Results, key: Sequence[str]) -> tuple[Ints, Ints]:
     """(records, parts of the key) for A and for B. A part is a column of either file, or the name of a field."""
     if not key or len(set(key)) < len(key):
@@ -75,7 +81,7 @@ def key_codes(results: Results, key: Sequence[str]) -> tuple[Ints, Ints]:
 def _key_part(results: Results, name: str) -> tuple[Ints, Ints]:
     ready, settings = results.ready, results.ready.settings
     fields = settings.fields or ()
-    pairings = []
+    pairings: list[tuple[tuple[str, ...], tuple[str, ...]]] = []
     if all(name in results.records(side).table.columns for side in SIDES):
         pairings.append(((name,), (name,)))
     pairings += [(field.a, field.b) for field in fields if field.name == name]
@@ -83,8 +89,7 @@ def _key_part(results: Results, name: str) -> tuple[Ints, Ints]:
         if name in results.records(side).table.columns and (partner := counterpart(results, side, name)):
             pairings.append(((name,), (partner,)) if side == "a" else ((partner,), (name,)))
     if not pairings:
-        shared = [column for column in ready.records_a.table.columns if column in ready.records_b.table.columns]
-        choices = ", ".join(dict.fromkeys([*(field.name for field in fields), *shared]))
+        choices = ", ".join(key_choices(settings, ready.records_a.table.columns, ready.records_b.table.columns))
         raise InputError(f"'{name}' is not a column that both files have, nor a field. Choose from: {choices}.")
     for field in fields:
         needs_reading = (field.kind in _SPELT_MANY_WAYS or field.shift) and not field.list_separator

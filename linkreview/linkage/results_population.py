@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.export.sheets import Sheet, count_cells, percent, rate_cells, whole
@@ -134,10 +134,9 @@ def _number(value: float) -> float | None:
 
 
 def _interval(estimate: Estimate | None) -> dict[str, Any] | None:
-    return estimate and {
-        "estimate": _number(estimate.value),
-        "interval": [_number(estimate.low), _number(estimate.high)],
-    }
+    if estimate is None:
+        return None
+    return {"estimate": _number(estimate.value), "interval": [_number(estimate.low), _number(estimate.high)]}
 
 
 def population_summary(linkage: "Linkage", progress: Progress | None = None) -> dict[str, Any] | None:
@@ -243,7 +242,7 @@ def _sample(design: Design, survey: Records, counts: Flags) -> Sample:
         refuse(name, one_of(survey.table[name], [""]), "the design needs a value, but there is none")
         return survey.table[name].codes
 
-    weight = np.ones(len(survey))
+    weight: Floats = np.ones(len(survey))
     if design.weight:
         column = survey.table[design.weight]
         weight = read_numbers(column.values)[column.codes]

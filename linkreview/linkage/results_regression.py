@@ -8,7 +8,7 @@ import numpy as np
 from linkreview.core.arrays import Floats
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.export.sheets import Sheet, figure, percent, span, whole
+from linkreview.export.sheets import Sheet, percent, span, to_precision, whole
 from linkreview.export.tables import Columns
 from linkreview.inference.estimates import UNCLASSIFIED
 from linkreview.inference.regression import Pooled, regress
@@ -37,16 +37,16 @@ class Regression:
 
     def sheet(self) -> Sheet:
         fit = self.fit
-        columns = zip(self.terms, fit.estimate, fit.standard_error, fit.low, fit.high, strict=True)
-        rows = tuple(
-            (term, figure(estimate), figure(error), span(figure(low), figure(high)), percent(share, 0))
-            for (term, estimate, error, low, high), share in zip(columns, fit.linkage_share_of_variance, strict=True)
-        )
+        rows = []
+        for place, term in enumerate(self.terms):
+            values = (fit.estimate, fit.standard_error, fit.low, fit.high)
+            estimate, error, low, high = (to_precision(each[place], fit.standard_error[place]) for each in values)
+            rows.append((term, estimate, error, span(low, high), percent(fit.linkage_share_of_variance[place], 0)))
         used = f"{fit.draws} sets of links, each with about {whole(fit.pairs)} pairs that have every value."
         if self.baselines:
             used += f" Categories are compared with {', '.join(self.baselines)}."
         headers = ("Term", "Estimate", "Standard error", "95% interval", "Variance from linkage")
-        return Sheet(f"Regression of {self.response}", headers, rows, (used, REGRESSION_ASSUMES))
+        return Sheet(f"Regression of {self.response}", headers, tuple(rows), (used, REGRESSION_ASSUMES))
 
 
 def fit_regression(

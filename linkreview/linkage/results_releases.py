@@ -78,11 +78,13 @@ class Draft:
         )
 
 
-def draft(results: Results, number: int | None = None) -> Draft | None:
-    """Against the latest release unless another is named; None if there is none."""
-    number = number or len(results.linkage.document_names(_RELEASE))
-    if not number:
-        return None
+def draft(results: Results) -> Draft | None:
+    """Against the latest release, if there is one."""
+    number = len(results.linkage.document_names(_RELEASE))
+    return differences(results, number) if number else None
+
+
+def differences(results: Results, number: int) -> Draft:
     ready, links, released = results.ready, results.accepted, released_links(results.linkage, number)
     a, b = ready.records_a.rows_of_keys(released.keys_a), ready.records_b.rows_of_keys(released.keys_b)
     then = np.where((a >= 0) & (b >= 0), pair_keys(a, b), -1 - np.arange(len(a)))

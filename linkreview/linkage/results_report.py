@@ -7,25 +7,25 @@ import numpy as np
 
 import linkreview
 from linkreview import blocks
+from linkreview.compare.levels import Agreement
 from linkreview.core.progress import Progress
 from linkreview.evaluate.scores import score_links
 from linkreview.export.charts import Chart, chart
 from linkreview.export.disclosure import SMALLEST_GROUP
 from linkreview.export.report import Report, Section, render
-from linkreview.export.sheets import Sheet, count_cells, figure, moment, percent, rate_cells, span, whole
+from linkreview.export.sheets import FIGURES, Sheet, count_cells, figure, moment, percent, rate_cells, span, whole
 from linkreview.linkage.links import STATUSES
 from linkreview.linkage.results import Results
 from linkreview.linkage.results_bounds import MODEL_ASSUMES, Bounds
 from linkreview.linkage.results_groups import link_rates, publishable, suggested_groups
 from linkreview.linkage.results_population import estimate_coverage
 from linkreview.linkage.results_releases import draft, outstanding, releases, releases_sheet
-from linkreview.linkage.results_tables import OUTCOMES, outcome_counts
+from linkreview.linkage.results_tables import outcomes_sheet
 from linkreview.linkage.state import SIDES
 from linkreview.review.agreement import agreement
 from linkreview.review.decisions import HELD, RECORD_CODES, WORDS, State
 from linkreview.settings.design import Side
 
-_FIGURES = ("Figure", "Value")
 _STATUS_WORDS = ("Automatic", "Accepted by a reviewer", "Made beforehand")
 _STATES: tuple[State, ...] = ("accept", "reject", *HELD, *RECORD_CODES)
 
@@ -45,7 +45,7 @@ def report_html(
         ("Pairs awaiting review", whole(len(links.awaiting)), "left out"),
         ("Links that the model expects", whole(expected), span(*map(whole, interval))),
     ]
-    side, names = groups or suggested_groups(results)
+    side, names = groups or suggested_groups(linkage)
     groupings = publishable(results, side, names)
     estimates, charts = [], []
     if ready.settings.design:
@@ -123,13 +123,7 @@ def _counts(results: Results) -> tuple[Sheet, ...]:
         rows.append((f"Precision against {results.linkage.truth_name}", percent(score.precision, 2)))
         rows.append((f"Recall against {results.linkage.truth_name}", percent(score.recall, 2)))
     notes = (f"Pairs with a probability from {band.low:g} to {band.high:g} go to review. {MODEL_ASSUMES}",)
-    return Sheet("", _FIGURES, tuple(rows), notes), outcomes_sheet(results)
-
-
-def outcomes_sheet(results: Results) -> Sheet:
-    counts = zip(OUTCOMES, *(outcome_counts(results, side) for side in SIDES), strict=True)
-    rows = tuple((outcome.capitalize(), whole(a), whole(b)) for outcome, a, b in counts)
-    return Sheet("What became of each record", ("Outcome", *map(results.name, SIDES)), rows)
+    return Sheet("", FIGURES, tuple(rows), notes), outcomes_sheet(results)
 
 
 def _review(results: Results) -> tuple[Sheet, ...]:
@@ -173,7 +167,7 @@ def _blocks(results: Results) -> Section:
     sizes = {f"{share:.0%}": curves.size_quantiles[steps, place] for place, share in enumerate(blocks.QUANTILES)}
     nines = -np.log10(np.maximum(1 - curves.reduction_ratio[steps], 1 / max(fit.pairs_compared, 1)))
     charts = (
-        chart("Number of blocks", "w₀", w0, {"": curves.blocks[steps]}, made.w0, whole_y=True),
+        chart("Number of blocks", "w₀", w0, {"": curves.blocks[steps].astype(float)}, made.w0, whole_y=True),
         chart(
             "Records in a block, by quantile",
             "w₀",
@@ -189,7 +183,7 @@ def _blocks(results: Results) -> Section:
     text = (
         "Only pairs that weigh more than w₀ are candidates for a link. The dashed line marks the value that was used."
     )
-    return Section("Blocks", (text,), charts, (Sheet("", _FIGURES, rows),))
+    return Section("Blocks", (text,), charts, (Sheet("", FIGURES, rows),))
 
 
 def _sampler(results: Results) -> Section:
@@ -212,17 +206,17 @@ def _sampler(results: Results) -> Section:
 
 def _weights(results: Results) -> Sheet:
     model, rows = results.ready.fit.model, []
-    for table in model.tables:
-        levels = list(zip(table.level_names, table.m, table.u, table.weights, strict=True))[:0:-1]
-        rows += [
-            (table.name * (place == 0), level, f"{m:.3f}", f"{u:.2g}", f"{weight:+.1f}")
-            for place, (level, m, u, weight) in enumerate(levels)
-        ]
-    notes = ["m is the share of true pairs at each level, u the share of other pairs, and the weight is log(m / u)."]
+    for place, table in enumerate(model.tables):
+        kinds = model.layout.agreement[model.layout.span(place)]
+        shares = (
+            percent(table.m[kinds == kind].sum()) for kind in (Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT)
+        )
+        rows.append((table.name, *shares, span(f"{table.weights.min():+.1f}", f"{table.weights.max():+.1f}")))
+    notes = ["How true pairs compare where both values are there. A weight is the log of the odds that a level gives."]
     if model.dependencies:
         pairs = "; ".join(f"{one} and {another}" for one, another, _ in model.dependencies)
         notes.append(f"The model allows for these fields agreeing together: {pairs}.")
-    return Sheet("", ("Field", "Level", "m", "u", "Weight"), tuple(rows), tuple(notes), labels=2)
+    return Sheet("", ("Field", "Same", "Close", "Different", "Weights"), tuple(rows), tuple(notes))
 
 
 def _bounds_chart(bounds: Bounds) -> Chart:

@@ -7,6 +7,7 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints, Texts
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
+from linkreview.export.sheets import Sheet, whole
 from linkreview.export.tables import Cells
 from linkreview.linkage.links import ACCEPTED, PRELINKED, Links
 from linkreview.linkage.results import FEWEST_DRAWS, Results, facing, other
@@ -31,8 +32,10 @@ def links_with_review(results: Results, links: Links) -> Table:
     if not results.linkage.log:
         return table
     before = _look_up(links.a, links.b, *_as_sampled(results))
-    prelinked = links.status == PRELINKED
-    before[prelinked] = _look_up(links.a, links.b, *ready.prelinks.pairs.T, ready.prelinks.probability)[prelinked]
+    prelinked, beforehand = links.status == PRELINKED, ready.prelinks.pairs
+    before[prelinked] = _look_up(links.a, links.b, beforehand[:, 0], beforehand[:, 1], ready.prelinks.probability)[
+        prelinked
+    ]
     reviewer, time, reason = (np.full(len(links), "", object) for _ in range(3))
     for place in np.flatnonzero(links.status == ACCEPTED).tolist():
         standing = results.ledger.standing((int(links.a[place]), int(links.b[place])))
@@ -89,11 +92,17 @@ def outcomes(results: Results, side: Side) -> tuple[Ints, Ints]:
     return outcome, detail
 
 
-def outcome_counts(results: Results, side: Side) -> list[int]:
+def _outcome_counts(results: Results, side: Side) -> list[int]:
     records = results.records(side)
     counts = np.bincount(outcomes(results, side)[0], minlength=len(OUTCOMES))
     counts[OUT_OF_SCOPE] += len(records.source) - len(records)
     return list(counts.tolist())
+
+
+def outcomes_sheet(results: Results) -> Sheet:
+    counts = zip(OUTCOMES, *(_outcome_counts(results, side) for side in SIDES), strict=True)
+    rows = tuple((outcome.capitalize(), whole(a), whole(b)) for outcome, a, b in counts)
+    return Sheet("What became of each record", ("Outcome", *map(results.name, SIDES)), rows)
 
 
 def outcomes_table(results: Results) -> Table:
@@ -134,7 +143,7 @@ def _every_id(records: Records) -> Texts:
 def awaiting_table(results: Results) -> Table:
     """Likeliest first. `state` is what a reviewer has said of the pair, if anything."""
     ready, pairs = results.ready, results.accepted.awaiting
-    probability = _look_up(*pairs.T, *results.likely_pairs).round(PROBABILITY_DIGITS)
+    probability = _look_up(pairs[:, 0], pairs[:, 1], *results.likely_pairs).round(PROBABILITY_DIGITS)
     order = np.argsort(-probability, kind="stable")
     a, b = pairs[order].T
     state = np.full(len(a), "", object)

@@ -1,0 +1,1 @@
+"""The Results page: exports, estimates, sign-off and the report."""

@@ -1,0 +1,181 @@
+"""The Results page."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtWidgets import QTabWidget
+
+from linkreview.core.progress import Progress
+from linkreview.evaluate.scores import Score, score_links
+from linkreview.export.sheets import percent, rate_cells
+from linkreview.gui.page import Page
+from linkreview.gui.results.bounds_tab import BoundsTab
+from linkreview.gui.results.population_tab import PopulationTab
+from linkreview.gui.results.regression_tab import RegressionTab
+from linkreview.gui.results.release_tab import ReleaseTab
+from linkreview.gui.results.report_tab import ReportTab
+from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.results.tables_tab import TablesTab
+from linkreview.gui.widgets.cards import Card, Figure
+from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.text import Label, count
+from linkreview.gui.workspace import Workspace
+from linkreview.linkage.results import Results
+from linkreview.linkage.results_releases import releases
+from linkreview.linkage.results_tables import links_with_review
+from linkreview.linkage.state import Stage
+from linkreview.review.audit import AuditEstimate
+from linkreview.settings.design import Design
+
+_COUNTING = "results: counting"
+
+
+@dataclass(frozen=True)
+class _Headline:
+    links: int
+    awaiting: int
+    score: Score | None
+    audit: AuditEstimate | None
+
+
+class ResultsPage(Page):
+    intro = "Export the accepted links. The tabs below give other tables, estimates, the sign-off and the report."
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._basis: tuple[object, ...] = ()
+        self._records: object = None
+        self._design: Design | None = None
+        self._asleep: set[Tab] = set()
+        self._left_out = ""
+
+        self.export = button(
+            "Export the accepted links…", self._export, "primary", "CSV, Excel, Parquet, Stata or SPSS"
+        )
+        self.review = button("Review them →", lambda: workspace.go_to("review"), "flat")
+        self.links, self.awaiting = Figure("Accepted links"), Figure("Pairs awaiting review")
+        self.precision, self.recall = Figure("Precision"), Figure("Recall")
+        self.audited = Figure("Audited precision"), Figure("Audited recall")
+        self.stale = Label(role="warning", wrap=True)
+        waiting = row(self.awaiting, column(None, self.review, None))
+        figures = row(column(None, self.export, None), self.links, waiting, (self.stale, 9), None)
+        for figure in (self.precision, self.recall, *self.audited):
+            figures.addWidget(figure)
+        figures.setSpacing(28)
+        headline = Card()
+        headline.body.addLayout(figures)
+
+        self.tables, self.population, self.bounds = TablesTab(self), PopulationTab(self), BoundsTab(self)
+        self.regression, self.release = RegressionTab(self), ReleaseTab(self)
+        self.report = ReportTab(self, lambda: self.bounds.found)
+        self._tabs = [self.tables, self.population, self.bounds, self.regression, self.release, self.report]
+        self.tabs = named(QTabWidget(), "More results")
+        for tab in self._tabs:
+            self.tabs.addTab(tab, tab.title)
+        self.tabs.currentChanged.connect(self._wake)
+        more = Card()
+        more.body.addWidget(self.tabs, 1)
+        self.body.addWidget(headline)
+        self.body.addWidget(more, 1)
+        self.shortcut("Ctrl+Return", "Export the accepted links", self._export_by_key)
+
+    def refresh(self) -> None:
+        linkage = self.linkage
+        self.bounds.draw()
+        settings = linkage.settings
+        # All that the figures rest on. A posterior equals only itself, and is None unless it is current.
+        basis = (
+            (linkage.posterior, linkage.is_current(Stage.READ), settings.replace(design=None)),
+            (len(linkage.log), linkage.truth_name, linkage.document_names("audit/")),
+        )
+        if basis != self._basis:
+            self._basis = basis
+            self._start_afresh()
+        elif settings.design != self._design:
+            self._outdate(self.tables, self.population, self.report)
+            if linkage.is_current(Stage.SAMPLE):
+                self.report.offer()
+        self._design = settings.design
+        self._wake()
+
+    def view_state(self) -> dict[str, Any]:
+        return {"tab": self.tabs.currentIndex()}
+
+    def restore_view(self, state: dict[str, Any]) -> None:
+        if isinstance(tab := state.get("tab"), int) and self.tabs.isTabEnabled(tab):
+            self.tabs.setCurrentIndex(tab)
+
+    def _start_afresh(self) -> None:
+        linkage, current = self.linkage, self.linkage.is_current(Stage.SAMPLE)
+        if job := self.workspace.jobs.find(_COUNTING):
+            job.cancel()
+        self.notice.clear()
+        self._show_headline(None)
+        self._outdate(*self._tabs)
+        for place, tab in enumerate(self._tabs):
+            self.tabs.setTabEnabled(place, current or tab is self.release)
+        self.stale.setVisible(not current)
+        self.uncover()
+        if current:
+            if self._records is not linkage.records("a"):
+                self._records = linkage.records("a")
+                for tab in self._tabs:
+                    tab.offer()
+            results = Results(linkage.snapshot())
+            self.run("Counting links", lambda _: _headline(results), self._show_headline, key=_COUNTING, quiet=True)
+        elif releases(linkage):
+            self.stale.setText("The links are out of date. Run the Sample page again. Signed releases still export.")
+        elif linkage.is_current(Stage.READ):
+            why = "The links are out of date." if linkage.is_stale(Stage.SAMPLE) else "There are no links yet."
+            self.cover(f"{why} Run the sampler first.", "Go to Sample", lambda: self.workspace.go_to("sample"))
+        else:
+            self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
+
+    def _outdate(self, *tabs: Tab) -> None:
+        self._asleep.update(tabs)
+        for tab in tabs:
+            tab.outdate()
+
+    def _wake(self) -> None:
+        tab = self._tabs[self.tabs.currentIndex()]
+        if tab in self._asleep and tab.isEnabled() and not self.covered:
+            self._asleep.remove(tab)
+            tab.wake()
+
+    def _show_headline(self, headline: _Headline | None) -> None:
+        score, audit = (headline.score, headline.audit) if headline else (None, None)
+        self.export.setEnabled(headline is not None)
+        self.review.setVisible(bool(headline and headline.awaiting))
+        if headline:
+            self.links.set(f"{headline.links:,}", "ready to export")
+            self.awaiting.set(f"{headline.awaiting:,}", "left out of the export" if headline.awaiting else "all done")
+            self._left_out = f"Left out: {count(headline.awaiting, 'pair')} awaiting review." * bool(headline.awaiting)
+        else:
+            self.links.set("–")
+            self.awaiting.set("–")
+        self.precision.setVisible(score is not None)
+        self.recall.setVisible(score is not None)
+        if score:
+            self.precision.set(percent(score.precision, 2), f"{score.false_links:,} false, by the truth file")
+            self.recall.set(percent(score.recall, 2), f"{score.missed_links:,} missed")
+        for figure, estimate in zip(
+            self.audited, (audit.precision, audit.recall) if audit else (None, None), strict=True
+        ):
+            figure.setVisible(estimate is not None)
+            figure.set(*rate_cells(estimate))
+
+    def _export(self) -> None:
+        def table(results: Results, progress: Progress) -> Any:
+            return links_with_review(results, results.accepted)
+
+        save_table(self, "Export the accepted links", "links", table, self._left_out)
+
+    def _export_by_key(self) -> None:
+        if not self.covered:
+            self.export.click()
+
+
+def _headline(results: Results) -> _Headline:
+    links, truth = results.accepted, results.linkage.truth
+    score = None if truth is None else score_links(links.a, links.b, truth)
+    return _Headline(len(links), len(links.awaiting), score, results.audit)

@@ -1,0 +1,65 @@
+"""Regression across plausible sets of links."""
+
+from PySide6.QtWidgets import QSpinBox
+
+from linkreview.gui.page import Page
+from linkreview.gui.results.tab import Tab, form, save_table
+from linkreview.gui.review.column_picker import ColumnPicker
+from linkreview.gui.widgets.controls import Choice, button, column, named, row
+from linkreview.gui.widgets.text import Label
+from linkreview.linkage.results import FEWEST_DRAWS, MOST_DRAWS, other
+from linkreview.linkage.results_regression import REGRESSION_ASSUMES, Regression, fit_regression
+
+_INVITATION = "Explain a numeric column of one file by columns of the other, allowing for the doubt in the links."
+
+
+class RegressionTab(Tab):
+    title = "Regression"
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self._regression: Regression | None = None
+        self.response = Choice("Column to explain", {}, lambda _: self._offer_predictors())
+        self.predictors = ColumnPicker("Predictors that are numbers")
+        self.categories = ColumnPicker("Predictors that are categories")
+        self.draws = named(QSpinBox(minimum=2, maximum=MOST_DRAWS, value=FEWEST_DRAWS), "Number of link sets")
+        self.fit = button("Fit", self._fit)
+        self.export = button("Export…", self._export)
+        pickers = row(column(Label("By numbers"), self.predictors), column(Label("By categories"), self.categories))
+        buttons = row(self.fit, self.export, None, Label("Link sets"), self.draws)
+        self.arrange(column(form(("Explain", self.response)), (pickers, 1), buttons))
+
+    def offer(self) -> None:
+        self.response.set_options({None: "Choose a column…"} | self.every_column())
+        self._offer_predictors()
+
+    def outdate(self) -> None:
+        super().outdate()
+        self._regression = None
+        self.export.setEnabled(False)
+        self.view.say(f"{_INVITATION}\n\n{REGRESSION_ASSUMES}")
+
+    def _offer_predictors(self) -> None:
+        response = self.response.value
+        for picker in (self.predictors, self.categories):
+            picker.offer(self.columns(other(response[0])) if response else (), picker.ticked)
+        self.fit.setEnabled(response is not None)
+
+    def _fit(self) -> None:
+        side, name = self.response.value
+        predictors, categories, draws = self.predictors.ticked, self.categories.ticked, self.draws.value()
+        self.outdate()
+        self.work(
+            "Fitting the regression",
+            lambda results, progress: fit_regression(results, side, name, predictors, categories, progress, draws),
+            self._show,
+        )
+
+    def _show(self, regression: Regression) -> None:
+        self._regression = regression
+        self.view.show_sheets([regression.sheet()])
+        self.export.setEnabled(True)
+
+    def _export(self) -> None:
+        if regression := self._regression:
+            save_table(self.page, "Export the coefficients", "regression", lambda *_: regression.table())

@@ -1,0 +1,113 @@
+"""Signing off, and the releases that have been signed."""
+
+from PySide6.QtWidgets import QLineEdit
+
+from linkreview.core.progress import Progress
+from linkreview.export.releases import Release
+from linkreview.gui.page import Page
+from linkreview.gui.results.tab import Tab, form, save_table
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.controls import Choice, button, column, named, row
+from linkreview.gui.widgets.text import Label, count, set_role
+from linkreview.linkage.results import Results
+from linkreview.linkage.results_releases import (
+    Draft,
+    differences,
+    draft,
+    outstanding,
+    released_links,
+    releases,
+    releases_sheet,
+    sign_off,
+)
+from linkreview.linkage.state import Stage
+from linkreview.review.reviewers import LONGEST_NAME, checked_name, login_name
+
+_MEANING = "Signing off freezes the accepted links as a numbered release, which exports the same links ever after."
+
+
+class ReleaseTab(Tab):
+    title = "Sign-off"
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self.standing, self.unfinished = Label(wrap=True), Label(wrap=True)
+        self.signer = named(QLineEdit(login_name(), maxLength=LONGEST_NAME), "Signed by")
+        self.note = named(QLineEdit(placeholderText="What this release is for", maxLength=300), "Note")
+        self.sign = button("Sign off…", self._prepare)
+        self.which = Choice("Release", {})
+        self.export = button("Export its links…", self._export)
+        self.differences = button("Export what has changed since…", self._export_differences)
+        left = column(
+            Label(_MEANING, "muted", wrap=True),
+            self.standing,
+            self.unfinished,
+            form(("Signed by", self.signer), ("Note", self.note)),
+            row(self.sign, None),
+            None,
+        )
+        self.arrange(left, self.view, row(self.which, self.export, self.differences, None))
+
+    def outdate(self) -> None:
+        super().outdate()
+        self.sign.setEnabled(False)
+        self.standing.clear()
+        self.unfinished.clear()
+
+    def wake(self) -> None:
+        signed, current = releases(self.linkage), self.linkage.is_current(Stage.SAMPLE)
+        self.view.show_sheets([releases_sheet(self.linkage)])
+        self.which.set_options({each.number: f"Release {each.number}" for each in reversed(signed)})
+        self.which.set_value(len(signed))
+        for control in (self.which, self.export, self.differences):
+            control.setVisible(bool(signed))
+        self.differences.setEnabled(current)
+        if current:
+            self.work("Checking the draft", _standing, lambda found: self._show(*found), quiet=True)
+
+    def _show(self, since: Draft | None, unfinished: list[str]) -> None:
+        self.standing.setText(str(since or "This is a draft."))
+        self.unfinished.setText(_listed(unfinished))
+        set_role(self.unfinished, "warning" if unfinished else "good")
+        self.sign.setEnabled(not (since and since.is_released))
+
+    def _prepare(self) -> None:
+        """What is outstanding is found again, so that the question is about the very links that will be signed."""
+        with self.page.notice.catching():
+            self.linkage.check_writable()
+            checked_name(self.signer.text())
+            self.work("Checking the draft", lambda results, _: (results, outstanding(results)), self._confirm)
+
+    def _confirm(self, found: tuple[Results, list[str]]) -> None:
+        results, unfinished = found
+        links, number = count(len(results.accepted), "link"), len(releases(self.linkage)) + 1
+        question = (
+            f"Freeze {links} as release {number}? A release cannot be changed or withdrawn.\n\n{_listed(unfinished)}"
+        )
+        if dialogs.ask(self, "Sign off", question, "Sign off anyway" if unfinished else "Sign off"):
+            signer, note = self.signer.text(), self.note.text()
+            self.page.run("Signing off", lambda _: sign_off(self.linkage, results, signer, note), self._signed)
+
+    def _signed(self, release: Release) -> None:
+        self.note.clear()
+        self.page.notice.succeed(f"Release {release.number} is signed, with {count(release.links, 'link')}.")
+        self.outdate()
+        self.wake()
+
+    def _export(self) -> None:
+        number = self.which.value
+        title, name = f"Export release {number}", f"release-{number}"
+        save_table(self.page, title, name, lambda results, _: released_links(results.linkage, number).columns)
+
+    def _export_differences(self) -> None:
+        number = self.which.value
+        title, name = "Export the differences", f"since-release-{number}"
+        save_table(self.page, title, name, lambda results, _: differences(results, number).changes)
+
+
+def _standing(results: Results, progress: Progress) -> tuple[Draft | None, list[str]]:
+    return draft(results), outstanding(results)
+
+
+def _listed(unfinished: list[str]) -> str:
+    return "\n• ".join(["Outstanding:", *unfinished]) if unfinished else "Nothing is outstanding."

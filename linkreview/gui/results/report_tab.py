@@ -1,0 +1,92 @@
+"""Choosing the report's groups, and saving it."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+
+from linkreview.core.progress import Progress
+from linkreview.export.outputs import Outputs
+from linkreview.export.sheets import Sheet
+from linkreview.gui.page import Page
+from linkreview.gui.results.tab import Tab, form, saved
+from linkreview.gui.review.column_picker import ColumnPicker
+from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.controls import Choice, button, column, row
+from linkreview.gui.widgets.text import Label
+from linkreview.linkage.results import Results
+from linkreview.linkage.results_bounds import Bounds
+from linkreview.linkage.results_groups import link_rates, names_people, publishable, suggested_groups
+from linkreview.linkage.results_report import report_html
+
+_MEANING = (
+    "One HTML file that prints well: inputs, settings, diagnostics, counts, review and audit figures, and the "
+    "estimates. It holds no record values, and withholds groups under 10."
+)
+_NO_GROUPS = "Tick columns to see their link rates, which show who is being missed. Groups under 10 are combined."
+
+
+class ReportTab(Tab):
+    title = "Report"
+
+    def __init__(self, page: Page, bounds: Callable[[], Bounds | None]) -> None:
+        super().__init__(page)
+        self._bounds = bounds
+        self.file = Choice("File whose columns give the groups", {}, lambda _: self._offer_groups(()))
+        self.groups = ColumnPicker("Columns to give link rates by")
+        self.groups.itemChanged.connect(self.wake)
+        self.save = button("Save the report…", self._save)
+        self._with_bounds = Label(role="muted", wrap=True)
+        left = column(
+            Label(_MEANING, "muted", wrap=True),
+            form(("Link rates by columns of", self.file)),
+            (self.groups, 1),
+            row(self.save, (self._with_bounds, 1)),
+        )
+        self.arrange(left)
+
+    def offer(self) -> None:
+        side, names = suggested_groups(self.linkage)
+        self.file.set_options(self.files())
+        self.file.set_value(side)
+        self._offer_groups(names)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._with_bounds.setText(
+            "It will hold the bounds." if self._bounds() else "Find the bounds first to add them."
+        )
+
+    def wake(self) -> None:
+        side, names = self.file.value, self.groups.ticked
+
+        def preview(results: Results, progress: Progress) -> list[Sheet]:
+            sheets = [link_rates(results, groups) for groups in publishable(results, side, names)]
+            return sheets or [Sheet("", (), (), (_NO_GROUPS,))]
+
+        self.view.say("")
+        self.page.notice.clear_error()
+        self.work("Finding link rates", preview, self.view.show_sheets, quiet=True)
+
+    def _offer_groups(self, ticked: tuple[str, ...]) -> None:
+        side = self.file.value
+        self.groups.offer((name for name in self.columns(side) if not names_people(self.linkage, side, name)), ticked)
+        if self.isVisible():
+            self.wake()
+
+    def _save(self) -> None:
+        path = dialogs.ask_save(self, "Save the report", "report.html", "Web page (*.html)")
+        if not path:
+            return
+        results, groups, bounds = (
+            Results(self.linkage.snapshot()),
+            (self.file.value, self.groups.ticked),
+            self._bounds(),
+        )
+
+        def write(progress: Progress) -> None:
+            with Outputs(results.linkage.protected) as outputs:
+                outputs.text(path, report_html(results, progress, groups, bounds))
+
+        self.page.run(
+            "Writing the report", write, lambda _: saved(self.page, path, "Open it in a browser to print it.")
+        )

@@ -1,0 +1,74 @@
+"""The exports beyond the plain links."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QSpinBox
+
+from linkreview.gui.page import Page
+from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.review.column_picker import ColumnPicker
+from linkreview.gui.widgets.controls import button, column, named, row, scrolling
+from linkreview.gui.widgets.text import ElidedLabel, Label
+from linkreview.linkage.results import FEWEST_DRAWS, MOST_DRAWS
+from linkreview.linkage.results_tables import PLAIN_TABLES, draws_table, joined_table, outcomes_sheet
+from linkreview.linkage.state import SIDES
+
+_PLAIN = {
+    "outcomes": ("Outcomes…", "One row for each record of both files, saying what became of it."),
+    "awaiting": ("Awaiting review…", "The pairs that nobody has settled yet, likeliest first."),
+    "decisions": ("Decision log…", "Who decided what, when and why, with every undo."),
+}
+
+
+class TablesTab(Tab):
+    title = "Other tables"
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self.pickers = {side: ColumnPicker(f"Columns of file {side.upper()} to join") for side in SIDES}
+        self._names = {side: ElidedLabel(role="muted") for side in SIDES}
+        self.joined = button("Export with these columns…", self._export_joined)
+        joining = column(
+            Label("The accepted links, with columns of both files", "heading"),
+            (row(*((column(self._names[side], self.pickers[side]), 1) for side in SIDES)), 1),
+            row(self.joined, None),
+        )
+        self.buttons = {kind: button(text, partial(self._export_plain, kind)) for kind, (text, _) in _PLAIN.items()}
+        self.buttons["draws"] = button("Plausible link sets…", self._export_draws)
+        self.draws = named(QSpinBox(minimum=1, maximum=MOST_DRAWS, value=FEWEST_DRAWS), "Number of link sets")
+        hints = [hint for _, hint in _PLAIN.values()]
+        hints.append(
+            "Whole sets of links that the model finds likely, given the decisions. Repeat an analysis on each."
+        )
+        grid = QGridLayout()
+        grid.setColumnStretch(1, 1)
+        for place, (made, hint) in enumerate(zip(self.buttons.values(), hints, strict=True)):
+            grid.addWidget(made, place, 0)
+            grid.addWidget(Label(hint, "muted", wrap=True), place, 1)
+        grid.addLayout(row(Label("Sets"), (self.draws, 1)), len(hints), 0)
+        others = column(Label("More to export", "heading"), grid, None)
+        layout = row((joining, 4), (others, 4), (column(self.view, None), 3))
+        layout.setSpacing(24)
+        layout.setContentsMargins(0, 8, 0, 0)
+        self.setLayout(column(scrolling(layout)))
+
+    def offer(self) -> None:
+        for side, picker in self.pickers.items():
+            self._names[side].setText(self.files()[side])
+            picker.offer(self.columns(side), picker.ticked)
+
+    def wake(self) -> None:
+        self.work("Counting outcomes", lambda results, _: [outcomes_sheet(results)], self.view.show_sheets, quiet=True)
+
+    def _export_joined(self) -> None:
+        a, b = (picker.ticked for picker in self.pickers.values())
+        if not (a or b):
+            self.page.notice.warn("Tick the columns to export with the links.")
+            return
+        save_table(self.page, "Export the joined links", "joined", lambda results, _: joined_table(results, a, b))
+
+    def _export_plain(self, kind: str) -> None:
+        save_table(self.page, "Export a table", kind, lambda results, _: PLAIN_TABLES[kind](results))
+
+    def _export_draws(self) -> None:
+        save_table(self.page, "Export plausible link sets", "link-sets", partial(draws_table, count=self.draws.value()))
