@@ -5,7 +5,7 @@ import importlib
 import json
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from linkreview.core.errors import InputError
@@ -46,15 +46,21 @@ class Pages(QStackedWidget):
 
     @property
     def page(self) -> Page | None:
-        """None while it is being imported."""
-        return self._built.get(self.name)
+        """None while it is being made."""
+        shown = self.currentWidget()
+        return shown if isinstance(shown, Page) else None
 
     def go_to(self, name: str, request: object = None) -> None:
-        if name in _imported:
+        if name in self._built:
             self.show_page(name, request)
             return
 
         def imported(_: object) -> None:
+            # Building and first drawing each take a while, so each has a turn of the event loop to itself.
+            self._build(name)
+            QTimer.singleShot(0, self, built)
+
+        def built() -> None:
             if self.name == name:
                 self.show_page(name, request)
 
@@ -65,11 +71,10 @@ class Pages(QStackedWidget):
 
     def show_page(self, name: str, request: object = None) -> Page:
         """Like `go_to`, but waits for the import."""
-        fresh = name not in self._built
+        page, self.name = self._build(name), name
+        fresh = self.indexOf(page) < 0
         if fresh:
-            self._built[name] = _page_class(name)(self._workspace)
-            self.addWidget(self._built[name])
-        page, self.name = self._built[name], name
+            self.addWidget(page)
         self.setCurrentWidget(page)
         if not page.isAncestorOf(self.window().focusWidget() or self):
             page.setFocus()
@@ -83,8 +88,14 @@ class Pages(QStackedWidget):
         return page
 
     def save_view(self) -> None:
-        self._views |= {name: page.view_state() for name, page in self._built.items()} | {"page": self.name}
+        shown = {name: page.view_state() for name, page in self._built.items() if self.indexOf(page) >= 0}
+        self._views |= shown | {"page": self.name}
         text, linkage = json.dumps(self._views), self._workspace.linkage
         if text != linkage.document(_VIEW, str):
             with contextlib.suppress(InputError):  # a full disk must not keep the window from closing
                 linkage.put_document(_VIEW, text)
+
+    def _build(self, name: str) -> Page:
+        if name not in self._built:
+            self._built[name] = _page_class(name)(self._workspace)
+        return self._built[name]

@@ -15,6 +15,7 @@ from linkreview.core.progress import Progress
 from linkreview.gui.first_run import FirstRun
 from linkreview.gui.jobs import Jobs
 from linkreview.gui.preferences import projects_folder, recent_projects, set_recent_projects
+from linkreview.gui.theme import theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.notice import Notice
 
@@ -77,7 +78,7 @@ class Projects(QObject):
 
         if path.suffix.lower() == BATCH_SUFFIX:
             with self._notice.catching():
-                open_batch_window(path)
+                _open_batch_window(path)
         elif not (self.linkage and self.linkage.path == path.resolve() and not self.linkage.read_only):
             self._load(f"Opening {path.name}", work)
 
@@ -157,11 +158,12 @@ class Projects(QObject):
             set_recent_projects([self.linkage.path, *recent_projects()])
 
 
-def open_batch_window(path: Path) -> None:
+def _open_batch_window(path: Path) -> None:
     """A batch opens in a window of its own, which holds only the Review page."""
     from linkreview.gui.review.batch_window import BatchWindow
 
     window = BatchWindow(path)
+    theme().dress(window)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     _batch_windows.append(window)
     window.destroyed.connect(lambda: _batch_windows.remove(window))

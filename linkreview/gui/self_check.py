@@ -27,14 +27,14 @@ def check() -> None:
 
 
 def _visit_everything(window: MainWindow) -> None:
-    _settle(window)
+    settle(window)
     assert window.workspace
     linkage = window.workspace.linkage
     window.jobs.run("Linking the demo", linkage.job(Stage.SAMPLE).run, linkage.adopt)
-    _settle(window)
+    settle(window)
     for name in PAGES:
         page = window.show_page(name)
-        _settle(window)
+        settle(window)
         if page.covered:
             raise InputError(f"The {name.title()} page shows nothing: {page.covered}")
     window.menus.open_manual("walkthrough.md")
@@ -42,7 +42,7 @@ def _visit_everything(window: MainWindow) -> None:
         raise InputError("The icons cannot be drawn. Install linkreview again.")
 
 
-def _settle(window: MainWindow) -> None:
+def settle(window: MainWindow) -> None:
     while True:
         Application.processEvents()
         for notice in (window.notice, window.page.notice if window.page else None):

@@ -6,7 +6,7 @@ from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from linkreview.core.resources import resource
 
@@ -80,11 +80,12 @@ class Theme(QObject):
     """The colours in use. `changed` tells whatever paints itself to do so again."""
 
     changed = Signal()
+    _restyled = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
         self.colours = LIGHT
-        self._name = ""
+        self._name = self._sheet = ""
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def use(self, name: str) -> None:
@@ -100,8 +101,18 @@ class Theme(QObject):
         if first:
             application.setStyle("Fusion")
         application.setPalette(_palette(wanted))
-        application.setStyleSheet(_style_sheet(wanted, application.font().pointSizeF()))
+        self._sheet = _style_sheet(wanted, application.font().pointSizeF())
+        self._restyled.emit(self._sheet)
         self.changed.emit()
+
+    def dress(self, window: QWidget) -> None:
+        """Style a window and its dialogs, from now on.
+
+        With the sheet on the application instead, Qt styles a widget afresh for each layout that is put around it, and
+        a page takes three times as long to build.
+        """
+        window.setStyleSheet(self._sheet)
+        self._restyled.connect(window.setStyleSheet)
 
     def _follow_system(self) -> None:
         self.use(self._name)

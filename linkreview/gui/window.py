@@ -16,6 +16,7 @@ from linkreview.gui.preferences import preferences, recent_projects
 from linkreview.gui.projects import BATCH_SUFFIX, PROJECT_SUFFIX, Projects
 from linkreview.gui.status import StatusBar
 from linkreview.gui.steps import StepBar
+from linkreview.gui.theme import theme
 from linkreview.gui.widgets import controls
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label, tooltip
@@ -58,6 +59,7 @@ class MainWindow(QMainWindow):
         self.projects.moved.connect(self._saved)
         self.jobs.changed.connect(self._follow)
         self.jobs.unreported.connect(self.notice.error)
+        theme().dress(self)
         self._follow()
 
     @property
@@ -66,7 +68,8 @@ class MainWindow(QMainWindow):
 
     @property
     def settled(self) -> bool:
-        return self.workspace.settled if self.workspace else self.jobs.idle
+        """Whether there is nothing left to work out or to draw."""
+        return self.workspace is not None and self.workspace.settled and bool(self.page or self.notice.failed)
 
     def show_as_last_time(self) -> None:
         geometry, room = preferences().value("geometry"), self.screen().availableGeometry()
@@ -86,7 +89,8 @@ class MainWindow(QMainWindow):
             self.projects.open(project)
         else:
             self.projects.new()
-            self._greet()
+            if not self.notice.failed:
+                self._greet()
 
     def go_to(self, name: str, request: object = None) -> None:
         if self.pages and self._reachable(name):

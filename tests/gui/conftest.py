@@ -82,6 +82,7 @@ def show_page(isolated, qtbot):
     def show(page_class, linkage):
         page = page_class(Workspace(linkage))
         pages.append(page)
+        theme().dress(page)
         page.resize(1366, 640)
         _activate(page, qtbot)
         return page

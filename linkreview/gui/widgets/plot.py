@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from linkreview.core.errors import InputError
 from linkreview.export.outputs import Outputs
-from linkreview.gui.theme import colours, theme
+from linkreview.gui.theme import Colours, colours, theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import command
 
@@ -23,13 +23,29 @@ def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
     return pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
 
 
+class _Axis(pg.AxisItem):
+    """pyqtgraph lays an axis's label out again, as HTML, at each change of range or pen, even if there is no label."""
+
+    def _updateLabel(self) -> None:
+        wanted = self.labelString() if self.labelText else ""
+        if wanted != getattr(self, "_laid_out", ""):
+            self._laid_out = wanted
+            super()._updateLabel()
+        self.picture = None
+        self.update()
+
+
 class Plot(pg.PlotWidget):
     """`interactive` lets the mouse pan and zoom. A subclass colours its own items in `restyle`."""
 
     def __init__(
         self, name: str, x_label: str = "", y_label: str = "", interactive: bool = False, **options: Any
     ) -> None:
-        super().__init__(enableMenu=False, **options)
+        axes = options.pop("axisItems", {})
+        axes |= {side: _Axis(side) for side in ("left", "bottom", "right", "top") if side not in axes}
+        super().__init__(enableMenu=False, axisItems=axes, **options)
+        for side in ("right", "top"):
+            self.plotItem.hideAxis(side)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.plotItem.hideButtons()
@@ -42,17 +58,20 @@ class Plot(pg.PlotWidget):
                 axis.setLabel(html.escape(label))
         saving = command(self, "Save the plot as PNG or SVG…", self.ask_to_save, "Ctrl+E")
         saving.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self._shades: Colours | None = None
         # Not the subclass's: its items do not exist yet.
         Plot.restyle(self)
         theme().changed.connect(self._theme_changed)
 
     def restyle(self) -> None:
         shades = colours()
-        self.setBackground(shades.surface)
-        for side in ("left", "bottom", "right", "top"):
-            axis = self.plotItem.getAxis(side)
-            axis.setPen(shades.border)
-            axis.setTextPen(shades.muted)
+        if shades is not self._shades:
+            self._shades = shades
+            self.setBackground(shades.surface)
+            for side in ("left", "bottom"):
+                axis = self.plotItem.getAxis(side)
+                axis.setPen(shades.border)
+                axis.setTextPen(shades.muted)
         if legend := self.plotItem.legend:
             backing = QColor(shades.surface)
             backing.setAlphaF(0.85)
