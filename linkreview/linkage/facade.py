@@ -43,6 +43,8 @@ class Linkage(LinkageView):
         super().__init__(*keeping.load(self._project))
         # The candidates whose probability or status the last `record` may have changed.
         self.changed: Ints = np.empty(0, np.int64)
+        # The Dask cluster that jobs use unless they are given one. It is never saved.
+        self.scheduler: str | None = None
         self._listeners: list[Callable[[Change], None]] = []
         self._unsaved_views: dict[str, object] = {}
         # Held by `save_as`, which may run on a worker, so that no change can fall between the two files.
@@ -142,11 +144,11 @@ class Linkage(LinkageView):
     def set_w0(self, w0: float | None) -> None:
         self.choose(self.chosen.replace(blocks=self.chosen.blocks.replace(w0=None if w0 is None else float(w0))))
 
-    def set_truth(self, path: Path | None) -> None:
-        self._edit(Change.TRUTH, truth=self._pairs_in(path) if path else None)
+    def set_truth(self, pairs: Path | GivenPairs | None) -> None:
+        self._edit(Change.TRUTH, truth=self._pairs_in(pairs) if isinstance(pairs, Path) else pairs)
 
-    def set_prior_links(self, path: Path | None) -> None:
-        given = self._pairs_in(path) if path else None
+    def set_prior_links(self, pairs: Path | GivenPairs | None) -> None:
+        given = self._pairs_in(pairs) if isinstance(pairs, Path) else pairs
         if given:
             check_one_to_one(given)
         self._edit(Change.FILES, prior_links=given)
@@ -156,7 +158,7 @@ class Linkage(LinkageView):
     ) -> Job:
         """Every stage up to `stage` that is not current, and `again` (FIT or SAMPLE) even if it is."""
         project = self._project if self._saves() else None
-        return Job(self._state, tuple(self._log), stage, again or None, scheduler, sampler, project)
+        return Job(self._state, tuple(self._log), stage, again or None, scheduler or self.scheduler, sampler, project)
 
     def adopt(self, outcome: Outcome) -> bool:
         """Take the results whose inputs have not changed since the job began. Returns whether that was all of them."""
@@ -204,7 +206,8 @@ class Linkage(LinkageView):
     def accept_delivery(self, delivery: Delivery) -> None:
         self.check_writable()
         outcome = delivery.outcome
-        if keeping.documents(keeping.differences(outcome.began, self._state)) or outcome.log_length != len(self._log):
+        changed = keeping.differences(outcome.began, self._state).keys() - {"encoded"}
+        if changed or outcome.log_length != len(self._log):
             raise InputError("The project has changed since this delivery was previewed. Preview it again.")
         change = Change.FILES | Change.SETTINGS | Change.RESULTS | Change.DECISIONS
         self._commit(self._state.replace(**outcome.made), change, delivery.actions, outcome)

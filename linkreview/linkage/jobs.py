@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from linkreview.blocks import Blocks, choose_w0, make_blocks
 from linkreview.compare.comparison import Comparison
 from linkreview.compare.encode import encode
+from linkreview.core.arrays import Flags
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -123,7 +125,8 @@ class Job:
         constraints = self._constraints(state, follower, prelinks)
         posterior = (self.sampler or sample)(fitted.fit, blocked.blocks, constraints, state.settings, progress)
         made_from = fitted.token, blocked.blocks.candidates, state.settings, state.prior_token
-        return state.replace(sampled=Sampled(*made_from, prelinks, posterior, len(self.log), _since(started)))
+        alone = _stands_alone(fitted.fit, blocked.blocks)
+        return state.replace(sampled=Sampled(*made_from, prelinks, posterior, alone, len(self.log), _since(started)))
 
     def _constraints(self, state: State, follower: Follower, prelinks: Prelinks) -> Constraints:
         decided = follower.decided(state, self.log, prelinks)
@@ -133,6 +136,13 @@ class Job:
 
 def _since(started: float) -> float:
     return time.perf_counter() - started
+
+
+def _stands_alone(fit: Fit, blocks: Blocks) -> Flags:
+    pattern = fit.pattern[: blocks.candidates]
+    alone = np.bincount(pattern, minlength=len(fit.patterns)) > 0
+    alone[alone] = fit.model.stands_alone(fit.patterns[alone])
+    return alone[pattern]
 
 
 def _read(state: State, progress: Progress) -> State:

@@ -1,12 +1,12 @@
 """The state in the project: one document for each of its fields."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import msgspec
 
 from linkreview.core.progress import Progress
-from linkreview.linkage.state import State
+from linkreview.linkage.state import Prepared, State
 from linkreview.review.decisions import Action
 from linkreview.store.project import Packed, Project
 
@@ -26,11 +26,17 @@ def pack(project: Project, values: Mapping[str, object], progress: Progress) -> 
     kept = {name: value for name, value in values.items() if name in _KEPT and value is not None}
     if kept:
         progress.report("Saving the project")
-    return {name: project.pack(value, progress.check) for name, value in kept.items()}
+    return {name: project.pack(_as_stored(value), progress.check) for name, value in kept.items()}
 
 
 def documents(values: Mapping[str, object]) -> dict[str, object]:
-    return {PREFIX + name: value for name, value in values.items() if name in _KEPT}
+    return {PREFIX + name: _as_stored(value) for name, value in values.items() if name in _KEPT}
+
+
+def _as_stored(value: object) -> object:
+    if isinstance(value, Prepared):
+        return replace(value, fingerprints=(value.a.fingerprints, value.b.fingerprints))
+    return value
 
 
 def load(project: Project) -> tuple[State, list[Action]]:

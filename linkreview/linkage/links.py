@@ -74,13 +74,13 @@ class Ready:
     prelinks: Prelinks
     holds: Holds
     reviewed: Ints
+    alone: Flags
 
     @cached_property
     def links(self) -> Links:
         fit, count, pinned = self.fit, self.blocks.candidates, self.constraints.accepted
         a, b = fit.a[:count], fit.b[:count]
-        alone = fit.model.stands_alone(fit.patterns)[fit.pattern[:count]]
-        waiting = awaits(a, b, self.probability, alone, self.settings.review, self.constraints, self.holds)
+        waiting = awaits(a, b, self.probability, self.alone, self.settings.review, self.constraints, self.holds)
         likely = bayes_estimate(self.probability)
         likely = likely[self.constraints.open(a[likely], b[likely])]
         doubted = self._doubted_with_no_better(a[likely], b[likely])

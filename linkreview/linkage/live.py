@@ -56,7 +56,7 @@ class Live:
 
     def __init__(self, fitted: Fitted, blocked: Blocked, sampled: Sampled, decided: Decided) -> None:
         self.fit, self.blocks, self.sampled, self.decided = fitted.fit, blocked.blocks, sampled, decided
-        self._alone = self.fit.model.stands_alone(self.fit.patterns)
+        self._ready: tuple[State, int, Ready] | None = None
         self._reviser: Reviser | None = None
         self._version = -1
 
@@ -100,10 +100,16 @@ class Live:
         a, b = self.fit.a[candidates], self.fit.b[candidates]
         ledger = self.decided.ledger
         constraints = ledger.constraints_on(a, b) if len(a) < len(ledger.partner_a) // 20 else ledger.constraints()
-        alone = self._alone[self.fit.pattern[candidates]]
+        alone = self.sampled.alone[candidates]
         return awaits(a, b, self.probability[candidates], alone, state.chosen.review, constraints, self.decided.holds)
 
     def ready(self, state: State) -> Ready:
+        """The same one until something changes, so that its links are worked out once."""
+        if not self._ready or self._ready[:2] != (state, self.decided.seen):
+            self._ready = state, self.decided.seen, self._frozen(state)
+        return self._ready[2]
+
+    def _frozen(self, state: State) -> Ready:
         decided = self.decided
         return Ready(
             decided.prepared.a,
@@ -117,6 +123,7 @@ class Live:
             self.sampled.prelinks,
             decided.holds,
             as_pairs(decided.ledger.subjects("accept"))[:, 0],
+            self.sampled.alone,
         )
 
     def _same_constraints(self) -> bool:

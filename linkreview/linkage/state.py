@@ -12,11 +12,13 @@ from typing import Any, Literal
 
 from linkreview.blocks import Blocks
 from linkreview.compare.comparison import Comparison
+from linkreview.core.arrays import Flags
 from linkreview.linkage.carrying import Alias
 from linkreview.linkage.inputs import GivenPairs, Merged, NamedFile
 from linkreview.linkage.prelinks import Prelinks
 from linkreview.model.result import Fit
 from linkreview.posterior import Posterior
+from linkreview.records.fingerprints import Hashes
 from linkreview.records.prepare import Records
 from linkreview.records.source import Source
 from linkreview.records.table import Table
@@ -66,7 +68,10 @@ class Read:
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """`asked` are the settings that were chosen, and `settings` the same with the suggestions filled in."""
+    """`asked` are the settings that were chosen, and `settings` the same with the suggestions filled in.
+
+    `fingerprints` is filled only in the project, because working them out would double the time to reopen it.
+    """
 
     data: tuple[str, ...]
     asked: Settings
@@ -75,6 +80,11 @@ class Prepared:
     a: Records
     b: Records
     seconds: float
+    fingerprints: tuple[Hashes, Hashes] | None = None
+
+    def __post_init__(self) -> None:
+        for records, known in zip((self.a, self.b), self.fingerprints or (), strict=False):
+            vars(records)["fingerprints"] = known  # where its cached property keeps them
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +121,7 @@ class Blocked:
 
 @dataclass(frozen=True, eq=False)
 class Sampled:
-    """`actions` is how much of the log the sampler saw."""
+    """`actions` is how much of the log the sampler saw. `alone`: which candidates have enough evidence of their own."""
 
     fit_token: str
     candidates: int
@@ -119,6 +129,7 @@ class Sampled:
     prior_token: str
     prelinks: Prelinks
     posterior: Posterior
+    alone: Flags
     actions: int
     seconds: float
 

@@ -58,11 +58,9 @@ class Decoder:
             return Path(os.fsdecode(stored))
         kind, shape, digests = stored
         if kind != TEXT:
-            data = bytearray()
-            for name in digests:
-                data += self._fetch(name)
-            # Over a bytearray the array is writable; a read-only one would make numba compile every kernel again.
-            return np.frombuffer(data, np.dtype(kind)).reshape(shape)
+            # Joining copies, so the array is writable; a read-only one would make numba compile every kernel again.
+            parts = [np.frombuffer(self._fetch(name), kind) for name in digests]
+            return np.concatenate([np.empty(0, kind), *parts]).reshape(shape)
         key = tuple(digests)
         if key not in self._texts:
             texts, start = np.empty(math.prod(shape), object), 0
