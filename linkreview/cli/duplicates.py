@@ -70,11 +70,14 @@ def run(args: argparse.Namespace) -> None:
     }
     warnings = [*source.understood.notes(), *found.warnings]
     with Outputs(inputs) as outputs:
-        outputs.table(args.output, way_back(found.records, kept), progress)
+        outputs.table(args.output, way_back(found.records.ids, kept), progress)
         if args.pairs:
             outputs.table(args.pairs, pairs, progress)
         if args.merged:
-            outputs.table(args.merged, merge(found, kept, rules).columns, progress)
+            merged = merge(found, kept, rules)
+            assert merged.origin is not None
+            numbers = {} if found.records.id_columns else {"source_row": merged.origin + 1}
+            outputs.table(args.merged, {**numbers, **merged.columns}, progress)
         if args.summary:
             outputs.text(args.summary, json_text(counts | {"warnings": warnings}))
     warn(warnings)

@@ -8,8 +8,9 @@ import numpy as np
 from linkreview.core.arrays import Flags, Ints
 from linkreview.duplicates.finding import Found
 
-# A reviewer's verdict, "accept", "reject" or "unsure", by the pair's place in `Found.pairs`.
-Answers = Mapping[int, str]
+Pair = tuple[int, int]
+# A reviewer's verdicts, "accept", "reject" or "unsure", on pairs of rows with the lower row first.
+Answers = Mapping[Pair, str]
 
 
 def is_sure(found: Found, threshold: float) -> Flags:
@@ -21,15 +22,17 @@ def cluster(found: Found, threshold: float, answers: Answers | None = None) -> I
 
     Accepted pairs join first, then sure ones from the likeliest down. Being like the same third record is not enough:
     two clusters stay apart if a pair across them was rejected, or, short of a reviewer's word, if it could be
-    relatives or most such pairs are unlikely.
+    relatives or half such pairs are unlikely.
     """
     answers = answers or {}
-    pairs = [(min(pair), max(pair)) for pair in found.pairs.tolist()]
-    accepted = [pairs[place] for place in sorted(answers) if answers[place] == "accept"]
-    rejected = {pairs[place] for place, verdict in answers.items() if verdict == "reject"}
-    doubted = {pairs[place] for place in (*np.flatnonzero(found.relatives).tolist(), *answers)} - set(accepted)
-    sure = [pairs[place] for place in np.flatnonzero(is_sure(found, threshold)).tolist()]
-    likely = {*accepted, *(pairs[place] for place in np.flatnonzero(found.probability > 0.5).tolist())}
+
+    def pairs(which: Flags) -> list[Pair]:
+        return [(a, b) for a, b in found.pairs[which].tolist()]
+
+    accepted = [pair for pair, verdict in answers.items() if verdict == "accept"]
+    rejected = {pair for pair, verdict in answers.items() if verdict == "reject"}
+    doubted = {*pairs(found.relatives), *answers} - set(accepted)
+    sure, likely = pairs(is_sure(found, threshold)), {*accepted, *pairs(found.probability > 0.5)}
 
     members: dict[int, list[int]] = {}
     for number, (a, b) in enumerate(accepted + sure):
@@ -40,7 +43,7 @@ def cluster(found: Found, threshold: float, answers: Answers | None = None) -> I
         if number < len(accepted):
             joins = rejected.isdisjoint(across)
         else:
-            joins = doubted.isdisjoint(across) and 2 * len(likely & across) >= len(across)
+            joins = doubted.isdisjoint(across) and 2 * len(likely & across) > len(across)
         if joins:
             one += other
             members.update(dict.fromkeys(other, one))

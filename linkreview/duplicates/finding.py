@@ -13,7 +13,7 @@ from linkreview.compare.comparison import Comparison, EncodedField
 from linkreview.compare.encode import encode
 from linkreview.compare.scanning import count_patterns
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.core.constraints import Constraints
+from linkreview.core.constraints import Constraints, pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.duplicates.relatives import could_be_relatives
@@ -23,20 +23,22 @@ from linkreview.records.prepare import Records, prepare
 from linkreview.records.table import Table
 from linkreview.settings import Settings
 from linkreview.settings.design import Side
+from linkreview.settings.estimation import ModelSettings
 from linkreview.suggest.columns import suggest_columns
 from linkreview.suggest.passes import suggest_passes
 
 MOST_PAIRS = 5_000_000
 _LEAST_PROBABILITY = 0.05
+_CLEAR_LEAD = 3.0
 _MOST_RELATIVES = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """`pairs` is (n, 2) rows of `records`, likeliest first.
+    """`pairs` is (n, 2) rows of `records`, the lower row on the left and the likeliest pair first.
 
     However likely the model finds it, a pair is never merged without a reviewer if it `needs_review`: it could be
-    `relatives`, or too little of it is filled in.
+    `relatives`, too little of it is filled in, or one of its records could as well be someone else.
     """
 
     records: Records
@@ -76,9 +78,10 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     order = np.lexsort((rank[b], rank[a], -log_odds[pattern]))
     pattern = pattern[order]
     levels = scan.patterns[pattern]
-    pairs = np.stack([a[order], b[order]], axis=1)
+    pairs = np.sort(np.stack([a[order], b[order]], axis=1), axis=1)
     relatives = could_be_relatives(comparison, model, pairs, levels)
     needs_review = relatives | ~model.stands_alone(levels)
+    needs_review |= _torn(pairs, log_odds[pattern], ~needs_review & (log_odds[pattern] > 0))
     return Found(records, comparison, pairs, _probability(log_odds[pattern]), relatives, needs_review, warnings)
 
 
@@ -90,7 +93,9 @@ def _for_one_file(settings: Settings, side: Side) -> Settings:
     left_out = tuple(
         entry.replace(file=each) for entry in settings.left_out if entry.file == side for each in ("a", "b")
     )
-    return Settings(seed=settings.seed, a=file, b=file, fields=fields, left_out=left_out)
+    # Which records tend to have a partner says nothing when any record may have been entered twice.
+    model = ModelSettings(context=False)
+    return Settings(seed=settings.seed, a=file, b=file, fields=fields, left_out=left_out, model=model)
 
 
 def _halves(comparison: Comparison) -> Comparison:
@@ -118,6 +123,20 @@ def _fitted_model(halves: Comparison, settings: Settings, progress: Progress) ->
     if fitted.rough_probability[relatives].sum() > _MOST_RELATIVES * fitted.rough_probability.sum():
         fitted = fit(halves, settings, Constraints(rejected=pairs[relatives]), progress)
     return fitted.model
+
+
+def _torn(pairs: Ints, log_odds: Floats, likely: Flags) -> Flags:
+    """The likely pairs of a record that is about as like two others, which are not like each other."""
+    places = np.flatnonzero(likely).repeat(2)
+    record, partner = pairs[likely].ravel(), pairs[likely, ::-1].ravel()
+    _, first, which = np.unique(record, return_index=True, return_inverse=True)
+    best = first[which]
+    between = pair_keys(np.minimum(partner, partner[best]), np.maximum(partner, partner[best]))
+    alike = (partner == partner[best]) | np.isin(between, pair_keys(*pairs[likely].T))
+    rivals = ~alike & (log_odds[places[best]] - log_odds[places] < _CLEAR_LEAD)
+    torn = np.zeros(len(pairs), bool)
+    torn[places[rivals]] = torn[places[best[rivals]]] = True
+    return torn
 
 
 def _prior_log_odds(weights: Floats, counts: Ints, all_pairs: int) -> float:

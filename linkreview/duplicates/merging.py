@@ -1,12 +1,12 @@
 """One record for each cluster: a chosen one, or a golden record made column by column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
+from linkreview.core.arrays import Ints, Texts
 from linkreview.core.errors import InputError
 from linkreview.duplicates.finding import Found
 from linkreview.records.dates import date_column, read_dates
@@ -32,14 +32,14 @@ class MergeRules:
     dated_by: str | None = None
 
 
-def kept_rows(found: Found, clusters: Ints, rules: MergeRules, chosen: Sequence[int] = ()) -> Ints:
-    """For each record, the row that stands for its cluster. The analyst's `chosen` rows win; the last tie goes by id."""
+def kept_rows(found: Found, clusters: Ints, rules: MergeRules, *preferred: Ints) -> Ints:
+    """For each record, the row that stands for its cluster. Any `preferred` rows win; the last tie goes by id."""
     records, settings = found.records, found.comparison.settings
     rows = _clustered(clusters)
     table = records.source.take(records.source_rows[rows])
     filled = sum(_known(table, name, settings) * 1 for name in table.columns)
     recency = [_recency(records, settings, rules, rows)] if rules.keep == "most_recent" else []
-    merits = [np.isin(rows, chosen), *recency, filled]
+    merits = [*(np.isin(rows, these) for these in preferred), *recency, filled]
     by_key = np.argsort(np.argsort(records.keys(rows)))
     kept = np.arange(len(records), dtype=np.int32)
     kept[rows] = rows[_best(clusters[rows], [*merits, -by_key])]
@@ -73,9 +73,9 @@ def merge(found: Found, kept: Ints, rules: MergeRules) -> Table:
     return Table(source.name, {name: column.take(staying) for name, column in columns.items()}, staying)
 
 
-def way_back(records: Records, kept: Ints) -> dict[str, np.ndarray]:
+def way_back(ids: Texts, kept: Ints) -> dict[str, Texts]:
     """Every record's id, beside the id of the record that stands for it."""
-    return {"id": records.ids, "cluster": records.ids[kept]}
+    return {"id": ids, "cluster": ids[kept]}
 
 
 def _clustered(clusters: Ints) -> Ints:

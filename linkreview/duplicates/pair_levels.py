@@ -6,17 +6,17 @@ from operator import attrgetter
 
 import numpy as np
 
-from linkreview.compare.comparators import levels_of
-from linkreview.compare.encode import encode
-from linkreview.core.arrays import Ints, Levels
-from linkreview.core.progress import Progress
+from linkreview.compare.comparators import comparator_of, levels_of
+from linkreview.compare.comparators.quantities import date_texts
+from linkreview.compare.comparison import NO_MEMO
+from linkreview.compare.hashing import Numbering, hashes, representatives
+from linkreview.compare.matcher import build_matcher
+from linkreview.compare.scale import build_scale
+from linkreview.core.arrays import Ints, Levels, Texts
 from linkreview.duplicates.profiles import Pair
 from linkreview.records.dates import read_dates
-from linkreview.records.table import Column, Table
-from linkreview.settings import Settings
 from linkreview.settings.comparison import Field, Kind
-from linkreview.settings.estimation import ModelSettings
-from linkreview.suggest.placeholders import is_placeholder
+from linkreview.suggest.placeholders import are_placeholders
 
 _KINDS: dict[str, Kind] = {
     "fullname": "full_name",
@@ -27,6 +27,10 @@ _KINDS: dict[str, Kind] = {
 }
 FIELDS = tuple(Field(name, (name,), (name,), kind) for name, kind in _KINDS.items())
 _SAME = 1
+_FILLERS = {
+    "date": frozenset({"19000101", "18991230", "99991231"}),
+    "phone": frozenset({"123456789", "234567890", *(digit * size for digit in "123456789" for size in (7, 8, 9))}),
+}
 
 
 def pair_levels(pairs: Sequence[Pair]) -> Levels:
@@ -37,45 +41,60 @@ def pair_levels(pairs: Sequence[Pair]) -> Levels:
 
 def _field_levels(field: Field, cells: list) -> Levels:
     """`cells` holds every first profile's value or list of values, then every second one's."""
-    count = len(cells) // 2
-    lists = [cell if type(cell) is list else (cell,) for cell in cells]
-    items = Column.of(str(item or "") for item in chain.from_iterable(lists))
-    if field.kind == "date":
-        items = items.mapped(read_dates(items.values).iso())
+    sizes = np.ones(len(cells), np.int64)
+    if list in set(map(type, cells)):
+        lists = [cell if type(cell) is list else (cell,) for cell in cells]
+        sizes, cells = np.fromiter(map(len, lists), np.int64, len(lists)), list(chain.from_iterable(lists))
+    items = np.array([str(item or "") for item in cells], object)
     # One letter is too little of a name to agree or to disagree.
-    known = np.array([len(value) > 1 and not is_placeholder(value) for value in items.values.tolist()], bool)
-    owner, x, y = _item_pairs(np.fromiter(map(len, lists), np.int64, len(lists)), items.codes)
+    known = np.fromiter(map(len, items), np.int64, len(items)) > 1
+    known &= ~are_placeholders(items)
+    owner, x, y = _item_pairs(sizes)
     both = known[x] & known[y]
     owner, x, y = owner[both], x[both], y[both]
 
     # Taking 1 away wraps "missing" round to the worst, so the best level is the least.
-    best = np.full(count, 255, np.uint8)
-    if field.kind != "date":
-        # Tidying is most of the work, and a value that both profiles write alike needs none.
-        best[owner[x == y]] = _SAME - 1
+    best = np.full(len(sizes) // 2, 255, np.uint8)
+    if field.kind in ("full_name", "email", "address"):
+        # Tidying is most of the work, and text that both profiles write alike needs none.
+        best[owner[items[x] == items[y]]] = _SAME - 1
         owner, x, y = (part[best[owner] != _SAME - 1] for part in (owner, x, y))
     if len(owner):
-        np.minimum.at(best, owner, _compared(field, items.values, x, y) - np.uint8(1))
+        np.minimum.at(best, owner, _compared(field, items, x, y) - np.uint8(1))
     return best + np.uint8(1)
 
 
-def _item_pairs(sizes: Ints, codes: Ints) -> tuple[Ints, Ints, Ints]:
-    """Every item of a pair's first list with every item of its second: the pair's number, and the two codes."""
+def _item_pairs(sizes: Ints) -> tuple[Ints, Ints, Ints]:
+    """Every item of a pair's first list with every item of its second: the pair's number, and the two items' places."""
     (size_a, size_b), (start_a, start_b) = sizes.reshape(2, -1), (np.cumsum(sizes) - sizes).reshape(2, -1)
     products = size_a * size_b
     owner = np.repeat(np.arange(len(products)), products)
     i, j = np.divmod(np.arange(len(owner)) - (np.cumsum(products) - products)[owner], size_b[owner])
-    return owner, codes[start_a[owner] + i], codes[start_b[owner] + j]
+    return owner, start_a[owner] + i, start_b[owner] + j
 
 
-def _compared(field: Field, values: np.ndarray, x: Ints, y: Ints) -> Levels:
-    a, b = (Table("pairs", {field.name: Column(codes, values).take(np.arange(len(codes)))}) for codes in (x, y))
-    settings = Settings(fields=(field,), model=ModelSettings(frequency=False))
-    comparison, rows = encode(a, b, settings, Progress()), np.arange(len(x))
-    levels = comparison.levels_by_field(rows, rows)[0]
+def _compared(field: Field, items: Texts, x: Ints, y: Ints) -> Levels:
+    used, codes = np.unique(np.concatenate([x, y]), return_inverse=True)
+    if field.kind == "date":
+        dates = read_dates(items[used])
+        tidy = date_texts(dates.year, dates.month, dates.day)
+    else:
+        tidy = comparator_of(field).tidy(items[used].tolist())
+    if field.kind in _FILLERS:
+        tidy = ["" if text in _FILLERS[field.kind] else text for text in tidy]
+    numbering = Numbering()
+    numbers = numbering.add(hashes(tidy))
+    texts = ["", *np.array(tidy, object)[representatives(numbers, len(numbering))].tolist()]
+    codes_a, codes_b = (numbers[codes] + 1).reshape(2, -1)
+
+    own_levels, rows = levels_of(field), np.arange(len(x), dtype=np.int32)
+    features = comparator_of(field).describe(texts, field)
+    matcher = build_matcher(
+        own_levels, features, np.zeros(len(texts), np.int64), build_scale(own_levels, np.ones(1))[1]
+    )
+    levels = np.empty(len(x), np.uint8)
+    matcher.write_levels(codes_a, codes_b, rows, rows, NO_MEMO, levels)
     if field.kind == "date":
         # Given pairs were chosen for being alike, so years that contradict are far likelier two people than a typo.
-        encoded = comparison.fields[0]
-        years = encoded.matcher.numbers
-        levels[np.abs(years[encoded.values.a[0]] - years[encoded.values.b[0]]) > 0] = len(levels_of(field))
+        levels[np.abs(matcher.numbers[codes_a] - matcher.numbers[codes_b]) > 0] = len(own_levels)
     return levels

@@ -27,9 +27,11 @@ _KINDS = np.array(
 # Levels that two different values reach more easily than one miswritten value does, with their shares of u.
 LEVELS_OF_TWO_VALUES = {
     "look-alike of the other sex": 0.1,
+    "look-alike, but another name": 0.02,
     "sounds alike": 0.03,
     "up to 20% of letters differ": 0.03,
     "up to 34% of letters differ": 0.08,
+    "a word and the initials agree": 0.04,
     "a word agrees": 0.4,
     "similar before the @": 0.2,
     "up to 2 characters differ": 0.02,
@@ -41,7 +43,6 @@ LEVELS_OF_TWO_VALUES = {
     "day or month agrees, year within 2": 0.005,
     "year within 2": 0.02,
     "only day or month agrees": 0.01,
-    "same year, the rest is missing": 0.004,
     "different": 1.0,
 }
 _EXACT_SHARE, _CHANCE_LIKENESS = 0.65, 0.001
@@ -83,6 +84,8 @@ def pair_probabilities(levels: Levels) -> Floats:
             layout.normalised(np.bincount(places.ravel(), seen.sum(axis=0).ravel(), layout.size) + strength * prior)
             for seen, prior in ((ones, prior_m), (present - ones, prior_u))
         )
+        # A file full of Daniels beside Danielles must not teach the model that this is how one name is miswritten.
+        m = layout.normalised(np.where(of_two > 0, np.minimum(m, 3 * prior_m), m))
 
     identifying = np.array([comparator_of(field).identifying for field in FIELDS])[layout.field] & layout.same
     support = layout.total(patterns, (known & (of_two == 0)) * np.where(identifying, 2.0, 1.0))

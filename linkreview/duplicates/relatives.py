@@ -3,6 +3,8 @@
 Such pairs are too few for the model to learn in many files, and merging one removes a real person from the count.
 """
 
+from functools import partial
+
 import numpy as np
 
 from linkreview.compare.comparators.quantities import YEAR_LIKE_CUTS
@@ -10,12 +12,15 @@ from linkreview.compare.comparison import Comparison, EncodedField
 from linkreview.compare.levels import Agreement
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.model.link_model import LinkModel
+from linkreview.suggest.roles import given_names
 
 _GENERATION = 14
 # A misspelling is rarer by this factor than the name that it comes from, or than most people's names.
 _RARER_AS_A_TYPO = 8
 _ONE_NAME = ("missing", "same", "initial agrees", "nickname", "swapped", "one has extra words", "one is part of")
-_TWO_NAMES = ("different", "same first letter only", "look-alike of the other sex", "a word")
+_SURE_NAME = ("same", "one typo", "nickname", "swapped")
+_FAINT = ("up to 50%", "sounds alike")
+_TWO_NAMES = ("different", "same first letter only", "look-alike", "a word")
 
 
 def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, levels: Levels) -> Flags:
@@ -32,6 +37,9 @@ def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, le
         against = inexact[:, born] & (model.field_weights(levels)[:, born] < 0)
         gap = _years_apart(fields[born], pairs)
         apart |= (gap >= _GENERATION) | (against & ~np.isnan(gap))
+        if name is not None:
+            # With no birth to go by, only the name can tell one housemate from another.
+            apart |= (agreement[:, born] == Agreement.MISSING) & ~_at(fields[name], levels[:, name], _SURE_NAME)
     identifiers = [n for n, field in enumerate(fields) if field.kind == "identifier"]
     return apart & ~(agreement[:, identifiers] == Agreement.SAME).any(axis=1)
 
@@ -44,17 +52,22 @@ def _most_varied(fields: tuple[EncodedField, ...], *kinds: str) -> int | None:
     return None
 
 
+def _at(field: EncodedField, levels: Levels, names: tuple[str, ...]) -> Flags:
+    """Which of the levels have names that start in one of these ways."""
+    return np.array([level.startswith(names) for level in field.level_names])[levels]
+
+
 def _two_names(field: EncodedField, pairs: Ints, levels: Levels) -> Flags:
-    """Ella and Emma are two names, where Ella and Ecca are a name and its typo: how common each is tells which."""
-
-    def at(names: tuple[str, ...]) -> Flags:
-        return np.array([level.startswith(names) for level in field.level_names])[levels]
-
+    """Ella and Emma are two names, where Ella and Ecca are a name and its typo: a list of names and the counts tell which."""
+    at = partial(_at, field, levels)
     a, b = field.values.a[0], field.values.b[0]
     counts = np.bincount(np.concatenate([a, b]), minlength=len(field.values.texts)) / (1 + np.array_equal(a, b))
     rarer, commoner = np.sort([counts[a[pairs[:, 0]]], counts[b[pairs[:, 1]]]], axis=0)
     usual = np.median(counts[a[a > 0]]) if a.any() else 0
-    typo = (_RARER_AS_A_TYPO * rarer < np.maximum(commoner, usual)) | (at(("one typo",)) & (rarer < 3))
+    typo = _RARER_AS_A_TYPO * rarer < np.maximum(commoner, usual * ~at(_FAINT))
+    typo |= at(("one typo",)) & (rarer < 3)
+    listed = np.fromiter(map(given_names().__contains__, field.values.texts), bool)
+    typo &= ~(listed[a[pairs[:, 0]]] & listed[b[pairs[:, 1]]])
     return at(_TWO_NAMES) | ~(at(_ONE_NAME) | typo)
 
 

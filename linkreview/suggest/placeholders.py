@@ -6,7 +6,10 @@ from dataclasses import replace
 from functools import cache
 from statistics import median
 
+import numpy as np
+
 from linkreview.compare.comparators.parts import word_groups
+from linkreview.core.arrays import Flags, Texts
 from linkreview.suggest.headings import NAMES, Role
 from linkreview.suggest.sketch import Sketch
 
@@ -14,8 +17,7 @@ _MARKS = re.compile(r"[-?.*_/ ]+|x{3,}|z{3,}", re.I).fullmatch
 # How R, SQL and Python write a blank. They are also surnames.
 _BLANKS = frozenset({"na", "null", "none", "nan", "nil"})
 _FILLER_NUMBER = re.compile(r"-[1-9]|-?9+[6-8]?|-?8+|-?7{2,}|0+|(\d)\1{3,}|0?1234567?8?9?0?").fullmatch
-_REPEATED = re.compile(r"\W*(?:(\w)\W*(?:\1\W*){3,})?").fullmatch
-_DEFAULT_DATES = frozenset({"1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01"})
+_DEFAULT_DATES = frozenset({"1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1970-01-01"})
 _OUGHT_TO_BE_RARE = (Role.IDENTIFIER, Role.PHONE, Role.EMAIL)
 _NO_MARKS = str.maketrans("", "", " ()+.-")
 
@@ -26,9 +28,9 @@ def _spellings() -> frozenset[str]:
     return frozenset(spelling for word in words for spelling in (word, word.upper(), word.title(), word.capitalize()))
 
 
-def is_placeholder(value: str) -> bool:
-    """Whether a value is one on its face, with no column to judge it by."""
-    return value in _spellings() or value in _DEFAULT_DATES or bool(_REPEATED(value))
+def are_placeholders(values: Texts) -> Flags:
+    """Which values are words for "not known", where there is no column to judge them by."""
+    return np.fromiter(map(_spellings().__contains__, values), bool, len(values))
 
 
 def with_written_blanks(sketch: Sketch) -> Sketch:
@@ -107,6 +109,6 @@ def _filler_dates(sketch: Sketch) -> set[str]:
         date
         for date, count in full.items()
         if date[:4] in ("0001", "8888", "9999")
-        or (date in (*_DEFAULT_DATES, "1970-01-01") and count >= 3 * usual)
+        or (date in _DEFAULT_DATES and count >= 3 * usual)
         or (count >= max(8 * usual, 0.02 * total) and len(full) > 0.1 * total)
     }

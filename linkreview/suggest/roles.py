@@ -178,14 +178,14 @@ def _role_of_numbers(sketch: Sketch, values: list[str]) -> Role:
 
 
 @cache
-def _given_names() -> frozenset[str]:
+def given_names() -> frozenset[str]:
     import nicknames
 
     return frozenset(name for triplet in nicknames.name_triplets() for name in (triplet.name1, triplet.name2))
 
 
 def _known_given_names(values: list[str]) -> float:
-    return share(values, lambda value: not _given_names().isdisjoint(value.lower().split()))
+    return share(values, lambda value: not given_names().isdisjoint(value.lower().split()))
 
 
 def _with_names_settled(sketches: list[Sketch]) -> list[Sketch]:

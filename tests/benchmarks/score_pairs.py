@@ -5,6 +5,7 @@ import re
 import tempfile
 import time
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import jellyfish
@@ -13,7 +14,10 @@ from rapidfuzz.distance import JaroWinkler
 from rapidfuzz.fuzz import token_sort_ratio
 
 from linkreview.core.progress import Progress
+from linkreview.duplicates.pair_levels import pair_levels
+from linkreview.duplicates.pair_model import pair_probabilities
 from linkreview.duplicates.pairs import score_pairs
+from linkreview.duplicates.profiles import decode, read_lines
 from linkreview.evaluate.thresholds import across_thresholds
 from tests.duplicates.synthetic_pairs import synthetic_pairs
 
@@ -64,17 +68,22 @@ def main(argv: list[str]) -> None:
             at = across_thresholds(scores, truth, [0.5])[0]
             wrong = Counter(pair["kind"] for pair, error in zip(pairs, (scores > 0.5) != truth, strict=True) if error)
             print(
-                f"{count:,} synthetic pairs, {matches:.0%} matches: F1 {at.f1:.3f} at 0.5 (precision {at.precision:.3f}, "
-                f"recall {at.recall:.3f}); naive recipe at its best threshold {best_naive_f1(pairs):.3f}; "
-                f"errors {dict(wrong)}"
+                f"{count:,} synthetic pairs, {matches:.0%} matches: F1 {at.f1:.3f} at 0.5 "
+                f"(precision {at.precision:.3f}, recall {at.recall:.3f}); "
+                f"naive recipe at its best threshold {best_naive_f1(pairs):.3f}; errors {dict(wrong)}"
             )
         count = int(argv[0]) if argv else 500_000
         write_unlabelled(path, synthetic_pairs(count))
+        loaded = [decode(batch)[0] for batch in islice(read_lines(path), 10)]
+        start = time.perf_counter()
+        scored = len(pair_probabilities(np.concatenate([pair_levels(batch) for batch in loaded])))
+        print(f"Once loaded, on one core: {scored / (time.perf_counter() - start):,.0f} pairs a second")
+        del loaded
         for workers in (1, None):
-            start, cpu = time.perf_counter(), time.process_time()
+            start = time.perf_counter()
             progress = Progress(workers=workers)
             score_pairs(path, progress)
             print(
-                f"{count:,} pairs, {progress.workers} workers: {count / (time.perf_counter() - start):,.0f} pairs a second, "
-                f"reading included ({time.process_time() - cpu:.1f} s of CPU in this process)"
+                f"{count:,} pairs, {progress.workers} workers: {count / (time.perf_counter() - start):,.0f} "
+                "pairs a second, reading the file and starting the workers included"
             )

@@ -1,0 +1,1 @@
+"""Finding, confirming and merging the duplicates within one file."""

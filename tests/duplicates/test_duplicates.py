@@ -1,0 +1,163 @@
+import csv
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from linkreview.cli import execute
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.duplicates.clusters import cluster
+from linkreview.duplicates.finding import find_duplicates
+from linkreview.duplicates.merging import MergeRules, kept_rows, merge
+from linkreview.export.tables import write_table
+from linkreview.linkage.duplicates import Duplicates, merged_note, search, source_ids
+from linkreview.linkage.facade import Linkage
+from linkreview.linkage.state import Stage
+from linkreview.records.table import Table
+from linkreview.settings import Settings
+from tests.benchmarks.duplicates import clustered_pairs, public_stack
+from tests.duplicates.repeated import COLUMNS, TWICE, file_with_repeats
+from tests.public_sets import public_set
+from tests.suggest.made_up import people, table
+
+
+def find(file):
+    return find_duplicates(file, Settings(), "a", Progress())
+
+
+@pytest.fixture(scope="module")
+def found():
+    return find(file_with_repeats()[0])
+
+
+def test_repeats_are_clustered_and_twins_and_namesake_sons_are_not(found):
+    assert clustered_pairs(cluster(found, 0.5)) == file_with_repeats()[1]
+
+
+@pytest.mark.parametrize("count", [2, 30, 1500])
+def test_a_file_of_households_has_no_duplicates(count):
+    assert not clustered_pairs(cluster(find(table("f", people(count, seed=4), **COLUMNS)), 0.5))
+
+
+def test_a_record_that_could_be_father_or_son_joins_neither(found):
+    file = found.records.source
+    cells = {
+        name: [*column.cells(), {"id": "new", "born": ""}.get(name, column[636])]
+        for name, column in file.columns.items()
+    }
+    result = find(Table.of("f", cells))
+    assert cluster(result, 0.5)[[636, 637, 640]].tolist() == [636, 637, 640]
+    assert {(636, 640), (637, 640)} <= set(map(tuple, result.pairs[result.needs_review].tolist()))
+
+
+def test_row_order_changes_nothing(found):
+    order = np.random.default_rng(0).permutation(len(found.records))
+    shuffled = find(Table.of("f", {name: column.cells(order) for name, column in found.records.table.columns.items()}))
+
+    def by_id(result):
+        ids = result.records.ids
+        return dict(zip(ids, ids[kept_rows(result, cluster(result, 0.5), MergeRules())], strict=True))
+
+    assert by_id(shuffled) == by_id(found)
+
+
+@pytest.mark.parametrize(("name", "share"), [("ons_census_cis", 0.05), ("febrl4", 1.0)])
+def test_public_sets(name, share):
+    file, truth = public_stack(public_set(name), share)
+    pairs = clustered_pairs(cluster(find(file), 0.5))
+    assert len(pairs & truth) >= max(0.95 * len(truth), 0.99 * len(pairs))
+
+
+def test_a_vague_record_does_not_chain_two_people_and_answers_overrule(found):
+    relatives = np.array([False, False, True])
+    pairs, probability = np.array([[0, 2], [1, 2], [0, 1]]), np.array([0.99, 0.98, 0.9])
+    three = replace(found, pairs=pairs, probability=probability, relatives=relatives, needs_review=relatives)
+    assert cluster(three, 0.5)[:3].tolist() == [0, 1, 0]
+    assert cluster(three, 0.5, {(0, 2): "reject"})[:3].tolist() == [0, 1, 1]
+    assert cluster(three, 0.5, {(0, 2): "unsure", (1, 2): "unsure"})[:3].tolist() == [0, 1, 2]
+    assert cluster(three, 0.5, {(0, 1): "accept"})[:3].tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        (MergeRules(), ["r2", "Liz", "Hull", "2020-01-01"]),
+        (MergeRules("most_recent", dated_by="seen"), ["r3", "Elizabeth", "UNKNOWN", "2022-01-01"]),
+        (MergeRules(rule="most_complete"), ["r2", "Elizabeth", "Hull", "2020-01-01"]),
+        (MergeRules("most_recent", "most_frequent", dated_by="seen"), ["r3", "Liz", "Hull", "2022-01-01"]),
+        (MergeRules(by_column={"name": "most_recent"}, dated_by="seen"), ["r2", "Elizabeth", "Hull", "2020-01-01"]),
+    ],
+)
+def test_golden_records(rules, expected):
+    rows = [
+        ["r1", "Liz", "", "2021-01-01"],
+        ["r2", "Liz", "Hull", "2020-01-01"],
+        ["r3", "Elizabeth", "UNKNOWN", "2022-01-01"],
+        ["r4", "Tom", "York", "2020-06-01"],
+    ]
+    small = find(Table.of("f", dict(zip(["id", "name", "town", "seen"], zip(*rows, strict=True), strict=True))))
+    merged = merge(small, kept_rows(small, np.array([0, 0, 0, 3]), rules), rules)
+    assert [[column[row] for column in merged.columns.values()] for row in range(len(merged))] == [expected, rows[3]]
+
+
+def test_most_recent_needs_a_date(found):
+    for dated_by, message in ((None, "name the column"), ("last_name", "holds no dates")):
+        with pytest.raises(InputError, match=message):
+            kept_rows(found, cluster(found, 0.5), MergeRules("most_recent", dated_by=dated_by))
+
+
+def test_the_command(tmp_path, monkeypatch):
+    file, truth = file_with_repeats()
+    monkeypatch.chdir(tmp_path)
+    write_table(tmp_path / "in.csv", file.columns)
+    options = ["--merged", "m.csv", "--rule", "most_frequent", "--pairs", "p.csv", "--summary", "s.json"]
+    assert execute(["duplicates", "in.csv", "-o", "c.csv", *options]) == 0
+    header, *rows = csv.reader((tmp_path / "c.csv").read_text("utf-8-sig").splitlines())
+    assert header == ["id", "cluster"]
+    assert [row[0] for row in rows] == file["id"].cells().tolist()
+    assert clustered_pairs(np.array([row[1] for row in rows])) == truth
+    merged = list(csv.DictReader((tmp_path / "m.csv").read_text("utf-8-sig").splitlines()))
+    assert {row["id"] for row in merged} == {row[1] for row in rows}
+    assert all(row["born"] and row["postcode"] for row in merged)
+    assert json.loads((tmp_path / "s.json").read_text())["duplicates"] == TWICE
+    assert execute(["duplicates", "in.csv", "-o", "in.csv"]) == 2
+
+
+@pytest.mark.parametrize("with_id", [True, False])
+def test_linking_on_the_merged_file_keeps_the_source_ids(tmp_path, with_id):
+    file, _ = file_with_repeats(with_id=with_id)
+    with Linkage() as linkage:
+        linkage.set_table("a", file)
+        linkage.set_table("b", file.take(np.arange(600)))
+        linkage.save_as(tmp_path / "job.linkreview")
+        duplicates = Duplicates(linkage, "a", search(linkage, "a")(Progress()))
+        duplicates.answer((0, 600), "reject", "ann")
+        duplicates.keep(601, duplicates.propose()(Progress()))
+        assert not linkage.is_merged("a")
+        duplicates.adopt(duplicates.propose()(Progress()))
+    with Linkage.open(tmp_path / "job.linkreview") as linkage:
+        assert merged_note(linkage, "a") == f"{TWICE - 1} duplicates merged"
+        assert Duplicates(linkage, "a", search(linkage, "a")(Progress())).answers == {(0, 600): "reject"}
+        linkage.run(Stage.SAMPLE)
+        links, back = linkage.links(), source_ids(linkage, "a")
+        assert back["cluster"][10] == back["id"][601] == ("p0601" if with_id else "602")
+        linked = dict(zip(links.b.tolist(), linkage.records("a").ids[links.a], strict=True))
+        assert [linked[row] for row in range(1, 600)] == back["cluster"][1:600].tolist()
+
+
+def test_an_answer_lapses_when_its_record_changes(found):
+    file = found.records.source
+    changed = Table.of(
+        "f",
+        {
+            name: ["X", *column.cells()[1:]] if name == "sex" else column.cells()
+            for name, column in file.columns.items()
+        },
+    )
+    with Linkage() as linkage:
+        first = Duplicates(linkage, "a", found)
+        first.answer((0, 600), "reject", "ann")
+        first.answer((10, 601), "reject", "ann")
+        assert Duplicates(linkage, "a", find(changed)).answers == {(10, 601): "reject"}
