@@ -151,9 +151,7 @@ def plan(comparison: Comparison, passes: Sequence[Pass], progress: Progress, mos
     for meetings in progress.map(index, range(len(keys))):
         indexed.append(meetings)
         progress.report("Finding the pairs to compare", len(indexed) / len(keys))
-    ranks = np.empty(comparison.n_b if comparison.one_file else 0, np.int32)
-    if comparison.one_file:
-        ranks[rows_b] = in_order_b
+    ranks = comparison.ranks_b if comparison.one_file else np.empty(0, np.int64)
     return Plan(comparison, rows_a, tuple(indexed), blocks_a, blocks_b, ranks, progress.workers)
 
 

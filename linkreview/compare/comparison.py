@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from linkreview.compare.comparators import comparator_of
-from linkreview.compare.hashing import combined, hashes
+from linkreview.compare.hashing import combined, hashes, representatives
 from linkreview.compare.levels import Agreement
 from linkreview.compare.matcher import Matcher
 from linkreview.compare.scale import Scale
@@ -143,6 +143,15 @@ class Comparison:
     @cached_property
     def shuffled_b(self) -> Ints:
         return self.shuffled_a if self.one_file else self._shuffled("b", self.n_b)
+
+    @cached_property
+    def ranks_a(self) -> Ints:
+        """Each row's place in the shuffled order."""
+        return representatives(self.shuffled_a, self.n_a)
+
+    @cached_property
+    def ranks_b(self) -> Ints:
+        return representatives(self.shuffled_b, self.n_b)
 
     def _shuffled(self, side: Side, size: int) -> Ints:
         rows, whole = np.arange(size), np.ones(size, np.int64)

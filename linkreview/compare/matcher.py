@@ -155,6 +155,11 @@ def _match(
 ) -> None:  # fmt: skip
     """One function, because numba counts references to every array that it passes on, which would double the time."""
     for pair in range(len(result)):
+        if pair % 64 == 0 and len(memo) == 0:
+            # Reading ahead in a tight loop lets the processor fetch many values at once, not one after another.
+            for ahead in range(pair, min(pair + 64, len(result))):
+                x, y = np.uint32(codes_a[np.uint32(a[ahead])]), np.uint32(codes_b[np.uint32(b[ahead])])
+                result[ahead] = facts[x, 0] + facts[y, 0] + facts[x, facts.shape[1] - 1] + facts[y, facts.shape[1] - 1]
         x = np.uint32(codes_a[np.uint32(a[pair])])
         y = np.uint32(codes_b[np.uint32(b[pair])])
         remembering = x < len(memo)

@@ -11,6 +11,7 @@ from linkreview.core.arrays import Flags, Ints, Levels
 from linkreview.core.progress import Progress
 
 Runner = Callable[[Iterable[Tile]], Iterator[TilePatterns]]
+Sieve = Callable[[Ints, Ints, Ints], Flags]
 
 # Up to this much, a byte or two a pair saves comparing again. Past it, memory stays flat and later tiles are redone.
 _MOST_REMEMBERED_BYTES = 400_000_000
@@ -27,14 +28,16 @@ class Scan:
     _remembered: Sequence[tuple[Ints, Ints]]
     _runner: Runner
 
-    def pairs(self, wanted: Flags, progress: Progress) -> tuple[Ints, Ints, Ints]:
-        """Rows of A, rows of B and pattern, for every pair whose pattern is wanted."""
+    def pairs(self, wanted: Flags, progress: Progress, keep: Sieve | None = None) -> tuple[Ints, Ints, Ints]:
+        """Rows of A, rows of B and pattern, for every pair whose pattern is wanted and that `keep` passes."""
 
         def fetch(work: tuple[Tile, tuple[Ints, Ints]]) -> tuple[Ints, Ints, Ints]:
             tile, (keys, at) = work
             patterns = self._keys.find(keys)
             positions = np.flatnonzero(np.append(False, wanted[patterns]).take(at))
-            return *tile.meetings.at(positions + tile.start), patterns[at[positions] - 1]
+            a, b, pattern = *tile.meetings.at(positions + tile.start), patterns[at[positions] - 1]
+            kept = keep(a, b, pattern) if keep else slice(None)
+            return a[kept], b[kept], pattern[kept]
 
         def all_tiles() -> Iterator[tuple[Ints, Ints]]:
             yield from self._remembered

@@ -18,7 +18,7 @@ from linkreview.model.strangers import fit_margins, fit_tree, independent
 
 # The pairs, the tree and the relatives' shapes are costly to renew, so they are held through the steps of a stage.
 _STEPS = (4, 8, 16)
-_DEPTH, _PAIRS_PER_RECORD = 7.0, 6.0
+_DEPTH = 7.0
 _MOST_OTHER_PATTERNS = 8000
 # A record has at most this many times more relatives of a kind in the other file than in its own.
 _MOST_KIND_EXCESS = 3
@@ -70,9 +70,8 @@ def fit_by_expectation(problem: Problem) -> Estimate:
         shapes = np.vstack([kinds.shapes, across_files(layout, kinds.shapes, matches.margins, u)])
         log_strangers = strangers.log_density(layout, evidence.patterns)
         rough = matches.log_density(layout, evidence.patterns) - log_strangers
-        floor = problem.lowest_useful(
-            rough[:scanned], problem.theta(max(links, min(problem.sizes) / 4)), _DEPTH, _PAIRS_PER_RECORD
-        )
+        theta = problem.theta(max(links, min(problem.sizes) / 4))
+        floor = problem.lowest_useful(rough[:scanned], evidence.scan.counts, theta, _DEPTH)
         pairs = problem.undecided(problem.pairs_above(rough[:scanned], floor))
         beliefs, held = Beliefs(pairs.a, pairs.b, pairs.pattern, *problem.sizes), len(pairs.scanned)
         beliefs.set_context(*context)

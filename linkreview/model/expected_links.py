@@ -26,7 +26,7 @@ class Beliefs:
 
     def probabilities(self, log_odds: Floats, rounds: int) -> Floats:
         """`log_odds` has one entry a pattern; the result, one a pair."""
-        odds = np.exp(np.minimum(log_odds, _LARGEST_LOG_ODDS))[self._pattern]
+        odds = np.exp(np.minimum(log_odds, _LARGEST_LOG_ODDS)).take(self._pattern)
         odds *= self._context
         for _ in range(rounds):
             _pass_messages(self._b, odds, self._a_is_free, self._claims_b, self._b_is_free)

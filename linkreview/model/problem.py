@@ -6,8 +6,10 @@ import numpy as np
 
 from linkreview.compare.blocking import Plan
 from linkreview.compare.comparators import comparator_of
+from linkreview.compare.scanning import Sieve
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.constraints import Constraints
+from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.model.context import context_weights
 from linkreview.model.evidence import Evidence
@@ -17,6 +19,8 @@ from linkreview.model.matches import LinkCounts, Matches
 from linkreview.model.strangers import Strangers
 from linkreview.settings.comparison import Pass
 from linkreview.settings.estimation import ModelSettings
+
+MOST_KEPT_PAIRS = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,21 +72,26 @@ class Problem:
         """The chance that neither record of a pair taken at random has a link."""
         return float(np.prod([max(1 - links / size, 0) for size in self.sizes]))
 
-    def lowest_useful(self, weights: Floats, theta: float, depth: float, per_record: float) -> float:
-        """The weight `depth` below theta, or as much higher as keeps to so many pairs a record."""
-        most = max(per_record * min(self.sizes) + max(self.sizes) / 4, 50_000)
+    def lowest_useful(self, weights: Floats, counts: Ints, theta: float, depth: float) -> float:
+        """The weight `depth` below theta, or as much higher as keeps to `depth` pairs a record (fewer in large files)."""
+        records = min(self.sizes)
+        most = max(depth * min(records, 25_000) + depth / 4 * records + max(self.sizes) / 20, 50_000)
         above = np.flatnonzero(weights > theta - depth)
-        counts = self.evidence.scan.counts[above]
-        if counts.sum() <= most:
+        if counts[above].sum() <= most:
             return theta - depth
-        order = np.argsort(-weights[above])
-        # Pairs that are more likely than not are kept however many they are.
-        return min(float(weights[above[order[np.searchsorted(np.cumsum(counts[order]), most)]]]), max(theta, 0) + depth)
+        order = above[np.argsort(-weights[above])]
+        # Pairs that could well be links are kept however many they are.
+        return min(float(weights[order[np.searchsorted(np.cumsum(counts[order]), most)]]), max(theta, 0) - 2)
 
-    def pairs_above(self, weights: Floats, floor: float) -> Pairs:
+    def pairs_above(self, weights: Floats, floor: float, keep: Sieve | None = None) -> Pairs:
         """`weights` has one entry for each of the scan's patterns."""
         wanted = weights > floor
-        a, b, pattern = self.evidence.scan.pairs(wanted, self.progress)
+        if (count := self.evidence.scan.counts[wanted].sum()) > MOST_KEPT_PAIRS:
+            raise InputError(
+                f"{count:,} pairs look alike enough to be links, and the limit is {MOST_KEPT_PAIRS:,}. "
+                "Compare more columns, or raise w0."
+            )
+        a, b, pattern = self.evidence.scan.pairs(wanted, self.progress, keep)
         numbers = (np.cumsum(wanted) - 1).astype(np.int32)
         return Pairs(a, b, numbers[pattern], self.evidence.scan.patterns[wanted], np.flatnonzero(wanted))
 

@@ -148,7 +148,7 @@ def _plain_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], prog
         return result
 
     information = keys.information(agreement(np.arange(len(keys.names)), a, b))
-    order = np.lexsort((np.argsort(comparison.shuffled_b)[b], -information, np.argsort(comparison.shuffled_a)[a]))
+    order = np.lexsort((comparison.ranks_b[b], -information, comparison.ranks_a[a]))
     best = order[np.diff(a[order], prepend=-1) != 0]
     best = best[information[best] > np.log(max(comparison.n_a, comparison.n_b)) + 4]
     return agreement(np.arange(len(keys.names)), a[best], b[best])
