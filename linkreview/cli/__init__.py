@@ -68,6 +68,8 @@ def execute(arguments: Sequence[str]) -> int:
         return int(stop.code or 0)
     except InputError as error:
         return _failed(str(error), INPUT_FAULT)
+    except OSError as error:
+        return _failed(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.", INPUT_FAULT)
     except MemoryError:
         return _failed("The memory ran out. Close other programs, or compare fewer pairs by blocking.", INPUT_FAULT)
     except (KeyboardInterrupt, Cancelled):

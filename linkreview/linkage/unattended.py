@@ -27,6 +27,10 @@ def estimate(
     scheduler: str | None = None,
 ) -> None:
     """Every fault that can be found in the inputs is found before the long stages begin."""
+    if scheduler:
+        from linkreview.compare.cluster import checked_address
+
+        checked_address(scheduler)
     linkage.run(Stage.PREPARE, progress)
     if truth:
         linkage.set_truth(truth)

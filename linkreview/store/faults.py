@@ -45,5 +45,8 @@ def in_words(path: Path | None) -> Iterator[None]:
         raise InputError(f"{path} {_BY_CODE.get(primary_code(error), _DAMAGED)}") from error
     except msgspec.DecodeError as error:
         raise damaged(path) from error
+    except (UnicodeEncodeError, OverflowError) as error:
+        advice = "a file's name is not valid text, or a setting is too large. Rename the file, or lower the setting"
+        raise InputError(f"The project cannot be saved: {advice}.") from error
     except OSError as error:
-        raise InputError(f"{path} cannot be saved: {error.strerror}. Free some space or use another folder.") from error
+        raise InputError(f"{path} cannot be used: {error.strerror}. Choose another name or folder.") from error

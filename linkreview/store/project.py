@@ -61,8 +61,9 @@ class Project:
     @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Self:
         """A project that is open elsewhere, or cannot be written, opens read-only."""
-        if not path.is_file():
-            raise InputError(f"{path} was not found. Check the name of the project.")
+        with faults.in_words(path):
+            if not path.is_file():
+                raise InputError(f"{path} was not found. Check the name of the project.")
         reason = f"{path} was opened for reading only." if read_only else ""
         if not reason and not os.access(path, os.W_OK):
             reason = f"{path} is read-only. To change it, save a copy under another name."
@@ -157,7 +158,8 @@ class Project:
                 flush()
             return name
 
-        packed.body = codec.encode(value, keep)
+        with faults.in_words(self.path):
+            packed.body = codec.encode(value, keep)
         if waiting:
             flush()
         return packed

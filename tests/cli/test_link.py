@@ -79,9 +79,9 @@ def test_links_made_beforehand(run, here):
 def test_the_scheduler_is_passed_to_the_fit_and_not_kept(run, here, monkeypatch):
     given, fit = [], jobs.fit
     monkeypatch.setattr(jobs, "fit", lambda *arguments: given.append(arguments[4]) or fit(*arguments[:4]))
-    run(f"{LINK} --scheduler the-cluster --project job.linkreview --save-settings used.toml")
-    assert given == ["the-cluster"]
-    assert not any(b"the-cluster" in data for data in contents(here).values())
+    run(f"{LINK} --scheduler tcp://127.0.0.1:8786 --project job.linkreview --save-settings used.toml")
+    assert given == ["tcp://127.0.0.1:8786"]
+    assert not any(b"127.0.0.1" in data for data in contents(here).values())
 
 
 @pytest.mark.parametrize(
@@ -105,6 +105,9 @@ def test_the_scheduler_is_passed_to_the_fit_and_not_kept(run, here, monkeypatch)
         (f"{LINK} --seed -1", "seed"),
         (f"{LINK} --settings a.csv", "not valid TOML"),
         (f"{LINK} --truth a.csv --project new.linkreview", "No pair is left"),
+        (f"{LINK} --scheduler nonsense", "'nonsense'"),
+        (f"{LINK} --seed {2**70} --project new.linkreview", "setting"),
+        (f"link a.csv b.csv -o {'long' * 80}.csv", "cannot be"),
         ("lnk a.csv b.csv", "'lnk' is neither a command nor a project"),
         ("export a.csv -o links.csv", "not a linkreview project"),
         ("export job.linkreview -o links.csv --summary job.linkreview", "project"),
