@@ -1,7 +1,9 @@
 """What the analyst gives besides settings. These classes are stored, so their field names are part of the format."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -45,9 +47,18 @@ class GivenPairs:
         if found.total and not len(found.rows):
             raise InputError(" ".join([*found.warnings, "No pair is left. Check the ids, and the id columns chosen."]))
         pairs = np.unique(found.rows, axis=0)
-        return cls(path.absolute(), a.keys(pairs[:, 0]), b.keys(pairs[:, 1]), tuple(found.warnings), token)
+        given = cls(path.absolute(), a.keys(pairs[:, 0]), b.keys(pairs[:, 1]), tuple(found.warnings), token)
+        given._found[a] = pairs
+        return given
 
     def rows(self, a: Records, b: Records) -> Ints:
         """The (n, 2) pairs whose records are both still there."""
-        pairs = np.column_stack([a.rows_of_keys(self.keys_a), b.rows_of_keys(self.keys_b)]).astype(np.int32)
-        return pairs[(pairs >= 0).all(axis=1)]
+        if a not in self._found:
+            pairs = np.column_stack([a.rows_of_keys(self.keys_a), b.rows_of_keys(self.keys_b)]).astype(np.int32)
+            self._found[a] = pairs[(pairs >= 0).all(axis=1)]
+        return self._found[a]
+
+    @cached_property
+    def _found(self) -> WeakKeyDictionary[Records, Ints]:
+        """By the records of A alone, since both files are always prepared together."""
+        return WeakKeyDictionary()

@@ -81,7 +81,7 @@ class Job:
     def outcome(self, state: State, log: Sequence[Action], follower: Follower, progress: Progress) -> Outcome:
         """Does the slow part of saving and of getting ready to review, so that adopting takes no time."""
         made = keeping.differences(self.state, state)
-        if made.keys() & {"prepared", "sampled"}:
+        if made.keys() & {"prepared", "sampled"} or ("blocked" in made and state.current_sampled):
             follower.warm(state, log)
         packed = keeping.pack(self.project, made, progress) if self.project else {}
         return Outcome(self.state, len(self.log), made, follower, self.project, packed)

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import tempfile
 import threading
 import time
 import weakref
@@ -96,9 +95,9 @@ class Project:
             on_failure.callback(lock.release)
             _check_replaceable(path, self.kind)
             real = path.resolve()
-            handle, name = tempfile.mkstemp(prefix=f".{real.name}.", suffix=".part", dir=real.parent)  # owner only
-            os.close(handle)
-            part = Path(name)
+            part = real.with_name(f".{real.name}.part")
+            part.unlink(missing_ok=True)  # the lock is ours, so it was left by a process that was killed
+            part.touch(0o600, exist_ok=False)
             on_failure.callback(part.unlink, missing_ok=True)
             with closing(_connect(part)) as connection:
                 connection.execute("PRAGMA journal_mode = MEMORY")  # a failure discards the whole file
@@ -288,6 +287,8 @@ def _check_replaceable(path: Path, kind: Kind) -> None:
     another_kind = InputError(f"{path} exists and is not a {kind}, so it will not be overwritten. Choose another name.")
     if not _is_project(path):
         raise another_kind
+    if not os.access(path, os.W_OK):
+        raise InputError(f"{path} is read-only, so it will not be overwritten. Choose another name.")
     with Project.open(path, read_only=True) as project:
         if project.kind != kind:
             raise another_kind
