@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QImage, QKeySequence, QTextCursor, QTextDocument
+from PySide6.QtGui import QAction, QColor, QImage, QKeySequence, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from linkreview.core.resources import resource
+from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import column, named, row
 from linkreview.gui.widgets.table import LazyTable
 
@@ -47,17 +48,17 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("linkreview help")
-        self.resize(1060, 660)
+        self.resize(1100, 660)
         self._topics = topics()
         self.contents = named(QListWidget(), "Topics")
         self.contents.addItems(list(self._topics.values()))
-        self.contents.setWordWrap(True)
-        self.contents.setFixedWidth(240)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.setFixedWidth(280)
         self.contents.currentRowChanged.connect(self._read)
         self.search = named(
             QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True), "Search the manual"
         )
-        self.search.setFixedWidth(240)
+        self.search.setFixedWidth(280)
         self.search.textChanged.connect(self._narrow)
         self.search.returnPressed.connect(self._find)
         self.reader = named(_Reader(), "The manual")
@@ -75,6 +76,12 @@ class Manual(QDialog):
 
     def _read(self, place: int) -> None:
         self.reader.setMarkdown(self._text(list(self._topics)[place]))
+        for table in self.reader.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                look = table.format()
+                look.setCellPadding(5)
+                look.setBorderBrush(QColor(colours().border))
+                table.setFormat(look)
         self._find()
 
     def _follow(self, link: QUrl) -> None:

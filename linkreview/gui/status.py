@@ -13,7 +13,10 @@ class StatusBar(QStatusBar):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self._jobs = jobs
-        self.activity = controls.named(ElidedLabel(), "")
+        self.place = ElidedLabel(role="muted")
+        self.place.setContentsMargins(8, 0, 0, 0)
+        self.addWidget(self.place, 1)
+        self.activity = ElidedLabel()
         self.bar = controls.named(QProgressBar(), "Progress")
         self.bar.setFixedWidth(180)
         self.bar.setTextVisible(False)

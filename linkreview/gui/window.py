@@ -189,7 +189,8 @@ class MainWindow(QMainWindow):
         name = f"{path.stem}{' (read only)' if linkage and linkage.read_only else ''} – " if path else ""
         self.setWindowTitle(f"{name}linkreview")
         self.save_button.setVisible(self.projects.unnamed)
-        self.save_button.setToolTip(tooltip(f"Until it has a name, it is kept in {path}"))
+        self.status.place.setText(f"Saved in {path.name}" if path and linkage and not linkage.read_only else "")
+        self.status.place.setToolTip(tooltip(str(path or "")))
         if self.pages:
             self.pages.setEnabled(not busy)
         for page, step in self.step_bar.steps.items():
