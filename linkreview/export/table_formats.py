@@ -1,10 +1,13 @@
 """A table in each format that can be written. Text stays text, and the same table gives the same bytes."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +22,7 @@ Columns = Mapping[str, Cells]
 Writer = Callable[[Path, str, Columns, Progress], None]
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_575, 16_384, 32_767
-_STEP = 20_000
+_STEP = 5_000
 _NEEDS_CARE = re.compile(r"""[,"\n\r]|\0['=+\-@\t]""")
 _NEEDS_QUOTES = re.compile(r'[,"\n\r]')
 _RESERVED = re.compile(
@@ -87,25 +90,40 @@ def _write_excel(path: Path, name: str, columns: Columns, progress: Progress) ->
     for column, array in arrays.items():
         if array.dtype == object and max(map(len, array), default=0) > EXCEL_CELL:
             raise InputError(f"{name}: column '{column}' has a cell longer than Excel's {EXCEL_CELL:,}. {advice}")
-    # Built in memory, because xlsxwriter would otherwise leave records in the system's temporary folder.
-    book = xlsxwriter.Workbook(path, {"in_memory": True, "use_zip64": True})
+    # xlsxwriter's working files hold records, so they stay beside the output and not in the system's folder.
+    with TemporaryDirectory(prefix=".linkreview-", dir=path.parent) as folder:
+        try:
+            with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
+                _fill_workbook(book, arrays, _steps(arrays, name, progress))
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _fill_workbook(book: Any, arrays: dict[str, np.ndarray], steps: Iterator[list[np.ndarray]]) -> None:
     book.set_properties({"created": datetime(2000, 1, 1)})
     sheet = book.add_worksheet()
     sheet.freeze_panes(1, 0)
     bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-    for place, (column, array) in enumerate(arrays.items()):
-        sheet.set_column(place, place, max(12, len(column) + 2), text if array.dtype == object else None)
-        sheet.write_string(0, place, column, bold)
-    for number, step in enumerate(_steps(arrays, name, progress)):
-        for place, cells in enumerate(step):
-            write = sheet.write_string if cells.dtype == object else sheet.write_number
-            present = np.flatnonzero(cells != "" if cells.dtype == object else np.isfinite(cells))
-            for row, cell in zip((present + number * _STEP + 1).tolist(), cells[present].tolist(), strict=True):
-                write(row, place, cell)
-    try:
-        book.close()
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise error.args[0] from None
+
+    def write_text(row: int, place: int, cell: str, style: Any = text) -> None:
+        if cell.startswith("<r>") and cell.endswith("</r>"):
+            # xlsxwriter would take this for ready-made XML; in parts it is escaped.
+            sheet.write_rich_string(row, place, cell[:1], cell[1:2], cell[2:], style)
+        elif cell:
+            sheet.write_string(row, place, cell, style)
+
+    def write_number(row: int, place: int, cell: float) -> None:
+        if math.isfinite(cell):
+            sheet.write_number(row, place, cell)
+
+    for place, column in enumerate(arrays):
+        sheet.set_column(place, place, max(12, len(column) + 2))
+        write_text(0, place, column, bold)
+    writers: list[Any] = [write_text if array.dtype == object else write_number for array in arrays.values()]
+    rows = (cells for step in steps for cells in zip(*(array.tolist() for array in step), strict=True))
+    for row, cells in enumerate(rows, 1):
+        for place, cell in enumerate(cells):
+            writers[place](row, place, cell)
 
 
 def _write_parquet(path: Path, name: str, columns: Columns, progress: Progress) -> None:

@@ -18,6 +18,7 @@ from linkreview.records import arrow, limits, outline
 from linkreview.records.formulas import unescaped
 from linkreview.records.source import Source, Understood
 from linkreview.records.table import Column, Table
+from linkreview.records.text import count_lines
 from linkreview.settings.files import Reading
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
@@ -81,7 +82,7 @@ def read_delimited(name: str, data: bytes, reading: Reading, progress: Progress)
     width = _width(header_cells, rows[first:], widths)
     start, first_line = (head[first - 1][1] if first else 0), head[first][0]
     stop, footer = _footer(text, start, width, reading.footer_rows)
-    lines = data.count(b"\n", start, stop)
+    lines = count_lines(data, start, stop)
     limits.check_size(name, rows=lines)
     if not lines:
         raise outline.NoRecords(name)
@@ -130,8 +131,6 @@ def _parse(text: _Text, start: int, stop: int, width: int) -> pa.Table | None:
     quoted = text.data.find(b'"', start, stop) >= 0
     if not text.separator.isascii() or text.separator == " ":
         return None
-    if quoted and text.data.find(text.separator.encode() + b' "', start, stop) >= 0:
-        return None
     names = [str(place) for place in range(width)]
     try:
         cells = pyarrow.csv.read_csv(
@@ -142,10 +141,17 @@ def _parse(text: _Text, start: int, stop: int, width: int) -> pa.Table | None:
         )
     except pa.ArrowInvalid:
         return None
-    # An unclosed quotation mark swallows the lines after it without any error.
-    if quoted and any(pc.any(pc.match_substring(column, "\n")).as_py() for column in cells.columns):
-        return None
-    return cells
+    return None if quoted and _quotes_in_doubt(cells, text.separator) else cells
+
+
+def _quotes_in_doubt(cells: pa.Table, separator: str) -> bool:
+    """pyarrow misses a quotation mark after a space, and lets an unclosed one swallow lines without any error."""
+    for column in cells.columns:
+        broken = column.filter(pc.match_substring(column, "\n"))
+        separators = pc.max(pc.count_substring(broken, separator)).as_py() or 0
+        if separators >= cells.num_columns - 1 or pc.any(pc.starts_with(column, ' "')).as_py():
+            return True
+    return bool(cells.columns[-1][-1].as_py().endswith("\n"))
 
 
 def _parse_with_care(text: _Text, start: int, stop: int, first_line: int, width: int, progress: Progress) -> pa.Table:

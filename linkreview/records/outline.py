@@ -12,9 +12,10 @@ SAMPLE_ROWS = 200
 
 _FOOTER = re.compile(
     r"\W*(?:(?:grand |sub)?totals?|totaal|totale|sum|summe|gesamt|insgesamt|count|n\s*=|notes?\s*:|sources?\s*:|quelle"
-    r"|end of|generated|exported|printed|page \d|\d[\d,. ]* (?:rows?|records?))(?!\w)",
+    r"|end of|eof$|trailer$|generated|exported|printed|page \d|\d[\d,. ]* (?:rows?|records?))(?!\w)",
     re.IGNORECASE,
 )
+_COMMON_NAME = re.compile(r"(.*[_ ])?id|\w*[_ ]?name|sex|age|dob", re.IGNORECASE)
 _UNIT = re.compile(r"[-=]+|\(\D*\)|\[\D*\]|years?|[dmy]{2,4}([-/.]?[dmy]{2,4}){1,2}", re.IGNORECASE)
 _NUMBER_OR_DATE = re.compile(r"[+-]?\d[\d.,/: -]*")
 
@@ -44,24 +45,24 @@ def find_header(rows: Sequence[Row], header_row: int | None = None) -> tuple[int
     typical = usual[len(usual) * 3 // 4]
     enough = [place for place, count in enumerate(counts) if count > max(typical * 0.6, typical > 1)]
     first = enough[0]
-    for place in enough[:20]:
-        if _is_preamble(rows, counts, first, place):
+    for place in enough[1:20]:
+        if _is_header_under(rows[first:place], rows[place], rows[place + 1 :]):
             first = place
     return (None, first) if looks_like_record(rows[first], rows[first + 1 :]) else (first, first + 1)
 
 
-def _is_preamble(rows: Sequence[Row], counts: list[int], first: int, place: int) -> bool:
-    """Whether the rows from `first` are narrow lines, such as `Region,North`, over a wider header at `place`."""
-    return (
-        place > first
-        and max(map(used_width, rows[first:place])) < counts[place]
-        and max(counts[first:place]) <= 2
-        and not any(_NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in rows[place])
-    )
+def _is_header_under(above: Sequence[Row], row: Row, below: Sequence[Row]) -> bool:
+    """Whether the rows above are comments, or narrower lines such as `Region,North`, and this one names columns."""
+    narrower = max(map(used_width, above)) < filled(row) and 2 * sum(len(r) >= len(row) for r in below) > len(below)
+    comments = all(line[0].startswith("#") for line in above if line)
+    named = any(_COMMON_NAME.fullmatch(cell.strip()) for cell in row) or looks_like_record(row, below) is False
+    return (narrower or comments) and named and not any(_NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in row)
 
 
 def looks_like_record(row: Row, below: Sequence[Row]) -> bool | None:
     """Whether the row has a number or date wherever the rows below do. None if they are all words."""
+    if any(_COMMON_NAME.fullmatch(cell.strip()) for cell in row):
+        return False
     numeric = []
     for place, cell in enumerate(row):
         cells = [other[place].strip() for other in below if place < len(other) and other[place].strip()]
@@ -90,7 +91,7 @@ def count_footer(last_rows: Sequence[Row], width: int, footer_rows: int | None =
             footer = count
         elif _is_total(row, width) or (len(row) == 1 < width and not row[0].strip().isalnum()):
             footer = count
-        elif filled(row) > 1 or width < 3 or taken > 10:
+        elif filled(row) > 1 or width < 3 or taken > 10 or re.fullmatch(r"\S*\d\S*", "".join(row).strip()):
             break
     return footer
 
@@ -99,7 +100,9 @@ def _is_total(row: Row, width: int) -> bool:
     label, *figures = (cell.strip() for cell in row if cell.strip())
     if not _FOOTER.match(label):
         return False
-    return all(_NUMBER_OR_DATE.fullmatch(cell) for cell in figures) or (len(figures) == 1 and width > 3)
+    return all(_NUMBER_OR_DATE.fullmatch(cell) for cell in figures) or (
+        ":" in label and len(figures) == 1 and width > 2
+    )
 
 
 def skipped_around(above: int, last_record: int, footer: Sequence[Row]) -> tuple[Skipped, ...]:

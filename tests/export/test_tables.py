@@ -14,7 +14,7 @@ from linkreview.export.outputs import Outputs
 from linkreview.export.tables import write_table
 from linkreview.records.reading import read_table
 
-IDS = ["007", "1E5", "9007199254740993", "=1+1", "'=1", "-5", "@a", '<b>"Zoë",\nAnn</b>']
+IDS = ["007", "<r>&</r>", "9007199254740993", "=1+1", "'=1", "-5", "@a", '<b>"Zoë",\nAnn</b>']
 SHARES = [0.5, np.nan, 1, 0.25, 0.125, 0, 0, 0]
 TABLE = {"id_a": np.array(IDS, object), "by": np.array(SHARES, np.float32), "a b": np.arange(8)}
 READERS = {

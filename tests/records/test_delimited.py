@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from linkreview.core.errors import Cancelled, InputError
 from linkreview.core.progress import Progress
 from linkreview.records import limits
+from linkreview.records import text as text_files
 from linkreview.records.reading import read_table
 from linkreview.settings.files import FileSettings, FixedColumn, Reading
 
@@ -49,6 +50,8 @@ RESAVINGS = {
     "trailing comma on the header": CLEAN.replace("born", "born,"),
     "title": "Census 2021, North\n\n" + CLEAN,
     "title saved by Excel": "Census,,\nRegion,North,\n,,\n" + CLEAN + ",,\nTotal,5,\n",
+    "title with a comma": "Census, North\n" + CLEAN,
+    "comments": "# made, by, hand\n# in 2021\n" + CLEAN + "EOF\n",
     "empty rows": CLEAN.replace("7,G", "\n,,\n  \n7,G") + "\n\n",
     "footer": CLEAN + "Total: 5\n",
     "notes": CLEAN + ",,\nProvisional,,\n",
@@ -72,9 +75,9 @@ def test_skipped_rows_are_reported(read):
     assert read(CLEAN + "\n").understood.notes() == []
 
 
-@pytest.mark.parametrize("last", ["8,,", "8,Total,", "Total,Ann,1990"])
+@pytest.mark.parametrize("last", ["8,,", "\n8,,", "Sum,Bo,", "8,Total,", "Total,Ann,1990"])
 def test_a_sparse_or_odd_last_record_is_no_footer(read, last):
-    assert [column[5] for column in read(CLEAN + last).table.columns.values()] == last.split(",")
+    assert [column[5] for column in read(CLEAN + last).table.columns.values()] == last.strip().split(",")
 
 
 @pytest.mark.parametrize(
@@ -126,6 +129,10 @@ def test_any_column_name_works(read):
         "column_5",
         "by_2",
     ]
+
+
+def test_a_header_may_hold_years(read):
+    assert list(cells(read("id,2019,2020\na,1,2\nb,3,4\n"))) == ["id", "2019", "2020"]
 
 
 def test_a_file_with_no_header_loses_no_record(read):
@@ -200,6 +207,16 @@ def test_too_many_rows_and_too_much_unpacked(read, monkeypatch):
     monkeypatch.setattr(limits, "TEXT_BYTES", 2**20)
     with pytest.raises(InputError, match="holds more than 1 MB"):
         read(gzip.compress(b"a,b\n" * 2**20))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_file_of_many_chunks_with_a_late_accent(read, monkeypatch, encoding):
+    monkeypatch.setattr(text_files, "_CHUNK", 64)
+    names = ["Ann"] * 99 + ["Müller"] * 400
+    source = read(
+        "".join(f"{number},{name}\r\n" for number, name in [("id", "name"), *enumerate(names)]).encode(encoding)
+    )
+    assert (cells(source)["name"], source.understood.notes()) == (names, [])
 
 
 def test_a_long_cell_is_kept(read):

@@ -68,7 +68,7 @@ class BlockingTab(QWidget):
         self.pairs, self.time, self.never = map(Figure, ("Pairs compared", "Time to compare them", "Never compared"))
         buttons = row(self.add, self.edit, self.remove, None, self.every_pair, self.suggest)
         figures = column(self.pairs, self.time, self.never, None)
-        figures.setSpacing(4)
+        figures.setSpacing(14)
         layout = row((column(self.hint, (self.table, 1), buttons), 4), (figures, 1))
         layout.setSpacing(20)
         self.setLayout(layout)

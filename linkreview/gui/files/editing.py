@@ -39,9 +39,13 @@ class Editor(QDialog):
         self.ok = button(verb, self.confirm, "primary")
         self.ok.setDefault(True)
         self.footer = row(None, button("Cancel", self.reject), self.ok)
+
+    def open(self) -> None:
+        # Laid out last, so that the Tab key goes through the body before the buttons.
         layout = column((self.body, 1), self.notice, self.footer)
         layout.setContentsMargins(14, 12, 14, 12)
         self.setLayout(layout)
+        super().open()
 
     def apply(self) -> None:
         raise NotImplementedError

@@ -90,8 +90,11 @@ class FieldDialog(Editor):
         self.remove = button("Remove this field", self._remove)
         if self._old:
             self.footer.insertWidget(0, self.remove)
+        self.resize(980, 520)
+
+    def open(self) -> None:
+        super().open()
         self._show_levels()
-        self.resize(980, 450)
 
     def apply(self) -> None:
         a, b = (self.columns[side].value for side in SIDES)

@@ -9,7 +9,7 @@ from linkreview.gui.files.wording import how_read
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, named, row
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.gui.widgets.text import ElidedLabel, Label, count, tooltip
+from linkreview.gui.widgets.text import ElidedLabel, Label, count, set_role, tooltip
 from linkreview.linkage.duplicates import merged_note
 from linkreview.linkage.facade import Linkage
 from linkreview.records.table import Table
@@ -30,6 +30,7 @@ class FileCard(Card):
         super().__init__(f"File {letter}")
         self.side = side
         self._shown: Table | None = None
+        set_role(self.title, "muted")
         self.name = ElidedLabel(role="heading")
         self.set_up = button(
             "Set up…", lambda: set_up(side), "flat", "How it is read; ids, columns, recodes, derived columns, filter"
@@ -55,10 +56,10 @@ class FileCard(Card):
         filled = column(self.summary, (self.preview, 1))
         filled.setSpacing(4)
         self._faces = QStackedLayout()
+        self.body.addLayout(self._faces)
         self._faces.addWidget(holding(column(None, prompt, formats, row(None, self.choose, None), None)))
         self._faces.addWidget(self.waiting)
         self._faces.addWidget(holding(filled))
-        self.body.addLayout(self._faces)
 
     def refresh(self, linkage: Linkage, reading: bool) -> None:
         path, source, records = linkage.file(self.side), linkage.source(self.side), linkage.records(self.side)
@@ -78,7 +79,7 @@ class FileCard(Card):
             parts = [f"{len(records):,} of {count(len(records.source), 'record')} pass the filter"]
         parts.append(merged_note(linkage, self.side))
         if records:
-            parts.append(f"id: {' + '.join(records.id_columns) or 'the row number'}")
+            parts.append(f"identified by {' + '.join(records.id_columns) or 'row number'}")
         self.summary.setText("  ·  ".join(filter(None, [*parts, how_read(source.understood)])))
         if table is not self._shown:
             self._shown = table

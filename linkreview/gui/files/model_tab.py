@@ -40,6 +40,7 @@ class ModelTab(QWidget):
             box.clicked.connect(partial(self._switch, name))
             grid.addWidget(box, number, 0)
             grid.addWidget(Label(meaning, "muted", wrap=True), number, 1)
+        model.body.addSpacing(6)
         model.body.addLayout(grid)
         model.body.addStretch(1)
 
@@ -52,7 +53,7 @@ class ModelTab(QWidget):
         running.body.addLayout(
             form({"Cost of a link, θ": self.theta, "Random seed": self.seed, "Dask scheduler": self.scheduler})
         )
-        hint = "Records are sent to a cluster, so one off this computer needs a tls:// address. It is never saved."
+        hint = "A scheduler on another computer needs a tls:// address. The address is never saved."
         running.body.addWidget(Label(hint, "muted", wrap=True))
         running.body.addStretch(1)
         self.setLayout(row((model, 3), (running, 2)))

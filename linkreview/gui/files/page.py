@@ -61,7 +61,7 @@ class FilesPage(Page):
         self._halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._halves.addWidget(holding(row(*((card, 1) for card in self.cards.values()))))
         self._halves.addWidget(self.tabs)
-        self._halves.setSizes([3300, 6700])
+        self._halves.setSizes([3700, 6300])
         self.body.addWidget(self._halves)
 
         menu = QMenu(self)

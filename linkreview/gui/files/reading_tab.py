@@ -61,18 +61,20 @@ class ReadingTab(QWidget):
             }
         )
         self.other.setVisible(other)
-        self._form.setRowVisible(self.labelled, bool(reading.labelled))
         overrides = holding(column(self._form, None))
+        self._form.setRowVisible(self.labelled, bool(reading.labelled))
         overrides.setEnabled(from_file)
 
         self.notes, self.accents = Label(wrap=True), Label(wrap=True)
         self.orders: dict[str, Choice] = {}
         self._dates = column()
         findings = column(
-            *(Label("Skipped rows and other notes", "muted"), self.notes),
-            *(Label("Accented values: if they look wrong, change the encoding", "muted"), self.accents),
-            *(Label("Order of day and month", "muted"), self._dates, None),
+            column(Label("Skipped rows and other notes", "muted"), self.notes),
+            column(Label("Accented values: if they look wrong, change the encoding", "muted"), self.accents),
+            column(Label("Order of day and month", "muted"), self._dates),
+            None,
         )
+        findings.setSpacing(18)
         layout = row((scrolling(overrides), 1), (scrolling(findings), 1))
         layout.setSpacing(24)
         self.setLayout(layout)

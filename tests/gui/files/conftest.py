@@ -27,7 +27,7 @@ class Analyst:
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         point = on.mapTo(self.page, on.rect().center()) if on else self.page.rect().topLeft()
         how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-        QApplication.sendEvent(self.page, QDragEnterEvent(point, *how))
+        QApplication.sendEvent(self.page, QDragEnterEvent(QPointF(point), *how))
         QApplication.sendEvent(self.page, QDropEvent(QPointF(point), *how))
         self.wait()
 

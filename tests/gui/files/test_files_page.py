@@ -1,6 +1,7 @@
 from msgspec.structs import asdict
 from PySide6.QtCore import QPoint, Qt
 
+from linkreview.compare.comparators import KIND_NAMES
 from linkreview.linkage.state import Stage
 from linkreview.settings import read_settings
 
@@ -16,7 +17,7 @@ def choose_field(analyst, name):
 
 def test_two_dropped_files_and_one_button(loaded):
     page, wanted = loaded.page, []
-    assert page.cards["a"].summary.text().startswith("600 records  ·  id: id  ·  Comma-separated")
+    assert page.cards["a"].summary.text().startswith("600 records  ·  identified by id  ·  Comma-separated")
     assert page.cards["b"].preview.model().rowCount() == 400
     row = loaded.column(page.fields.table, 0).index("first_name")
     cells = [loaded.column(page.fields.table, place)[row] for place in range(8)]
@@ -53,7 +54,7 @@ def test_editing_levels_missing_codes_and_priors(loaded):
     choose_field(loaded, "last_name")
     loaded.click(loaded.page.fields.edit)
     dialog = loaded.dialog
-    loaded.pick(dialog.kind, dialog.kind.itemText(dialog.kind.findText("Edit distance", Qt.MatchFlag.MatchStartsWith)))
+    loaded.pick(dialog.kind, KIND_NAMES["edit_distance"])
     loaded.pick(dialog.swaps, "No other field")
     loaded.type(dialog.cuts, "0.3")
     loaded.type(dialog.missing, "UNKNOWN; X")
