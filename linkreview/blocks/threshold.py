@@ -9,8 +9,8 @@ from linkreview.blocks.tuning import curves
 from linkreview.model.result import Fit
 from linkreview.settings.estimation import BlockSettings
 
-# The number of links is uncertain by a multiple of its square root, so a loss this small a multiple biases nothing.
-_LOSS_PER_ROOT_LINK = 0.05
+# A bias of this share of a standard error takes a 95% interval's coverage down to 94.7%.
+_TOLERATED_BIAS = 0.15
 # A pair with odds of 1 to 20 must be there to take over when a reviewer rejects its rival.
 _BELOW_THETA = 3.0
 
@@ -21,8 +21,15 @@ def choose_w0(fit: Fit, settings: BlockSettings) -> float:
     if settings.largest_block is not None:
         return curves(fit).smallest_w0(settings.largest_block)
     kept = expected_links(fit)
-    needed = int(np.searchsorted(kept, kept[-1] - _LOSS_PER_ROOT_LINK * math.sqrt(kept[-1])))
+    needed = int(np.searchsorted(kept, kept[-1] - _TOLERATED_BIAS * _standard_error(fit, kept[-1])))
     w0 = fit.theta - _BELOW_THETA
     if needed:
         w0 = min(w0, float(fit.pattern_weights[fit.pattern[needed - 1]]))
     return max((math.ceil(w0 * 10) - 1) / 10, math.ceil(fit.floor * 100) / 100)
+
+
+def _standard_error(fit: Fit, links: float) -> float:
+    """Of the number of links as a population estimate uses it: who chanced to be in both files, and linkage itself."""
+    overlap = links * max(1 - links / fit.n_a, 0) * max(1 - links / fit.n_b, 0)
+    linkage = float((fit.rough_probability * (1 - fit.rough_probability)).sum())
+    return math.sqrt(overlap + max(linkage, 0))

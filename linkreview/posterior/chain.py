@@ -15,6 +15,10 @@ from linkreview.posterior.moves import to_odds
 
 # Links that are in no real doubt are updated in one sweep of this many.
 FULL_SWEEP_EVERY = 8
+# Pairs with lower odds than this are linked like any others, but the weights learn from the number of such links that
+# the fit expects, not the number drawn. The records can hardly tell these links from chance, so the number drawn and
+# the weights would only chase each other, for hundreds of sweeps at a time.
+UNTELLING_LOG_ODDS = -5.0
 # The weights' own chain starts from the fit, and needs a few steps to catch up with the links it is given.
 _SETTLING_DRAWS = 5
 
@@ -97,6 +101,10 @@ class Chain:
         self._pinned_counts = problem.count_patterns(problem.pinned)
         lone_counts = problem.count_patterns(problem.lone)
         self._lone_patterns = np.flatnonzero(lone_counts)
+        self._is_telling = self._weights - fit.theta > UNTELLING_LOG_ODDS
+        uncertain = np.concatenate([problem.lone, problem.contested])
+        expected = np.bincount(problem.pattern[uncertain], fit.rough_probability[uncertain], len(problem.patterns))
+        self._expected_counts = expected + self._pinned_counts
         self._lone_counts = lone_counts[self._lone_patterns]
         linked = np.zeros(len(fit.a), bool)
         linked[start] = True
@@ -119,8 +127,9 @@ class Chain:
             traces[:, sweep] = links + beyond, self._theta, (counts * self._weights).sum() / max(links, 1)
             lone_total += alone
             weight_total += self._weights
+            evidence = np.where(self._is_telling, counts, self._expected_counts)
             for _ in range(1 + self._settling):
-                self._weights = self._weight_chain.draw(counts, rng)
+                self._weights = self._weight_chain.draw(evidence, rng)
             self._settling = 0
             if self._learn_theta:
                 self._theta = self._draw_theta(links + beyond)

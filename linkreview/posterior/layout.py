@@ -16,24 +16,19 @@ from linkreview.posterior import moves
 
 # A pair this faint beside its rivals is in no cell of a large block, and does not keep its records busy.
 _FAINT_LOG_ODDS = -5.0
-_FAINTEST_STRAY_LOG_ODDS = -8.0
 # Cells are laid out by size, up to this one, because loops of the same length one after another run faster.
 _SORTED_SIZES = 12
 
 
 class Turn(NamedTuple):
-    """What one sweep updates. Strays are faint bridges between records with nothing better.
-
-    Each is unlikely, but there are so many that together they steer the weights, which mix slowly without them.
-    """
+    """What one sweep updates."""
 
     cells: Ints
     records: Ints
-    strays: Ints
 
     @property
     def uniforms(self) -> int:
-        return len(self.cells) + 2 * len(self.records) + len(self.strays)
+        return len(self.cells) + 2 * len(self.records)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +53,7 @@ class Layout:
     def work(self, turn: Turn) -> int:
         """The matchings and pairs that a sweep visits."""
         matchings, pairs = np.diff(self.matching_start)[turn.cells], np.diff(self.node_start)[turn.records]
-        return int(matchings.sum() + pairs.sum()) + len(turn.strays) // 2
+        return int(matchings.sum() + pairs.sum())
 
 
 class Links:
@@ -117,8 +112,6 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
     standing = log_odds - (strongest[u] + strongest[v]) / 2
     matters = standing > _FAINT_LOG_ODDS
 
-    is_stray = ~matters & (log_odds - strongest[u] - strongest[v] > _FAINTEST_STRAY_LOG_ODDS)
-
     strong = np.flatnonzero(matters & ~in_small_block)
     offered = np.concatenate([np.flatnonzero(in_small_block), strong[np.argsort(-standing[strong], kind="stable")]])
     groups = connect(u[offered], v[offered], n_nodes, moves.CELL_ROOM)
@@ -158,8 +151,8 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
         matchings,
         node_start,
         incident,
-        everything=Turn(np.arange(n_cells), ends_of(is_bridge), np.empty(0, np.int64)),
-        busy=Turn(busy_cells, ends_of(is_bridge & matters), np.flatnonzero(is_bridge & is_stray[pairs])),
+        everything=Turn(np.arange(n_cells), ends_of(is_bridge)),
+        busy=Turn(busy_cells, ends_of(is_bridge & matters)),
     )
 
 

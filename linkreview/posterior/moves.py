@@ -58,7 +58,6 @@ def sweep(
     incident: Ints,
     cells: Ints,
     records: Ints,
-    strays: Ints,
     odds: Floats,
     link: Ints,
     counts: Ints,
@@ -66,7 +65,7 @@ def sweep(
     scratch: Floats,
     uniforms: Floats,
 ) -> None:
-    """One sweep for each row of `uniforms`, which has two columns for each record and one for each cell and stray.
+    """One sweep for each row of `uniforms`, which has two columns for each record and one for each cell.
 
     `incident[node_start[node]:node_start[node + 1]]` lists a record's pairs as (pair, other record, pattern).
     """
@@ -117,19 +116,6 @@ def sweep(
                         counts[pattern[wanted]] += 1
                         counts[pattern[given]] += 1
                     break
-
-        # A stray bridge is added or dropped by itself.
-        for place in range(len(strays)):
-            pair = strays[place]
-            own = odds[pattern[pair]]
-            wants = uniforms[turn, 2 * len(records) + len(cells) + place] * (1.0 + own) < own
-            if link[u[pair]] == pair:
-                if not wants:
-                    link[u[pair]] = link[v[pair]] = -1
-                    counts[pattern[pair]] -= 1
-            elif wants and link[u[pair]] < 0 and link[v[pair]] < 0:
-                link[u[pair]] = link[v[pair]] = pair
-                counts[pattern[pair]] += 1
 
         # A cell draws all its links at once, from the sum over its matchings.
         for place in range(len(cells)):

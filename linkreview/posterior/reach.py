@@ -10,7 +10,7 @@ from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.kernels import kernel
 
 # A change smaller than this is not followed.
-NEGLIGIBLE = 0.005
+NEGLIGIBLE = 0.015
 # A pair this strong passes a change on whole, so that no likely link is left half in and half out.
 STRONG = 0.3
 
@@ -27,54 +27,64 @@ def spread(
     probability: Floats,
     unlinked: Floats,
     freed: Floats,
-    seeds: Ints,
+    best: Floats,
     influence: Floats,
-    queue: Ints,
+    is_reached: Flags,
     waiting: Flags,
-    reached: Flags,
-    records: Ints,
-) -> int:
-    """Mark the pairs `reached` from the seeds, and list their `records`; returns how many there are.
+    queue: Ints,
+    seeds: int,
+) -> None:
+    """Raise `influence` and mark pairs as reached, outwards from the first `seeds` records of the queue.
 
     A record's influence is the largest product of couplings along any path from a seed, so the order of the seeds
-    does not matter. `unlinked` is a record's probability of no link as sampled, and `freed` what decisions added.
+    does not matter. `unlinked` is a record's probability of no link as sampled, `freed` what decisions added to that,
+    and `best` the odds of its best open pair, or 1.
     """
-    count = head = 0
-    for node in seeds:
-        queue[count] = records[count] = node
-        waiting[node] = True
-        count += 1
-    tail = count
+    head, tail = 0, seeds
+    for place in range(seeds):
+        waiting[queue[place]] = True
     while head < tail:
         node = queue[head % len(queue)]
         head += 1
         waiting[node] = False
-        best = 0.0
         for i in range(node_start[node], node_start[node + 1]):
             pair = incident[i]
             if not is_open[pair]:
                 continue
             other = u[pair] + v[pair] - node
-            # Pairs are listed heaviest first, so a record's first open pair is its best.
-            if best == 0.0:
-                best = max(odds[pair], 1.0)
-            j = node_start[other]
-            while not is_open[incident[j]]:
-                j += 1
-            beside_rivals = odds[pair] / np.sqrt(best * max(odds[incident[j]], 1.0))
+            beside_rivals = odds[pair] / np.sqrt(best[node] * best[other])
             if_freed = freed[node] * odds[pair] * (unlinked[other] + freed[other])
             coupling = max(max(beside_rivals, if_freed), probability[pair])
             passed = influence[node] * (1.0 if coupling > STRONG or in_small_block[pair] else coupling)
             if passed <= NEGLIGIBLE:
                 continue
-            reached[pair] = True
+            is_reached[pair] = True
             if passed > influence[other]:
-                if influence[other] == 0.0:
-                    records[count] = other
-                    count += 1
                 influence[other] = passed
                 if not waiting[other]:
                     waiting[other] = True
                     queue[tail % len(queue)] = other
                     tail += 1
-    return count
+
+
+@kernel
+def flood(
+    node_start: Ints, incident: Ints, u: Ints, v: Ints, is_reached: Flags, seen: Flags, queue: Ints, seeds: int
+) -> int:
+    """Add to the first `seeds` records of the queue all that reached pairs join to them; returns how many in all."""
+    head, tail = 0, seeds
+    for place in range(seeds):
+        seen[queue[place]] = True
+    while head < tail:
+        node = queue[head]
+        head += 1
+        for i in range(node_start[node], node_start[node + 1]):
+            pair = incident[i]
+            other = u[pair] + v[pair] - node
+            if is_reached[pair] and not seen[other]:
+                seen[other] = True
+                queue[tail] = other
+                tail += 1
+    for place in range(tail):
+        seen[queue[place]] = False
+    return tail

@@ -5,7 +5,7 @@ import numpy as np
 from linkreview.blocks import Blocks
 from linkreview.blocks.components import pair_nodes
 from linkreview.blocks.graph import Groups, connect, gather
-from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import Constraints
 from linkreview.model.result import Fit
 from linkreview.posterior import reach
@@ -21,7 +21,10 @@ _SMALL_BLOCK = 40
 
 
 class Reviser:
-    """`probability` depends only on the posterior and the last constraints given, not on the way there."""
+    """`probability` depends only on the posterior and the last constraints given, not on the way there.
+
+    The pairs that decisions reach form connected regions. An update redoes only the regions next to what changed.
+    """
 
     def __init__(self, fit: Fit, blocks: Blocks, posterior: Posterior) -> None:
         self.probability = posterior.probability.copy()
@@ -40,15 +43,17 @@ class Reviser:
         self._was_linked[posterior.last_links[0]] = True
 
         self._constraints = posterior.constraints
-        self._sampled_partner = self._partners(posterior.constraints)
-        self._sampled_rejects = self._rejects(posterior.constraints)
+        self._partner, self._rejected = self._partners(self._constraints), self._rejects(self._constraints)
         self._was_open = posterior.constraints.open(fit.a[:count], fit.b[:count])
         self._is_open = self._was_open.copy()
-
-        # What the last update did: the pairs it ruled on, those it recomputed, and from what odds to what result.
-        self._ruled = self._reached = np.empty(0, np.int64)
-        self._solved_odds, self._solved, self._solved_error = np.zeros((3, count))
+        self._best = np.ones(n_nodes)
+        for ends in (u, v):
+            np.maximum.at(self._best, ends[self._is_open], self._odds[self._is_open])
         self._freed, self._influence = np.zeros((2, n_nodes))
+        self._is_reached = np.zeros(count, bool)
+        # The odds from which each reached pair was last worked out, and the result.
+        self._solved_odds, self._solved, self._solved_error = np.zeros((3, count))
+        self._queue, self._marks = np.empty(n_nodes, np.int32), np.zeros(n_nodes, bool)
 
     def find(self, rows_a: Ints, rows_b: Ints) -> Ints:
         """The candidate that each pair of rows is, or -1."""
@@ -84,71 +89,88 @@ class Reviser:
     def update(self, constraints: Constraints) -> Ints:
         """Bring `probability` in line with all the constraints now in force; returns the candidates that changed."""
         u, v, sampled = self._u, self._v, self._posterior.probability
-        partner, rejects = self._partners(constraints), self._rejects(constraints)
-        redecided = np.flatnonzero(partner != self._sampled_partner)
-        ruled = self._union(self._pairs_of(redecided)[0], rejects, self._sampled_rejects)
-        self._is_open[self._ruled] = self._was_open[self._ruled]
-        self._is_open[ruled] = (partner[u[ruled]] == _FREE) & (partner[v[ruled]] == _FREE)
-        self._is_open[rejects] = False
-        reached, recomputed = self._recompute(ruled, partner)
+        ruled, switched = self._rule(constraints)
+        old_records, old_pairs = self._regions_of(self._disturb(_distinct(u[switched], v[switched])))
+        self._influence[old_records], self._is_reached[old_pairs] = 0.0, False
+        records, pairs = self._regions_of(self._spread_from(old_records[self._freed[old_records] > 0]))
+        recomputed = self._recompute(records, pairs, dropped=old_pairs[~self._is_reached[old_pairs]])
 
-        affected = self._union(self._ruled, self._reached, ruled, reached)
+        affected = _distinct(ruled, old_pairs, pairs)
         before = self.probability[affected]
-        self.probability[affected] = sampled[affected]
-        settled = ruled[~(self._is_open[ruled] & self._was_open[ruled])]
-        self.probability[settled] = partner[u[settled]] == v[settled]
-        self.probability[reached] = recomputed
-        self._constraints, self._ruled, self._reached = constraints, ruled, reached
+        as_sampled = self._is_open[affected] & self._was_open[affected]
+        is_pinned = self._partner[u[affected]] == v[affected]
+        self.probability[affected] = np.where(as_sampled, sampled[affected], is_pinned)
+        self.probability[pairs] = recomputed
         return affected[self.probability[affected] != before]
 
-    def _recompute(self, ruled: Ints, partner: Ints) -> tuple[Ints, Floats]:
-        """The open pairs that the rulings reach, and their probabilities."""
-        u, v, sampled = self._u, self._v, self._posterior.probability
-        seeds = self._seed(ruled[self._is_open[ruled] != self._was_open[ruled]], partner)
-        is_reached = np.zeros(len(u), bool)
-        queue, records = np.empty((2, len(partner)), np.int32)
-        graph = self._node_start, self._incident, u, v, self._is_open, self._in_small_block, self._odds, sampled
-        state = self._unlinked, self._freed, seeds, self._influence, queue, np.zeros(len(partner), bool)
-        records = records[: reach.spread(*graph, *state, is_reached, records)]
-        reached = np.flatnonzero(is_reached)
+    def _rule(self, constraints: Constraints) -> tuple[Ints, Ints]:
+        """Open and close pairs. Returns those whose ruling may have changed, and those that opened or closed."""
+        partner, rejected = self._partners(constraints), self._rejects(constraints)
+        redecided = np.flatnonzero(partner != self._partner)
+        ruled = _distinct(self._pairs_of(redecided)[0], np.setxor1d(rejected, self._rejected, assume_unique=True))
+        is_open = (partner[self._u[ruled]] == _FREE) & (partner[self._v[ruled]] == _FREE)
+        is_open &= ~np.isin(ruled, rejected, assume_unique=True, kind="sort")
+        switched = ruled[is_open != self._is_open[ruled]]
+        self._is_open[ruled] = is_open
+        self._constraints, self._partner, self._rejected = constraints, partner, rejected
+        return _distinct(ruled[~is_open], switched), switched
 
+    def _disturb(self, records: Ints) -> Ints:
+        """Take stock of records that gained or lost a pair. Returns them, with the neighbours that would notice."""
+        pairs, owner = self._pairs_of(records)
+        is_open = self._is_open[pairs]
+        share = np.where(is_open | self._in_small_block[pairs], 1.0, self._posterior.probability[pairs])
+        freed = np.bincount(owner, share * (is_open != self._was_open[pairs]), len(records))
+        freed = np.minimum(freed, 1.0) * ((freed > reach.NEGLIGIBLE) & (self._partner[records] == _FREE))
+        best = np.ones(len(records))
+        np.maximum.at(best, owner[is_open], self._odds[pairs[is_open]])
+        noticed = pairs[is_open & ((freed != self._freed[records]) | (best != self._best[records]))[owner]]
+        self._freed[records], self._best[records] = freed, best
+        return _distinct(records, self._u[noticed], self._v[noticed])
+
+    def _regions_of(self, records: Ints) -> tuple[Ints, Ints]:
+        """All the records and pairs of the regions that these records are in."""
+        self._queue[: len(records)] = records
+        graph = self._node_start, self._incident, self._u, self._v
+        records = self._queue[: reach.flood(*graph, self._is_reached, self._marks, self._queue, len(records))].copy()
+        pairs = self._pairs_of(records[(records < self._n_a) & (self._influence[records] > 0)])[0]
+        return records, np.sort(pairs[self._is_reached[pairs]])
+
+    def _spread_from(self, seeds: Ints) -> Ints:
+        self._influence[seeds] = np.where(self._freed[seeds] > reach.STRONG, 1.0, self._freed[seeds])
+        self._queue[: len(seeds)] = seeds
+        graph = self._node_start, self._incident, self._u, self._v
+        of_pairs = self._is_open, self._in_small_block, self._odds, self._posterior.probability
+        of_records = self._unlinked, self._freed, self._best, self._influence
+        reach.spread(*graph, *of_pairs, *of_records, self._is_reached, self._marks, self._queue, len(seeds))
+        return seeds
+
+    def _recompute(self, records: Ints, reached: Ints, dropped: Ints) -> Floats:
+        """The probabilities of whole regions. `dropped` are the pairs that have just left them."""
+        u, v = self._u, self._v
         # A pair that is not reached keeps its probability, and competes for its record as it did before.
         pairs, owner = self._pairs_of(records)
-        kept = self._is_open[pairs] & ~is_reached[pairs]
+        kept = self._is_open[pairs] & ~self._is_reached[pairs]
         pairs, owner = pairs[kept], owner[kept]
         other = u[pairs] + v[pairs] - records[owner]
-        held = np.where(self._was_open[pairs], sampled[pairs], 0.0)
+        held = np.where(self._was_open[pairs], self._posterior.probability[pairs], 0.0)
         available = np.minimum((self._unlinked[other] + self._freed[other]) / (1 - held), 1.0)
         elsewhere = 1 + np.bincount(owner, self._odds[pairs] * available, len(records))
         room = np.maximum(1 - np.bincount(owner, held, len(records)), 0.0)
-        self._influence[records] = self._freed[records] = 0
 
-        place = queue
+        place = self._queue
         place[records] = np.arange(len(records))
         x, y = place[u[reached]], place[v[reached]]
-        self._solve(reached, x, y, len(records), self._odds[reached] / (elsewhere[x] * elsewhere[y]), is_reached)
-        return reached, make_coherent(x, y, self._solved[reached], self._solved_error[reached], room)
+        self._solve(reached, x, y, len(records), self._odds[reached] / (elsewhere[x] * elsewhere[y]), dropped)
+        return make_coherent(x, y, self._solved[reached], self._solved_error[reached], room)
 
-    def _seed(self, switched: Ints, partner: Ints) -> Ints:
-        """The free records that gained or lost a pair that matters. Sets their influence and what they had freed."""
-        whole = self._is_open[switched] | self._in_small_block[switched]
-        share = np.where(whole, 1.0, self._posterior.probability[switched])
-        ends = np.concatenate([self._u[switched], self._v[switched]])
-        is_free = partner[ends] == _FREE
-        ends = ends[is_free]
-        np.add.at(self._freed, ends, np.tile(share, 2)[is_free])
-        self._freed[ends] = np.where(self._freed[ends] > reach.NEGLIGIBLE, np.minimum(self._freed[ends], 1.0), 0.0)
-        seeds = np.unique(ends[self._freed[ends] > 0]).astype(np.int32)
-        self._influence[seeds] = np.where(self._freed[seeds] > reach.STRONG, 1.0, self._freed[seeds])
-        return seeds
-
-    def _solve(self, pairs: Ints, x: Ints, y: Ints, n_records: int, odds: Floats, is_reached: Flags) -> None:
-        """Work out each connected region of these pairs, unless it is just as it was at the last update."""
-        dropped = self._reached[~is_reached[self._reached]]
-        lost_a_pair = np.zeros(len(self._unlinked), bool)
-        lost_a_pair[self._u[dropped]] = lost_a_pair[self._v[dropped]] = True
+    def _solve(self, pairs: Ints, x: Ints, y: Ints, n_records: int, odds: Floats, dropped: Ints) -> None:
+        """Work out each region of these pairs, unless it is just as it was when that was last done."""
         odds = np.maximum(odds, np.finfo(float).tiny)
+        lost_a_pair, bereft = self._marks, np.concatenate([self._u[dropped], self._v[dropped]])
+        lost_a_pair[bereft] = True
         differs = (odds != self._solved_odds[pairs]) | lost_a_pair[self._u[pairs]] | lost_a_pair[self._v[pairs]]
+        lost_a_pair[bereft] = False
         self._solved_odds[dropped] = 0
         self._solved_odds[pairs] = odds
 
@@ -161,8 +183,9 @@ class Reviser:
             self._solve_region(pairs[order[start[region] : start[region + 1]]], exactly=False)
 
     def _solve_region(self, pairs: Ints, exactly: bool) -> None:
-        region = self._u[pairs], self._v[pairs], self._solved_odds[pairs], self._was_linked[pairs]
-        self._solved[pairs], self._solved_error[pairs] = solve_region(*region, exactly)
+        if len(pairs):
+            region = self._u[pairs], self._v[pairs], self._solved_odds[pairs], self._was_linked[pairs]
+            self._solved[pairs], self._solved_error[pairs] = solve_region(*region, exactly)
 
     def _partners(self, constraints: Constraints) -> Ints:
         """For each record, the record that it is pinned to, or whether it is free or closed."""
@@ -174,7 +197,7 @@ class Reviser:
 
     def _rejects(self, constraints: Constraints) -> Ints:
         found = self.find(constraints.rejected[:, 0], constraints.rejected[:, 1])
-        return found[found >= 0]
+        return _distinct(found[found >= 0])
 
     def _pairs_of(self, nodes: Ints) -> tuple[Ints, Ints]:
         """All the pairs of these records, and for each the place of its record in `nodes`."""
@@ -183,8 +206,8 @@ class Reviser:
         owner = np.repeat(np.arange(len(nodes)), sizes)
         return self._incident[np.arange(len(owner)) + (first - np.cumsum(sizes) + sizes)[owner]], owner
 
-    def _union(self, *lists: Ints) -> Ints:
-        marked = np.zeros(len(self._u), bool)
-        for pairs in lists:
-            marked[pairs] = True
-        return np.flatnonzero(marked)
+
+def _distinct(*lists: Ints) -> Ints:
+    """Several times faster than numpy's `unique`, which hashes."""
+    values = np.sort(np.concatenate(lists))
+    return values[np.diff(values, prepend=-1) > 0]

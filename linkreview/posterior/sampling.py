@@ -24,13 +24,14 @@ _BURN_IN = 2 * BATCH
 # An automatic run's length follows the work in a sweep, never the clock, so that a seed always gives the same result.
 # Each is (steps of work in all, fewest sweeps, most sweeps). A run goes on to the usual length unless its draws are
 # ample, and to the longest unless they are enough.
-_SHORTEST = (1e7, 8 * BATCH, 20 * BATCH)
-_USUAL = (2e7, 8 * BATCH, 100 * BATCH)
+_SHORTEST = (1e7, 6 * BATCH, 20 * BATCH)
+_USUAL = (2e7, 6 * BATCH, 100 * BATCH)
 _LONGEST = (5e8, 32 * BATCH, 250 * BATCH)
 _WORK_PER_BATCH = 1e7
 # Chains that are this far apart have not forgotten where they started, and all their sweeps so far are burn-in.
 _DRIFTING_RHAT = 1.3
 
+_TYPICAL_SWEEPS = 12 * BATCH
 _SECONDS_PER_SWEEP = 3e-4
 _SECONDS_PER_PAIR_SWEPT = 8e-9
 _SECONDS_PER_PAIR_ARRANGED = 6e-7
@@ -129,7 +130,7 @@ def sample(
 def expected_seconds(candidates: Ints | int, single_pairs: Ints | int, settings: SamplerSettings) -> Floats:
     """A rough guide for this computer's cores, for one set of blocks or for many."""
     contested = np.subtract(candidates, single_pairs)
-    sweeps = settings.sweeps or 2 * _length(contested, *_SHORTEST)
+    sweeps = settings.sweeps or _TYPICAL_SWEEPS
     sweeps += _BURN_IN if settings.burn_in is None else settings.burn_in
     in_kernels = contested * _SECONDS_PER_PAIR_SWEPT * math.ceil(settings.chains / Progress().workers)
     return contested * _SECONDS_PER_PAIR_ARRANGED + sweeps * (in_kernels + _SECONDS_PER_SWEEP * settings.chains)
@@ -147,9 +148,7 @@ def _start_chains(problem: Problem, settings: Settings, earlier: Posterior | Non
 
 
 def _run_until_steady(run: Run, work: float, batch: int, may_discard: bool) -> None:
-    shortest, usual, longest = (
-        int(_length(work, *limits)) // BATCH * BATCH for limits in (_SHORTEST, _USUAL, _LONGEST)
-    )
+    shortest, usual, longest = (_length(work, *limits) for limits in (_SHORTEST, _USUAL, _LONGEST))
     run.advance(shortest, batch, "Sampling links", shortest)
     if may_discard and Diagnostics.of(run.traces).max_rhat > _DRIFTING_RHAT:
         run.burn_in(0, batch)
@@ -187,8 +186,8 @@ def _summarise(problem: Problem, run: Run, constraints: Constraints, earlier: Po
     )
 
 
-def _length(work: Ints | float, budget: float, fewest: int, most: int) -> Floats:
-    return np.clip(budget / np.maximum(work, 1), fewest, most)
+def _length(work: float, budget: float, fewest: int, most: int) -> int:
+    return int(np.clip(budget / max(work, 1), fewest, most)) // BATCH * BATCH
 
 
 def _split(sweeps: int, batch: int) -> list[int]:

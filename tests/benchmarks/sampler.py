@@ -26,7 +26,7 @@ def add_inputs(parser):
 
 def blocked_linkage(arguments):
     if arguments.set.endswith(".linkreview"):
-        return Linkage.open(Path(arguments.set))
+        return Linkage.open(Path(arguments.set), read_only=True)
     linkage = Linkage()
     if arguments.set.isdigit():
         example = generate(Recipe(size_a=int(arguments.set), size_b=int(arguments.set)))
@@ -50,7 +50,7 @@ def differences(probability, reference):
     error = np.abs(probability - reference)
     in_band = (reference > 0.05) & (reference < 0.95)
     return (
-        f"error {np.sqrt((error[in_band] ** 2).sum() / max(in_band.sum(), 1)):.4f} rms over the {in_band.sum():,} pairs "
+        f"error {np.sqrt((error[in_band] ** 2).sum() / max(in_band.sum(), 1)):.4f} rms over {in_band.sum():,} pairs "
         f"in the review band, {error.max():.3f} at worst, over 0.05 for {(error > 0.05).sum():,}; "
         f"{((probability > 0.5) != (reference > 0.5)).sum():,} links differ"
     )

@@ -53,6 +53,15 @@ def test_the_sampler_matches_enumeration(room, learned, decided):
     assert_matches_enumeration(fit, constraints, run(fit, constraints, 2500, progress=ONE_CORE), 0.025)
 
 
+def test_faint_pairs_are_linked_at_their_odds_but_do_not_steer_the_weights():
+    fit = make_fit(range(4010), range(4010), [8.0] * 10 + [-6.0] * 4000, prior=10.0)
+    posterior = run(fit, sweeps=400)
+    assert posterior.expected_links == pytest.approx(posterior.probability.sum(), abs=0.6)
+    assert posterior.probability[10:].sum() == pytest.approx(4000 * np.exp(-6), rel=0.05)
+    links = posterior.traces.links[0]
+    assert abs(np.corrcoef(links[1:], links[:-1])[0, 1]) < 0.15
+
+
 def test_single_pairs_match_enumeration_with_everything_learned():
     fit = make_fit(range(8), range(8), [0, 0, 0, 1, 1, 3, 3, 5], learned=True, shape=(9, 12), prior=1.0)
     constraints = decisions(accepted=[(7, 7), (8, 11)], rejected=[(0, 0)])

@@ -1,10 +1,11 @@
 """The heatmap: a row for each record of A, a column for each of B."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from linkreview.gui.blocks.canvas import CENTRE, LEFT, RIGHT, Canvas
+from linkreview.gui.blocks.colour_bar import paint_colour_bar
 from linkreview.gui.blocks.describing import pair_tooltip
 from linkreview.gui.blocks.landscape import OPENING_RECORDS, Box
 from linkreview.gui.blocks.picture import Frame, Picture
@@ -29,8 +30,11 @@ class Heatmap(Canvas):
     def __init__(self) -> None:
         super().__init__("Heatmap of the pairs of records", axes=False)
         self.setAccessibleDescription("Arrow keys move, plus and minus zoom, and N opens the next contested block.")
-        self.setMinimumSize(260, 220)
-        self.candidates = 0
+        self.setMinimumSize(320, 260)
+        # The top right corner is left for the overview, and the colour bar goes below it.
+        line = self.fontMetrics().height()
+        self.corner = QSize(6 * line, 7 * line + 2)
+        self.w0, self.candidates = 0.0, 0
         self.chosen: int | None = None
         self._hovered: tuple[int, int] | None = None
         self._pressed_at: QPointF | None = None
@@ -91,6 +95,8 @@ class Heatmap(Canvas):
         self._draw_axes(painter, self.frame)
         view, picture = self.frame.view, self.frame.picture
         fit, arrangement = picture.landscape.fit, picture.arrangement
+        corner = QPointF(self.width() - self.corner.width(), self.corner.height() + 10)
+        paint_colour_bar(painter, QRectF(corner, QPointF(self.width(), self.height() - 8)), picture, self.w0)
         painter.setClipRect(view.area)
         chosen = None if self.chosen is None else (fit.a[self.chosen], fit.b[self.chosen])
         for rows, width in ((self._hovered, 1), (chosen, 2)):
@@ -165,7 +171,7 @@ class Heatmap(Canvas):
 
     def _area(self) -> QRectF:
         margin = self.fontMetrics().height() + 2
-        return QRectF(self.viewport().rect()).adjusted(margin, margin, -1, -1)
+        return QRectF(self.viewport().rect()).adjusted(margin, margin, -self.corner.width() - 10, -1)
 
     def _draw_axes(self, painter: QPainter, frame: Frame) -> None:
         """Each file's name, between the first and the last of its records in view."""

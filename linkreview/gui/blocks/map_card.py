@@ -11,12 +11,12 @@ from linkreview.core.arrays import Floats
 from linkreview.core.progress import Progress
 from linkreview.gui.blocks.heatmap import Heatmap
 from linkreview.gui.blocks.landscape import Box, Landscape, Order
-from linkreview.gui.blocks.margins import ColourBar, Overview
+from linkreview.gui.blocks.overview import Overview
 from linkreview.gui.blocks.picture import Patch, Picture
 from linkreview.gui.blocks.shades import Mode
 from linkreview.gui.jobs import Jobs
 from linkreview.gui.widgets.cards import Card
-from linkreview.gui.widgets.controls import Choice, button, column, named, row
+from linkreview.gui.widgets.controls import Choice, button, named, row
 from linkreview.gui.widgets.text import ElidedLabel
 
 ORDERS: dict[Order, str] = {"blocks": "Block order", "files": "File order"}
@@ -39,7 +39,7 @@ class MapCard(Card):
         self.setAccessibleName("Heatmap")
         self._jobs, self._comparison = jobs, comparison
         self.heatmap = heatmap = Heatmap()
-        self.overview, self._bar = Overview(heatmap), ColourBar(heatmap)
+        self.overview = Overview(heatmap)
         self.mode = Choice("What the heatmap shows", {}, self._choose)
         self.order = Choice("Order of the records", ORDERS, self._choose)
         for choice in (self.mode, self.order):
@@ -54,7 +54,7 @@ class MapCard(Card):
         zoom_out = named(button("−", heatmap.zoom_out, "flat"), "Zoom out", "Zoom out (−, or the mouse wheel)")
         zoom_in = named(button("+", heatmap.zoom_in, "flat"), "Zoom in", "Zoom in (+, or the mouse wheel)")
         self.body.addLayout(row(self.mode, self.order, None, self.contested, self.whole, zoom_out, zoom_in))
-        self.body.addLayout(row((heatmap, 1), column(self.overview, (self._bar, 1))), 1)
+        self.body.addWidget(heatmap, 1)
         self.body.addWidget(self._key)
 
     @property
@@ -70,7 +70,7 @@ class MapCard(Card):
         self._choose()
 
     def set_threshold(self, w0: float, candidates: int) -> None:
-        self.heatmap.candidates, self._bar.w0 = candidates, w0
+        self.heatmap.candidates, self.heatmap.w0 = candidates, w0
         self._redraw()
 
     def set_order(self, order: Order) -> None:
@@ -106,7 +106,7 @@ class MapCard(Card):
         self._redraw()
 
     def _redraw(self) -> None:
-        for canvas in (self.heatmap, self.overview, self._bar):
+        for canvas in (self.heatmap, self.overview):
             canvas.redraw()
 
     def _fill_in(self, part: str, work: Callable[[Progress], object]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from linkreview.blocks.raster import EMPTY, Raster, Window
@@ -149,7 +149,18 @@ class Frame:
         seen = (np.maximum(heights, widths) >= _SMALLEST_OUTLINE) & (heights > 0) & (widths > 0)
         corners = np.column_stack([rows[:, 0], columns[:, 0], rows[:, 1], columns[:, 1]])[seen]
         rectangles = [QRectF(view.rectangle(*corner).toRect()) for corner in corners.tolist()]
-        if rectangles:
+        if any(rectangle.contains(view.area) for rectangle in rectangles):
+            self._paint_note(painter, "All of this is inside one large block")
+        elif rectangles:
             painter.setPen(pen(colours().series[1]))
             painter.setBrush(tinted(colours().series[1], 0.05))
             painter.drawRects(rectangles)
+
+    def _paint_note(self, painter: QPainter, text: str) -> None:
+        note = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-8, -3, 8, 3)
+        note.moveTopRight(self.view.area.topRight() + QPointF(-6, 6))
+        painter.setPen(pen(colours().series[1]))
+        painter.setBrush(QColor(colours().surface))
+        painter.drawRect(note)
+        painter.setPen(QColor(colours().text))
+        painter.drawText(note, CENTRE, text)

@@ -24,7 +24,7 @@ def colour_table(mode: Mode, colours: Colours, floor_shade: int) -> Ints:
         above_floor = np.clip((np.arange(SHADES) - floor_shade) / (SHADES - 1 - floor_shade), 0, 1)
         grey = np.interp(np.arange(SHADES), [1, floor_shade, SHADES - 1], [0.04, 0.22, 0.75])
         table[0] = surface + grey[:, None] * (muted - surface)
-        table[1] = _map("viridis", above_floor, (0.25, 1.0) if colours.dark else (0.88, 0.0))
+        table[1] = _map("viridis", above_floor, (0.25, 1.0) if colours.dark else (0.98, 0.0))
     elif mode == "candidates":
         table[0], table[1] = surface, _rgb(colours.accent)
     else:

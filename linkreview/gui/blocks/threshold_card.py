@@ -41,7 +41,7 @@ class Counts(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        line, shares = self.fontMetrics().height(), np.array([1.1, 1.1, 1.45, 1.05, 1, 0.9])
+        line, shares = self.fontMetrics().height(), np.array([1.1, 1.1, 1.45, 1.25, 1.05, 0.75])
         edges = np.concatenate([[0], np.cumsum(shares)]) / shares.sum() * self.width()
         with QPainter(self) as painter:
             for left, right, (caption, (value, note)) in zip(edges, edges[1:], self.figures.items(), strict=False):
@@ -111,7 +111,7 @@ class ThresholdCard(Card):
             (f"{curves.candidates[step]:,}", "above w₀"),
             (f"{curves.blocks[step]:,}", f"{curves.single_pair[step]:,} single"),
             (f"{curves.largest_a[step]:,} × {curves.largest_b[step]:,}", "most of A × most of B"),
-            (percent(curves.reduction_ratio[step]), "of pairs left out"),
+            (percent(curves.reduction_ratio[step]), "of compared pairs"),
             (percent(curves.completeness[step]), "from truth" if curves.from_truth else "an estimate"),
             ("< 1 s" if seconds < 1 else f"{seconds:.0f} s" if seconds < 90 else duration(seconds), "roughly"),
         )

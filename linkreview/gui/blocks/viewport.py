@@ -10,8 +10,6 @@ from linkreview.blocks.raster import Window
 from linkreview.gui.blocks.landscape import Box
 
 LARGEST_CELL = 72.0
-# However far out the view is, a pair is drawn at least this many pixels across.
-_SMALLEST_DOT = 2.2
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,8 @@ class Viewport:
     row: float = 0.0
     column: float = 0.0
     cell: float = 0.0
+    # However far out the view is, a pair is drawn at least this many pixels across.
+    dot: float = 2.2
 
     @property
     def cell_height(self) -> float:
@@ -50,9 +50,7 @@ class Viewport:
     @property
     def window(self) -> Window:
         """Bins are powers of two on a fixed grid, so that dots do not shimmer as the view moves."""
-        down, across = (
-            max(math.ceil(math.log2(_SMALLEST_DOT / size)), 0) for size in (self.cell_height, self.cell_width)
-        )
+        down, across = (max(math.ceil(math.log2(self.dot / size)), 0) for size in (self.cell_height, self.cell_width))
         box = self.box
         top, left = box.top >> down, box.left >> across
         return Window(

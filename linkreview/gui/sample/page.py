@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QSpinBox, QTabWidget
 
 from linkreview.core.arrays import Ints
@@ -53,6 +54,9 @@ class SamplePage(Page):
         self.sweeps_box = self._box("Sweeps", 0, 1_000_000, automatic=True)
 
         self.verdict, self.detail = Label(role="heading", wrap=True), Label(role="muted", wrap=True)
+        bold = QFont()
+        bold.setWeight(QFont.Weight.DemiBold)
+        self.verdict.setFont(bold)
         self.links, self.doubtful = Figure("Expected links"), Figure("Close calls")
         boxes = (self.chains_box, self.burn_in_box, self.sweeps_box)
         settings = row(*(part for box in boxes for part in (Label(box.accessibleName(), "muted"), box)))

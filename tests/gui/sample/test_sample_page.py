@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from linkreview.gui.sample.outcome import Agreement
+from linkreview.gui.sample.page import SamplePage
+from linkreview.linkage.facade import Linkage
+from linkreview.linkage.state import Stage
+from linkreview.settings import Settings
+from tests.linkage.made import sampled
+from tests.posterior.problems import make_fit, run
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def page(show_page, settle, example_files):
+    page = show_page(SamplePage, sampled(example_files, Settings()))
+    settle(page)
+    return page
+
+
+def type_into(qtbot, box, text):
+    box.setFocus()
+    box.selectAll()
+    qtbot.keyClicks(box, text)
+    qtbot.keyClick(box, Qt.Key.Key_Return)
+
+
+def test_with_no_files_the_page_says_where_to_go(show_page):
+    assert "two files" in show_page(SamplePage, Linkage()).covered
+
+
+def test_a_finished_run_shows_its_verdict_and_numbers(page):
+    posterior = page.linkage.posterior
+    assert posterior.diagnostics.verdict in page.verdict.text()
+    assert f"R-hat {posterior.diagnostics.rhat[1]:.3f}" in page.chains.numbers[1].text()
+    assert page.links.value.text() == f"{posterior.expected_links:,.0f}"
+    assert [line.yData.tolist() for line in page.chains.plots[0].lines] == posterior.traces.links.tolist()
+    assert page.next.isEnabled()
+
+
+def test_a_stale_run_is_not_shown_and_running_replaces_it(page, qtbot, settle):
+    type_into(qtbot, page.chains_box, "3")
+    type_into(qtbot, page.sweeps_box, "60")
+    settle(page)
+    assert "out of date" in page.verdict.text()
+    assert page.links.value.text() == "–"
+    assert not (page.tabs.isVisible() or page.next.isEnabled() or page.chains.plots[0].lines)
+
+    qtbot.mouseClick(page.start, LEFT)
+    settle(page)
+    assert len(page.chains.plots[0].lines) == 3
+    assert page.linkage.posterior.traces.sweeps == 60
+    qtbot.mouseClick(page.more, LEFT)
+    settle(page)
+    assert page.linkage.posterior.traces.sweeps == 120
+    assert "120 sweeps" in page.detail.text()
+
+
+def test_traces_are_live_and_a_long_run_can_be_cancelled(page, qtbot, settle):
+    type_into(qtbot, page.sweeps_box, "1000000")
+    page.receive("run")
+    qtbot.waitUntil(lambda: bool(page.chains.plots[0].lines), timeout=20_000)
+    assert "at sweep" in page.links.note.text()
+    qtbot.mouseClick(page.cancel, LEFT)
+    settle(page)
+    assert page.linkage.posterior is None
+    assert page.start.isEnabled()
+    assert not page.cancel.isVisible()
+
+
+def test_pairs_that_depend_on_the_prior_are_listed_and_sent_to_review(show_page, settle, qtbot, example):
+    linkage = Linkage()
+    for side, table in (("a", example.a), ("b", example.b)):
+        linkage.set_table(
+            side, type(table)(table.name, {name: table[name] for name in ("id", "first_name", "last_name", "sex")})
+        )
+    linkage.run(Stage.SAMPLE)
+    page = show_page(SamplePage, linkage)
+    page.tabs.setCurrentWidget(page.sensitivity)
+    qtbot.mouseClick(page.sensitivity.sweep, LEFT)
+    settle(page)
+    crossing, fit = page.sensitivity.found.crossing, linkage.fit
+    assert page.sensitivity.table.model().rowCount() == len(crossing) > 0
+    qtbot.mouseClick(page.sensitivity.send, LEFT)
+    settle(page)
+    assert set(map(tuple, linkage.held.tolist())) == set(zip(fit.a[crossing], fit.b[crossing], strict=True))
+    assert f"Sent {len(crossing)} pair" in page.notice.text
+
+    linkage.set_w0(linkage.blocks.w0 + 5)
+    settle(page)
+    assert page.sensitivity.found is None
+
+
+def test_the_best_linkage_picks_between_equals_where_the_posterior_does_not():
+    fit = make_fit([0, 0, 1], [0, 1, 2], np.log([100, 100, 1000]))
+    found = Agreement.of(fit, run(fit).probability)
+    assert (found.links, found.doubted, found.missed) == (2, 1, 0)
