@@ -33,19 +33,21 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.linkage.results import Results
     from linkreview.linkage.results_columns import grouping
     from linkreview.linkage.results_population import check_design, estimate_coverage
+    from linkreview.linkage.state import Stage
 
     design = _design(args)
     with opened(args.project, args.summary, table=args.output, writes=design is not None) as results:
         linkage = results.linkage
+        names = args.by_a or args.by_b
+        groupings = [grouping(results, "a" if args.by_a else "b", name) for name in names] if names else None
         if design:
+            linkage.require(Stage.SAMPLE)
             check_design(design, results.records("a"), results.records("b"))
             linkage.choose(linkage.chosen.replace(design=design))
             say("The design is saved in the project.")
             results = Results(linkage)
         elif not linkage.settings.design:
             raise InputError("No design has been declared, so there is no estimate. Add --two-lists or --survey.")
-        names = args.by_a or args.by_b
-        groupings = [grouping(results, "a" if args.by_a else "b", name) for name in names] if names else None
         coverage = estimate_coverage(results, console_progress(), groupings)
     with Outputs() as outputs:
         if args.output:

@@ -37,8 +37,8 @@ MODEL_ASSUMES = (
     "and on real files it can miss."
 )
 _NOT_EXCLUDED = (
-    "Pairs that differ on the whole key are usually excluded. Here the other fields link some beyond doubt, so they are "
-    "allowed. The interval is the same either way."
+    "Pairs that differ on the whole key are usually excluded. Here the other fields link some beyond doubt, so they "
+    "are allowed. The interval is the same either way."
 )
 # The fit sees about half of the links that it loses.
 _LOST_FOR_EACH_SEEN = 2

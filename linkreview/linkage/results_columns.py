@@ -14,6 +14,7 @@ from linkreview.inference.estimates import UNCLASSIFIED
 from linkreview.linkage.results import Results, facing, other
 from linkreview.linkage.state import SIDES
 from linkreview.records.numbers import read_numbers
+from linkreview.records.prepare import Records
 from linkreview.records.table import Column, Table
 from linkreview.settings import Settings
 from linkreview.settings.comparison import Field
@@ -126,17 +127,21 @@ class Grouping:
         return Grouping(self.side, self.column, (*self.labels, label), new[self.named], others)
 
 
+def check_groups(records: Records, name: str) -> None:
+    if (values := len(records.compared[name].values)) > MOST_GROUPS:
+        raise InputError(
+            f"'{name}' of {records.table.name} has {values:,} different values, and the limit for groups is "
+            f"{MOST_GROUPS}. Choose a coarser column, or derive one."
+        )
+
+
 def grouping(results: Results, side: Side, name: str) -> Grouping:
+    check_groups(results.records(side), name)
     own, partner = filled(results, side, name, recoded=True), counterpart(results, side, name)
     theirs = filled(results, other(side), partner, recoded=True) if partner else Column.of([])
     named, others = _shared_codes(own, theirs, folded)
     present, first_row = np.unique(named, return_index=True)
     labels = results.records(side).table[name].cells(first_row[present > 0])
-    if len(labels) > MOST_GROUPS:
-        raise InputError(
-            f"'{name}' of {results.name(side)} has {len(labels):,} different values, and the limit for groups is "
-            f"{MOST_GROUPS}. Choose a coarser column, or derive one."
-        )
     order = np.lexsort((np.array(folded(labels), str), read_numbers(labels)))
     group_of_code = np.full(max(named.max(), others.max(initial=0)) + 1, UNCLASSIFIED)
     group_of_code[present[present > 0][order]] = np.arange(1, len(labels) + 1)

@@ -16,7 +16,7 @@ from linkreview.inference.estimates import Breakdown, Estimate, Listing, Populat
 from linkreview.inference.survey import Sample, survey_estimate
 from linkreview.inference.two_lists import two_lists
 from linkreview.linkage.results import Results, each_facing, other
-from linkreview.linkage.results_columns import Grouping, grouping, one_of
+from linkreview.linkage.results_columns import Grouping, check_groups, grouping, one_of
 from linkreview.linkage.state import SIDES
 from linkreview.records.numbers import read_numbers
 from linkreview.records.prepare import Records
@@ -25,7 +25,8 @@ from linkreview.settings.design import Design, Side
 if TYPE_CHECKING:
     from linkreview.linkage.facade import Linkage
 
-DRAWS = 200
+# Few draws are enough while linkage gives less than this share of the variance.
+FEW_DRAWS, MANY_DRAWS, SMALL_SHARE = 40, 200, 0.15
 ASSUMES = {
     "two_lists": "This assumes two complete lists of one population, made independently, in which everybody had the "
     "same chance of being listed and nobody is listed wrongly or twice. If those whom one list misses tend to be "
@@ -150,7 +151,7 @@ def check_design(design: Design, a: Records, b: Records) -> None:
     records = {"a": a, "b": b}
     counts = {side: in_scope(design, side, records[side]) for side in SIDES}
     for name in design.group_by:
-        records[design.group_file].table[name]
+        check_groups(records[design.group_file], name)
     if design.kind == "survey":
         _sample(design, records[design.survey], counts[design.survey])
 
@@ -196,8 +197,11 @@ def estimate_coverage(results: Results, progress: Progress, groupings: Sequence[
             found = two_lists(one, another, faced, size)
         return found if first == "a" else found.swapped()
 
-    draws = results.draw(min(DRAWS, results.most_draws), progress)
-    overall = estimate(draws)
+    for count in FEW_DRAWS, MANY_DRAWS:
+        draws = results.draw(min(count, results.most_draws), progress)
+        overall = estimate(draws)
+        if overall.linkage_share_of_variance < SMALL_SHARE:
+            break
     each_way = estimate([_with_awaiting_accepted(results)]).total, estimate([results.accepted_pairs]).total
     names = {side: results.name(side) for side in SIDES}
     counted = {side: int(counts[side].sum()) for side in SIDES}

@@ -105,14 +105,20 @@ def differences(results: Results, number: int) -> Draft:
     return Draft(number, len(added), len(removed), int(restated.sum()), changes)
 
 
+def is_signed(linkage: "Linkage", since: Draft | None, unfinished: list[str]) -> bool:
+    """Whether another release would only repeat the last. Finishing an audit, say, is reason enough for a new one."""
+    return since is not None and since.is_released and tuple(unfinished) == releases(linkage)[-1].outstanding
+
+
 def sign_off(linkage: "Linkage", results: Results, signer: str, note: str = "") -> Release:
     """Freeze the accepted links of `results` as the linkage's next release."""
     linkage.check_writable()
     signer, links, ready = checked_name(signer), results.accepted, results.ready
-    if (since := draft(results)) and since.is_released:
+    since, unfinished = draft(results), outstanding(results)
+    if is_signed(linkage, since, unfinished):
         raise InputError(f"{since} There is nothing new to sign off.")
     number = len(linkage.document_names(_RELEASE)) + 1
-    release = Release(number, now(), signer, note.strip(), len(links), tuple(outstanding(results)))
+    release = Release(number, now(), signer, note.strip(), len(links), tuple(unfinished))
     keys = ready.records_a.keys(links.a), ready.records_b.keys(links.b)
     # The release exists only once its own document does, so that one is written last.
     linkage.put_document(f"{_LINKS}{number}", ReleasedLinks.of(links_with_review(results, links), *keys))

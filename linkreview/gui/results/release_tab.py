@@ -14,6 +14,7 @@ from linkreview.linkage.results_releases import (
     Draft,
     differences,
     draft,
+    is_signed,
     outstanding,
     released_links,
     releases,
@@ -69,7 +70,7 @@ class ReleaseTab(Tab):
         self.standing.setText(str(since or "This is a draft."))
         self.unfinished.setText(_listed(unfinished))
         set_role(self.unfinished, "warning" if unfinished else "good")
-        self.sign.setEnabled(not (since and since.is_released))
+        self.sign.setEnabled(not is_signed(self.linkage, since, unfinished))
 
     def _prepare(self) -> None:
         """What is outstanding is found again, so that the question is about the very links that will be signed."""
