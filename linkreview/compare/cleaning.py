@@ -11,18 +11,32 @@ LONGEST_TEXT = 1000
 
 _KEPT = string.ascii_letters + string.digits
 _TO_WORDS = {code: chr(code).lower() if chr(code) in _KEPT else " " for code in range(128)} | {ord("'"): None}
+_TO_WORDS[ord("\n")] = "\n"
+_TO_SPACES = {code: " " if chr(code).isspace() and chr(code) != "\n" else chr(code) for code in range(128)}
 
 
 def plain(values: Iterable[str]) -> list[str]:
     """Without accents or outer spaces, on one line; case and punctuation stay."""
-    cut = (value[:LONGEST_TEXT] for value in values)
-    folded = (value if value.isascii() else anyascii(unicodedata.normalize("NFC", value)) for value in cut)
-    return [" ".join(value.split()) for value in folded]
+    return _spaced(_ascii_lines(values).translate(_TO_SPACES))
 
 
 def clean(values: Iterable[str]) -> list[str]:
     """Without case, accents or punctuation, and with single spaces between words."""
-    lines = "\n".join([*plain(values), ""]).translate(_TO_WORDS | {ord("\n"): "\n"})
+    return _spaced(_ascii_lines(values).translate(_TO_WORDS))
+
+
+def _ascii_lines(values: Iterable[str]) -> str:
+    """One line a value. Nearly all values are fit as they are, and are then only looked at."""
+    fit = [
+        value
+        if value.isascii() and len(value) <= LONGEST_TEXT and "\n" not in value
+        else anyascii(unicodedata.normalize("NFC", value[:LONGEST_TEXT])).replace("\n", " ")
+        for value in values
+    ]
+    return "\n".join([*fit, ""])
+
+
+def _spaced(lines: str) -> list[str]:
     while "  " in lines:
         lines = lines.replace("  ", " ")
     return lines.replace(" \n", "\n").replace("\n ", "\n").lstrip(" ").split("\n")[:-1]

@@ -16,8 +16,12 @@ def packed(texts: Sequence[str]) -> tuple[Ints, Ints]:
 
 def hashes(texts: Sequence[str]) -> Ints:
     """The same in every run and on every machine; 0 for an empty text."""
-    result = np.zeros(len(texts), np.int64)
-    _hash_texts(*packed(texts), result)
+    return packed_hashes(*packed(texts))
+
+
+def packed_hashes(characters: Ints, starts: Ints) -> Ints:
+    result = np.zeros(len(starts) - 1, np.int64)
+    _hash_texts(characters, starts, result)
     return result
 
 

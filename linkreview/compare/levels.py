@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+from linkreview.compare.words import Members
 from linkreview.core.arrays import Floats, Ints
 from linkreview.settings.comparison import Field
 
@@ -89,7 +90,7 @@ class Features:
 
     text: Sequence[str]
     tags: Mapping[str, Ints] = field(default_factory=dict)
-    sets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # members are separated by spaces
+    sets: Mapping[str, Sequence[str] | Members] = field(default_factory=dict)  # a text's members are its words
     numbers: Floats | None = None
     vectors: Floats | None = None
 

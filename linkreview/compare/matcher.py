@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkreview.compare.hashing import hashes, packed
+from linkreview.compare.hashing import packed
 from linkreview.compare.levels import Check, Features, Level
+from linkreview.compare.words import Members, Words
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.kernels import kernel
 
@@ -74,7 +75,7 @@ def build_matcher(levels: Sequence[Level], features: Features, bands: Ints, outc
     members = [np.empty(0, np.int64)]
     for name, texts in features.sets.items():
         place[name] = len(columns)
-        words, first, sizes, marks = _word_sets(texts)
+        words, first, sizes, marks = _word_sets(texts, len(lengths))
         columns += [marks, first + sum(map(len, members)), sizes]
         members.append(words)
 
@@ -104,24 +105,19 @@ def build_matcher(levels: Sequence[Level], features: Features, bands: Ints, outc
     )
 
 
-def _runs(items: Ints, starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
-    """These runs of items laid end to end, and where each now starts."""
-    new_starts = np.cumsum(sizes) - sizes
-    return items[np.repeat(starts - new_starts, sizes) + np.arange(sizes.sum())], new_starts
-
-
-def _word_sets(texts: Sequence[str]) -> tuple[Ints, Ints, Ints, Ints]:
+def _word_sets(sets: Sequence[str] | Members, count: int) -> tuple[Ints, Ints, Ints, Ints]:
     """Each text's distinct words as sorted hashes; where they start; how many; and a word of bits that sums them up."""
-    words = hashes(" ".join(texts).split(" "))
-    owners = np.repeat(np.arange(len(texts)), [text.count(" ") + 1 for text in texts])
+    members = sets if isinstance(sets, Members) else Words(sets)
+    owners, words = members.owners, members.hashes
     # The owner goes in the high bits, so one plain sort orders the words within each text.
     both = np.sort((owners << 36 | words & (1 << 36) - 1)[words != 0])
     both = both[np.diff(both, prepend=-1) != 0]
     owners, words = both >> 36, both & (1 << 36) - 1
-    sizes = np.bincount(owners, minlength=len(texts))
-    marks = np.zeros(len(texts), np.int64)
-    np.bitwise_or.at(marks, owners, 1 << words % 63)
-    return words, np.cumsum(sizes) - sizes, sizes, marks
+    sizes = np.bincount(owners, minlength=count)
+    marks = np.zeros(count, np.int64)
+    firsts = np.cumsum(sizes) - sizes
+    marks[sizes > 0] = np.bitwise_or.reduceat(1 << words % 63, firsts[sizes > 0])
+    return words, firsts, sizes, marks
 
 
 @kernel

@@ -25,11 +25,18 @@ class Parameters:
 class WeightChain:
     """One chain's m. How a level divides among frequency bands stays as fitted.
 
-    The chain's patterns are `distinct[places]`. `log_u` goes with `distinct`; `context` and `trust` with `places`.
+    The chain's patterns are `distinct[places]`. `log_held`, which goes with `distinct`, is the part of log(u / m)
+    that is not sampled. `context` and `trust` go with `places`.
     """
 
     def __init__(
-        self, start: Parameters, distinct: Levels, places: Ints, log_u: Floats, context: Floats | float, trust: Floats
+        self,
+        start: Parameters,
+        distinct: Levels,
+        places: Ints,
+        log_held: Floats,
+        context: Floats | float,
+        trust: Floats,
     ) -> None:
         layout, margins = start.layout, start.fitted.margins
         self._layout, self._prior, self._messiness, self._u_counts = (
@@ -43,7 +50,7 @@ class WeightChain:
         self._odds = np.array(start.fitted.odds)
         self._band_shares = margins / layout.base_totals(margins)
         self._known = ~layout.missing
-        held = np.zeros(len(distinct)) if len(start.u_counts) else -log_u
+        held = np.zeros(len(distinct)) if len(start.u_counts) else -log_held
         if not start.messiness and not len(start.u_counts):
             held += layout.total(distinct, np.log(margins) - self._log_known_shares(margins))
         self._held = held[places] + context

@@ -8,16 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.model.edges import Edges
 from linkreview.model.evidence import identical_pairs, thinned
 from linkreview.model.expected_links import Beliefs
 from linkreview.model.layout import Layout
-from linkreview.model.matches import LinkCounts, Matches, fit_matches, match_prior
+from linkreview.model.matches import LinkCounts, Matches, fit_couplings, fit_matches, match_prior
 from linkreview.model.problem import Estimate, Problem
 from linkreview.model.relatives import CAUTION, across_files, densities, learn_kinds
 from linkreview.model.strangers import fit_margins, fit_tree, independent
 
 # The pairs, the tree and the relatives' shapes are costly to renew, so they are held through the steps of a stage.
-_STEPS = (4, 8, 16)
+_STEPS = (4, 8, 8, 8)
 _DEPTH = 7.0
 _MOST_OTHER_PATTERNS = 8000
 # A record has at most this many times more relatives of a kind in the other file than in its own.
@@ -39,11 +40,16 @@ class _View:
     most_links: Floats
     strangers: Floats
     kinds: Floats
+    coupling: Floats
 
-    def weights(self, layout: Layout, matches: Matches, kind_shares: Floats) -> tuple[Floats, Floats]:
-        """Each pattern's weight, and its u."""
+    def weights(self, layout: Layout, matches: Matches, kind_shares: Floats) -> Floats:
         u = self.strangers + CAUTION * kind_shares @ self.kinds + 1e-300
-        return layout.total(self.patterns, matches.log_levels) + matches.log_messiness[self.inexact] - np.log(u), u
+        return (
+            layout.total(self.patterns, matches.log_levels)
+            + matches.log_messiness[self.inexact]
+            + self.coupling
+            - np.log(u)
+        )
 
 
 def fit_by_expectation(problem: Problem) -> Estimate:
@@ -56,6 +62,7 @@ def fit_by_expectation(problem: Problem) -> Estimate:
     comparison = problem.plan.comparison
     files = [comparison.within("a"), comparison.within("b")] if problem.settings.relatives else []
     kinds = learn_kinds(files, problem.passes, layout, u, problem.progress)
+    couplings = Edges.none(layout)
     context = np.zeros(comparison.n_a), np.zeros(comparison.n_b)
     prior = match_prior(layout, [field.settings for field in problem.plan.comparison.fields], u)
     accepted = problem.accepted_patterns()
@@ -69,7 +76,9 @@ def fit_by_expectation(problem: Problem) -> Estimate:
     for stage, steps in enumerate(_STEPS):
         shapes = np.vstack([kinds.shapes, across_files(layout, kinds.shapes, matches.margins, u)])
         log_strangers = strangers.log_density(layout, evidence.patterns)
-        rough = matches.log_density(layout, evidence.patterns) - log_strangers
+        rough = (
+            matches.log_density(layout, evidence.patterns) + couplings.total(layout, evidence.patterns) - log_strangers
+        )
         theta = problem.theta(max(links, min(problem.sizes) / 4))
         floor = problem.lowest_useful(rough[:scanned], evidence.scan.counts, theta, _DEPTH)
         pairs = problem.undecided(problem.pairs_above(rough[:scanned], floor))
@@ -89,10 +98,11 @@ def fit_by_expectation(problem: Problem) -> Estimate:
             counts * np.where(places < scanned, 1, _MOST_LINKS_PER_SAMPLED_PAIR / max(evidence.unit, 1)),
             np.exp(log_strangers[places]),
             densities(layout, shapes, patterns),
+            couplings.total(layout, patterns),
         )
         for step in range(steps):
             problem.progress.report("Fitting the model", (stage + step / steps) / len(_STEPS))
-            weights, mixed = view.weights(layout, matches, shares)
+            weights = view.weights(layout, matches, shares)
             log_odds = weights - problem.theta(links)
             # Pairs that are too light to hold, or were never compared, still hold links. Leaving those out would
             # narrow m at every step, until a level that true pairs do reach had no links at all.
@@ -117,6 +127,8 @@ def fit_by_expectation(problem: Problem) -> Estimate:
             left = tables - taken
             u = fit_margins(layout, *map(np.diag, left), evidence.unit, known - np.diag(taken.sum(axis=0)))
             strangers = independent(layout, u)
+            if problem.settings.dependence and messiness:
+                couplings = fit_couplings(layout, matches, link_table)
             if problem.settings.dependence:
                 strangers = fit_tree(layout, u, *left, evidence.unit, _UNFOUND_LINKS * link_table, matches.margins)
 
@@ -124,5 +136,7 @@ def fit_by_expectation(problem: Problem) -> Estimate:
     unseen = LinkCounts.of(layout, patterns, linked * ((places >= scanned) | (log_odds < -_DEPTH)))
     shares = shares[used] / max(2 * shares.sum(), 1)
     return Estimate(
-        problem.model(prior.plus(unseen), matches, strangers, (shapes[used], shares)), problem.theta(links), *context
+        problem.model(prior.plus(unseen), matches, strangers, couplings, (shapes[used], shares)),
+        problem.theta(links),
+        *context,
     )

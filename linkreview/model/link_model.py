@@ -7,6 +7,7 @@ import numpy as np
 from linkreview.compare.levels import Agreement
 from linkreview.core.arrays import Flags, Floats, Levels
 from linkreview.model.chain import Parameters, WeightChain
+from linkreview.model.edges import Edges
 from linkreview.model.layout import Layout
 from linkreview.model.matches import LinkCounts, Matches
 from linkreview.model.relatives import CAUTION, densities
@@ -39,6 +40,7 @@ class LinkModel:
     prior: LinkCounts
     messiness: bool
     matches: Matches
+    couplings: Edges
     strangers: Strangers
     kind_shapes: Floats
     kind_shares: Floats
@@ -46,7 +48,10 @@ class LinkModel:
     enough_weight: float
 
     def weigh(self, levels: Levels) -> Floats:
-        return self.matches.log_density(self.layout, levels) - self.log_u(levels)
+        return self.log_m(levels) - self.log_u(levels)
+
+    def log_m(self, levels: Levels) -> Floats:
+        return self.matches.log_density(self.layout, levels) + self.couplings.total(self.layout, levels)
 
     def log_u(self, levels: Levels, caution: float = 1.0) -> Floats:
         strangers = self.strangers.log_density(self.layout, levels)
@@ -69,13 +74,15 @@ class LinkModel:
     def chain(self, patterns: Levels, context: Floats | float = 0.0, theta: float = 0.0) -> WeightChain:
         """`context` is added to the patterns' weights at every draw."""
         distinct, places = self.layout.distinct(patterns)
-        log_m, log_u = self.matches.log_density(self.layout, distinct), self.log_u(distinct)
+        log_m, log_u = self.log_m(distinct), self.log_u(distinct)
         # A link counts towards m only as far as it would still be one with relatives as common as the fit took them.
         against = theta - context - log_m[places]
         cautious = self.log_u(distinct, CAUTION)
         trust = np.exp(np.logaddexp(0, against + log_u[places]) - np.logaddexp(0, against + cautious[places]))
         parameters = Parameters(self.layout, self.prior, self.messiness, self.matches, self.u_counts)
-        return WeightChain(parameters, distinct, places, log_u, context, trust)
+        return WeightChain(
+            parameters, distinct, places, log_u - self.couplings.total(self.layout, distinct), context, trust
+        )
 
     @property
     def tables(self) -> tuple[FieldTable, ...]:
@@ -88,7 +95,7 @@ class LinkModel:
     @property
     def dependencies(self) -> tuple[tuple[str, str, float], ...]:
         """Fields that tend to agree together among non-links, with the weight that this takes from a typical link."""
-        edges = zip(self.strangers.parents, self.names, self.strangers.strengths.tolist(), strict=True)
+        edges = zip(self.strangers.edges.parents, self.names, self.strangers.edges.strengths.tolist(), strict=True)
         notable = [(self.names[parent], name, strength) for parent, name, strength in edges if strength > _NOTABLE]
         return tuple(sorted(notable, key=lambda edge: -edge[2]))
 

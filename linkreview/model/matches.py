@@ -6,12 +6,14 @@ that are not in exact agreement. Given K, those fields are drawn with odds of th
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.errors import InputError
 from linkreview.core.kernels import kernel
+from linkreview.model.edges import Edges, heaviest_forest
 from linkreview.model.layout import Layout
 from linkreview.settings.comparison import Field
 
@@ -20,6 +22,7 @@ _PRIOR_LINKS = 10.0
 _PRIOR_ERROR_RATES, _PRIOR_SHARES = np.array([0.05, 0.2, 0.55]), np.array([0.4, 0.45, 0.15])
 # How many links it takes to move the bands of one level away from their shares of the records.
 _BAND_PRIOR_LINKS = 30.0
+_COUPLING_NOISE, _COUPLING_PRIOR_LINKS, _LEAST_COUPLING_GAIN = 2.0, 2.0, 25.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +102,36 @@ def fit_matches(layout: Layout, links: LinkCounts, messiness: bool, u: Floats, o
         layout.same, -np.log(exact)[layout.field], np.log(odds / (1 - exact))[layout.field]
     )
     return Matches(margins, log_levels, np.log(shares / symmetric_sums(odds)), odds)
+
+
+def fit_couplings(layout: Layout, matches: Matches, joint: Floats) -> Edges:
+    """Corrections to m for fields that go wrong together, as address and postcode do when people move.
+
+    `joint` holds the links' two-way counts. Each correction is what was seen over what `matches` expects.
+    """
+    shares = np.exp(matches.log_messiness) * symmetric_sums(matches.odds)
+    inexact = layout.by_field(matches.margins * ~layout.same)
+    both = np.zeros((layout.fields, layout.fields))
+    for one, other in combinations(range(layout.fields), 2):
+        rest = symmetric_sums(np.delete(matches.odds, [one, other]))
+        together = matches.odds[one] * matches.odds[other] * rest @ np.exp(matches.log_messiness[2:])
+        both[one, other] = both[other, one] = together / shares.sum()
+    # Two levels' chance together is that of independence, plus their fields' covariance in being inexact.
+    signed = matches.margins * np.where(layout.same, -1 / (1 - inexact[layout.field]), 1 / inexact[layout.field])
+    covariance = (both - np.outer(inexact, inexact))[np.ix_(layout.field, layout.field)]
+    chance = np.outer(matches.margins, matches.margins) + covariance * np.outer(signed, signed)
+
+    plain, member = layout.without_bands, (layout.base[:, None] == np.arange(layout.base[-1] + 1)) * 1.0
+    seen = member.T @ joint @ member
+    expected = np.maximum(member.T @ chance @ member, 1e-12) * np.trace(joint) / layout.fields + 1e-12
+    # Nothing is believed of a cell until it is well beyond its counting noise.
+    noise = _COUPLING_NOISE * np.sqrt(np.maximum(expected, 1))
+    believed = np.maximum(seen - np.clip(seen - expected, -noise, noise), expected / 10)
+    terms = np.log((believed + _COUPLING_PRIOR_LINKS) / (expected + _COUPLING_PRIOR_LINKS))
+    gains = plain.by_field(plain.by_field(seen * terms - expected * np.expm1(terms)).T)
+    parents, fields = heaviest_forest(gains, _LEAST_COUPLING_GAIN), np.arange(layout.fields)
+    terms *= plain.field[:, None] != plain.field
+    return Edges(parents, terms[np.ix_(layout.base, layout.base)], gains[parents, fields] * (parents != fields))
 
 
 def with_blanks_as(layout: Layout, counts: Floats, u: Floats) -> Floats:

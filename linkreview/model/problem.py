@@ -12,6 +12,7 @@ from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.model.context import context_weights
+from linkreview.model.edges import Edges
 from linkreview.model.evidence import Evidence
 from linkreview.model.layout import Layout
 from linkreview.model.link_model import LinkModel
@@ -127,6 +128,7 @@ class Problem:
         prior: LinkCounts,
         matches: Matches,
         strangers: Strangers,
+        couplings: Edges | None = None,
         kinds: tuple[Floats, Floats] | None = None,
         u_counts: Floats | None = None,
     ) -> LinkModel:
@@ -139,6 +141,7 @@ class Problem:
             prior,
             self.settings.messiness,
             matches,
+            couplings or Edges.none(self.layout),
             strangers,
             *(kinds or (np.empty((0, self.layout.size)), np.empty(0))),
             np.empty(0) if u_counts is None else u_counts,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.compare.levels import Agreement
-from linkreview.core.arrays import Floats, Ints, Levels
-from linkreview.core.kernels import kernel
+from linkreview.core.arrays import Floats, Levels
+from linkreview.model.edges import Edges, heaviest_forest
 from linkreview.model.layout import Layout
 
 # A cell of a two-way table departs from what coarser tables expect only as it gathers about this many pairs.
@@ -15,25 +15,17 @@ _PAIRS_TO_CONVINCE = 3.0
 
 @dataclass(frozen=True, eq=False)
 class Strangers:
-    """log u = the sum over fields of `log_given[place of the parent's level, place of the field's level]`.
-
-    A field with no parent is its own parent. `strengths` says how much each field's edge matters.
-    """
+    """The terms of `edges` are the logs of each level's probability given its parent's."""
 
     margins: Floats
-    parents: Ints
-    log_given: Floats
-    strengths: Floats
+    edges: Edges
 
     def log_density(self, layout: Layout, patterns: Levels) -> Floats:
-        result = np.empty(len(patterns))
-        arrays = (np.require(array, None, "CW") for array in (patterns, layout.starts, self.parents, self.log_given))
-        _sum_edges(*arrays, result)
-        return result
+        return self.edges.total(layout, patterns)
 
 
 def independent(layout: Layout, margins: Floats) -> Strangers:
-    return Strangers(margins, np.arange(layout.fields), np.diag(np.log(margins)), np.zeros(layout.fields))
+    return Strangers(margins, Edges.none(layout, np.log(margins)))
 
 
 def fit_margins(layout: Layout, scanned: Floats, sampled: Floats, unit: float, known: Floats) -> Floats:
@@ -63,14 +55,14 @@ def fit_tree(
     joint = _estimated(unrelated * lift[np.ix_(kind, kind)], scanned, sampled, unit, set_aside)
 
     effect = layout.by_field(layout.by_field(np.outer(m, m) * np.log(joint / unrelated)).T)
-    parents = _heaviest_tree(effect)
+    parents = heaviest_forest(effect)
     log_given = np.diag(np.log(margins))
     for field, parent in enumerate(parents):
         if parent != field:
             rows, columns = layout.span(parent), layout.span(field)
             log_given[rows, columns] = np.log(_conditional(joint[rows, columns], margins[rows], margins[columns]))
     fields = np.arange(layout.fields)
-    return Strangers(margins, parents, log_given, effect[parents, fields] * (parents != fields))
+    return Strangers(margins, Edges(parents, log_given, effect[parents, fields] * (parents != fields)))
 
 
 def _estimated(expected: Floats, scanned: Floats, sampled: Floats, unit: float, set_aside: Floats) -> Floats:
@@ -92,24 +84,3 @@ def _conditional(joint: Floats, rows: Floats, columns: Floats) -> Floats:
         joint = joint * (rows / joint.sum(axis=1))[:, None]
         joint = joint * (columns / joint.sum(axis=0))
     return joint / joint.sum(axis=1, keepdims=True)
-
-
-def _heaviest_tree(effect: Floats) -> Ints:
-    """Prim's method; each field's parent."""
-    parents, placed = np.arange(len(effect)), np.arange(len(effect)) == 0
-    while not placed.all():
-        crossing = np.where(np.outer(placed, ~placed), effect, -np.inf)
-        parent, field = np.unravel_index(crossing.argmax(), effect.shape)
-        parents[field], placed[field] = parent, True
-    return parents
-
-
-@kernel
-def _sum_edges(patterns: Levels, starts: Ints, parents: Ints, log_given: Floats, result: Floats) -> None:
-    for pattern in range(len(patterns)):
-        total = 0.0
-        for field in range(patterns.shape[1]):
-            parent = np.uint32(parents[field])
-            given = np.uint32(starts[parent] + patterns[pattern, parent])
-            total += log_given[given, np.uint32(starts[field] + patterns[pattern, field])]
-        result[pattern] = total

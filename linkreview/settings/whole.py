@@ -15,7 +15,7 @@ from linkreview.settings.section import Section
 class Settings(Section, frozen=True):
     """`passes = ()` compares every pair. `design = None` means that none has been declared."""
 
-    seed: Annotated[int, Meta(ge=0)] = 1
+    seed: Annotated[int, Meta(ge=0, le=2**32 - 1)] = 1
     a: FileSettings = FileSettings()
     b: FileSettings = FileSettings()
     fields: tuple[Field, ...] | None = None

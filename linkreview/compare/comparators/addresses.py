@@ -4,16 +4,19 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
+
 from linkreview.compare.cleaning import clean, compact
 from linkreview.compare.comparators import parts
 from linkreview.compare.comparators.parts import edit_share, edits
 from linkreview.compare.hashing import hashes
 from linkreview.compare.levels import Check, Comparator, Features, Level, Test, both_have, different, level, meet, same
+from linkreview.compare.words import Words
+from linkreview.core.arrays import Flags
 from linkreview.settings.comparison import Field
 
-_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
-_JOINED_STREET = re.compile(r"(?<=[a-z]{3})(?:strasse|str)\b")
-_NUMBER = re.compile(r"\b\d\w*")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b(?<=\d..)")
+_JOINED_STREET = re.compile(r"str(?<=[a-z]{6})(?:asse)?\b")
 
 
 @cache
@@ -49,28 +52,35 @@ def _with_digits(words: list[str]) -> list[str]:
 
 
 def _tidy_addresses(values: Sequence[str]) -> list[str]:
-    short, numbers = _short_forms(), _number_words().keys()
-    lines = _JOINED_STREET.sub(" st", _ORDINAL.sub("", "\n".join([*clean(values), ""])))
-    result = []
-    for line in lines.split("\n")[:-1]:
-        words = line.split()
-        words = words if numbers.isdisjoint(words) else _with_digits(words)
-        result.append(" ".join([short.get(word, word) for word in words]))
+    words, numbers = Words(clean(values)), _number_words()
+    lines = _JOINED_STREET.sub(" st", _ORDINAL.sub("", "\n".join([*words.distinct, ""])))
+    result = words.rewritten([_short_forms().get(word, word) for word in lines.split("\n")[:-1]])
+    spelled = np.array([word in numbers for word in words.distinct], bool)[words.numbers]
+    for text in np.flatnonzero(words.total(spelled)).tolist():
+        result[text] = " ".join(_with_digits(result[text].split()))
     return result
 
 
+def _is_number(words: Words) -> Flags:
+    return (words.initials >= ord("0")) & (words.initials <= ord("9"))
+
+
 def _streets(texts: Sequence[str]) -> list[str]:
-    return _NUMBER.sub("", "\n".join(texts)).replace(" ", "").split("\n")
+    return (words := Words(texts)).only(~_is_number(words))
 
 
 def _numbers(texts: Sequence[str]) -> list[str]:
-    return [" ".join(_NUMBER.findall(text)) for text in texts]
+    return (words := Words(texts)).only(_is_number(words))
 
 
 def _address_features(texts: Sequence[str], _: Field) -> Features:
-    joined = compact(texts)
-    tags = {"joined": hashes(joined), "street": hashes(_streets(texts)), "number": hashes(_numbers(texts))}
-    return Features(joined, tags, {"words": texts})
+    words, joined = Words(texts), compact(texts)
+    tags = {
+        "joined": hashes(joined),
+        "street": hashes(words.only(~_is_number(words))),
+        "number": words.total(words.hashes * _is_number(words)),
+    }
+    return Features(joined, tags, {"words": words.members(words.hashes)})
 
 
 def _address_levels(_: Field) -> list[Level]:

@@ -10,14 +10,15 @@ from linkreview.compare.hashing import hashes
 from linkreview.compare.levels import Check, Comparator, Features, Level, Test, different, level, meet, same
 from linkreview.settings.comparison import Field
 
-_NOT_DIGITS = re.compile(r"\.0+$|\(0\)|\D")
+_ONLY_DIGITS = {code: chr(code) if chr(code) in "0123456789\n" else None for code in range(128)}
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:\.0+)?")
 # What is left of a number without its country code or trunk prefix, in most countries.
 _NATIONAL_DIGITS = 9
 
 
 def _tidy_phones(values: Sequence[str]) -> list[str]:
-    return [_NOT_DIGITS.sub("", value).lstrip("0")[-_NATIONAL_DIGITS:] for value in plain(values)]
+    lines = "\n".join([*plain(values), ""]).replace("(0)", "").replace(".0\n", "\n").translate(_ONLY_DIGITS)
+    return [digits.lstrip("0")[-_NATIONAL_DIGITS:] for digits in lines.split("\n")[:-1]]
 
 
 def _phone_levels(_: Field) -> list[Level]:

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from functools import cache
 
 import jellyfish
+import numpy as np
 
 from linkreview.compare.cleaning import clean, compact
 from linkreview.compare.comparators import parts
 from linkreview.compare.comparators.parts import edit_share, edits
 from linkreview.compare.hashing import hashes
 from linkreview.compare.levels import Check, Comparator, Features, Level, Test, different, level, meet, same
+from linkreview.compare.words import Members, Words
+from linkreview.core.arrays import Ints
 from linkreview.settings.comparison import Field
 
 _CUTS = (0.34, 0.5)
@@ -77,33 +80,43 @@ def _given_features(texts: Sequence[str], field: Field) -> Features:
 
 
 def _full_features(texts: Sequence[str], _: Field) -> Features:
-    forms = _full_forms()
-    words = [text.split() for text in texts]
-    known = {word for name in words for word in name}
-    masculine = {word: _masculine(word, known) or word for word in known}
-    # A word with one full form stands for it; other words stand for themselves.
-    full = {word: form if (form := forms.get(word, word)) and " " not in form else word for word in known}
-    sounds = dict(zip(known, parts.sound(list(known)), strict=True))
+    words, forms = Words(texts), _full_forms()
+    own, known = words.hashes, set(words.distinct)
+    whole = words.total(own)
+    initials = hashes([word[:1] for word in words.distinct])[words.numbers]
+    is_given = np.array([word in forms for word in words.distinct], bool)[words.numbers]
 
-    def rewritten(table: dict[str, str]) -> list[str]:
-        return [" ".join(sorted(table[word] for word in name)) for name in words]
+    def rewritten(new_words: list[str]) -> Ints:
+        return words.total(hashes(new_words)[words.numbers])
 
     return Features(
-        ["".join(sorted(name)) for name in words],
+        ["".join(sorted(text.split())) for text in texts],
         tags={
-            "words": hashes([" ".join(sorted(name)) for name in words]),
+            "words": whole,
             "spelling": hashes(_spelling(texts)),
-            "masculine": hashes(rewritten(masculine)),
-            "full forms": hashes(rewritten(full)),
-            "sound": hashes(rewritten(sounds)),
+            "masculine": rewritten([_masculine(word, known) or word for word in words.distinct]),
+            "sound": rewritten(parts.sound(words.distinct)),
+            "but for given names": (words.total(own * ~is_given) + words.total(is_given)) * (words.total(is_given) > 0),
+            "first cut short": (whole + (initials - own)[words.firsts]) * (words.firsts < words.lasts),
+            "last cut short": (whole + (initials - own)[words.lasts]) * (words.firsts < words.lasts),
         },
         sets={
-            "words in it": texts,
-            "long words": [_long_words(text) for text in texts],
-            "initials": [" ".join(word[0] for word in name) for name in words],
-            "first forms": [forms.get(name[0], "") if name else "" for name in words],
+            "words in it": words.members(own),
+            "long words": words.members(own * (words.lengths > 2)),
+            "initials": words.members(initials),
+            "in full": _in_full(words, whole),
         },
     )
+
+
+def _in_full(words: Words, whole: Ints) -> Members:
+    """Each name with one of its words in a full form, in every way: Bill Walker and Walker William share one."""
+    forms = Words([_full_forms().get(word, "") for word in words.distinct])
+    sizes = ((forms.lasts - forms.firsts + 1) * (forms.lengths[forms.firsts] > 0))[words.numbers]
+    word = np.repeat(np.arange(len(sizes)), sizes)
+    form = forms.firsts[words.numbers[word]] + np.arange(len(word)) - (np.cumsum(sizes) - sizes)[word]
+    owners = words.owners[word]
+    return Members(owners, whole[owners] - words.hashes[word] + forms.hashes[form])
 
 
 _RESPELLED = Level("same but for spacing, order or accents", ((meet("spelling"),), (meet("words"),)), 0.2, banded=True)
@@ -140,14 +153,17 @@ def _family_levels(field: Field) -> list[Level]:
 
 def _full_levels(field: Field) -> list[Level]:
     shared_word = Test(Check.SHARE_OF_SMALLER, 0, "long words")
-    nickname = (Test(Check.SHARE_OF_SMALLER, 0, "first forms"), shared_word)
+    nickname = Test(Check.SHARE_OF_SMALLER, 0, "in full")
+    initial = ((meet("words", "first cut short"),), (meet("words", "last cut short"),))
     return [
         same(),
         _RESPELLED,
         level("look-alike of the other sex", meet("masculine"), share=0.03),
+        level("nickname", nickname),
+        level("look-alike, but another name", meet("but for given names"), edits(1), share=0.1),
         level("one typo", edits(1), edit_share(0.34), share=3, banded=True),
         level("one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words in it"), share=1.5),
-        Level("nickname", ((meet("full forms"),), nickname)),
+        Level("initial agrees", initial, 0.7),
         level("sounds alike", meet("sound")),
         *parts.share_levels(field.cuts or (0.2, 0.34)),
         level("a word and the initials agree", shared_word, Test(Check.SHARE_OF_SMALLER, 1, "initials")),

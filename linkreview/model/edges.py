@@ -1,0 +1,53 @@
+"""Terms that each join two fields, with no loop among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.kernels import kernel
+from linkreview.model.layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """A pattern scores `terms[place of the parent's level, place of the field's level]` for each field.
+
+    A field with no parent is its own parent. `strengths` says how much each field's edge matters.
+    """
+
+    parents: Ints
+    terms: Floats
+    strengths: Floats
+
+    @classmethod
+    def none(cls, layout: Layout, own_terms: Floats | float = 0.0) -> "Edges":
+        return cls(np.arange(layout.fields), np.eye(layout.size) * own_terms, np.zeros(layout.fields))
+
+    def total(self, layout: Layout, patterns: Levels) -> Floats:
+        result = np.empty(len(patterns))
+        arrays = (np.require(array, None, "CW") for array in (patterns, layout.starts, self.parents, self.terms))
+        _sum_edges(*arrays, result)
+        return result
+
+
+def heaviest_forest(gains: Floats, least: float = -np.inf) -> Ints:
+    """Each field's parent, by Prim's method, without the edges that gain no more than `least`."""
+    fields = np.arange(len(gains))
+    parents, placed = fields.copy(), fields == 0
+    while not placed.all():
+        crossing = np.where(np.outer(placed, ~placed), gains, -np.inf)
+        parent, field = np.unravel_index(crossing.argmax(), gains.shape)
+        parents[field], placed[field] = parent, True
+    return np.where(gains[parents, fields] > least, parents, fields)
+
+
+@kernel
+def _sum_edges(patterns: Levels, starts: Ints, parents: Ints, terms: Floats, result: Floats) -> None:
+    for pattern in range(len(patterns)):
+        total = 0.0
+        for field in range(patterns.shape[1]):
+            parent = np.uint32(parents[field])
+            given = np.uint32(starts[parent] + patterns[pattern, parent])
+            total += terms[given, np.uint32(starts[field] + patterns[pattern, field])]
+        result[pattern] = total
