@@ -18,13 +18,13 @@ _SQLITE = b"SQLite format 3\0"
 
 def check_output(path: Path) -> None:
     """Refuse, before any long work, a place that cannot be written."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file.")
-    if not path.parent.is_dir():
-        raise InputError(f"{path} cannot be written: there is no folder {path.parent}. Make it, or choose another.")
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not an ordinary file. Choose another name.")
     with _explained(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file.")
+        if not path.parent.is_dir():
+            raise InputError(f"{path} cannot be written: there is no folder {path.parent}. Make it, or choose another.")
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not an ordinary file. Choose another name.")
         if path.exists():
             with path.open("r+b") as file:
                 if file.read(len(_SQLITE)) == _SQLITE:
@@ -52,18 +52,22 @@ class Outputs:
                 temporary.unlink(missing_ok=True)
 
     def check(self, path: Path) -> None:
+        with _explained(path):
+            self._check_unused(path)
+        check_output(path)
+
+    def _check_unused(self, path: Path) -> None:
         if any(_same(path, other) for other in self._protected):
             raise InputError(f"{path} is an input or a project, and an output never replaces one. Choose another name.")
         if any(_same(path, other) for other in self._staged):
             raise InputError(f"{path} is named for two outputs. Give each a name of its own.")
-        check_output(path)
 
     @contextmanager
     def file(self, path: Path) -> Iterator[Path]:
         """Where to write what will become `path`. Like the project, it is readable by its owner only."""
         self.check(path)
         with _explained(path):
-            temporary = self._staged[path.resolve()] = _temporary(path.resolve())
+            temporary = self._staged[_real(path)] = _temporary(_real(path))
             yield temporary
             with temporary.open("r+b") as file:
                 os.fsync(file.fileno())
@@ -78,8 +82,13 @@ class Outputs:
             write(temporary, path.name, columns, progress or Progress())
 
 
+def _real(path: Path) -> Path:
+    """Unlike `resolve`, this raises nothing for a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 def _same(one: Path, other: Path) -> bool:
-    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+    return one.samefile(other) if one.exists() and other.exists() else _real(one) == _real(other)
 
 
 def _temporary(path: Path) -> Path:

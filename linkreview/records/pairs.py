@@ -39,11 +39,11 @@ def read_pairs(path: Path, a: Records, b: Records, extra: Sequence[str] = ()) ->
     found = np.flatnonzero((rows >= 0).all(axis=1))
     lost = [tuple(column.take(np.flatnonzero(rows[:, side] < 0)).values) for side, column in enumerate(columns)]
     warnings = [
-        f"{path.name}: {_not_found(ids, records, other, name)}"
+        f"{table.name}: {_not_found(ids, records, other, name)}"
         for ids, records, other, name in zip(lost, (a, b), (b, a), names, strict=True)
         if ids
     ]
-    return PairFile(path.name, rows[found], table.take(found), found + 1, len(table), lost[0], lost[1], warnings)
+    return PairFile(table.name, rows[found], table.take(found), found + 1, len(table), lost[0], lost[1], warnings)
 
 
 def _read(path: Path, a: Records, b: Records, extra: Sequence[str]) -> Table:
@@ -60,7 +60,7 @@ def _read(path: Path, a: Records, b: Records, extra: Sequence[str]) -> Table:
         names[: len(expected)] = expected[: len(names)]
     if len(set(names)) < 2 or not set(extra) <= set(names):
         raise InputError(f"{path.name} needs the columns {', '.join(expected)}. Name them so in its first row.")
-    return Table(path.name, dict(zip(names, source.table.columns.values(), strict=True)))
+    return Table(source.table.name, dict(zip(names, source.table.columns.values(), strict=True)))
 
 
 def _not_found(ids: tuple[str, ...], records: Records, other: Records, column: str) -> str:

@@ -1,6 +1,7 @@
 """Any file to a table of text."""
 
 import hashlib
+import os
 from pathlib import Path
 
 import numpy as np
@@ -42,15 +43,22 @@ def read_table(path: Path, file_settings: FileSettings = _DEFAULTS, progress: Pr
         source = _read(path, file_settings.reading, progress)
         with path.open("rb") as file:
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
-        understood = source.understood.replace(path=str(path.resolve()), size=path.stat().st_size, checksum=checksum)
+        understood = source.understood.replace(
+            path=_printable(path.resolve()), size=path.stat().st_size, checksum=checksum
+        )
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise _unreadable(path, error) from None
     except MemoryError:
         raise InputError(f"{path.name} does not fit in this computer's memory. Save it with fewer columns.") from None
-    return finished(Source(source.table, understood), file_settings)
+    return finished(Source(Table(_printable(path.name), source.table.columns), understood), file_settings)
 
 
-def unreadable(path: Path, error: OSError) -> InputError:
+def _printable(name: Path | str) -> str:
+    """A name that is not valid Unicode could be neither saved nor shown."""
+    return os.fsencode(name).decode(errors="replace")
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError):
         return InputError(f"{path} was not found. Check its name, and whether it has been moved.")
     return InputError(

@@ -63,6 +63,7 @@ def test_no_cell_is_a_formula(tmp_path):
         ("t.xlsx", {"n": np.zeros(table_formats.EXCEL_ROWS + 1)}, "Excel holds 1,048,575"),
         ("t.xlsx", {"note": ["x" * 40_000]}, "'note' has a cell longer"),
         ("t.txt", TABLE, "must end in one of .csv"),
+        ("x" * 300 + ".csv", TABLE, "cannot be written"),
         ("nowhere/t.csv", TABLE, "there is no folder"),
     ],
 )
