@@ -77,7 +77,7 @@ def gather(keys: Ints, n_keys: int) -> tuple[Ints, Ints]:
 
 def _int32(values: Ints) -> Ints:
     """Kernels get one type of array, so that each is compiled once."""
-    return np.require(values, np.int32, "CW")
+    return np.require(values, np.int32, ("C", "W"))
 
 
 def _forest(u: Ints, v: Ints, n_nodes: int) -> tuple[Ints, Ints]:

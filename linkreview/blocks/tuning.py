@@ -34,7 +34,9 @@ class Curves:
     single_pair: Ints
     largest_a: Ints
     largest_b: Ints
+    # In records of both files together.
     size_quantiles: Ints
+    largest_size: Ints
     reduction_ratio: Floats
     completeness: Floats
     from_truth: bool
@@ -62,7 +64,7 @@ def curves(fit: Fit, is_true: Flags | None = None, true_links: int = 0) -> Curve
     weights = fit.weights
     firsts = np.flatnonzero(np.diff(weights, prepend=np.inf))
     stops = np.append(firsts, len(weights))
-    merges = merge_history(*pair_nodes(fit, len(weights)), fit.n_a + fit.n_b, stops, QUANTILES)
+    merges = merge_history(*pair_nodes(fit, len(weights)), fit.n_a + fit.n_b, stops, (*QUANTILES, 1.0))
     if is_true is None:
         completeness = estimated_completeness(fit, stops)
     else:
@@ -77,7 +79,8 @@ def curves(fit: Fit, is_true: Flags | None = None, true_links: int = 0) -> Curve
         single_pair=single_pair,
         largest_a=largest_a,
         largest_b=largest_b,
-        size_quantiles=merges.steps[:, 4:].copy(),
+        size_quantiles=merges.steps[:, 4:-1].copy(),
+        largest_size=merges.steps[:, -1].copy(),
         reduction_ratio=reduction_ratio(fit, stops),
         completeness=completeness,
         from_truth=is_true is not None,

@@ -40,7 +40,8 @@ class Problem:
     layout: Layout
 
     @classmethod
-    def of(cls, fit: Fit, candidates: int, constraints: Constraints) -> "Problem":
+    def of(cls, fit: Fit, candidates: int, constraints: Constraints, theta: float | None = None) -> "Problem":
+        """The layout suits `theta`, or the fit's own."""
         used = np.bincount(fit.pattern[:candidates], minlength=len(fit.patterns)) > 0
         pattern = (np.cumsum(used, dtype=np.int32) - 1)[fit.pattern[:candidates]]
         a, b = fit.a[:candidates], fit.b[:candidates]
@@ -49,7 +50,7 @@ class Problem:
         groups = connect(u, v, fit.n_a + fit.n_b)
         has_rival = (groups.size_pairs > 1)[groups.label]
         contested = uncertain[has_rival]
-        log_odds = fit.pattern_weights[fit.pattern[contested]] - fit.theta
+        log_odds = fit.pattern_weights[fit.pattern[contested]] - (fit.theta if theta is None else theta)
         in_small_block = fits_a_cell(groups)[groups.label[has_rival]]
         layout = lay_out(u[has_rival], v[has_rival], pattern[contested], log_odds, in_small_block)
         pinned = np.flatnonzero(constraints.pinned(a, b))
@@ -96,7 +97,7 @@ class Chain:
         self._rng = np.random.default_rng(seed)
         self._learn_theta = learn_theta
         self._theta = theta
-        self._weights = fit.pattern_weights[problem.patterns].astype(np.float64)
+        self._weights: Floats = fit.pattern_weights[problem.patterns].astype(np.float64)
         self._weight_chain = fit.chain(problem.patterns)
         self._pinned_counts = problem.count_patterns(problem.pinned)
         lone_counts = problem.count_patterns(problem.lone)

@@ -24,7 +24,7 @@ _LONGEST_GAP = 20 * FULL_SWEEP_EVERY
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
-    """`probability[i, j]` is that of candidate `pairs[j]` with theta fixed at `thetas[i]`."""
+    """`probability[i, j]` is that of candidate `pairs[j]` with theta fixed at `thetas[i]`. The most moved are first."""
 
     thetas: Floats
     expected_links: Floats
@@ -74,11 +74,11 @@ def sweep_theta(
     fit: Fit, blocks: Blocks, posterior: Posterior, constraints: Constraints, settings: Settings, progress: Progress
 ) -> Sensitivity:
     """Sample again, weights included, with theta fixed on either side of its estimate."""
-    problem = Problem.of(fit, blocks.candidates, constraints)
     thetas = posterior.held_theta + np.array(THETA_STEPS)
     sweeps = int(np.clip(posterior.traces.sweeps, 6 * BATCH, 20 * BATCH))
 
     def run(theta: float) -> tuple[Floats, float]:
+        problem = Problem.of(fit, blocks.candidates, constraints, theta)
         # One seed for every theta keeps chance out of the differences between them, as far as it can.
         chain = Chain(problem, posterior.last_links[0], theta, False, (settings.seed, 2))
         chain.run(2 * BATCH, progress)
@@ -92,5 +92,7 @@ def sweep_theta(
         links.append(expected)
         progress.report("Trying other priors", len(rows) / len(thetas))
     table = np.array(rows)
-    pairs = np.flatnonzero(np.ptp(table, axis=0) > _MOVES)
+    movement = np.ptp(table, axis=0)
+    pairs = np.flatnonzero(movement > _MOVES)
+    pairs = pairs[np.argsort(-movement[pairs], kind="stable")]
     return Sensitivity(thetas, np.array(links), pairs, table[:, pairs])

@@ -55,7 +55,7 @@ class Run:
 
     @property
     def mean_weights(self) -> Floats:
-        return self._weights / (self.sweeps * len(self.chains))
+        return np.asarray(self._weights) / (self.sweeps * len(self.chains))
 
     def burn_in(self, sweeps: int, batch: int) -> None:
         """Run on, and count every sweep so far as burn-in."""

@@ -36,7 +36,7 @@ def test_blocks_and_curves_match_networkx_at_every_threshold(fit):
         sizes, above = [len(nodes) for nodes in expected], fit.weights > w0
         members = [blocks.pairs_of(block) for block in range(blocks.count)]
         assert {frozenset([*fit.a[pairs], *(fit.b[pairs] + fit.n_a)]) for pairs in members} == set(expected)
-        assert sum(blocks.largest) == max(sizes, default=0)
+        assert sum(blocks.largest) == found.largest_size[step] == max(sizes, default=0)
         assert found.candidates[step] == blocks.candidates == above.sum()
         assert found.blocks[step] == blocks.count == len(expected)
         assert found.single_pair[step] == blocks.single_pair == sizes.count(2)

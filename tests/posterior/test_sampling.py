@@ -214,7 +214,7 @@ def test_link_sets_honour_later_decisions_and_follow_the_posterior():
 def test_the_theta_sweep_finds_the_pairs_that_depend_on_the_prior():
     fit = make_fit([0, 1, 2, 3, 3], [0, 1, 2, 3, 4], [20.0, 7.5, 5.5, 19.0, 19.0], theta=5.0)
     found = sweep_theta(fit, make_blocks(fit, FLOOR), run(fit), Constraints(), Settings(), ONE_CORE)
-    assert fit.a[found.pairs].tolist() == [1, 2]
+    assert fit.a[found.pairs].tolist() == [2, 1]
     assert fit.a[found.crossing].tolist() == [2]
-    assert found.probability[:, 1] == pytest.approx(1 / (1 + np.exp(found.thetas - 5.5)), abs=1e-6)
+    assert found.probability[:, 0] == pytest.approx(1 / (1 + np.exp(found.thetas - 5.5)), abs=1e-6)
     assert found.expected_links[0] > found.expected_links[-1]

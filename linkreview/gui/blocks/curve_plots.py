@@ -19,11 +19,12 @@ from linkreview.gui.widgets.controls import named
 from linkreview.gui.widgets.plot import pen
 
 _POINTS = 400
+_MOST_NINES = 4
 # Beyond the weight at which this few of the links are left, the curves say nothing more.
 _FEWEST_LINKS_SHOWN = 0.5
 _TIPS = {
     "Blocks": "The number of groups of records that candidate pairs join together.",
-    "Records in a block": "The median block, the 90th and 99th percentiles, and the longer side of the largest.",
+    "Records in a block": "Of both files together: the median block, the 90th and 99th percentiles, and the largest.",
     "Reduction ratio": "The share of the compared pairs that the threshold leaves out.",
     "Pairs completeness": "The share of the true links that are still candidates.",
     "Completeness against reduction": "The trade between the two. The top right corner is best.",
@@ -132,18 +133,21 @@ class CurvePlots(QWidget):
         blocks, sizes, reduction_plot, completeness_plot, trade, time = self.plots
 
         blocks.show_lines(
-            curves, [Line(curves.blocks)], highest, ticks=round_ticks(0, max(curves.blocks[shown].max(), 3), 3)
+            curves,
+            [Line(curves.blocks.astype(float))],
+            highest,
+            ticks=round_ticks(0, max(curves.blocks[shown].max(), 3), 3),
         )
-        largest = np.maximum(curves.largest_a, curves.largest_b)
-        records = np.log10(np.maximum([largest, *curves.size_quantiles.T[::-1]], 1))
+        records = np.log10(np.maximum([curves.largest_size, *curves.size_quantiles.T[::-1]], 1))
         lines = [Line(*line) for line in zip(records, ("largest", "99%", "90%", "median"), strict=True)]
         sizes.show_lines(curves, lines, highest, ticks=power_ticks(max(records.max(), 1), 4))
 
         reduction = nines(curves.reduction_ratio, np.log10(max(landscape.fit.pairs_compared, 10)))
         reduction_ticks = nines_ticks(reduction[shown].min(), reduction[shown].max(), 4)
         reduction_plot.show_lines(curves, [Line(reduction)], highest, ticks=reduction_ticks)
-        completeness = nines(curves.completeness, 4)
-        ticks = nines_ticks(0, completeness.max(), 5)
+        completeness = nines(curves.completeness, _MOST_NINES)
+        marks = nines_ticks(0, completeness.max(), 5)[0]
+        ticks: Ticks = [[(value, f"≥{text}" if value == _MOST_NINES else text) for value, text in marks], []]
         completeness_plot.show_lines(curves, [Line(completeness)], highest, ticks=ticks)
         completeness_plot.note = "from truth" if curves.from_truth else "estimate"
         trade.show_lines(curves, [Line(completeness)], highest, x=reduction, ticks=ticks)

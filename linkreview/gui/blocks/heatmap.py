@@ -104,8 +104,10 @@ class Heatmap(Canvas):
                 row, column = int(arrangement.row_of_a[rows[0]]), int(arrangement.column_of_b[rows[1]])
                 cell = view.rectangle(row, column, row + 1, column + 1)
                 grow = max(0.0, (9 - min(cell.width(), cell.height())) / 2)
-                painter.setPen(pen(colours().text, width))
-                painter.drawRect(cell.adjusted(-grow, -grow, grow, grow))
+                # Two rings, so that one of them shows against any colour.
+                for ink, out in ((colours().surface, grow - width), (colours().text, grow)):
+                    painter.setPen(pen(ink, width))
+                    painter.drawRect(cell.adjusted(-out, -out, out, out))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

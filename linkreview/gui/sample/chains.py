@@ -45,12 +45,15 @@ class TracePlot(Plot):
         for line, values in zip(self.lines, trace, strict=True):
             line.setData(sweeps + 1, values[sweeps])
         self._burn_in.setRegion((0, min(burn_in, length)))
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTicks([[], []])
         if length:
             # The first sweeps can be far off, and would flatten the rest.
             settled = trace[:, min(burn_in, length) // 2 :]
             low, high = float(settled.min()), float(settled.max())
             margin = (high - low) * 0.08 or 1.0
             self.setRange(xRange=(0, length), yRange=(low - margin, high + margin), padding=0)
+            self.getAxis("bottom").setTicks(round_ticks(0, length * 0.97, 6))
             self.getAxis("left").setTicks(round_ticks(low - margin, high + margin, 4))
 
     def restyle(self) -> None:

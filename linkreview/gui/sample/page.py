@@ -124,7 +124,8 @@ class SamplePage(Page):
             self._run()
 
     def _box(self, name: str, least: int, most: int, automatic: bool = False) -> QSpinBox:
-        box = named(QSpinBox(minimum=least, maximum=most, keyboardTracking=False), name)
+        box = named(QSpinBox(minimum=least, maximum=most), name)
+        box.setKeyboardTracking(False)
         if automatic:
             box.setSpecialValueText("Auto")
             box.setSingleStep(100)
