@@ -16,6 +16,7 @@ _LARGEST = 3.0
 _SWEEPS = 2
 _STRENGTHS = np.array([1.0, 4.0, 16.0, 64.0])[:, None]
 _TRIAL_RECORDS = 4000
+_SMALLEST_POOL = 30
 # What a field must add to the log-likelihood of who is linked, in all and for each link.
 _LEAST_GAIN, _LEAST_GAIN_PER_RECORD = 15.0, 0.01
 
@@ -43,7 +44,24 @@ def context_weights(fields: Sequence[Ints], linked: Floats, shuffled: Ints) -> F
         gains = fit_of(_updated(sums, codes[trial], linked[trial], rates[trial], _STRENGTHS)) - fit_of(rates[trial])
         if gains.max() > least:
             rates = _updated(sums, codes, linked, rates, _STRENGTHS[gains.argmax()])
-    return np.clip(np.log((1 - overall) / (1 - rates)), -_LARGEST, _LARGEST)
+    return np.clip(np.log((1 - overall) / _unlinked_shares(rates, linked, overall)), -_LARGEST, _LARGEST)
+
+
+def _unlinked_shares(rates: Floats, linked: Floats, overall: float) -> Floats:
+    """The rates rank records well but overstate, so each takes the share that is seen among records ranked alike.
+
+    Neighbouring ranks are pooled until the shares never rise.
+    """
+    ranks = np.round(2 * np.log(rates / (1 - rates))).astype(np.int64)
+    ranks -= ranks.min()
+    pools: list[tuple[float, float, int]] = []
+    for unlinked, records in zip(np.bincount(ranks, 1 - linked), np.bincount(ranks), strict=True):
+        width = 1
+        while pools and (pools[-1][1] < _SMALLEST_POOL or unlinked * pools[-1][1] >= pools[-1][0] * records):
+            unlinked, records, width = map(sum, zip(pools.pop(), (unlinked, records, width), strict=True))
+        pools.append((unlinked, records, width))
+    unlinked, records, widths = np.array(pools).T
+    return np.repeat((unlinked + 2) / (records + 2 / (1 - overall)), widths.astype(np.int64))[ranks]
 
 
 def _updated(sums: tuple[Ints, Floats, Floats], codes: Ints, linked: Floats, rates: Floats, strength: Floats) -> Floats:

@@ -128,7 +128,7 @@ def fit_by_expectation(problem: Problem) -> Estimate:
             u = fit_margins(layout, *map(np.diag, left), evidence.unit, known - np.diag(taken.sum(axis=0)))
             strangers = independent(layout, u)
             if problem.settings.dependence and messiness:
-                couplings = fit_couplings(layout, matches, link_table)
+                couplings = fit_couplings(layout, link_table)
             if problem.settings.dependence:
                 strangers = fit_tree(layout, u, *left, evidence.unit, _UNFOUND_LINKS * link_table, matches.margins)
 

@@ -13,7 +13,7 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.errors import InputError
 from linkreview.core.kernels import kernel
-from linkreview.model.edges import Edges, heaviest_forest
+from linkreview.model.edges import Edges
 from linkreview.model.layout import Layout
 from linkreview.settings.comparison import Field
 
@@ -22,7 +22,7 @@ _PRIOR_LINKS = 10.0
 _PRIOR_ERROR_RATES, _PRIOR_SHARES = np.array([0.05, 0.2, 0.55]), np.array([0.4, 0.45, 0.15])
 # How many links it takes to move the bands of one level away from their shares of the records.
 _BAND_PRIOR_LINKS = 30.0
-_COUPLING_NOISE, _COUPLING_PRIOR_LINKS, _LEAST_COUPLING_GAIN = 2.0, 2.0, 25.0
+_COUPLING_PRIOR_LINKS, _LEAST_COUPLING_GAIN = 3.0, 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,32 +104,29 @@ def fit_matches(layout: Layout, links: LinkCounts, messiness: bool, u: Floats, o
     return Matches(margins, log_levels, np.log(shares / symmetric_sums(odds)), odds)
 
 
-def fit_couplings(layout: Layout, matches: Matches, joint: Floats) -> Edges:
-    """Corrections to m for fields that go wrong together, as address and postcode do when people move.
+def fit_couplings(layout: Layout, joint: Floats) -> Edges:
+    """Corrections to m for two fields that go wrong alike, as address and postcode do when people move.
 
-    `joint` holds the links' two-way counts. Each correction is what was seen over what `matches` expects.
+    `joint` holds the links' two-way counts. A correction only moves links among the levels of two fields that are
+    both, or one, inexact. So it leaves P(K) as it was, and cannot swell the messy tail of m from step to step.
     """
-    shares = np.exp(matches.log_messiness) * symmetric_sums(matches.odds)
-    inexact = layout.by_field(matches.margins * ~layout.same)
-    both = np.zeros((layout.fields, layout.fields))
-    for one, other in combinations(range(layout.fields), 2):
-        rest = symmetric_sums(np.delete(matches.odds, [one, other]))
-        together = matches.odds[one] * matches.odds[other] * rest @ np.exp(matches.log_messiness[2:])
-        both[one, other] = both[other, one] = together / shares.sum()
-    # Two levels' chance together is that of independence, plus their fields' covariance in being inexact.
-    signed = matches.margins * np.where(layout.same, -1 / (1 - inexact[layout.field]), 1 / inexact[layout.field])
-    covariance = (both - np.outer(inexact, inexact))[np.ix_(layout.field, layout.field)]
-    chance = np.outer(matches.margins, matches.margins) + covariance * np.outer(signed, signed)
-
     plain, member = layout.without_bands, (layout.base[:, None] == np.arange(layout.base[-1] + 1)) * 1.0
     seen = member.T @ joint @ member
-    expected = np.maximum(member.T @ chance @ member, 1e-12) * np.trace(joint) / layout.fields + 1e-12
-    # Nothing is believed of a cell until it is well beyond its counting noise.
-    noise = _COUPLING_NOISE * np.sqrt(np.maximum(expected, 1))
-    believed = np.maximum(seen - np.clip(seen - expected, -noise, noise), expected / 10)
-    terms = np.log((believed + _COUPLING_PRIOR_LINKS) / (expected + _COUPLING_PRIOR_LINKS))
-    gains = plain.by_field(plain.by_field(seen * terms - expected * np.expm1(terms)).T)
-    parents, fields = heaviest_forest(gains, _LEAST_COUPLING_GAIN), np.arange(layout.fields)
+    state = 2 * plain.field + plain.same
+    together = (state[:, None] == state) * 1.0
+    share = (np.diag(seen) + 1e-6) / (together @ (np.diag(seen) + 1e-6))
+    chance = np.outer(share, share)
+    expected = together @ seen @ together * chance
+    terms = np.log((seen + _COUPLING_PRIOR_LINKS) / (expected + _COUPLING_PRIOR_LINKS))
+    terms -= np.log(together @ (chance * np.exp(terms)) @ together)
+    gains = plain.by_field(plain.by_field(seen * terms).T)
+    # A field joins one edge at most: a product of corrections that overlap would not sum to 1.
+    parents, fields, taken = np.arange(layout.fields), np.arange(layout.fields), set()
+    least = max(_LEAST_COUPLING_GAIN, 0.005 * np.trace(joint) / layout.fields)
+    for one, other in sorted(combinations(range(layout.fields), 2), key=lambda edge: -gains[edge]):
+        if gains[one, other] > least and taken.isdisjoint([one, other]):
+            parents[other] = one
+            taken |= {one, other}
     terms *= plain.field[:, None] != plain.field
     return Edges(parents, terms[np.ix_(layout.base, layout.base)], gains[parents, fields] * (parents != fields))
 

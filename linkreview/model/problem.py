@@ -22,6 +22,8 @@ from linkreview.settings.comparison import Pass
 from linkreview.settings.estimation import ModelSettings
 
 MOST_KEPT_PAIRS = 200_000_000
+# With fewer pairs than this, nothing shows how often strangers agree, so no link is sure.
+_FEWEST_PAIRS_TO_JUDGE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +125,13 @@ class Problem:
             ),
         )
 
+    @property
+    def _enough_weight(self) -> float:
+        """Enough to make a link as likely as not if half the records had a partner somewhere in the other file."""
+        if self.plan.all_pairs < _FEWEST_PAIRS_TO_JUDGE:
+            return float(np.finfo(np.float32).max)
+        return float(np.log(max(self.sizes) / 2)) - self.prior_offset
+
     def model(
         self,
         prior: LinkCounts,
@@ -145,6 +154,5 @@ class Problem:
             strangers,
             *(kinds or (np.empty((0, self.layout.size)), np.empty(0))),
             np.empty(0) if u_counts is None else u_counts,
-            # Enough to make a link as likely as not if half the records had a partner somewhere in the other file.
-            float(np.log(max(self.sizes) / 2)) - self.prior_offset,
+            self._enough_weight,
         )

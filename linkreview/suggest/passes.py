@@ -179,7 +179,7 @@ def _cover(
     spent = 0.0
     for _ in range(3 * most):
         progress.check()
-        overhead = _PASS_OVERHEAD * (budget - spent) / (most - len(chosen))
+        overhead = _PASS_OVERHEAD * (budget - spent) / (most - len(chosen)) + 1
         found = _best_pass(keys, words, waiting, overhead, budget - spent, measured)
         if found is None:
             break
