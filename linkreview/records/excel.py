@@ -25,8 +25,8 @@ def read_excel(path: Path, reading: Reading, progress: Progress) -> Source:
             sheet, filled_sheets = _choose_sheet(book, path.name, reading.sheet, progress)
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{path.name} cannot be read as a workbook ({error}). If it has a password, remove it; "
-            "otherwise open it and save it again."
+            f"{path.name} cannot be read as a workbook ({error}). Remove any password and any stray cells "
+            "far from the table, and save it again."
         ) from None
     limits.check_size(path.name, sheet.height, sheet.width)
 

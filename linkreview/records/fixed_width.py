@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from linkreview.core.errors import InputError
@@ -26,7 +27,9 @@ def guess_starts(lines: list[str]) -> list[int]:
     if not full:
         return [0]
     width = max(map(len, full))
-    used = np.array([line.ljust(width) for line in full]).view(np.uint32).reshape(len(full), width) != ord(" ")
+    used = np.array([line.replace("\u00a0", " ").ljust(width) for line in full]).view(np.uint32).reshape(
+        len(full), width
+    ) != ord(" ")
     ever = used.any(axis=0)
     starts = np.flatnonzero(ever[1:] & ~ever[:-1]) + 1
     # Where the first line has nothing, the gap is one within a column, as between the words of a street's name.
@@ -45,14 +48,17 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
     head = first_lines(data, skip + 5000)
     lines = pc.split_pattern(arrow.one_text(data[:-1]), "\n").flatten()
     limits.check_size(name, len(lines), len(reading.layout or ()))
-    longest = pc.max(pc.utf8_length(lines)).as_py()
+    by_bytes = _padded_by_bytes(head[skip:])
+    longest = pc.max((pc.binary_length if by_bytes else pc.utf8_length)(lines)).as_py()
     if longest > _LONGEST_LINE:
         raise InputError(f"{name} has a line of over {_LONGEST_LINE:,} characters. Choose its format and separator.")
-    layout = reading.layout or layout_from(guess_starts(head[skip:]), longest, [])
+    placed = [line.encode().decode("latin-1") for line in head[skip:]] if by_bytes else head[skip:]
+    layout = reading.layout or layout_from(guess_starts(placed), longest, [])
     limits.check_size(name, columns=len(layout))
 
     def cells(line: str) -> list[str]:
-        return [line[column.start - 1 : column.start - 1 + column.width].strip() for column in layout]
+        spans = [slice(column.start - 1, column.start - 1 + column.width) for column in layout]
+        return [(line.encode()[span].decode(errors="ignore") if by_bytes else line[span]).strip() for span in spans]
 
     rows = [cells(line) for line in head[: skip + outline.SAMPLE_ROWS]]
     header, first = outline.find_header(rows, reading.header_row)
@@ -67,7 +73,9 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
         layout = layout_from([column.start - 1 for column in layout], longest, rows[header])
 
     def column(place: FixedColumn) -> Column:
-        return arrow.to_column(pc.utf8_slice_codeunits(body, place.start - 1, place.start - 1 + place.width))
+        span = place.start - 1, place.start - 1 + place.width
+        cut = pc.binary_slice(body.view(pa.large_binary()), *span) if by_bytes else pc.utf8_slice_codeunits(body, *span)
+        return arrow.to_column(cut)
 
     names = outline.column_names([place.name for place in layout], len(layout))
     skipped = outline.skipped_around(first if header is None else header, first + len(body), last[len(last) - footer :])
@@ -79,6 +87,11 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
         warnings=() if reading.layout or len(layout) == 1 else (warning,),
     )
     return Source(Table(name, dict(zip(names, progress.map(column, layout), strict=True))), understood)
+
+
+def _padded_by_bytes(lines: list[str]) -> bool:
+    """Many programs count places in UTF-8 bytes, so that a line with an accent is a character short."""
+    return len({len(line.encode()) for line in lines if line}) == 1 < len({len(line) for line in lines if line})
 
 
 def _names(row: list[str], layout: tuple[FixedColumn, ...], rows: list[list[str]]) -> bool:

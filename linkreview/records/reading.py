@@ -71,7 +71,7 @@ def _read(path: Path, reading: Reading, progress: Progress) -> Source:
     path.open("rb").close()  # so that every format reports a missing or locked file in the same words
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     by_name = next((kind for kind, extensions in EXTENSIONS.items() if suffix in extensions), None)
-    kind = reading.format or ("fixed_width" if reading.layout and by_name in (None, "delimited") else by_name)
+    kind = reading.format or by_name or ("fixed_width" if reading.layout else None)
     if kind == "excel":
         from linkreview.records.excel import read_excel
 

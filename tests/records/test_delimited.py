@@ -176,6 +176,11 @@ def test_fixed_width_is_guessed_from_gaps(read):
     assert source.understood.layout[1] == FixedColumn("name", 18, 12)
 
 
+def test_fixed_width_padded_by_bytes(read):
+    rows = [list(CELLS), *zip(*CELLS.values(), strict=True)]
+    assert cells(read(b"".join(b"".join(c.encode().ljust(17) for c in row) + b"\n" for row in rows), "a.txt")) == CELLS
+
+
 def test_fixed_width_with_a_layout(read):
     layout = (FixedColumn("id", 1, 3), FixedColumn("name", 4, 6), FixedColumn("born", 10, 4))
     source = read("001Müller1955\n002Li    1961\n003Wu\n", "a.dat", layout=layout)

@@ -82,6 +82,11 @@ def test_stata_lettered_missing_values_are_blank(tmp_path):
     assert cells(read_table(tmp_path / "a.dta").table)["age"] == ["30", ""]
 
 
+def test_a_portable_spss_file(tmp_path):
+    pyreadstat.write_por(pd.DataFrame({"ID": ["007", "07"], "CODE": [101.0, np.nan]}), tmp_path / "a.por")
+    assert cells(read_table(tmp_path / "a.por").table) == {"ID": ["007", "07"], "CODE": ["101", ""]}
+
+
 def test_sheets_titles_and_totals(tmp_path):
     book = openpyxl.Workbook()
     for row in (["about"], ["Read me"]):

@@ -133,7 +133,8 @@ class FieldsTab(QWidget):
 
     def _show_choice(self) -> None:
         one, writable = self._chosen(), not self._linkage.read_only
-        self.add.setEnabled(writable)
+        # A field added before the suggestions have come would be the only one.
+        self.add.setEnabled(writable and bool(self._rows or not self._page.workspace.jobs.busy))
         self.edit.setEnabled(writable and bool(one and one.field))
         self.toggle.setEnabled(writable and bool(one))
         self.toggle.setText("Leave out" if not one or (one.field and one.field.use != "off") else "Use it")

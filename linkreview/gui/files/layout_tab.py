@@ -112,7 +112,7 @@ class LayoutTab(QWidget):
 
     def _set(self, layout: Layout) -> None:
         self._draw(layout)
-        self._change(format="fixed_width", layout=layout)
+        self._change(layout=layout)
 
     def _typed(self) -> None:
         """What is no name or number goes back to what it was."""

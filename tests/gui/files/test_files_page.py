@@ -2,6 +2,7 @@ from msgspec.structs import asdict
 from PySide6.QtCore import QPoint, Qt
 
 from linkreview.compare.comparators import KIND_NAMES
+from linkreview.gui.duplicates.dialog import DuplicatesDialog
 from linkreview.linkage.state import Stage
 from linkreview.settings import read_settings
 
@@ -50,6 +51,15 @@ def test_a_faulty_file_is_explained_and_can_be_dropped_again(analyst, tmp_path):
     assert analyst.column(analyst.page.cards["a"].preview, 1) == ["<b>Ann</b>"]
 
 
+def test_a_cancelled_stage_waits_to_be_carried_on(analyst, example_files):
+    analyst.page.take_files([example_files / "a.csv", example_files / "b.csv"])
+    analyst.page.workspace.jobs.shown[0].cancel()
+    analyst.wait()
+    assert (analyst.page.notice.text, analyst.linkage.is_current(Stage.READ)) == ("Stopped.", False)
+    analyst.click(analyst.page.notice.button)
+    assert analyst.linkage.is_current(Stage.COMPARE)
+
+
 def test_editing_levels_missing_codes_and_priors(loaded):
     choose_field(loaded, "last_name")
     loaded.click(loaded.page.fields.edit)
@@ -89,6 +99,13 @@ def test_a_pass_is_counted_live_and_goes_with_its_field(loaded, example):
     loaded.click(page.fields.toggle)
     assert (field(loaded.linkage, "sex").use, loaded.linkage.settings.passes) == ("off", ())
     assert not page.notice.text
+
+
+def test_each_card_leads_to_its_duplicates(loaded):
+    loaded.click(loaded.page.cards["b"].duplicates)
+    dialog = loaded.page.findChild(DuplicatesDialog)
+    assert dialog.isVisible()
+    dialog.reject()
 
 
 def test_known_links(loaded, example, example_files, answers, tmp_path):
