@@ -9,7 +9,7 @@ from linkreview.posterior.layout import Links, fits_a_cell, lay_out, renumber
 from linkreview.posterior.moves import to_odds
 
 # A region too large to sum is sampled: (pairs times sweeps, fewest sweeps, most sweeps).
-_EFFORT = (150_000, 100, 3000)
+_EFFORT = (150_000, 100, 1500)
 
 
 def solve(u: Ints, v: Ints, log_odds: Floats) -> Floats:

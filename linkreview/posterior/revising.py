@@ -177,15 +177,13 @@ class Reviser:
         regions = connect(x, y, n_records)
         is_stale = np.bincount(regions.label[differs], minlength=len(regions.size_pairs)) > 0
         is_small = fits_a_cell(regions)
-        self._solve_region(pairs[(is_stale & is_small)[regions.label]], exactly=True)
         start, order = gather(regions.label, len(is_stale))
-        for region in np.flatnonzero(is_stale & ~is_small):
-            self._solve_region(pairs[order[start[region] : start[region + 1]]], exactly=False)
-
-    def _solve_region(self, pairs: Ints, exactly: bool) -> None:
-        if len(pairs):
-            region = self._u[pairs], self._v[pairs], self._solved_odds[pairs], self._was_linked[pairs]
-            self._solved[pairs], self._solved_error[pairs] = solve_region(*region, exactly)
+        work = [(order[start[region] : start[region + 1]], False) for region in np.flatnonzero(is_stale & ~is_small)]
+        for places, exactly in [(np.flatnonzero((is_stale & is_small)[regions.label]), True), *work]:
+            if len(places):
+                some = pairs[places]
+                region = x[places], y[places], odds[places], self._was_linked[some]
+                self._solved[some], self._solved_error[some] = solve_region(*region, exactly)
 
     def _partners(self, constraints: Constraints) -> Ints:
         """For each record, the record that it is pinned to, or whether it is free or closed."""
