@@ -38,8 +38,11 @@ def kept_rows(found: Found, clusters: Ints, rules: MergeRules, *preferred: Ints)
     rows = _clustered(clusters)
     table = records.source.take(records.source_rows[rows])
     filled = sum(_known(table, name, settings) * 1 for name in table.columns)
+    # Of two equally complete records, the one with the commoner values has fewer typos.
+    in_file = records.source.columns.values()
+    usual = np.sum([np.log(column.counts()[column.codes[records.source_rows[rows]]]) for column in in_file], axis=0)
     recency = [_recency(records, settings, rules, rows)] if rules.keep == "most_recent" else []
-    merits = [*(np.isin(rows, these) for these in preferred), *recency, filled]
+    merits = [*(np.isin(rows, these) for these in preferred), *recency, filled, usual.round(6)]
     by_key = np.argsort(np.argsort(records.keys(rows)))
     kept = np.arange(len(records), dtype=np.int32)
     kept[rows] = rows[_best(clusters[rows], [*merits, -by_key])]

@@ -58,7 +58,7 @@ def _at(field: EncodedField, levels: Levels, names: tuple[str, ...]) -> Flags:
 
 
 def _two_names(field: EncodedField, pairs: Ints, levels: Levels) -> Flags:
-    """Ella and Emma are two names, where Ella and Ecca are a name and its typo: a list of names and the counts tell which."""
+    """Ella and Emma are two names, but Ella and Ecca are one: a list of names and the file's counts tell which."""
     at = partial(_at, field, levels)
     a, b = field.values.a[0], field.values.b[0]
     counts = np.bincount(np.concatenate([a, b]), minlength=len(field.values.texts)) / (1 + np.array_equal(a, b))

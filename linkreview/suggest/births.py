@@ -86,6 +86,7 @@ def _year(source: Sketch, beside: list[Sketch], other: Sketch, together: list[tu
         year = median(map(sum, together))
     else:
         year = sum(median(map(_number, sketch.counts.elements())) for sketch in (source, other))
+    year = min(max(year, 1500), 2300)  # unreadable values must not give an impossible year; the shift is learned anyway
     why += f" The ages seem to be those of {round(year)}."
     return _derive(source, Derived("year of birth", "year_minus_age", source.columns, round(year), why=why), Role.YEAR)
 

@@ -178,6 +178,8 @@ def _completed_file(given: FileSettings, recodes: list[Recode], used: list[Sketc
 def _left_out(file: _File, choice: Choice, settings: Settings) -> list[LeftOut]:
     used: list[Sketch] = [getattr(pairing, file.side) for pairing in choice.kept]
     names = {name for sketch in used for name in (sketch.derived.columns if sketch.derived else sketch.columns)}
+    for derived in reversed(file.settings.derived or ()):
+        names.update(derived.columns if derived.name in names else ())
     reasons = {name: why for pairing, why in choice.dropped.items() for name in getattr(pairing, file.side).columns}
     reasons |= file.unusable
     otherwise = "The other file has nothing to compare it with." if settings.fields is None else "No field uses it."

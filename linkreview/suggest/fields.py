@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from linkreview.suggest.anchors import Anchors, find_anchors
+from linkreview.suggest.anchors import ENOUGH_ANCHORS, Anchors, find_anchors
 from linkreview.suggest.births import ages_beside_births, bridge_births, with_dates_joined
 from linkreview.suggest.headings import NAMES, Role
 from linkreview.suggest.keys import is_serial
@@ -69,7 +69,7 @@ def _with_parts_joined(own: list[Sketch], other: list[Sketch]) -> list[Sketch]:
         parts = [mine[Role.HOUSE], mine[Role.ADDRESS]]
         if Role.HOUSE in theirs or share(addresses, lambda address: address[0].isdigit()) > 0.5:
             own = _joined(own, parts, Role.ADDRESS)
-        elif share(addresses, lambda address: address.split()[-1][0].isdigit()) > 0.5:
+        elif share(addresses, lambda address: address.rpartition(" ")[2][:1].isdigit()) > 0.5:
             own = _joined(own, parts[::-1], Role.ADDRESS)
     return own
 
@@ -107,7 +107,9 @@ def _why_useless(pairing: Pairing, anchors: Anchors) -> str | None:
     commonest = both.most_common(1)[0][0]
     if both.total() >= 2 * _ENOUGH_TO_JUDGE and all(s.counts[commonest] >= 0.97 * s.counts.total() for s in (a, b)):
         return "It is constant." if len(both) == 1 else "It is all but constant."
-    if pairing.role in _NUMBERINGS and anchors.agreement(a, b) < 0.5:
+    unnamed_id = pairing.role == Role.IDENTIFIER and a.heading.role is None
+    never_agrees = unnamed_id and len(anchors.filled(a, b)) >= 3 * ENOUGH_ANCHORS and anchors.agreement(a, b) < 0.02
+    if never_agrees or (pairing.role in _NUMBERINGS and anchors.agreement(a, b) < 0.5):
         return "It seems to be each file's own numbering."
     if min(a.counts.total(), b.counts.total()) >= _ENOUGH_TO_JUDGE and not overlap(a, b):
         for sketch in (a, b):

@@ -67,23 +67,23 @@ def _likeness(x: Sketch, y: Sketch) -> tuple[float, str]:
     if x.role != y.role and {x.role, y.role} <= NAMES | TIMES and not (same_heading and values > 0.2):
         return 0.0, ""
     if same_heading and not meaningless:
-        return 2 + alike, "The columns have the same name."
+        return 2 + alike, f"Same heading, and both hold {_HOLDS[x.role]}." if x.role == y.role else "Same heading."
     if x.role in TIMES and x.heading.event != y.heading.event and {x.heading.event, y.heading.event} - {"", BIRTH}:
         if BIRTH in (x.heading.event, y.heading.event):
             return 0.0, ""
         same_role = False
     headings = 0.0 if meaningless else _heading_likeness(x, y)
     if same_role:
-        return 0.6 + alike + 0.5 * headings + 0.1 * same_heading, f"Both hold {_HOLDS.get(x.role, 'the same thing')}."
+        return 0.6 + alike + 0.5 * headings + 0.1 * same_heading, f"Both hold {_HOLDS[x.role]}."
     if x.role == x.heading.role and y.role == y.heading.role and x.role != y.role:
         return 0.0, ""
     if same_heading:
-        return 0.3 + alike, "The columns have the same name and similar values."
+        return 0.3 + alike, "Same heading, and similar values."
     if headings > 0.7:
-        return 0.45 * headings + alike, "The columns have similar names and values."
+        return 0.45 * headings + alike, "Similar headings and values."
     # Short lists of numbers look alike whatever they code, so under two unlike headings they need more to go on.
     mere_numbers = x.few_values and next(iter(x.counts)).isdecimal() and not meaningless
-    return (0.5 if mere_numbers else 1.0) * (alike + 0.1 * (x.role == y.role)), "The columns hold similar values."
+    return (0.5 if mere_numbers else 1.0) * (alike + 0.1 * (x.role == y.role)), "Similar values."
 
 
 _HOLDS = {
@@ -105,6 +105,15 @@ _HOLDS = {
     Role.PHONE: "phone numbers",
     Role.EMAIL: "email addresses",
     Role.IDENTIFIER: "identifiers",
+    Role.RECORD_ID: "ids",
+    Role.HOUSEHOLD: "household numbers",
+    Role.PERSON_NUMBER: "person numbers",
+    Role.UNIT: "flat numbers",
+    Role.NUMBER: "measurements",
+    Role.CODE: "codes",
+    Role.TEXT: "words",
+    Role.LONG_TEXT: "long text",
+    Role.SOME_NAME: "names",
 }
 
 

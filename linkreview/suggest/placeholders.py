@@ -19,6 +19,7 @@ _BLANKS = frozenset({"na", "null", "none", "nan", "nil"})
 _FILLER_NUMBER = re.compile(r"-[1-9]|-?9+[6-8]?|-?8+|-?7{2,}|0+|(\d)\1{3,}|0?1234567?8?9?0?").fullmatch
 _DEFAULT_DATES = frozenset({"1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1970-01-01"})
 _OUGHT_TO_BE_RARE = (Role.IDENTIFIER, Role.PHONE, Role.EMAIL)
+_COUNTED_IN_FULL = 500
 _NO_MARKS = str.maketrans("", "", " ()+.-")
 
 
@@ -58,16 +59,25 @@ def _placeholders(sketch: Sketch, habits: set[str]) -> tuple[str, ...]:
     found = set(sketch.missing)
     if sketch.role == Role.DATE:
         return tuple(sorted(found | _filler_dates(sketch)))
-    typed = Counter(filter(None, sketch.typed))
+    typed = _typed_counts(sketch)
+    has_blanks = typed.pop("", 0) > 0
     total = typed.total()
     for value in sketch.missing if _could_be_name(sketch) else ():
         too_common = typed[value] >= max(5, 0.01 * total)
-        stands_for_blank = value in habits and total == len(sketch.rows) and typed[value] >= 3
+        stands_for_blank = value in habits and not has_blanks and typed[value] >= 3
         if value.lower() in _BLANKS and not (too_common or stands_for_blank):
             found.remove(value)
     suspects = (value for value, count in typed.items() if count >= 8 or _FILLER_NUMBER(value.translate(_NO_MARKS)))
     found.update(value for value in suspects if _is_filler(value, typed, total, sketch.role))
     return tuple(sorted(found))
+
+
+def _typed_counts(sketch: Sketch) -> Counter[str]:
+    """Of the whole column if it has few values, so that rare fillers are seen too; else of the sample."""
+    column = sketch.table[sketch.columns[0]]
+    if len(sketch.columns) > 1 or len(column.values) > _COUNTED_IN_FULL:
+        return Counter(sketch.typed)
+    return Counter(dict(zip(column.values.tolist(), column.counts().tolist(), strict=True)))
 
 
 def _is_filler(value: str, typed: Counter[str], total: int, role: Role) -> bool:

@@ -12,8 +12,8 @@ from linkreview.suggest.sketch import Sketch, determines, share
 _ROWS_READ = 120
 _NOT_WORD = re.compile(r"[\W_]+")
 _LARGER_THAN_A_HOUSEHOLD = 12
-_NEVER_IMPLIED = (Role.SEX, Role.POSTCODE, Role.DATE, Role.PHONE, Role.EMAIL)
-_ALWAYS, _TYPOS_APART = 0.99, 0.9
+_NEVER_IMPLIED = (Role.SEX, Role.POSTCODE, Role.DATE, Role.PHONE, Role.EMAIL, Role.ADDRESS)
+_ALWAYS, _TYPOS_APART, _MOSTLY = 0.99, 0.9, 0.75
 
 
 class _Spelling:
@@ -74,15 +74,44 @@ def find_redundant(pairings: list[Pairing], anchors: Anchors) -> dict[Pairing, s
             if _is_piece(spellings[pairing], spellings[other]):
                 reasons[pairing] = f"It is part of {other.a.name}."
                 break
-    kept: list[Pairing] = []
-    for pairing in ranked:
-        if pairing in reasons:
-            continue
-        if source := next((other for other in kept if _follows_from(pairing, other, anchors)), None):
+    reasons |= _keys_of_names([pairing for pairing in ranked if pairing not in reasons])
+    rest, sources = [pairing for pairing in ranked if pairing not in reasons], list[Pairing]()
+    for pairing in rest:
+        if source := next((other for other in sources if _follows_from(pairing, other, anchors)), None):
             reasons[pairing] = f"It follows from {source.a.name}, so it adds nothing."
-        else:
-            kept.append(pairing)
+        elif not _repeats_whole_records((pairing.a, pairing.b), rest):
+            sources.append(pairing)
     return reasons
+
+
+def _repeats_whole_records(sides: tuple[Sketch, Sketch], fields: list[Pairing]) -> bool:
+    """Whether rows that agree on this are one person entered twice, so that everything seems to follow from it."""
+    return len(fields) > 2 and all(
+        determines(sides[0], field.a, _MOSTLY, least=0) and determines(sides[1], field.b, _MOSTLY, least=0)
+        for field in fields
+    )
+
+
+def _keys_of_names(fields: list[Pairing]) -> dict[Pairing, str]:
+    """Keys and hashes of the whole name, which show by being what namesakes share."""
+    given, family = (
+        next((field for field in fields if field.role == role), None) for role in (Role.GIVEN, Role.FAMILY)
+    )
+    suspects = [
+        field
+        for field in fields
+        if field not in (given, family) and field.role in {Role.IDENTIFIER, Role.TEXT, *NAMES} and field.a.chance < 0.01
+    ]
+    if not (given and family and suspects):
+        return {}
+    a, b = (Sketch.of(x.table, x.rows, *x.columns, *y.columns) for x, y in ((given.a, family.a), (given.b, family.b)))
+    return {
+        field: f"It follows from {given.a.name} and {family.a.name}, so it adds nothing."
+        for field in suspects
+        if any(determines(name, key, least=8) for name, key in ((a, field.a), (b, field.b)))
+        and all(determines(x, y, least=0) for x, y in ((a, field.a), (b, field.b), (field.a, a), (field.b, b)))
+        and not _repeats_whole_records((a, b), fields)
+    }
 
 
 def _merit(pairing: Pairing) -> tuple[bool, float, int]:
@@ -100,7 +129,7 @@ def _is_copy(copy: _Spelling, original: _Spelling) -> bool:
 
 def _parts(whole: _Spelling, others: list[_Spelling]) -> list[Pairing]:
     """The fields that this one joins together, whole or by their first letters, if they make up most of it."""
-    if whole.pairing.role in TIMES | {Role.EMAIL, Role.GIVEN, Role.FAMILY} or whole.length < 1.5 * len(whole.filled):
+    if whole.pairing.role in TIMES | {Role.EMAIL} or whole.length < 1.5 * len(whole.filled):
         return []
     left, parts = whole.cells, []
     for other in sorted(others, key=lambda other: -other.length):
@@ -111,6 +140,8 @@ def _parts(whole: _Spelling, others: list[_Spelling]) -> list[Pairing]:
         if sum(map(len, left)) - sum(map(len, shorter)) >= 0.7 * len(other.filled):
             left = shorter
             parts.append(other.pairing)
+    if whole.pairing.role in NAMES and all(part.role not in NAMES - {whole.pairing.role} for part in parts):
+        return []  # these are pieces cut from the name
     return parts if len(parts) > 1 and sum(map(len, left)) <= 0.3 * whole.length else []
 
 
@@ -137,7 +168,7 @@ def _follows_from(field: Pairing, source: Pairing, anchors: Anchors) -> bool:
     def one_to_one() -> bool:
         return all(determines(y, x, least=0) for x, y in sides)
 
-    if field.role in NAMES or field.role in _NEVER_IMPLIED:
+    if (field.role in NAMES and source.role not in NAMES) or field.role in _NEVER_IMPLIED:
         return source.role == field.role and holds(_ALWAYS) and one_to_one()
     if source.role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY):
         # A rare surname also gives away its household's address, which is no copy of it.

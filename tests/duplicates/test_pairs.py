@@ -89,7 +89,7 @@ def test_labels_are_reported_on_but_never_used(tmp_path, capsys):
     assert outputs[0] == outputs[1]
     header, *rows = csv.reader(outputs[0].splitlines())
     assert header == ["score", "match"]
-    assert [row[1].lower() for row in rows] == [str(expected).lower() for expected, _ in TRAPS]
+    assert [row[1] for row in rows] == [str(int(expected)) for expected, _ in TRAPS]
 
 
 @pytest.mark.parametrize(

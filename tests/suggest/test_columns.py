@@ -111,6 +111,7 @@ EXTRAS = {
     "initials": lambda p: p["given"][0] + p["family"][0],
     "soundex": lambda p: jellyfish.soundex(p["family"]),
     "hash": lambda p: zlib.crc32(p["family"].encode()),
+    "hash of both names": lambda p: zlib.crc32((p["given"] + p["family"]).encode()),
     "joined": lambda p: f"{p['family']}, {p['given']}",
     "match key": lambda p: p["family"][:3] + p["given"][:2] + p["postcode"],
     "age": lambda p: 2021 - p["born"].year - (p["born"].month > 3),
@@ -130,6 +131,17 @@ def test_a_copied_or_derived_column_changes_no_field(how):
     settings, _ = suggested({heading: EXTRAS[how]} | USUAL)
     assert kinds(settings) == USUAL_KINDS
     assert heading in reasons(settings)
+
+
+@pytest.mark.parametrize("how", ["soundex", "joined", "initials"])
+def test_a_derived_column_is_seen_through_a_heading_that_calls_it_a_name(how):
+    assert kinds(suggested(USUAL | {f"surname_{how}": EXTRAS[how]})[0]) == USUAL_KINDS
+
+
+def test_repeated_records_do_not_make_everything_follow_from_an_identifier():
+    columns = USUAL | {"ssn": "tax", "status": "state"}
+    file = table("f", people(150) * 2, **columns)
+    assert [field.name for field in suggest_columns(file, file, Settings(), Progress())[0].fields] == list(columns)
 
 
 def test_empty_and_constant_columns_are_warned_of_by_name():

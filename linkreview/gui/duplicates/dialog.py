@@ -26,8 +26,8 @@ from linkreview.review.reviewers import login_name
 from linkreview.settings.design import Side
 
 _INTRO = (
-    "A person who is in the file twice competes with themselves for a link. Review the doubtful pairs, look over the "
-    "clusters, then merge. The file itself is never changed, and the merge can be undone."
+    "Review the doubtful pairs, look over the clusters, then merge. "
+    "The file itself is never changed, and the merge can be undone."
 )
 
 
@@ -92,7 +92,8 @@ class DuplicatesDialog(QDialog):
 
     def _found(self, found: Found) -> None:
         self.duplicates = Duplicates(self.linkage, self.side, found)
-        self.rules = RulesCard(list(found.records.source.columns), self.duplicates.choices.rules)
+        columns = [name for name in found.records.source.columns if name not in found.records.id_columns]
+        self.rules = RulesCard(columns, self.duplicates.choices.rules)
         self.rules.changed.connect(self._rules_changed)
         self._rules_place.addWidget(self.rules)
         self.figures["Records"].set(f"{len(found.records):,}", "in the file, before any merge")
@@ -138,7 +139,7 @@ class DuplicatesDialog(QDialog):
             return
         found, places = duplicates.found, duplicates.places(sure)
         check = PairCheck(
-            self.windowTitle(),
+            "Sure duplicates, the least sure first" if sure else "Doubtful duplicates: beware of twins and namesakes",
             found.records.table,
             found.records.ids,
             found.pairs[places],

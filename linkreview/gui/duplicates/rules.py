@@ -31,7 +31,7 @@ class RulesCard(Card):
         self.keep = Choice("Record to keep", _KEEP, lambda keep: self._change(keep=keep))
         self.rule = Choice("Rule for every column", _RULES, lambda rule: self._change(rule=rule))
         self.column = Choice("Column with a rule of its own", names, lambda _: self._draw())
-        self.column_rule = Choice("Rule for that column", {None: "as the other columns", **_RULES}, self._set_column)
+        self.column_rule = Choice("Rule for that column", {None: "the same", **_RULES}, self._set_column)
         self.dated_by = Choice("Date of each record", {None: "choose…", **names}, lambda c: self._change(dated_by=c))
         for choice in (self.column, self.dated_by):
             choice.setMaximumWidth(_WIDEST_NAME)
@@ -47,9 +47,7 @@ class RulesCard(Card):
                 self.dated_by,
             )
         )
-        self.body.addLayout(
-            row(Label("Fill the column"), self.column, Label("with"), self.column_rule, (self._exceptions, 1))
-        )
+        self.body.addLayout(row(Label("But give the column"), self.column, self.column_rule, (self._exceptions, 1)))
         self._draw()
 
     def _set_column(self, rule: str | None) -> None:
