@@ -17,7 +17,7 @@ from linkreview.core.progress import Progress
 from linkreview.settings.comparison import Field, Pass
 
 MOST_PASSES = 64
-_CORE_SECONDS_PER_PAIR_AND_FIELD = 12e-9
+_CORE_SECONDS_PER_PAIR_AND_FIELD = 15e-9
 # A record with no block in a pass. The two differ so that blanks never meet.
 _NO_BLOCK_A, _NO_BLOCK_B = -2, -1
 
@@ -125,7 +125,7 @@ def plan(comparison: Comparison, passes: Sequence[Pass], progress: Progress, mos
     """With no passes, every pair is compared. `most_rows_a` takes only a random part of file A."""
     if len(passes) > MOST_PASSES:
         raise InputError(f"There are {len(passes)} blocking passes, and the limit is {MOST_PASSES}. Remove some.")
-    rows_a, rows_b = comparison.shuffled_a[:most_rows_a], comparison.shuffled_b
+    rows_a = comparison.shuffled_a[:most_rows_a]
     keys = [blocking.keys for blocking in passes] or [()]
     blocks_a = np.full((comparison.n_a, len(keys)), _NO_BLOCK_A, np.int32)
     blocks_b = np.full((comparison.n_b, len(keys)), _NO_BLOCK_B, np.int32)

@@ -120,6 +120,12 @@ def _word_sets(sets: Sequence[str] | Members, count: int) -> tuple[Ints, Ints, I
     return words, firsts, sizes, marks
 
 
+def _runs(items: Ints, starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """These runs of items laid end to end, and where each now starts."""
+    new_starts = np.cumsum(sizes) - sizes
+    return items[np.repeat(starts - new_starts, sizes) + np.arange(sizes.sum())], new_starts
+
+
 @kernel
 def _mark_letters(characters: Ints, starts: Ints, letters: Ints) -> None:
     """A bit for each character's first appearance and another for its second."""

@@ -16,7 +16,7 @@ TILE_PAIRS = 1 << 17
 class Meetings:
     """Pairs, laid end to end but never listed.
 
-    Row `rows_a[i]` has the positions from `ends[i - 1]` up to `ends[i]`; at position p it meets `rows_b[p + shifts[i]]`.
+    Row `rows_a[i]` has the positions from `ends[i - 1]` to `ends[i]`; at position p it meets `rows_b[p + shifts[i]]`.
     """
 
     rows_a: Ints

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkreview.compare.blocking import key_source, plan
+from linkreview.compare.blocking import Plan, key_source, plan
 from linkreview.compare.comparison import Comparison
 from linkreview.compare.memos import with_memos
 from linkreview.core.constraints import Constraints
@@ -42,9 +42,21 @@ def fit(
     if scheduler:
         from linkreview.compare.cluster import on_cluster
     with on_cluster(scheduler, progress) if scheduler else nullcontext() as runner:
-        what = f"Comparing {planned.pairs:,} pairs" if len(passes) < 2 else "Comparing pairs"
-        evidence = gather(planned, sample_size, settings.seed, progress, what, runner)
+        evidence = gather(planned, sample_size, settings.seed, progress, _announcement(planned), runner)
         offset = float(np.log(planned.all_pairs / evidence.counts.sum())) if within_blocks else 0.0
         problem = Problem(planned, passes, layout, evidence, constraints, switches, offset, progress)
         estimate = fit_penalized(problem) if switches.is_plain else fit_by_expectation(problem)
         return finished_fit(problem, estimate, settings.blocks.w0)
+
+
+def _announcement(planned: Plan) -> str:
+    seconds = planned.expected_seconds
+    time = (
+        "a few seconds"
+        if seconds < 10
+        else f"{seconds:.0f} seconds"
+        if seconds < 120
+        else f"{seconds / 60:.0f} minutes"
+    )
+    count = f"{planned.pairs:,}" if len(planned.passes) == 1 else f"up to {sum(planned.pairs_by_pass):,}"
+    return f"Comparing {count} pairs, which should take {time}"

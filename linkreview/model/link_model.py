@@ -61,7 +61,7 @@ class LinkModel:
         return np.logaddexp(strangers + np.log1p(-self.kind_shares.sum()), np.log(kinds + 1e-300))
 
     def field_weights(self, levels: Levels) -> Floats:
-        """(pairs, fields): each field's weight taken alone. The rest of a pair's weight is how its fields go together."""
+        """(pairs, fields): each field's weight alone. The rest of a pair's weight is how its fields go together."""
         return self._level_weights[self.layout.places(levels)]
 
     def stands_alone(self, levels: Levels) -> Flags:

@@ -76,7 +76,7 @@ class Problem:
         return float(np.prod([max(1 - links / size, 0) for size in self.sizes]))
 
     def lowest_useful(self, weights: Floats, counts: Ints, theta: float, depth: float) -> float:
-        """The weight `depth` below theta, or as much higher as keeps to `depth` pairs a record (fewer in large files)."""
+        """The weight `depth` below theta, or higher to keep to `depth` pairs a record (fewer in large files)."""
         records = min(self.sizes)
         most = max(depth * min(records, 25_000) + depth / 4 * records + max(self.sizes) / 20, 50_000)
         above = np.flatnonzero(weights > theta - depth)

@@ -47,7 +47,7 @@ class Fit:
     never_compared_a: Ints
     never_compared_b: Ints
     warnings: tuple[str, ...]
-    # What each record adds to the weights of its pairs, and their sum in each pattern, which `pattern_weights` includes.
+    # What each record adds to the weights of its pairs, and their sum in each pattern (part of its weight).
     # Patterns with the same levels can differ in it. All three are empty where no record adds anything.
     context_a: Floats = field(default_factory=_none)
     context_b: Floats = field(default_factory=_none)

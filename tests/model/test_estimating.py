@@ -1,0 +1,174 @@
+"""Inputs that break other linkage tools, each linked with no settings."""
+
+import numpy as np
+import pytest
+
+from linkreview.example import Recipe, generate
+from linkreview.records.table import Table
+from linkreview.settings import Settings
+from linkreview.settings.comparison import Field, Pass
+from linkreview.settings.estimation import ModelSettings
+from tests.model.outcomes import changed, linked
+
+
+def people(**recipe):
+    made = generate(Recipe(**recipe))
+    return changed(made.a, household=None), changed(made.b, household=None), made.truth
+
+
+def appended(table, *rows):
+    cells = {name: [*column.cells(), *(row.get(name, "") for row in rows)] for name, column in table.columns.items()}
+    return Table.of(table.name, cells)
+
+
+@pytest.fixture(scope="module")
+def usual():
+    a, b, truth = people(size_a=600, size_b=400)
+    return a, b, truth, linked(a, b, truth)
+
+
+def test_the_example_is_linked_with_few_errors(usual):
+    assert usual[3].errors <= 4
+
+
+def test_blank_phones_are_no_agreement(usual):
+    a, b, truth, _ = usual
+    phones_a = np.where(np.arange(600) % 3, "", [f"0117 496 {row:04d}" for row in range(600)])
+    phones_b = np.full(400, "", object)
+    phones_b[truth[:, 1]] = phones_a[truth[:, 0]]
+    outcome = linked(changed(a, phone=phones_a), changed(b, phone=phones_b), truth)
+    comparison, model = outcome.linkage.comparison, outcome.linkage.fit.model
+    levels = comparison.levels([1], [int(np.flatnonzero(phones_b == "")[0])])
+    assert levels[0, model.names.index("phone")] == 0
+    assert model.field_weights(levels)[0, model.names.index("phone")] == 0
+    assert outcome.false <= 1
+
+
+@pytest.mark.parametrize(("column", "filler"), [("birth_date", "1900-01-01"), ("last_name", "UNKNOWN")])
+def test_agreeing_on_a_placeholder_links_nobody(column, filler):
+    a, b, _ = people(size_a=100, size_b=100, overlap=0, split_households=0)
+    a, b = (changed(own, **{column: [filler] * 30 + list(own[column].cells()[30:])}) for own in (a, b))
+    outcome = linked(a, b)
+    assert not outcome.pairs
+    assert any(filler in field.missing for field in outcome.linkage.settings.fields if column in field.a)
+
+
+@pytest.mark.parametrize("cells", [[""] * 400, ["UK"] * 400])
+@pytest.mark.parametrize("insisted", [False, True])
+def test_an_empty_or_constant_column_changes_nothing(usual, cells, insisted):
+    a, b, truth, without = usual
+    fields = (*without.linkage.settings.fields, Field("land", ("land",), ("land",), "code", missing=()))
+    outcome = linked(changed(a, land=["UK"] * 600), changed(b, land=cells), truth, insisted and Settings(fields=fields))
+    assert any("land" in warning for warning in outcome.linkage.warnings)
+    assert outcome.pairs == without.pairs
+
+
+def test_a_copied_or_derived_column_barely_moves_the_result(usual):
+    def padded(table):
+        names = table["last_name"].cells()
+        whole = table["first_name"].cells() + " " + names
+        return changed(table, family=names, initial=[name[:1] for name in names], whole_name=whole)
+
+    a, b, truth, plain = usual
+    assert len(linked(padded(a), padded(b), truth).pairs ^ plain.pairs) <= 2
+
+
+def test_blank_postcodes_are_listed_as_never_compared(usual):
+    a, b, truth, _ = usual
+    a = changed(a, postcode=[""] * 200 + list(a["postcode"].cells()[200:]))
+    outcome = linked(a, b, truth, Settings(passes=(Pass(("postcode",)),)))
+    assert set(range(200)) <= set(outcome.linkage.fit.never_compared_a)
+    assert any("never compared" in warning for warning in outcome.linkage.warnings)
+
+
+def test_a_level_never_seen_while_fitting_has_a_finite_weight():
+    a, b, truth = people(size_a=200, size_b=200, noise=0)
+    model = linked(a, b, truth).linkage.fit.model
+    rng = np.random.default_rng(0)
+    levels = np.column_stack([rng.integers(0, len(names), 5000) for names in model.level_names]).astype(np.uint8)
+    assert np.isfinite(model.weigh(levels)).all()
+
+
+def test_one_row_each_is_too_little_to_link_without_review():
+    table = Table.of("one.csv", {"first_name": ["Ann"], "last_name": ["Lee"]})
+    outcome = linked(table, table)
+    assert np.isfinite(outcome.linkage.probability).all()
+    assert any("too little" in warning for warning in outcome.linkage.warnings)
+    assert not outcome.is_auto.any()
+
+
+@pytest.mark.parametrize("same_households", [0, 1])
+@pytest.mark.parametrize("size", [30, 300, 2000])
+def test_different_people_get_about_no_links(size, same_households):
+    outcome = linked(*people(size_a=size, size_b=size, overlap=0, split_households=same_households))
+    assert outcome.false <= 1 + 0.003 * size
+
+
+def test_a_shuffled_copy_is_linked_whole(usual):
+    order = np.random.default_rng(1).permutation(600)
+    a = changed(usual[0], id=None)
+    assert linked(a, a.take(order), np.column_stack([order, np.arange(600)])).errors == 0
+
+
+def test_row_order_changes_nothing():
+    a, b, truth = people(size_a=3500, size_b=3000)
+    order = np.random.default_rng(2).permutation(3000)
+    first, second = linked(a, b, truth), linked(a, b.take(order))
+    assert first.linkage.settings.passes
+    assert first.linkage.settings.passes == second.linkage.settings.passes
+    assert first.pairs == {(row_a, order[row_b]) for row_a, row_b in second.pairs}
+    assert first.linkage.fit.weights == pytest.approx(second.linkage.fit.weights)
+
+
+@pytest.mark.parametrize("name", ["John", "Zebedee"])
+def test_the_last_two_records_are_not_linked_by_elimination(name):
+    a, b, truth = people(size_a=200, size_b=200, overlap=1, noise=0.3)
+    outcome = linked(appended(a, {"id": "x", "first_name": name}), appended(b, {"id": "y", "first_name": name}), truth)
+    assert 200 not in outcome.links.a[outcome.is_auto]
+    assert [200, 200] in outcome.links.awaiting.tolist()
+
+
+def test_german_names():
+    outcome = linked(*people(size_a=1500, size_b=1500, language="german"))
+    assert outcome.errors <= 10
+
+
+def test_a_small_survey_against_a_large_census():
+    outcome = linked(*people(size_a=30_000, size_b=300))
+    assert outcome.errors <= 4
+
+
+def test_files_of_codes_with_no_names():
+    rng = np.random.default_rng(3)
+    sizes = [2, 5, 12, 17, 31, 60, 90, 300]
+    everyone = np.column_stack([rng.integers(0, size, 6000) for size in sizes])
+
+    def observed(rows):
+        values = np.where(rng.random((len(rows), 8)) < 0.04, everyone[rng.integers(0, 6000, len(rows))], everyone[rows])
+        return Table.of("codes.csv", {f"v{n}": [f"k{value}" for value in values[:, n]] for n in range(8)})
+
+    truth = np.column_stack([np.arange(2000, 4000), np.arange(2000)])
+    outcome = linked(observed(np.arange(4000)), observed(np.arange(2000, 6000)), truth)
+    assert outcome.errors <= 100
+    assert outcome.linkage.posterior.expected_links == pytest.approx(2000, rel=0.02)
+
+
+def test_the_penalized_estimate_is_a_fixed_point_of_the_papers_two_steps(usual):
+    from scipy.optimize import linear_sum_assignment
+
+    a, b = usual[0].take(np.arange(300)), usual[1].take(np.arange(200))
+    fields = tuple(
+        Field(name, (name,), (name,), "edit_distance", missing=(), m_prior=(1, 2, 5, 10))
+        for name in ("first_name", "last_name", "birth_date")
+    )
+    settings = Settings(fields=fields, model=ModelSettings(False, False, False, False, False, theta=5.0))
+    linkage = linked(a, b, settings=settings).linkage
+    fit, levels = linkage.fit, linkage.comparison.levels(*np.divmod(np.arange(60_000), 200))
+    is_link = np.isin(np.arange(60_000), (fit.a * 200 + fit.b)[fit.best_links])
+    weights = np.zeros(60_000)
+    for own in levels.T:
+        m, u = np.bincount(own[is_link], minlength=5)[1:] + [10, 5, 2, 1], np.bincount(own[~is_link])[1:] + 1
+        weights += np.append(0, np.log(m / m.sum() * u.sum() / u))[own]
+    assert fit.model.weigh(levels) == pytest.approx(weights)
+    soft = np.maximum(weights - 5, 0).reshape(300, 200)
+    assert soft.ravel()[is_link].sum() == pytest.approx(soft[linear_sum_assignment(soft, maximize=True)].sum())
