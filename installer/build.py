@@ -63,7 +63,9 @@ def package_for_linux(frozen: Path, work: Path, output: Path) -> None:
     with tarfile.open(
         output / f"linkreview-{VERSION}-linux-{platform.machine()}.tar.gz", "w:gz", compresslevel=6
     ) as tar:
-        tar.add(app, "linkreview", filter=lambda entry: entry.replace(uid=0, gid=0, uname="root", gname="root"))
+        tar.add(
+            app, "linkreview", filter=lambda entry: entry.replace(uid=0, gid=0, uname="root", gname="root", deep=False)
+        )
     if not shutil.which("dpkg-deb"):
         print("There is no dpkg-deb here, so no .deb was made.")
         return

@@ -3,6 +3,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent
@@ -23,7 +24,8 @@ analysis = Analysis(
         (str(ROOT / "resources"), "linkreview/resources"),
         (str(ROOT / "docs"), "linkreview/resources/docs"),
         (str(WORK / "THIRD-PARTY-LICENCES.txt"), "."),
-        *(item for item in copy_metadata("linkreview")),
+        *copy_metadata("linkreview"),
+        *copy_metadata("nicknames"),
         *(item for package in BY_NAME[1:] for item in collect_data_files(package)),
     ],
     excludes=LEFT_OUT,
@@ -34,8 +36,25 @@ analysis = Analysis(
 analysis.datas = [
     entry for entry in analysis.datas if not {"include", "tests", "direct_url.json"} & set(Path(entry[0]).parts)
 ]
-# The GTK look would bring in the whole of the build machine's GTK.
-analysis.binaries = [entry for entry in analysis.binaries if "qgtk3" not in entry[0]]
+
+
+def without(binaries, unwanted):
+    """Less those with one of these words in their names, and less the libraries that only they needed."""
+    dropped = [entry for entry in binaries if any(word in entry[0] for word in unwanted)]
+    suspects = imported_by(dropped)
+    kept = [entry for entry in binaries if entry not in dropped]
+    orphans = suspects - imported_by(entry for entry in kept if Path(entry[0]).name not in suspects)
+    return [entry for entry in kept if Path(entry[0]).name not in orphans]
+
+
+def imported_by(binaries):
+    return {name for _, source, kind in binaries if kind != "SYMLINK" for name, _ in get_imports(source)}
+
+
+if sys.platform == "linux":
+    # Qt's GTK look brings in the whole of the build machine's GTK, and Arrow's network service is never used.
+    analysis.binaries = without(analysis.binaries, ["qgtk3", "_flight"])
+    analysis.datas = [entry for entry in analysis.datas if "_flight" not in entry[0]]
 archive = PYZ(analysis.pure)
 
 
