@@ -122,10 +122,9 @@ def band_costs(ready: Ready) -> BandCosts:
     # What awaits review under the narrowest band does so under any.
     narrowest = ready.settings.review.replace(low=0.5, high=0.5)
     always = awaits(a, b, probability, alone, narrowest, constraints, ready.holds)
-    others = int(np.isin(pair_keys(*ready.holds.pairs.T), pair_keys(a, b), invert=True).sum())
-    return BandCosts(
-        probability[constraints.open(a, b) & ~always], int(always.sum()) + others, len(constraints.accepted)
-    )
+    no_candidates = np.isin(pair_keys(*ready.holds.pairs.T), pair_keys(a, b), invert=True)
+    queued = np.concatenate([probability[always], np.zeros(no_candidates.sum())])
+    return BandCosts(probability[constraints.open(a, b) & ~always], queued, len(constraints.accepted))
 
 
 def send_to_review(linkage: "Linkage", pairs: Ints, reason: str, even_if_decided: bool = False) -> int:

@@ -73,6 +73,8 @@ def estimate(strata: Sequence[Tally]) -> AuditEstimate:
     found_low, missed_high = _totals(strata, [_drawn(stratum, rng, worst=True) for stratum in strata])
     found_high, missed_low = _totals(strata, [_drawn(stratum, rng, worst=False) for stratum in strata])
     precision = _interval(found / links, found_low / links, found_high / links)
+    if len(linked := [stratum for stratum in strata if stratum.linked]) == 1 and linked[0].answered < links:
+        precision = precision._replace(**_clopper_pearson(linked[0]))
     recall = None
     if all(stratum.answered > stratum.unsure for stratum in strata) and found[0] + missed[0] > 0:
         recall = _interval(_recall(found, missed), _recall(found_low, missed_high), _recall(found_high, missed_low))
@@ -109,6 +111,15 @@ def sample_size(sizes: Sequence[int], target: float, errors: int = 0) -> int | N
         middle = (low + high) // 2
         low, high = (low, middle) if shows_it(middle) else (middle, high)
     return high
+
+
+def _clopper_pearson(stratum: Tally) -> dict[str, float]:
+    """What the draws approximate when there is one stratum."""
+    from scipy.special import betaincinv
+
+    right, wrong, unsure = stratum.right, stratum.errors, stratum.unsure
+    low = float(betaincinv(right, wrong + unsure + 1, 0.025)) if right else 0.0
+    return {"low": low, "high": float(betaincinv(right + unsure + 1, wrong, 0.975)) if wrong else 1.0}
 
 
 def _observed(stratum: Tally) -> Floats:

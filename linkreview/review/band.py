@@ -19,22 +19,22 @@ class BandFigures(NamedTuple):
 class BandCosts:
     """Sorts the probabilities of the undecided pairs once, so that dragging a handle only looks up.
 
-    `always_queued` pairs await review whatever the band, and are not among `probability`.
+    `always_queued` are the probabilities of the pairs that await review whatever the band, and `probability` the rest.
     """
 
-    def __init__(self, probability: Floats, always_queued: int = 0, decided_links: int = 0) -> None:
+    def __init__(self, probability: Floats, always_queued: Floats, decided_links: int) -> None:
         self._sorted = np.sort(probability)
         self._sum_below = np.concatenate([[0], np.cumsum(self._sorted)])
-        self._always_queued, self._decided_links = always_queued, decided_links
+        self.always_queued, self._decided_links = always_queued, decided_links
 
     def figures(self, low: float, high: float) -> BandFigures:
         start, end = np.searchsorted(self._sorted, (low, high)).tolist()
         above = len(self._sorted) - end
         false_links = above - float(self._sum_below[-1] - self._sum_below[end])
-        queue = end - start + self._always_queued
+        queue = end - start + len(self.always_queued)
         return BandFigures(above + self._decided_links, queue, max(false_links, 0.0), float(self._sum_below[start]))
 
     def histogram(self, bins: int = 50) -> tuple[Floats, Floats]:
         """Edges and counts."""
-        counts, edges = np.histogram(self._sorted, bins, (0.0, 1.0))
+        counts, edges = np.histogram(np.concatenate([self._sorted, self.always_queued]), bins, (0.0, 1.0))
         return edges, counts.astype(float)

@@ -121,7 +121,8 @@ def _option(bench: Bench, subject: Subject, side: int | None, probability: float
 def lay_out(bench: Bench, pair: Subject) -> tuple[list[FieldLine], list[FieldLine], Weighing | None]:
     """The compared fields, the other columns, and the pair's weight."""
     tables = [records.table for records in bench.ledger.records]
-    others = other_lines(tables, bench.fields, pair)
+    ids = tuple("" if row == NO_ROW else own.ids[row] for own, row in zip(bench.ledger.records, pair, strict=True))
+    others = [line for line in other_lines(tables, bench.fields, pair) if line.texts != ids]
     if not is_pair(pair):
         return field_lines(tables, bench.fields, pair, None), others, None
     levels, by_field, context, weight = (part[0].tolist() for part in bench.evidence(*np.array([pair], np.int32).T))

@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -34,6 +35,7 @@ from linkreview.review.decisions import (
     records_of,
     side_and_row,
 )
+from linkreview.review.differences import summary
 from linkreview.review.households import Households, Line, crossed_members, household_lines
 from linkreview.review.ledger import Conflict
 from linkreview.review.lists import Listing, ListName, View
@@ -62,6 +64,7 @@ class Desk:
         self._indexes: dict[int, SearchIndex] = {}
         self._indexing = threading.Lock()
         self._origins: dict[str, tuple[View, Subject]] = {}
+        self.summary = lru_cache(4096)(partial(summary, [own.table for own in self.ledger.records], bench.fields))
         self.listing = self.listing_for(view or View())
         self.subject: Subject | None = None
         self.go_to(self.items.next())

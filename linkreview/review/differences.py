@@ -26,17 +26,16 @@ class FieldLine(NamedTuple):
 
 
 def shown(table: Table, columns: Sequence[str], row: int) -> str:
-    """The cells as typed, on one line."""
-    if row == NO_ROW:
-        return ""
-    text = " ".join(table[name][row][: LONGEST_SHOWN + 1] for name in columns if name in table.columns)
+    """The cells as typed, on one line. A dash keeps the place of a blank, so a day is not taken for a month."""
+    cells = [] if row == NO_ROW else [table[name][row][: LONGEST_SHOWN + 1] for name in columns]
+    text = " ".join(cell or "–" for cell in cells) if any(cells) else ""
     return " ".join(text[:LONGEST_SHOWN].split()) + ("…" if len(text) > LONGEST_SHOWN else "")
 
 
-def summary(table: Table, fields: Sequence[FieldGuide], side: int, row: int) -> str:
+def summary(tables: Sequence[Table], fields: Sequence[FieldGuide], side: int, row: int) -> str:
     """A record in a line: the values that are compared."""
     columns = dict.fromkeys(field.columns[side] for field in fields)
-    return " · ".join(filter(None, (shown(table, names, row) for names in columns)))
+    return " · ".join(filter(None, (shown(tables[side], names, row) for names in columns)))
 
 
 def marked(a: str, b: str) -> tuple[Spans, Spans]:

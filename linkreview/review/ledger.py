@@ -27,6 +27,7 @@ from linkreview.review.decisions import (
     records_of,
 )
 from linkreview.review.keys import Keyed, locate, stored
+from linkreview.review.sorted_pairs import SortedPairs
 from linkreview.review.standing import Entry, Standing, resolve
 
 
@@ -84,7 +85,7 @@ class Ledger:
         self._standing: dict[Subject, Standing] = {}
         self._in_state: dict[State, set[Subject]] = defaultdict(set)
         self._claims: dict[Subject, set[Subject]] = {}
-        self._rejected_with: dict[int, set[int]] = defaultdict(set)
+        self._rejected = SortedPairs()
         self._constraints: Constraints | None = None
 
         self._prelink_a = np.full(len(records_a), NO_ROW, np.int32)
@@ -167,7 +168,7 @@ class Ledger:
             linked = np.flatnonzero(self.partner_a != NO_ROW).astype(np.int32)
             self._constraints = Constraints(
                 np.column_stack([linked, self.partner_a[linked]]),
-                as_pairs(self._in_state["reject"]),
+                self._rejected.pairs(),
                 np.flatnonzero(self.closed_a).astype(np.int32),
                 np.flatnonzero(self.closed_b).astype(np.int32),
             )
@@ -176,10 +177,9 @@ class Ledger:
     def constraints_on(self, a: Ints, b: Ints) -> Constraints:
         """Only what bears on these pairs. A record that is linked outside them comes as closed."""
         pinned = self.partner_a[a] == b
-        rejected = ((row, other) for row in np.unique(a).tolist() for other in self._rejected_with.get(row, ()))
         return Constraints(
             np.column_stack([a[pinned], b[pinned]]).astype(np.int32),
-            as_pairs(rejected),
+            self._rejected.among(a, b),
             np.setdiff1d(a[(self.partner_a[a] != NO_ROW) | self.closed_a[a]], a[pinned]).astype(np.int32),
             np.setdiff1d(b[(self.partner_b[b] != NO_ROW) | self.closed_b[b]], b[pinned]).astype(np.int32),
         )
@@ -310,6 +310,7 @@ class Ledger:
                 affected.update(self._claims.get(record, ()))
         for subject in affected:
             self._restate(subject)
+        self._rejected.commit()
         records = {record for subject in affected for record in records_of(subject)}
         prelinks = {self._prelink_of(record) for record in records}
         records.update(record for prelink in prelinks for record in records_of(prelink))
@@ -320,15 +321,13 @@ class Ledger:
     def _restate(self, subject: Subject) -> None:
         if before := self._standing.pop(subject, None):
             self._in_state[before.state].discard(subject)
-            if before.state == "reject":
-                self._rejected_with[subject[0]].discard(subject[1])
         if after := self._said.get(subject):
             if after.state in CLAIMS and self.claims_on(subject):
                 after = after._replace(state="disputed")
             self._standing[subject] = after
             self._in_state[after.state].add(subject)
-            if after.state == "reject":
-                self._rejected_with[subject[0]].add(subject[1])
+        if "reject" in (before and before.state, after and after.state):
+            self._rejected.set(subject, subject in self._in_state["reject"])
 
     def _prelink_of(self, record: Subject) -> Subject:
         """The pair that this record was put in beforehand, or else the record itself."""

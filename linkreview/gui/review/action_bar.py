@@ -38,6 +38,8 @@ class ActionBar(QWidget):
         super().__init__()
         self.buttons = {name: key_button(text, name, commands[name], role) for name, text, role in _BUTTONS}
         self.reason = Choice("Reason", {})
+        self.reason.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.reason.setMaximumWidth(200)
         self.note = QLineEdit(placeholderText=labelled("Note", "note"), maxLength=LONGEST_NOTE)
         self.more = QPushButton("More")
         menu = QMenu(self.more)

@@ -120,8 +120,9 @@ class BandPanel(Panel):
         figures = self._costs.figures(self.low.value(), self.high.value())
         own = seconds_a_decision(self.desk.ledger.actions, self.desk.reviewer)
         seconds = own or ASSUMED_SECONDS
-        self.links.set(f"{figures.links:,}", "above the band, or decided")
-        self.queue.set(f"{figures.queue:,}", "at most: decisions settle rivals")
+        always = len(self._costs.always_queued)
+        self.links.set(f"{figures.links:,}", "automatic or decided")
+        self.queue.set(f"{figures.queue:,}", f"{always:,} of them whatever the band" if always else "")
         pace = f"at {'your' if own else 'an assumed'} {seconds:.0f} s a pair"
         self.hours.set(duration(seconds * figures.queue) if figures.queue else "none", pace)
         self.false_links.set(f"{figures.false_links:,.1f}", "above the band")

@@ -17,7 +17,6 @@ from linkreview.gui.widgets.text import ElidedLabel, Label, count
 from linkreview.review.case import Case, Option, pairs_beyond
 from linkreview.review.decisions import NO_ROW, is_pair, side_and_row
 from linkreview.review.desk import Desk
-from linkreview.review.differences import summary
 
 _HOUSEHOLD_LINES_IN_SIGHT = 6
 
@@ -69,7 +68,7 @@ class CasePanel(QWidget):
             bar.setValue(bar.value() + pages * bar.pageStep() * 3 // 4)
 
     def show_case(self, desk: Desk, case: Case, habits: Habits) -> None:
-        records, fields = desk.ledger.records, desk.bench.fields
+        records = desk.ledger.records
         figures = not (habits.hide_probabilities or desk.blind)
         for view in (self.pair, self.household, self.rivals):
             view.setFont(sized(self.font(), habits))
@@ -80,9 +79,6 @@ class CasePanel(QWidget):
         def title(side: int, row: int) -> str:
             return "" if row == NO_ROW else f"{'AB'[side]} · {records[side].table.name} · {records[side].ids[row]}"
 
-        def values(side: int, row: int) -> str:
-            return summary(records[side].table, fields, side, row)
-
         def describe(option: Option) -> tuple[str, str]:
             side = 1 if option.side is None else option.side
             heading = (
@@ -90,7 +86,7 @@ class CasePanel(QWidget):
                 if option.side is None
                 else f"{'AB'[side]} · {records[side].ids[option.subject[side]]}"
             )
-            return heading, values(side, option.subject[side])
+            return heading, desk.summary(side, option.subject[side])
 
         titles = title(0, case.pair[0]), title(1, case.pair[1])
         self.pair.show_pair(titles, case.lines, case.other_lines, case.weighing if figures else None)
@@ -105,7 +101,7 @@ class CasePanel(QWidget):
             self.drawing.show_block(case.options, pairs_beyond(desk.bench, case.options), case.looking_at, figures)
 
         self._households.setVisible(bool(case.household))
-        self.household.show_lines(case.household, case.pair, values, figures)
+        self.household.show_lines(case.household, case.pair, desk.summary, figures)
         lines_in_sight = min(len(case.household), _HOUSEHOLD_LINES_IN_SIGHT)
         self._household_area.setFixedHeight(int(self.household.area_of(lines_in_sight).top()) + 2)
         ticked = sum(line.ticked for line in case.household)

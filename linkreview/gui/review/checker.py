@@ -33,7 +33,10 @@ _ANSWERS: tuple[tuple[Verdict, str, str | None], ...] = (
 
 @dataclass(frozen=True, eq=False)
 class PairCheck:
-    """(n, 2) `pairs` of rows of one table. `save(pair, verdict)` keeps an answer; None withdraws it."""
+    """(n, 2) `pairs` of rows of one table. `save(pair, verdict)` keeps an answer; None withdraws it.
+
+    `finished` is called once the reviewer has pressed Finish and the page has gone back to the desk.
+    """
 
     title: str
     table: Table
@@ -43,6 +46,7 @@ class PairCheck:
     comparison: Comparison
     answers: Mapping[Subject, Verdict]
     save: Callable[[Subject, Verdict | None], object]
+    finished: Callable[[], object] | None = None
 
 
 class PairChecker(QWidget):

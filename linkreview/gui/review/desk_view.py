@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from linkreview.core.arrays import Ints
 from linkreview.gui import help
@@ -19,7 +19,7 @@ from linkreview.gui.review.keys import KEYS, labelled
 from linkreview.gui.review.list_panel import ListPanel
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
-from linkreview.gui.widgets.controls import column, command, holding, row
+from linkreview.gui.widgets.controls import column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label, count
 from linkreview.review.case import NUMBERED_OPTIONS
@@ -60,10 +60,10 @@ class DeskView(QWidget):
         for label in (self.done_heading, self.done_detail):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._done.body.addLayout(column(None, self.done_heading, self.done_detail, None))
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self.case)
         self._stack.addWidget(self._done)
-        self.setLayout(row(self.list, (column((holding(self._stack), 1), self.bar), 1)))
+        self.setLayout(row(self.list, (column((self._stack, 1), self.bar), 1)))
         self.setFocusProxy(self.list.table)
 
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)

@@ -1,9 +1,7 @@
 """The list being worked through, with its order, filter and progress."""
 
 from dataclasses import replace
-from functools import lru_cache
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QProgressBar, QWidget
 
@@ -14,15 +12,21 @@ from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, column, named
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, duration
-from linkreview.review.decisions import DEFINITE, NO_ROW, WORDS, is_pair
+from linkreview.review.decisions import DEFINITE, WORDS, Subject, is_pair, side_and_row
 from linkreview.review.desk import Desk
-from linkreview.review.differences import summary
 from linkreview.review.lists import ORDERED_LISTS, Filter, ListName, View
 from linkreview.review.outlook import probability_of
 from linkreview.review.pace import seconds_a_decision
 from linkreview.review.worklist import Checklist
 
 _TYPING_PAUSE_MS = 200
+_ROWS_AT_ONCE = 32
+_SHORT_WORDS = WORDS | {
+    "no_match": "no match",
+    "too_little": "too little",
+    "out_of_scope": "out",
+    "prelinked": "prelinked",
+}
 _COMPARES = {
     Agreement.DIFFERENT: "differs",
     Agreement.CLOSE: "is close",
@@ -109,18 +113,15 @@ class ListPanel(QWidget):
                 self.search.setText(wanted.text)
 
     def show_items(self, desk: Desk, probabilities: bool) -> None:
-        items = desk.items
+        items, self._rows = desk.items, _Rows(desk, probabilities)
         # Resetting the table costs time in proportion to its length, so a list that stays as it is only repaints.
-        listed = (items, len(items), desk, probabilities)
-        if listed != self._listed:
-            self._listed = listed
-            self._cells = lru_cache(256)(lambda place: _cells(desk, place, probabilities))
+        if (items, len(items)) != self._listed:
+            self._listed = items, len(items)
             self.table.show_rows(("Case", "Status"), len(items), self._cell, right=(1,), colour=self._colour)
             header = self.table.horizontalHeader()
             header.setStretchLastSection(False)
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             header.setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
-        self._cells.cache_clear()
         widest = "<0.011" if desk.view.name == ListName.QUEUE else "no match 1"
         self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 6)
         with QSignalBlocker(self):
@@ -132,10 +133,10 @@ class ListPanel(QWidget):
         self._show_progress(desk)
 
     def _cell(self, place: int, column: int) -> str:
-        return self._cells(place)[:2][column]
+        return self._rows.status(place) if column else self._rows.text(place)
 
     def _colour(self, place: int, column: int) -> str | None:
-        return colours().muted if column or self._cells(place)[2] else None
+        return colours().muted if column or self._rows.is_done(place) else None
 
     def _show_progress(self, desk: Desk) -> None:
         items, name = desk.items, desk.view.name
@@ -162,25 +163,32 @@ class ListPanel(QWidget):
         self.wanted.emit(view)
 
 
-def _cells(desk: Desk, place: int, probabilities: bool) -> tuple[str, str, bool]:
-    """The case in a few words, its status, and whether it is done."""
-    items = desk.items
-    if place >= len(items):
-        return "", "", False
-    subject = items[place]
-    side = int(subject[0] == NO_ROW)
-    text = summary(desk.ledger.records[side].table, desk.bench.fields[:4], side, subject[side])
-    done = isinstance(items, Checklist) and bool(items.done[place])
-    state = None if desk.blind or desk.view.name == ListName.QUEUE else desk.ledger.state(subject)
-    if state:
-        status = {
-            "no_match": "no match",
-            "too_little": "too little",
-            "out_of_scope": "out",
-            "prelinked": "prelinked",
-        }.get(state, WORDS[state])
-    elif is_pair(subject):
-        status = as_probability(probability_of(desk.bench, np.array([subject]))[0]) if probabilities else ""
-    else:
-        status = ("done" if desk.blind else "linked") if done else ""
-    return text or desk.ledger.describe(subject), status, done
+class _Rows:
+    """The list's cells as they are after one step, worked out only for the rows in sight."""
+
+    def __init__(self, desk: Desk, probabilities: bool) -> None:
+        self._desk, self._items, self._probabilities = desk, desk.items, probabilities
+        self._stretches: dict[int, list[tuple[Subject, float]]] = {}
+
+    def text(self, place: int) -> str:
+        subject = self._row(place)[0]
+        return self._desk.summary(*side_and_row(subject)) or self._desk.ledger.describe(subject)
+
+    def status(self, place: int) -> str:
+        desk, (subject, probability) = self._desk, self._row(place)
+        if desk.view.name not in (ListName.QUEUE, ListName.AUDIT) and (state := desk.ledger.state(subject)):
+            return _SHORT_WORDS[state]
+        if is_pair(subject):
+            return as_probability(probability) if self._probabilities else ""
+        return ("done" if desk.blind else "linked") if self.is_done(place) else ""
+
+    def is_done(self, place: int) -> bool:
+        return isinstance(self._items, Checklist) and bool(self._items.done[place])
+
+    def _row(self, place: int) -> tuple[Subject, float]:
+        stretch, within = divmod(place, _ROWS_AT_ONCE)
+        if stretch not in self._stretches:
+            subjects = self._items.subjects[place - within : place - within + _ROWS_AT_ONCE]
+            found = zip(subjects.tolist(), probability_of(self._desk.bench, subjects).tolist(), strict=True)
+            self._stretches[stretch] = [((a, b), probability) for (a, b), probability in found]
+        return self._stretches[stretch][within]

@@ -81,7 +81,8 @@ class ReviewPage(Page):
         linkage, jobs = self.linkage, self.workspace.jobs
         self.name_button.setText(f"Reviewer: {self.reviewer.replace('&', '&&')}")
         sampled = linkage.is_current(Stage.SAMPLE)
-        self.tabs.setEnabled(sampled and not self.checker)
+        self.tabs.setVisible(sampled and not self.checker)
+        self.learn_button.setVisible(sampled and not self.checker)
         self.learn_button.setEnabled(sampled and bool(linkage.log) and not jobs.find(_LEARNING))
         if self.checker:
             self.uncover()
@@ -119,13 +120,16 @@ class ReviewPage(Page):
         self._stop_checking()
         self.checker = PairChecker(check)
         self.checker.finished.connect(self._stop_checking)
+        if check.finished:
+            self.checker.finished.connect(check.finished)
+        self._stack.setEnabled(True)
         self._stack.setCurrentIndex(self._stack.addWidget(self.checker))
         self.set_intro("Are these one person? Press A or R. Finish when you have seen enough.")
         self.refresh()
         self.checker.setFocus()
 
     def show_tab(self, name: str) -> None:
-        if self.tabs.isEnabled():
+        if not self.tabs.isHidden():
             self.tabs.setCurrentIndex(list(TABS).index(name))
             self._focus()
 

@@ -102,8 +102,10 @@ class PairView(QWidget):
         layout, option, look = QTextLayout(text, self.font()), QTextOption(), QTextCharFormat()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
-        look.setBackground(QColor(colours().warning))
-        look.setForeground(QColor(colours().on_accent))
+        highlight = QColor(colours().warning if colours().dark else colours().series[4])
+        highlight.setAlphaF(0.4)
+        look.setBackground(highlight)
+        look.setFontUnderline(True)
         look.setFontWeight(QFont.Weight.DemiBold)
         ranges = [QTextLayout.FormatRange() for _ in marks]
         for each, (start, end) in zip(ranges, marks, strict=True):

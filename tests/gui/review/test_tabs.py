@@ -1,0 +1,123 @@
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from linkreview.gui.review.batch_window import BatchWindow
+from linkreview.review.lists import ListName
+from tests.linkage.made import awaiting
+from tests.review.made import listed, true_pairs
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def enter(box, text):
+    box.setFocus()
+    box.selectAll()
+    QTest.keyClicks(box, text)
+    QTest.keyClick(box, Qt.Key.Key_Return)
+
+
+def test_the_band_is_dragged_and_typed_and_the_queue_follows(page, linkage, press, settle, qtbot):
+    before = len(page.desk.items)
+    press(page, "Alt+B", "A")
+    panel = page.panels["Band"]
+    viewport, to_pixels = panel.plot.viewport(), panel.plot.getViewBox().mapViewToScene
+    start, end = (panel.plot.mapFromScene(to_pixels(QPointF(x, 1))) for x in (linkage.settings.review.low, 0.3))
+    QTest.mouseMove(viewport, start)
+    QTest.mousePress(viewport, LEFT, pos=start)
+    for point in ((start + end) / 2, end):
+        qtbot.wait(20)
+        QTest.mouseMove(viewport, point)
+    QTest.mouseRelease(viewport, LEFT, pos=end)
+    enter(panel.high, "0.8")
+    settle(page)
+    band = linkage.settings.review
+    assert (band.low, band.high) == (pytest.approx(0.3, abs=0.01), 0.8)
+    assert set(listed(page.desk)) == awaiting(linkage)
+    assert int(panel.queue.value.text()) == len(page.desk.items) < before
+    assert (linkage.log, page.covered) == ([], "")
+
+
+def test_the_household_key_can_be_changed_without_a_new_run(page, linkage, press):
+    press(page, "Alt+B")
+    posterior = linkage.posterior
+    for picker in page.panels["Band"].keys:
+        picker.setFocus()
+        for column in picker.ticked:
+            picker.setCurrentItem(picker.findItems(column, Qt.MatchFlag.MatchExactly)[0])
+            press(page, "Space")
+    assert (linkage.settings.a.household, linkage.settings.b.household, linkage.posterior) == ((), (), posterior)
+    assert page.desk.household() == []
+
+
+def test_batches_go_out_are_reviewed_come_back_and_are_adjudicated(
+    page, linkage, press, settle, answers, qtbot, tmp_path
+):
+    press(page, "Alt+T")
+    team = page.panels["Team"]
+    enter(team.reviewers, "Bo, Cy")
+    enter(team.twice, "100")
+    answers.append(tmp_path)
+    QTest.mouseClick(team.hand_out_button, LEFT)
+    settle(page)
+    paths = sorted(tmp_path.glob("*.linkbatch"))
+    assert [path.stem for path in paths] == ["messy-1-Bo", "messy-2-Cy"]
+    assert page.view.finished
+    for path, keys in zip(paths, ("a", "r"), strict=True):
+        window = BatchWindow(path)
+        window.show()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        QTest.keyClicks(QApplication.focusWidget(), keys + "u")
+        QTest.keySequence(QApplication.focusWidget(), "Ctrl+Z")
+        window.close()
+        window.deleteLater()
+    page.activateWindow()
+    qtbot.waitUntil(page.isActiveWindow)
+    answers.append(paths)
+    QTest.mouseClick(team.merge_button, LEFT)
+    settle(page)
+    assert (team.agreed.value.text(), team.waiting.value.text()) == ("0.0%", "1")
+    QTest.mouseClick(team.adjudicate_button, LEFT)
+    settle(page)
+    disputed = page.desk.subject
+    assert page.view.case.remarks.text().startswith("Disputed:")
+    press(page, "A", "Alt+L")
+    assert linkage.ledger.subjects("accept") == {disputed}
+    log = page.panels["Log"].table.model()
+    assert log.rowCount() == 7
+    assert "adjudication" in [log.index(0, column).data() for column in range(log.columnCount())]
+
+
+def test_an_audit_is_sized_drawn_answered_blind_and_estimated(page, linkage, press, settle):
+    press(page, "Alt+A")
+    audit = page.panels["Audit"]
+    enter(audit.target, "70")
+    enter(audit.unlinked, "5")
+    settle(page)
+    QTest.mouseClick(audit.use_button, LEFT)
+    assert audit.links.value() == 11
+    QTest.mouseClick(audit.draw_button, LEFT)
+    settle(page)
+    case = page.view.case
+    assert page.desk.view.name == ListName.AUDIT
+    for _ in range(16):
+        assert (case.probability.text(), case.remarks.text(), case.pair.weights_shown) == ("", "", False)
+        assert not any(line.note for line in case.household.lines)
+        true = [place for place, option in enumerate(case.rivals.options) if option.subject in true_pairs()]
+        press(page, str(true[0] + 1) if true else "N")
+    press(page, "Alt+A")
+    assert (audit.answered.value.text(), audit.precision.value.text()) == ("16 of 16", "100.00%")
+    assert audit.precision.note.text() == "95% interval 71.50% to 100.00%"
+    assert linkage.ledger.count("accept", "no_match") == 0
+
+
+def test_decisions_carry_the_name_that_the_reviewer_gives(page, linkage, press, answers, settle, review):
+    answers.extend([" ", "Ana  & Co"])
+    QTest.mouseClick(page.name_button, LEFT)
+    assert "name" in page.notice.text
+    QTest.mouseClick(page.name_button, LEFT)
+    settle(page)
+    press(page, "R")
+    assert linkage.log[0].reviewer == review(linkage).reviewer == "Ana & Co"

@@ -1,0 +1,15 @@
+import pytest
+
+from linkreview.linkage.desk import open_desk
+from tests.review.made import project
+
+
+@pytest.fixture
+def linkage(tmp_path):
+    with project(tmp_path) as opened:
+        yield opened
+
+
+@pytest.fixture
+def desk(linkage):
+    return open_desk(linkage, "Ann")
