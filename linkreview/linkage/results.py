@@ -9,7 +9,7 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.linkage.desk_audit import audit_estimate
+from linkreview.linkage.desk_audit import audit_estimate, is_outdated, latest_audit
 from linkreview.linkage.links import Links, Ready
 from linkreview.linkage.state import SIDES, Stage
 from linkreview.posterior import draw_link_sets
@@ -79,6 +79,14 @@ class Results:
     @cached_property
     def audit(self) -> AuditEstimate | None:
         return audit_estimate(self.linkage)
+
+    @cached_property
+    def audit_caveat(self) -> str:
+        """Why the audit's figures may not describe the accepted links, if there is a reason."""
+        sample = latest_audit(self.linkage)
+        if sample and is_outdated(self.linkage, sample):
+            return "of earlier links"
+        return "unfinished" if self.audit and not self.audit.complete else ""
 
     @cached_property
     def likely_pairs(self) -> tuple[Ints, Ints, Floats]:

@@ -33,8 +33,8 @@ BOUNDS_ASSUME = (
     "kinds of error, that neither was de-duplicated on the key, and that the error rate is not too low."
 )
 MODEL_ASSUMES = (
-    "The Bayesian interval assumes that the model is right and that no link was lost before sampling. It is narrower, "
-    "and on real files it can miss."
+    "The Bayesian interval assumes that the model is right and that no link was lost before sampling. On real files "
+    "it can miss."
 )
 _NOT_EXCLUDED = (
     "Pairs that differ on the whole key are usually excluded. Here the other fields link some beyond doubt, so they "
@@ -164,7 +164,7 @@ def _error_rate_limit(results: Results, close: ClosePairs) -> tuple[float, str]:
     lost = ready.fit.links_beyond + float(ready.fit.rough_probability[ready.blocks.candidates :].sum())
     unfound = _LOST_FOR_EACH_SEEN * lost + max(most_links - probability.sum(), 0)
     limit = error_rate_limit(close, a, b, probability, unfound)
-    if audit and audit.recall and audit.recall.low > 0:
+    if audit and audit.complete and audit.recall and audit.recall.low > 0:
         links = results.accepted
         missed = len(links) * (1 / audit.recall.low - 1)
         audited = error_rate_limit(close, links.a, links.b, np.ones(len(links)), missed)

@@ -27,6 +27,7 @@ from linkreview.review.decisions import HELD, RECORD_CODES, WORDS, State
 from linkreview.settings.design import Side
 
 _STATUS_WORDS = ("Automatic", "Accepted by a reviewer", "Made beforehand")
+_AGREEMENTS = (Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT, Agreement.MISSING)
 _STATES: tuple[State, ...] = ("accept", "reject", *HELD, *RECORD_CODES)
 
 
@@ -138,7 +139,8 @@ def _review(results: Results) -> tuple[Sheet, ...]:
     if audit := results.audit:
         rates = (("Precision", *rate_cells(audit.precision)), ("Recall", *rate_cells(audit.recall)))
         note = "From a blind random sample. This does not rest on the model, but takes the auditors to be right."
-        sheets.append(Sheet("Audit", ("Figure", "Estimate", "95% interval"), rates, (note,)))
+        title = f"Audit ({results.audit_caveat})" if results.audit_caveat else "Audit"
+        sheets.append(Sheet(title, ("Figure", "Estimate", "95% interval"), rates, (note,)))
         strata = tuple(
             (each.name, *map(whole, (each.size, each.sampled, each.answered, each.errors, each.unsure)))
             for each in audit.strata
@@ -208,15 +210,13 @@ def _weights(results: Results) -> Sheet:
     model, rows = results.ready.fit.model, []
     for place, table in enumerate(model.tables):
         kinds = model.layout.agreement[model.layout.span(place)]
-        shares = (
-            percent(table.m[kinds == kind].sum()) for kind in (Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT)
-        )
+        shares = (percent(table.m[kinds == kind].sum() / table.m.sum()) for kind in _AGREEMENTS)
         rows.append((table.name, *shares, span(f"{table.weights.min():+.1f}", f"{table.weights.max():+.1f}")))
-    notes = ["How true pairs compare where both values are there. A weight is the log of the odds that a level gives."]
+    notes = ["How true pairs compare on each field. A weight is the log of the odds that a level gives."]
     if model.dependencies:
         pairs = "; ".join(f"{one} and {another}" for one, another, _ in model.dependencies)
         notes.append(f"The model allows for these fields agreeing together: {pairs}.")
-    return Sheet("", ("Field", "Same", "Close", "Different", "Weights"), tuple(rows), tuple(notes))
+    return Sheet("", ("Field", "Same", "Close", "Different", "Blank", "Weights"), tuple(rows), tuple(notes))
 
 
 def _bounds_chart(bounds: Bounds) -> Chart:

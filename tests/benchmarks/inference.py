@@ -6,9 +6,12 @@ import time
 import numpy as np
 
 from linkreview.core.progress import Progress
+from linkreview.example import AreaSample, Recipe, generate
 from linkreview.inference.close_pairs import find_close_pairs
 from linkreview.inference.confidence_set import confidence_set
+from linkreview.inference.estimates import Listing
 from linkreview.inference.mean_bounds import mean_bounds
+from linkreview.inference.survey import Sample, survey_estimate
 from tests.inference import simulations
 
 
@@ -26,7 +29,19 @@ def main(argv: list[str]) -> None:
             total, group, coverage = simulate(runs, both)
             known = "both files" if both else "one file"
             print(f"{design}, groups in {known}: population {total:.1%}, a group {group:.1%}, coverage {coverage:.1%}")
+    print(f"Generated area surveys with their true links: population {generated_coverage(runs // 2):.1%}")
     print(f"Regression slope: {simulations.regression_coverage(runs):.1%}")
+
+
+def generated_coverage(runs: int) -> float:
+    held = []
+    for seed in range(runs):
+        made = generate(Recipe(size_a=12_000, areas=AreaSample(fractions=(0.1, 0.15, 0.2)), seed=seed, noise=0))
+        sample = Sample.of(made.b["weight"].cells().astype(float), made.b["stratum"].codes, made.b["cluster"].codes)
+        census, survey = (Listing(np.ones(len(table), bool)) for table in (made.a, made.b))
+        size = survey_estimate(census, survey, sample, [made.truth]).total.size
+        held.append(size.low <= made.population <= size.high)
+    return float(np.mean(held))
 
 
 def time_bounds(records: int, epsilon: int) -> None:

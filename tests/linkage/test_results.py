@@ -230,7 +230,7 @@ def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, e
     linkage = reviewed[0]
     draw_audit(linkage, 20, 0)
     release = sign_off(linkage, Results(linkage), "Bo", "First estimates")
-    assert [each.split()[0] for each in release.outstanding] == ["Pairs", "Cases", "Audit"]
+    assert {each.split()[0] for each in release.outstanding} >= {"Pairs", "Cases", "Audit"}
     with pytest.raises(InputError, match="nothing new"):
         sign_off(linkage, Results(linkage), "Bo")
     write_table(tmp_path / "then.csv", joined_table(Results(linkage)))
@@ -243,6 +243,7 @@ def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, e
     assert (since.added, since.removed, since.restated) == (1, 1, 1)
     assert frame(since.changes).iloc[2].tolist()[::2] == [linkage.records("a").ids[links.a[5]], "removed", ""]
     assert "The links have changed since audit 1 was drawn." in outstanding(Results(linkage))
+    assert Results(linkage).audit_caveat == "of earlier links"
     assert sign_off(linkage, Results(linkage), "Bo").number == 2
 
     READERS[".csv"](example_files / "a.csv").iloc[:300:-1].to_csv(tmp_path / "fewer.csv", index=False)

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox
 
 from linkreview.core.progress import Progress
+from linkreview.export.sheets import Sheet
 from linkreview.gui.page import Page
 from linkreview.gui.results.sheet_view import SheetView
 from linkreview.gui.results.tab import Tab, form
@@ -71,7 +72,9 @@ class BoundsTab(Tab):
         self.plot.legend(offset=(-6, -24))
         self.notes, self.mean = SheetView(), SheetView()
         self._beside = holding(column(self.mean, self.plot, self.notes, None))
-        self.arrange(left, row((column(self.view, None), 1), (self._beside, 1)))
+        figures = row((column(self.view, None), 1), (self._beside, 1))
+        figures.setSpacing(16)
+        self.arrange(left, figures)
         self._show_form()
 
     def offer(self) -> None:
@@ -98,9 +101,9 @@ class BoundsTab(Tab):
         self.plot.addItem(pg.FillBetweenItem(lower, upper, brush=shades.accent_soft))
         for end, name in zip(bounds.bayesian, ("Bayesian", None), strict=True):
             self.plot.plot(x, np.full(len(x), end), pen=pen(shades.series[1], 2), name=name)
-        label = {"color": shades.muted, "position": 0.6, "anchors": [(1, 0.5), (1, 0.5)]}
-        limit = pen(shades.muted, dashed=True)
-        self.plot.addItem(pg.InfiniteLine(100 * bounds.error_rate_limit, pen=limit, label="← too low", labelOpts=label))
+        extent = [bounds.safe.links_interval[0], highs.max()]
+        limit = [100 * bounds.error_rate_limit] * 2
+        self.plot.plot(limit, extent, pen=pen(shades.muted, dashed=True), name="Lowest safe rate")
 
     def _offer_second(self) -> None:
         names = self.columns(other(self.first.value[0])) if self.first.value else []
@@ -134,7 +137,7 @@ class BoundsTab(Tab):
     def _show(self, bounds: Bounds, mean: MeanBounds | None) -> None:
         self.found, sheet = bounds, bounds.sheet()
         self.view.show_sheets([replace(sheet, notes=())])
-        self.notes.say("\n".join(note for note in sheet.notes if note not in bounds.cautions))
+        self.notes.show_sheets([Sheet("", (), (), sheet.notes[len(bounds.cautions) :])])
         self.mean.show_sheets([mean.sheet()] if mean else [])
         self.mean.setVisible(mean is not None)
         if bounds.cautions:

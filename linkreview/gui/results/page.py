@@ -36,6 +36,7 @@ class _Headline:
     awaiting: int
     score: Score | None
     audit: AuditEstimate | None
+    audit_caveat: str
 
 
 class ResultsPage(Page):
@@ -162,7 +163,8 @@ class ResultsPage(Page):
             self.audited, (audit.precision, audit.recall) if audit else (None, None), strict=True
         ):
             figure.setVisible(estimate is not None)
-            figure.set(*rate_cells(estimate))
+            value, interval = rate_cells(estimate)
+            figure.set(value, "\n".join(filter(None, (interval, headline and headline.audit_caveat))))
 
     def _export(self) -> None:
         def table(results: Results, progress: Progress) -> Any:
@@ -178,4 +180,4 @@ class ResultsPage(Page):
 def _headline(results: Results) -> _Headline:
     links, truth = results.accepted, results.linkage.truth
     score = None if truth is None else score_links(links.a, links.b, truth)
-    return _Headline(len(links), len(links.awaiting), score, results.audit)
+    return _Headline(len(links), len(links.awaiting), score, results.audit, results.audit_caveat)
