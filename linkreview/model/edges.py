@@ -31,17 +31,6 @@ class Edges:
         return result
 
 
-def heaviest_forest(gains: Floats, least: float = -np.inf) -> Ints:
-    """Each field's parent, by Prim's method, without the edges that gain no more than `least`."""
-    fields = np.arange(len(gains))
-    parents, placed = fields.copy(), fields == 0
-    while not placed.all():
-        crossing = np.where(np.outer(placed, ~placed), gains, -np.inf)
-        parent, field = np.unravel_index(crossing.argmax(), gains.shape)
-        parents[field], placed[field] = parent, True
-    return np.where(gains[parents, fields] > least, parents, fields)
-
-
 @kernel
 def _sum_edges(patterns: Levels, starts: Ints, parents: Ints, terms: Floats, result: Floats) -> None:
     for pattern in range(len(patterns)):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.compare.levels import Agreement
-from linkreview.core.arrays import Floats, Levels
-from linkreview.model.edges import Edges, heaviest_forest
+from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.model.edges import Edges
 from linkreview.model.layout import Layout
 
 # A cell of a two-way table departs from what coarser tables expect only as it gathers about this many pairs.
@@ -55,7 +55,7 @@ def fit_tree(
     joint = _estimated(unrelated * lift[np.ix_(kind, kind)], scanned, sampled, unit, set_aside)
 
     effect = layout.by_field(layout.by_field(np.outer(m, m) * np.log(joint / unrelated)).T)
-    parents = heaviest_forest(effect)
+    parents = _heaviest_tree(np.abs(effect))
     log_given = np.diag(np.log(margins))
     for field, parent in enumerate(parents):
         if parent != field:
@@ -84,3 +84,13 @@ def _conditional(joint: Floats, rows: Floats, columns: Floats) -> Floats:
         joint = joint * (rows / joint.sum(axis=1))[:, None]
         joint = joint * (columns / joint.sum(axis=0))
     return joint / joint.sum(axis=1, keepdims=True)
+
+
+def _heaviest_tree(gains: Floats) -> Ints:
+    """Each field's parent, by Prim's method."""
+    parents, placed = np.arange(len(gains)), np.arange(len(gains)) == 0
+    while not placed.all():
+        crossing = np.where(np.outer(placed, ~placed), gains, -np.inf)
+        parent, field = np.unravel_index(crossing.argmax(), gains.shape)
+        parents[field], placed[field] = parent, True
+    return parents

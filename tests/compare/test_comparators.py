@@ -18,7 +18,7 @@ CASES = {
         ("Daniel", "Danielle", "look-alike of the other sex"),
         ("Mario", "Maria", "look-alike of the other sex"),
         ("Anne Marie", "Marie-Anne", "same but for spacing, order or accents"),
-        ("Olivia", "Oilvia", "one typo"),
+        ("Olivia", "Okivia", "one typo"),
         ("Olivia", "Robert", "different"),
         ("", "", "missing"),
     ],

@@ -167,7 +167,7 @@ def test_the_penalized_estimate_is_a_fixed_point_of_the_papers_two_steps(usual):
     is_link = np.isin(np.arange(60_000), (fit.a * 200 + fit.b)[fit.best_links])
     weights = np.zeros(60_000)
     for own in levels.T:
-        m, u = np.bincount(own[is_link], minlength=5)[1:] + [10, 5, 2, 1], np.bincount(own[~is_link])[1:] + 1
+        m, u = np.bincount(own[is_link], minlength=5)[1:] + np.array([10, 5, 2, 1]), np.bincount(own[~is_link])[1:] + 1
         weights += np.append(0, np.log(m / m.sum() * u.sum() / u))[own]
     assert fit.model.weigh(levels) == pytest.approx(weights)
     soft = np.maximum(weights - 5, 0).reshape(300, 200)
