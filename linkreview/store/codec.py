@@ -4,7 +4,6 @@ The reader says which type it expects, so classes can move and be renamed. The n
 """
 
 import hashlib
-import math
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,6 +16,7 @@ import numpy as np
 CHUNK_BYTES = 1 << 21
 CHUNK_TEXTS = 1 << 16
 TEXT = "text"
+AGAIN = "again"
 
 
 def digest(chunk: bytes) -> bytes:
@@ -30,9 +30,10 @@ def encode(value: object, keep: Callable[[bytes], bytes]) -> bytes:
 
     def plain(item: object) -> object:
         if isinstance(item, np.ndarray):
-            if id(item) not in seen:
-                kind = TEXT if item.dtype == object else item.dtype.str
-                seen[id(item)] = item, (kind, item.shape, [keep(chunk) for chunk in _chunks(item.reshape(-1))])
+            if id(item) in seen:
+                return *seen[id(item)][1], AGAIN
+            kind = TEXT if item.dtype == object else item.dtype.str
+            seen[id(item)] = item, (kind, item.shape, [keep(chunk) for chunk in _chunks(item.reshape(-1))])
             return seen[id(item)][1]
         if isinstance(item, np.generic):
             return item.item()
@@ -44,11 +45,11 @@ def encode(value: object, keep: Callable[[bytes], bytes]) -> bytes:
 
 
 class Decoder:
-    """Values that one decoder reads share their arrays of text, which are slow to make and large."""
+    """An array that a value held twice is read once. So is text, which is slow to make, in all that a decoder reads."""
 
     def __init__(self, fetch: Callable[[bytes], bytes]) -> None:
         self._fetch = fetch
-        self._texts: dict[tuple[bytes, ...], np.ndarray] = {}
+        self._made: dict[tuple[object, ...], np.ndarray] = {}
 
     def decode(self, body: bytes, expected: Any) -> Any:
         return msgspec.msgpack.decode(body, type=expected, dec_hook=self._rich)
@@ -56,21 +57,20 @@ class Decoder:
     def _rich(self, expected: Any, stored: Any) -> object:
         if expected is Path:
             return Path(os.fsdecode(stored))
-        kind, shape, digests = stored
-        if kind != TEXT:
+        kind, shape, digests, *marks = stored
+        key = kind, *shape, *digests
+        if key not in self._made or not (kind == TEXT or AGAIN in marks):
             # Joining copies, so the array is writable; a read-only one would make numba compile every kernel again.
-            parts = [np.frombuffer(self._fetch(name), kind) for name in digests]
-            return np.concatenate([np.empty(0, kind), *parts]).reshape(shape)
-        key = tuple(digests)
-        if key not in self._texts:
-            texts, start = np.empty(math.prod(shape), object), 0
-            for name in digests:
-                part = msgspec.msgpack.decode(self._fetch(name), type=list[str])
-                texts[start : start + len(part)] = part
-                start += len(part)
-            self._texts[key] = texts
-        flat = self._texts[key]
-        return flat if len(shape) == 1 else flat.reshape(shape)
+            parts = [self._part(kind, name) for name in digests]
+            self._made[key] = np.concatenate([np.empty(0, object if kind == TEXT else kind), *parts]).reshape(shape)
+        return self._made[key]
+
+    def _part(self, kind: str, name: bytes) -> np.ndarray:
+        chunk = self._fetch(name)
+        if kind != TEXT:
+            return np.frombuffer(chunk, kind)
+        texts = msgspec.msgpack.decode(chunk, type=list[str])
+        return np.fromiter(texts, object, len(texts))
 
 
 def _chunks(flat: np.ndarray) -> Iterator[bytes]:

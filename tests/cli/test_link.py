@@ -106,7 +106,7 @@ def test_the_scheduler_is_passed_to_the_fit_and_not_kept(run, here, monkeypatch)
         (f"{LINK} --settings a.csv", "not valid TOML"),
         (f"{LINK} --truth a.csv --project new.linkreview", "No pair is left"),
         (f"{LINK} --scheduler nonsense", "'nonsense'"),
-        (f"{LINK} --seed {2**70} --project new.linkreview", "setting"),
+        (f"{LINK} --seed {2**70} --project new.linkreview", "seed"),
         (f"link a.csv b.csv -o {'long' * 80}.csv", "cannot be"),
         ("lnk a.csv b.csv", "'lnk' is neither a command nor a project"),
         ("export a.csv -o links.csv", "not a linkreview project"),

@@ -180,3 +180,11 @@ def test_an_older_format_is_migrated(path, monkeypatch, read_only):
     with Project.open(path, read_only) as project:
         assert project.document("new name", int) == 5
     assert (path.read_bytes() == before) == read_only
+
+
+def test_only_an_array_that_was_shared_comes_back_shared():
+    shared = np.zeros(3)
+    with Project.in_memory() as project:
+        project.put_document("three", (shared, shared, np.zeros(3)))
+        first, second, third = project.document("three", tuple[Floats, ...])
+    assert first is second and not np.shares_memory(first, third)
