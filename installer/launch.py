@@ -1,5 +1,6 @@
 """Where the self-contained app starts."""
 
+import multiprocessing
 import os
 import sys
 from pathlib import Path
@@ -19,4 +20,5 @@ def cache_folder() -> Path:
 os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder()))
 if sys.stdout is None or sys.stderr is None:  # started without a console on Windows
     sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
-sys.exit(main())
+multiprocessing.freeze_support()
+main()

@@ -14,6 +14,7 @@ WINDOWS, MACOS = sys.platform == "win32", sys.platform == "darwin"
 BY_NAME = ["linkreview", "anyascii", "chardet", "nicknames", "pyreadstat"]
 # Optional imports of the libraries, and the extras that are for installs with Python.
 LEFT_OUT = ["distributed", "dask", "matplotlib", "IPython", "tkinter", "pytest", "mypy", "openpyxl", "setuptools"]
+LEFT_OUT += ["onnx", "onnxruntime", "tokenizers", "huggingface_hub"]
 LEFT_OUT += ["pyqtgraph.opengl", "pyqtgraph.examples", "PySide6.QtNetwork", "pyarrow.flight", "pyarrow._flight"]
 
 analysis = Analysis(

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QApplication
 from linkreview.core.resources import resource
 from linkreview.gui.faults import in_words
 from linkreview.gui.preferences import chosen_theme
-from linkreview.gui.projects import BATCH_SUFFIX
 from linkreview.gui.system import NO_SCREEN
 from linkreview.gui.theme import theme
 from linkreview.gui.window import MainWindow
@@ -47,11 +46,6 @@ class Application(QApplication):
         collector.start()
 
     def show_window(self, project: Path | None, demo: bool) -> None:
-        if project and project.suffix.lower() == BATCH_SUFFIX:
-            self.window.projects.open(project)
-            if not self.window.notice.failed:
-                return
-            project = None  # the main window says what is wrong with the batch
         self.window.show_as_last_time()
         self.window.start(project, demo)
 

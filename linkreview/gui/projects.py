@@ -4,8 +4,9 @@ import contextlib
 import datetime
 import itertools
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -22,6 +23,7 @@ from linkreview.gui.widgets.notice import Notice
 if TYPE_CHECKING:
     from linkreview.linkage.facade import Linkage
 
+Loaded = TypeVar("Loaded")
 PROJECT_SUFFIX = ".linkreview"
 BATCH_SUFFIX = ".linkbatch"
 _UNTITLED, _DEMO = "Untitled", "Demo"
@@ -59,10 +61,10 @@ class Projects(QObject):
         return bool(self.linkage and not self.linkage.path and self.linkage.input_files)
 
     def new(self) -> None:
-        self._load("Starting", _empty)
+        self._load("Starting", _empty, self._adopt)
 
     def demo(self) -> None:
-        self._load("Making the example files", _demo)
+        self._load("Making the example files", _demo, self._adopt)
 
     def ask_to_open(self) -> None:
         kinds = f"Projects and batches (*{PROJECT_SUFFIX} *{BATCH_SUFFIX})"
@@ -70,17 +72,22 @@ class Projects(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        def work(progress: Progress) -> "Linkage":
+        def batch(progress: Progress) -> Callable[[], QWidget]:
+            from linkreview.gui.review.batch_window import BatchWindow
+
+            self._first_run.wait(progress)
+            return partial(BatchWindow, path)
+
+        def project(progress: Progress) -> "Linkage":
             from linkreview.linkage.facade import Linkage
 
             self._first_run.wait(progress)
             return Linkage.open(path.resolve())
 
         if path.suffix.lower() == BATCH_SUFFIX:
-            with self._notice.catching():
-                _open_batch_window(path)
+            self._load(f"Opening {path.name}", batch, self._show_batch)
         elif not (self.linkage and self.linkage.path == path.resolve() and not self.linkage.read_only):
-            self._load(f"Opening {path.name}", work)
+            self._load(f"Opening {path.name}", project, self._adopt)
 
     def ask_to_save(self) -> None:
         linkage = self.linkage
@@ -124,17 +131,17 @@ class Projects(QObject):
         self._jobs.close()
         self._let_go()
 
-    def _load(self, title: str, make: Callable[[Progress], "Linkage"]) -> None:
-        def work(progress: Progress) -> "Linkage":
+    def _load(self, title: str, make: Callable[[Progress], Loaded], take: Callable[[Loaded], None]) -> None:
+        def work(progress: Progress) -> Loaded:
             self._first_run.begin()
             return make(progress)
 
         def ended() -> None:
             if not self.linkage and make is not _empty:
-                self._load("Starting", _empty)
+                self.new()
 
         if not self.busy:
-            self._jobs.run(title, work, self._adopt, failed=self._notice.error, ended=ended, key=_FILE_JOB, urgent=True)
+            self._jobs.run(title, work, take, failed=self._notice.error, ended=ended, key=_FILE_JOB, urgent=True)
 
     def _adopt(self, linkage: "Linkage") -> None:
         if self.linkage:
@@ -147,6 +154,18 @@ class Projects(QObject):
             self._jobs.run("First run", self._first_run.wait)
         self.opened.emit()
 
+    def _show_batch(self, make: Callable[[], QWidget]) -> None:
+        """A batch has a window of its own. One who was only handed a batch sees no other."""
+        window = make()
+        theme().dress(window)
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        _batch_windows.append(window)
+        window.destroyed.connect(lambda: _batch_windows.remove(window))
+        window.show()
+        self._notice.clear_error()
+        if not (self.linkage and (self.linkage.path or self.unsaved)):
+            self._window.close()
+
     def _let_go(self) -> None:
         if self.linkage:
             self.closing.emit()
@@ -156,18 +175,6 @@ class Projects(QObject):
     def _remember(self) -> None:
         if self.linkage and self.linkage.path:
             set_recent_projects([self.linkage.path, *recent_projects()])
-
-
-def _open_batch_window(path: Path) -> None:
-    """A batch opens in a window of its own, which holds only the Review page."""
-    from linkreview.gui.review.batch_window import BatchWindow
-
-    window = BatchWindow(path)
-    theme().dress(window)
-    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    _batch_windows.append(window)
-    window.destroyed.connect(lambda: _batch_windows.remove(window))
-    window.show()
 
 
 def _empty(progress: Progress) -> "Linkage":

@@ -89,8 +89,7 @@ class MainWindow(QMainWindow):
             self.projects.open(project)
         else:
             self.projects.new()
-            if not self.notice.failed:
-                self._greet()
+            self._greet()
 
     def go_to(self, name: str, request: object = None) -> None:
         if self.pages and self._reachable(name):

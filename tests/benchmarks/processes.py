@@ -64,6 +64,17 @@ def run_splink(python, script, folder, *options):
         return _scored(measure([python, script, folder, links, *options], cwd=scratch), links, folder)
 
 
+def in_turn(title, folder, peer, options, *link_options):
+    """Run both tools `options.repeats` times and report. Returns linkreview's runs."""
+    ours, theirs = [], []
+    for _ in range(options.repeats):
+        ours.append(run_linkreview(folder, *link_options))
+        if options.splink:
+            theirs.append(run_splink(options.splink, peer, folder))
+    report(title, ours, theirs)
+    return ours
+
+
 def report(title, ours, theirs):
     """Medians over the runs. Each ratio is of two runs made one after the other, so that drift in speed cancels."""
     print(f"{title}\n{_line('linkreview', ours)}")

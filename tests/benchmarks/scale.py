@@ -9,10 +9,8 @@ from tests.benchmarks.processes import (
     HEADER,
     LINKREVIEW,
     add_splink_option,
+    in_turn,
     measure,
-    report,
-    run_linkreview,
-    run_splink,
 )
 
 SIZES = ("100000x100000", "1000000x1000000", "10000000x100000")
@@ -35,9 +33,4 @@ def main(argv):
             if not (folder / "truth.csv").exists():
                 # In a process of its own, because a child's peak memory starts from its parent's.
                 measure([sys.executable, "-m", "tests.benchmarks", "generate", folder, *size.split("x")])
-            ours, theirs = [], []
-            for _ in range(options.repeats):
-                ours.append(run_linkreview(folder))
-                if options.splink:
-                    theirs.append(run_splink(options.splink, PEER, folder))
-            report(" × ".join(f"{int(rows):,}" for rows in size.split("x")), ours, theirs)
+            in_turn(" × ".join(f"{int(rows):,}" for rows in size.split("x")), folder, PEER, options)

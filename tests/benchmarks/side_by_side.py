@@ -10,6 +10,7 @@ from tests.benchmarks.processes import (
     HEADER,
     LINKREVIEW,
     add_splink_option,
+    in_turn,
     measure,
     report,
     run_linkreview,
@@ -39,23 +40,13 @@ def main(argv):
             _first_run(public_set(SETS[0]))
         elif work == "paper":
             folder, settings = public_set(SETS[0]), resource("settings", "paper.toml")
-            ours = _in_turn(
-                "the paper's settings, and Splink's narrower blocking", folder, options, "--settings", settings
+            ours = in_turn(
+                "the paper's settings, and Splink's narrower blocking", folder, PEER, options, "--settings", settings
             )
             if options.splink and options.same_pairs:
                 report("the paper's pairs for both", ours, [run_splink(options.splink, PEER, folder, "paper")])
         else:
-            _in_turn(work, public_set(work), options)
-
-
-def _in_turn(title, folder, options, *link_options):
-    ours, theirs = [], []
-    for _ in range(options.repeats):
-        ours.append(run_linkreview(folder, *link_options))
-        if options.splink:
-            theirs.append(run_splink(options.splink, PEER, folder))
-    report(title, ours, theirs)
-    return ours
+            in_turn(work, public_set(work), PEER, options)
 
 
 def _first_run(folder):

@@ -172,9 +172,11 @@ def test_a_batch_opens_in_a_window_of_its_own_and_a_damaged_one_is_refused(open_
 
     (tmp_path / "cut.linkbatch").write_bytes((tmp_path / handout.name).read_bytes()[:3000])
     window.projects.open(tmp_path / "cut.linkbatch")
+    settle(window)
     assert "cut.linkbatch" in window.notice.text
 
     window.projects.open(tmp_path / handout.name)
+    settle(window)
     (batch,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, BatchWindow) and each.isVisible())
     assert batch.view.desk.reviewer == "Bo" and window.workspace.linkage.path == project and not window.notice.failed
     batch.close()
