@@ -13,7 +13,7 @@ from linkreview.compare.levels import Agreement
 from linkreview.compare.matcher import Matcher
 from linkreview.compare.scale import Scale
 from linkreview.compare.values import Values
-from linkreview.core.arrays import Ints, Levels
+from linkreview.core.arrays import Ints, Levels, for_kernel
 from linkreview.settings import Settings
 from linkreview.settings.comparison import Field, Kind
 
@@ -120,7 +120,7 @@ class Comparison:
 
     def levels_by_field(self, rows_a: Ints, rows_b: Ints) -> Levels:
         """(fields, pairs)"""
-        a, b = np.require(rows_a, np.int32, "CW"), np.require(rows_b, np.int32, "CW")
+        a, b = for_kernel(rows_a, np.int32), for_kernel(rows_b, np.int32)
         result = np.empty((len(self.fields), len(a)), np.uint8)
         for encoded, row in zip(self.fields, result, strict=True):
             encoded.write_levels(a, b, row)

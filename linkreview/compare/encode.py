@@ -103,10 +103,8 @@ def _says_nothing(values: Values) -> str:
 def _encoded(field: Field, values: dict[str, Values], by_frequency: bool) -> EncodedField:
     own = values[field.name]
     size = len(own.texts)
-    bands, masses = np.zeros(size, np.int64), np.ones(1)
-    if by_frequency:
-        counts = np.bincount(own.a.ravel(), minlength=size) + np.bincount(own.b.ravel(), minlength=size)
-        bands, masses = frequency_bands(counts)
+    counts = np.bincount(own.a.ravel(), minlength=size) + np.bincount(own.b.ravel(), minlength=size)
+    bands, masses = frequency_bands(counts if by_frequency else np.ones_like(counts))
     levels = levels_of(field)
     scale, outcomes = build_scale(levels, masses)
     matcher = build_matcher(levels, comparator_of(field).describe(own.texts, field), bands, outcomes)

@@ -43,7 +43,8 @@ class Scan:
             yield from self._remembered
             yield from ((again.keys, again.at) for again in self._runner(self._tiles[len(self._remembered) :]))
 
-        found = [(np.empty(0, np.int32),) * 3]
+        none = np.empty(0, np.int32)
+        found: list[tuple[Ints, Ints, Ints]] = [(none, none, none)]
         for pairs in progress.map(fetch, zip(self._tiles, all_tiles(), strict=True)):
             progress.report("Keeping the likely pairs", len(found) / len(self._tiles))
             found.append(pairs)

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkreview.compare.comparison import Comparison
 from linkreview.compare.hashing import Numbering, hashes
-from linkreview.core.arrays import Ints, Levels
+from linkreview.core.arrays import Ints, Levels, for_kernel
 from linkreview.core.kernels import kernel
 
 TILE_PAIRS = 1 << 17
@@ -80,7 +80,7 @@ class TilePatterns:
 def pattern_keys(levels: Levels) -> Ints:
     """From (fields, pairs). A pattern of many fields fits no machine word, so it goes by a 64-bit hash."""
     keys = np.empty(levels.shape[1], np.int64)
-    _add_levels(np.require(levels, np.uint8, "CW"), hashes([f"field {number}" for number in range(len(levels))]), keys)
+    _add_levels(for_kernel(levels, np.uint8), hashes([f"field {number}" for number in range(len(levels))]), keys)
     return keys
 
 

@@ -10,3 +10,13 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Levels = NDArray[np.uint8]
 Texts = NDArray[np.object_]
+
+
+def sums_by(groups: Ints, values: Floats | Ints, size: int = 0) -> Floats:
+    """The total of the values in each of at least `size` groups."""
+    return np.asarray(np.bincount(groups, values, size), np.float64)
+
+
+def for_kernel(array: Any, dtype: type[np.generic] | None = None) -> NDArray[Any]:
+    """Contiguous and writable, because numba compiles a kernel again for each other layout that it meets."""
+    return np.require(array, dtype, ["C", "W"])

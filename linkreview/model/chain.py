@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Floats, Ints, Levels, sums_by
 from linkreview.model.layout import Layout
 from linkreview.model.matches import LinkCounts, Matches, step_odds, symmetric_sums
 
@@ -57,7 +57,7 @@ class WeightChain:
 
     def draw(self, link_counts: Ints, rng: np.random.Generator) -> Floats:
         """New weights of the patterns, given how many links have each."""
-        layout, links = self._layout, np.bincount(self._places, link_counts * self._trust, len(self._patterns))
+        layout, links = self._layout, sums_by(self._places, link_counts * self._trust, len(self._patterns))
         at_levels = layout.margins(self._patterns, links)
         counts = at_levels + self._prior.levels
         drawn = (rng.standard_gamma(np.bincount(layout.base, counts)) + _TINY)[layout.base] * self._band_shares

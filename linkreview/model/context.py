@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, sums_by
 from linkreview.model.evidence import evenly_chosen
 
 _LARGEST = 3.0
@@ -40,7 +40,7 @@ def context_weights(fields: Sequence[Ints], linked: Floats, shuffled: Ints) -> F
 
     rates = np.full(len(linked), overall)
     for codes in sorted(fields, key=lambda codes: np.count_nonzero(np.bincount(codes))) * _SWEEPS:
-        sums = np.bincount(codes), np.bincount(codes, linked), np.bincount(codes, rates)
+        sums = np.bincount(codes), sums_by(codes, linked), sums_by(codes, rates)
         gains = fit_of(_updated(sums, codes[trial], linked[trial], rates[trial], _STRENGTHS)) - fit_of(rates[trial])
         if gains.max() > least:
             rates = _updated(sums, codes, linked, rates, _STRENGTHS[gains.argmax()])
@@ -54,9 +54,9 @@ def _unlinked_shares(rates: Floats, linked: Floats, overall: float) -> Floats:
     """
     ranks = np.round(2 * np.log(rates / (1 - rates))).astype(np.int64)
     ranks -= ranks.min()
-    pools: list[tuple[float, float, int]] = []
+    pools: list[tuple[float, float, float]] = []
     for unlinked, records in zip(np.bincount(ranks, 1 - linked), np.bincount(ranks), strict=True):
-        width = 1
+        width = 1.0
         while pools and (pools[-1][1] < _SMALLEST_POOL or unlinked * pools[-1][1] >= pools[-1][0] * records):
             unlinked, records, width = map(sum, zip(pools.pop(), (unlinked, records, width), strict=True))
         pools.append((unlinked, records, width))

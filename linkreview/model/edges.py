@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Floats, Ints, Levels, for_kernel
 from linkreview.core.kernels import kernel
 from linkreview.model.layout import Layout
 
@@ -26,8 +26,9 @@ class Edges:
 
     def total(self, layout: Layout, patterns: Levels) -> Floats:
         result = np.empty(len(patterns))
-        arrays = (np.require(array, None, "CW") for array in (patterns, layout.starts, self.parents, self.terms))
-        _sum_edges(*arrays, result)
+        _sum_edges(
+            for_kernel(patterns, np.uint8), layout.starts.copy(), self.parents.copy(), for_kernel(self.terms), result
+        )
         return result
 
 

@@ -7,18 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.model.edges import Edges
 from linkreview.model.evidence import identical_pairs, thinned
 from linkreview.model.expected_links import Beliefs
-from linkreview.model.layout import Layout
-from linkreview.model.matches import LinkCounts, Matches, fit_couplings, fit_matches, match_prior
-from linkreview.model.problem import Estimate, Problem
+from linkreview.model.matches import LinkCounts, fit_couplings, fit_matches, match_prior
+from linkreview.model.problem import Estimate, Pairs, Problem
 from linkreview.model.relatives import CAUTION, across_files, densities, learn_kinds
 from linkreview.model.strangers import fit_margins, fit_tree, independent
 
 # The pairs, the tree and the relatives' shapes are costly to renew, so they are held through the steps of a stage.
 _STEPS = (4, 8, 8, 8)
+_STEP_OF_CONTEXT = 3
+# Pairs whose weight is within this of theta are held one by one; the rest are known only by their patterns.
 _DEPTH = 7.0
 _MOST_OTHER_PATTERNS = 8000
 # A record has at most this many times more relatives of a kind in the other file than in its own.
@@ -30,113 +31,145 @@ _UNFOUND_LINKS = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class _View:
-    """The patterns that a stage works on: first those whose pairs are in hand, then a weighted choice of the rest."""
+class _Stage:
+    """The patterns that a stage works on: first those of `pairs`, then a weighted choice of the rest."""
 
-    places: Ints
+    pairs: Pairs
+    beliefs: Beliefs
     patterns: Levels
+    is_scanned: Flags
     inexact: Ints
     counts: Floats
-    most_links: Floats
-    strangers: Floats
-    kinds: Floats
     coupling: Floats
+    strangers: Floats
+    kind_shapes: Floats
+    kinds: Floats
 
-    def weights(self, layout: Layout, matches: Matches, kind_shares: Floats) -> Floats:
-        u = self.strangers + CAUTION * kind_shares @ self.kinds + 1e-300
-        return (
-            layout.total(self.patterns, matches.log_levels)
-            + matches.log_messiness[self.inexact]
-            + self.coupling
-            - np.log(u)
-        )
+
+@dataclass(frozen=True, eq=False)
+class _Expected:
+    """For each of a stage's patterns, its log odds, links and relatives; and a probability for each pair held."""
+
+    log_odds: Floats
+    linked: Floats
+    related: Floats
+    probabilities: Floats
 
 
 def fit_by_expectation(problem: Problem) -> Estimate:
-    layout, evidence, messiness = problem.layout, problem.evidence, problem.settings.messiness
-    scanned, total = evidence.scanned, evidence.counts.sum()
-    tables = layout.two_way(evidence.patterns, evidence.counts, evidence.is_scanned)
-    known = identical_pairs(problem.plan, layout) if evidence.unit else np.full(layout.size, np.nan)
-    u = fit_margins(layout, *map(np.diag, tables), evidence.unit, known)
-    strangers = independent(layout, u)
-    comparison = problem.plan.comparison
-    files = [comparison.within("a"), comparison.within("b")] if problem.settings.relatives else []
-    kinds = learn_kinds(files, problem.passes, layout, u, problem.progress)
-    couplings = Edges.none(layout)
-    context = np.zeros(comparison.n_a), np.zeros(comparison.n_b)
-    prior = match_prior(layout, [field.settings for field in problem.plan.comparison.fields], u)
-    accepted = problem.accepted_patterns()
-    pinned = LinkCounts.of(layout, accepted, np.ones(len(accepted)))
-    matches = fit_matches(layout, prior, messiness, u)
-    # Starting with nearly no links and many relatives, m has to earn every pair that relatives could explain.
-    links = 1.0 + len(accepted)
-    most_shares = np.tile(_MOST_KIND_EXCESS * kinds.per_record * min(problem.sizes) / total, 2)
-    shares = most_shares / 8
+    fitting = _Fitting(problem)
+    for number, steps in enumerate(_STEPS):
+        stage = fitting.next_stage()
+        for step in range(steps):
+            problem.progress.report("Fitting the model", (number + step / steps) / len(_STEPS))
+            expected = fitting.step(stage, rounds=2 if step else 4)
+            if problem.settings.context and number and step == _STEP_OF_CONTEXT:
+                fitting.context = problem.context(stage.pairs, expected.probabilities)
+                stage.beliefs.set_context(*fitting.context)
+        if number < len(_STEPS) - 1:
+            fitting.renew_tables(stage, expected)
+    return fitting.estimate(stage, expected)
 
-    for stage, steps in enumerate(_STEPS):
-        shapes = np.vstack([kinds.shapes, across_files(layout, kinds.shapes, matches.margins, u)])
-        log_strangers = strangers.log_density(layout, evidence.patterns)
-        rough = (
-            matches.log_density(layout, evidence.patterns) + couplings.total(layout, evidence.patterns) - log_strangers
-        )
-        theta = problem.theta(max(links, min(problem.sizes) / 4))
-        floor = problem.lowest_useful(rough[:scanned], evidence.scan.counts, theta, _DEPTH)
-        pairs = problem.undecided(problem.pairs_above(rough[:scanned], floor))
-        beliefs, held = Beliefs(pairs.a, pairs.b, pairs.pattern, *problem.sizes), len(pairs.scanned)
-        beliefs.set_context(*context)
+
+class _Fitting:
+    """The parameters as they stand."""
+
+    def __init__(self, problem: Problem) -> None:
+        layout, evidence, comparison = problem.layout, problem.evidence, problem.plan.comparison
+        self.problem, self.layout, self.evidence = problem, layout, evidence
+        self.all_pairs = evidence.counts.sum()
+        self.tables = layout.two_way(evidence.patterns, evidence.counts, evidence.is_scanned)
+        self.identical = identical_pairs(problem.plan, layout) if evidence.unit else np.full(layout.size, np.nan)
+        u = fit_margins(layout, self.tables, evidence.unit, self.identical)
+        self.strangers = independent(layout, u)
+        files = [comparison.within("a"), comparison.within("b")] if problem.settings.relatives else []
+        self.kinds = learn_kinds(files, problem.passes, layout, u, problem.progress)
+
+        self.prior = match_prior(layout, [field.settings for field in comparison.fields], u)
+        self.matches = fit_matches(layout, self.prior, problem.settings.messiness, u)
+        self.couplings = Edges.none(layout)
+        self.context: tuple[Floats, Floats] = np.zeros(comparison.n_a), np.zeros(comparison.n_b)
+        accepted = problem.accepted_patterns()
+        self.accepted = len(accepted)
+        self.pinned = LinkCounts.of(layout, accepted, np.ones(len(accepted)))
+        self.pinned_table = layout.joint_margins(accepted, np.ones(len(accepted)))
+        # Starting with nearly no links and many relatives, m has to earn every pair that relatives could explain.
+        self.links = 1.0 + self.accepted
+        self.most_shares = np.tile(_MOST_KIND_EXCESS * self.kinds.per_record * min(problem.sizes) / self.all_pairs, 2)
+        self.shares = self.most_shares / 8
+
+    def next_stage(self) -> _Stage:
+        problem, layout, evidence = self.problem, self.layout, self.evidence
+        log_strangers = self.strangers.log_density(layout, evidence.patterns)
+        coupling = self.couplings.total(layout, evidence.patterns)
+        rough = self.matches.log_density(layout, evidence.patterns) + coupling - log_strangers
+        compared = rough[: evidence.scanned]
+        theta = problem.theta(max(self.links, min(problem.sizes) / 4))
+        floor = problem.lowest_useful(compared, evidence.scan.counts, theta, _DEPTH)
+        pairs = problem.undecided(problem.pairs_above(compared, floor))
+        beliefs = Beliefs(pairs.a, pairs.b, pairs.pattern, *problem.sizes)
+        beliefs.set_context(*self.context)
+
         importance = evidence.counts * (1 + np.exp(np.minimum(rough / 2, 10)))
         importance[pairs.scanned] = 0
         others, stands_for = thinned(importance, _MOST_OTHER_PATTERNS)
         places = np.append(pairs.scanned, others)
         patterns = evidence.patterns[places]
-        counts = evidence.counts[places] * np.append(np.ones(held), stands_for)
-        view = _View(
-            places,
+        changed = across_files(layout, self.kinds.shapes, self.matches.margins, self.strangers.margins)
+        shapes = np.vstack([self.kinds.shapes, changed])
+        return _Stage(
+            pairs,
+            beliefs,
             patterns,
-            layout.inexact(patterns),
-            counts,
-            counts * np.where(places < scanned, 1, _MOST_LINKS_PER_SAMPLED_PAIR / max(evidence.unit, 1)),
-            np.exp(log_strangers[places]),
-            densities(layout, shapes, patterns),
-            couplings.total(layout, patterns),
+            is_scanned=places < evidence.scanned,
+            inexact=layout.inexact(patterns),
+            counts=evidence.counts[places] * np.append(np.ones(len(pairs.scanned)), stands_for),
+            coupling=coupling[places],
+            strangers=np.exp(log_strangers[places]) + 1e-300,
+            kind_shapes=shapes,
+            kinds=densities(layout, shapes, patterns),
         )
-        for step in range(steps):
-            problem.progress.report("Fitting the model", (stage + step / steps) / len(_STEPS))
-            weights = view.weights(layout, matches, shares)
-            log_odds = weights - problem.theta(links)
-            # Pairs that are too light to hold, or were never compared, still hold links. Leaving those out would
-            # narrow m at every step, until a level that true pairs do reach had no links at all.
-            alone = np.exp(np.minimum(log_odds, 0)) * problem.both_free(links)
-            linked = np.minimum(counts * alone / (1 + alone), view.most_links)
-            probabilities = beliefs.probabilities(log_odds[:held], 2 if step else 4)
-            linked[:held] = np.bincount(pairs.pattern, probabilities, held)
-            if problem.settings.context and stage and step % 4 == 3 and step < steps - 1:
-                context = problem.context(pairs, probabilities)
-                beliefs.set_context(*context)
-            links = linked.sum() + len(accepted)
-            found = LinkCounts.of(layout, patterns, linked, view.inexact)
-            matches = fit_matches(layout, prior.plus(found).plus(pinned), messiness, u, matches.odds)
-            mixed = view.strangers + shares @ view.kinds + 1e-300
-            related = (counts - linked) * (1 - view.strangers / mixed)
-            shares = np.minimum(shares * (view.kinds @ ((counts - linked) / mixed)) / total, most_shares)
 
-        if stage < len(_STEPS) - 1:
-            link_table = layout.joint_margins(patterns, linked) + layout.joint_margins(accepted, np.ones(len(accepted)))
-            taken = layout.two_way(patterns, linked + related, places < scanned)
-            taken[0] += layout.joint_margins(accepted, np.ones(len(accepted)))
-            left = tables - taken
-            u = fit_margins(layout, *map(np.diag, left), evidence.unit, known - np.diag(taken.sum(axis=0)))
-            strangers = independent(layout, u)
-            if problem.settings.dependence and messiness:
-                couplings = fit_couplings(layout, link_table)
-            if problem.settings.dependence:
-                strangers = fit_tree(layout, u, *left, evidence.unit, _UNFOUND_LINKS * link_table, matches.margins)
+    def step(self, stage: _Stage, rounds: int) -> _Expected:
+        """Expect the links and relatives; then renew m, the number of links and the relatives' shares."""
+        problem, layout, matches, held = self.problem, self.layout, self.matches, len(stage.pairs.scanned)
+        relatives = self.shares @ stage.kinds
+        log_m = layout.total(stage.patterns, matches.log_levels) + matches.log_messiness[stage.inexact] + stage.coupling
+        log_odds = log_m - np.log(stage.strangers + CAUTION * relatives) - problem.theta(self.links)
+        # Pairs that are too light to hold, or were never compared, still hold links. Leaving those out would narrow m
+        # at every step, until a level that true pairs do reach had no links at all.
+        alone = np.exp(np.minimum(log_odds, 0)) * problem.both_free(self.links)
+        most = np.where(stage.is_scanned, 1, _MOST_LINKS_PER_SAMPLED_PAIR / max(self.evidence.unit, 1))
+        linked = stage.counts * np.minimum(alone / (1 + alone), most)
+        probabilities = stage.beliefs.probabilities(log_odds[:held], rounds)
+        linked[:held] = np.bincount(stage.pairs.pattern, probabilities, held)
 
-    used = shares * total > 0.05
-    unseen = LinkCounts.of(layout, patterns, linked * ((places >= scanned) | (log_odds < -_DEPTH)))
-    shares = shares[used] / max(2 * shares.sum(), 1)
-    return Estimate(
-        problem.model(prior.plus(unseen), matches, strangers, couplings, (shapes[used], shares)),
-        problem.theta(links),
-        *context,
-    )
+        self.links = float(linked.sum()) + self.accepted
+        counts = self.prior.plus(LinkCounts.of(layout, stage.patterns, linked, stage.inexact)).plus(self.pinned)
+        self.matches = fit_matches(layout, counts, problem.settings.messiness, self.strangers.margins, matches.odds)
+        non_links = (stage.counts - linked) / (stage.strangers + relatives)
+        self.shares = np.minimum(self.shares * (stage.kinds @ non_links) / self.all_pairs, self.most_shares)
+        return _Expected(log_odds, linked, non_links * relatives, probabilities)
+
+    def renew_tables(self, stage: _Stage, expected: _Expected) -> None:
+        """The strangers, from the pairs that are neither links nor relatives; and the couplings of m."""
+        layout, unit, switches = self.layout, self.evidence.unit, self.problem.settings
+        taken = layout.two_way(stage.patterns, expected.linked + expected.related, stage.is_scanned)
+        taken[0] += self.pinned_table
+        left = self.tables - taken
+        u = fit_margins(layout, left, unit, self.identical - np.diag(taken.sum(axis=0)))
+        self.strangers = independent(layout, u)
+        if switches.dependence:
+            links = layout.joint_margins(stage.patterns, expected.linked) + self.pinned_table
+            self.strangers = fit_tree(layout, u, left, unit, _UNFOUND_LINKS * links, self.matches.margins)
+            if switches.messiness:
+                self.couplings = fit_couplings(layout, links)
+
+    def estimate(self, stage: _Stage, expected: _Expected) -> Estimate:
+        # The sampler sees only the candidates, so the links expected elsewhere reach its m through the prior.
+        unseen = expected.linked * (~stage.is_scanned | (expected.log_odds < -_DEPTH))
+        prior = self.prior.plus(LinkCounts.of(self.layout, stage.patterns, unseen))
+        used = self.shares * self.all_pairs > 0.05
+        kinds = stage.kind_shapes[used], self.shares[used] / max(2 * self.shares.sum(), 1)
+        model = self.problem.model(prior, self.matches, self.strangers, self.couplings, kinds)
+        return Estimate(model, self.problem.theta(self.links), *self.context)

@@ -10,7 +10,7 @@ from linkreview.compare.hashing import Numbering, representatives
 from linkreview.compare.levels import Agreement
 from linkreview.compare.scale import Scale
 from linkreview.compare.tiles import pattern_keys
-from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, for_kernel, sums_by
 from linkreview.core.kernels import kernel
 
 
@@ -76,7 +76,7 @@ class Layout:
 
     def merged(self, patterns: Levels, counts: Floats) -> tuple[Levels, Floats]:
         distinct, places = self.distinct(patterns)
-        return distinct, np.bincount(places, counts)
+        return distinct, sums_by(places, counts)
 
     def span(self, field: int) -> slice:
         return slice(self.starts[field], self.starts[field + 1])
@@ -89,7 +89,7 @@ class Layout:
 
     def base_totals(self, values: Floats) -> Floats:
         """At each level, the sum over all the bands of its base."""
-        return np.bincount(self.base, values)[self.base]
+        return sums_by(self.base, values)[self.base]
 
     def places(self, patterns: Levels) -> Ints:
         return patterns + self.starts[:-1]
@@ -97,19 +97,19 @@ class Layout:
     def total(self, patterns: Levels, values: Floats) -> Floats:
         """For each pattern, the sum of the values at its levels."""
         result = np.empty(len(patterns))
-        _total(np.require(patterns, np.uint8, "CW"), self.starts.copy(), np.array(values, np.float64), result)
+        _total(for_kernel(patterns, np.uint8), self.starts.copy(), np.array(values, np.float64), result)
         return result
 
     def margins(self, patterns: Levels, counts: Floats) -> Floats:
         """How much of `counts` falls on each level."""
         result = np.zeros(self.size)
-        _margins(np.require(patterns, np.uint8, "CW"), self.starts.copy(), np.require(counts, np.float64, "CW"), result)
+        _margins(for_kernel(patterns, np.uint8), self.starts.copy(), for_kernel(counts, np.float64), result)
         return result
 
     def joint_margins(self, patterns: Levels, counts: Floats) -> Floats:
         """How much of `counts` falls on each two levels. The diagonal holds the margins."""
         result = np.zeros((self.size, self.size))
-        _joint_margins(patterns, self.starts, np.require(counts, np.float64, "CW"), result)
+        _joint_margins(patterns, self.starts, for_kernel(counts, np.float64), result)
         return result + np.tril(result, -1).T
 
     def two_way(self, patterns: Levels, counts: Floats, is_scanned: Flags) -> Floats:

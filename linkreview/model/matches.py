@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Floats, Ints, Levels, sums_by
 from linkreview.core.errors import InputError
 from linkreview.core.kernels import kernel
 from linkreview.model.edges import Edges
@@ -40,7 +40,7 @@ class LinkCounts:
     def of(cls, layout: Layout, patterns: Levels, links: Floats, inexact: Ints | None = None) -> "LinkCounts":
         inexact = layout.inexact(patterns) if inexact is None else inexact
         levels = layout.margins(patterns, links)
-        return cls(levels, np.bincount(inexact, links, layout.fields + 1), levels)
+        return cls(levels, sums_by(inexact, links, layout.fields + 1), levels)
 
     def plus(self, other: "LinkCounts") -> "LinkCounts":
         return LinkCounts(self.levels + other.levels, self.inexact + other.inexact, self.bands + other.bands)
@@ -76,7 +76,7 @@ def match_prior(layout: Layout, fields: Sequence[Field], u: Floats) -> LinkCount
     """A link is blank as often as any pair, and otherwise mostly agrees."""
     blank, chance = u[layout.missing], layout.by_field(u * layout.same) / (1 - u[layout.missing])
     wrong = _PRIOR_ERROR_RATES[:, None] * np.maximum(1 - chance, 0.01)
-    inexact = np.zeros(layout.fields + 1)
+    inexact: Floats = np.zeros(layout.fields + 1)
     for share, rates in zip(_PRIOR_SHARES, blank + (1 - blank) * wrong, strict=True):
         inexact += share * np.prod(1 - rates) * symmetric_sums(rates / (1 - rates))
     error = (_PRIOR_SHARES @ wrong)[layout.field]
@@ -121,7 +121,8 @@ def fit_couplings(layout: Layout, joint: Floats) -> Edges:
     terms -= np.log(together @ (chance * np.exp(terms)) @ together)
     gains = plain.by_field(plain.by_field(seen * terms).T)
     # A field joins one edge at most: a product of corrections that overlap would not sum to 1.
-    parents, fields, taken = np.arange(layout.fields), np.arange(layout.fields), set()
+    parents, fields = np.arange(layout.fields), np.arange(layout.fields)
+    taken: set[int] = set()
     least = max(_LEAST_COUPLING_GAIN, 0.005 * np.trace(joint) / layout.fields)
     for one, other in sorted(combinations(range(layout.fields), 2), key=lambda edge: -gains[edge]):
         if gains[one, other] > least and taken.isdisjoint([one, other]):

@@ -142,6 +142,7 @@ class Problem:
         u_counts: Floats | None = None,
     ) -> LinkModel:
         fields = self.plan.comparison.fields
+        kind_shapes, kind_shares = kinds or (np.empty((0, self.layout.size)), np.empty(0))
         return LinkModel(
             tuple(field.name for field in fields),
             tuple(field.level_names for field in fields),
@@ -152,7 +153,8 @@ class Problem:
             matches,
             couplings or Edges.none(self.layout),
             strangers,
-            *(kinds or (np.empty((0, self.layout.size)), np.empty(0))),
+            kind_shapes,
+            kind_shares,
             np.empty(0) if u_counts is None else u_counts,
             self._enough_weight,
         )

@@ -58,7 +58,8 @@ def learn_kinds(
     if not sum(len(file.counts) for file in found):
         return Kinds(np.empty((0, layout.size)), np.empty(0))
     patterns, counts = plain.merged(np.vstack([f.patterns for f in found]), np.concatenate([f.counts for f in found]))
-    by_chance = sum(file.all_pairs * np.exp(file.strangers.log_density(plain, patterns)) for file in found) + 1e-300
+    expected = [file.all_pairs * np.exp(file.strangers.log_density(plain, patterns)) for file in found]
+    by_chance = np.sum(expected, axis=0) + 1e-300
     chance = np.average([file.strangers.margins for file in found], axis=0, weights=[f.all_pairs for f in found])
     shapes, sizes = _fit_mixture(plain, patterns, counts, by_chance, chance)
     kept = _two_people(plain, shapes, chance)
@@ -87,12 +88,12 @@ def _within(file: Comparison, passes: Sequence[Pass], layout: Layout, progress: 
     evidence = gather(some, _SAMPLED_PAIRS, file.settings.seed, progress, "Learning what housemates look like")
     plain, patterns = layout.without_bands, layout.bands_dropped(evidence.patterns)
     tables = plain.two_way(patterns, evidence.counts, evidence.is_scanned)
-    u = fit_margins(plain, *map(np.diag, tables), evidence.unit, np.full(plain.size, np.nan))
+    u = fit_margins(plain, tables, evidence.unit, np.full(plain.size, np.nan))
     records = some.all_pairs / (file.n_b - 1)
     # Dependence between two telling fields is what the kinds are for; the rest, such as name and sex, is the tree's.
     telling = _telling(plain, u)[plain.field]
     set_aside = np.where(np.outer(telling, telling), np.inf, 0)
-    tree = fit_tree(plain, u, *tables, evidence.unit, set_aside, plain.normalised(plain.same + 0.02))
+    tree = fit_tree(plain, u, tables, evidence.unit, set_aside, plain.normalised(plain.same + 0.02))
     return _Within(patterns[: evidence.scanned], evidence.counts[: evidence.scanned], some.all_pairs, records, tree)
 
 
@@ -113,8 +114,9 @@ def _fit_mixture(
     # Close likeness is rare in one file, so it is smoothed towards a kind's own share of exact agreement.
     slips = layout.normalised(layout.share * layout.mass * ~layout.same + layout.missing * 0.1)
 
-    shapes, sizes, expected = np.empty((0, layout.size)), np.empty(0), by_chance
-    shares, untried = np.empty((0, len(patterns))), np.ones(len(numbering), bool)
+    shapes: Floats = np.empty((0, layout.size))
+    shares: Floats = np.empty((0, len(patterns)))
+    sizes, expected, untried = np.empty(0), by_chance, np.ones(len(numbering), bool)
     untried[sorts[evidence[some] == 0]] = False
     for _ in range(min(_MOST_KINDS, len(numbering))):
         excess = np.maximum(counts - 1.5 * expected - 3 * np.sqrt(expected), 0)
@@ -142,7 +144,7 @@ def _two_people(layout: Layout, shapes: Floats, u: Floats) -> Flags:
     """Which kinds mostly disagree on some field that tells people apart."""
     known = layout.by_field(shapes * ~layout.missing)
     beyond_chance = layout.by_field(np.maximum(shapes - u, 0) * ~layout.missing * (u < _TELLING)) / known
-    return (_telling(layout, u) & (known > 0.5) & (beyond_chance < 0.35)).any(axis=1)
+    return (_telling(layout, u) & (known > 0.5) & (beyond_chance < 0.35)).sum(axis=1) > 0
 
 
 def _telling(layout: Layout, u: Floats) -> Flags:

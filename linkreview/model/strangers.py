@@ -28,20 +28,20 @@ def independent(layout: Layout, margins: Floats) -> Strangers:
     return Strangers(margins, Edges.none(layout, np.log(margins)))
 
 
-def fit_margins(layout: Layout, scanned: Floats, sampled: Floats, unit: float, known: Floats) -> Floats:
-    """From each level's count among compared and among sampled pairs, or its `known` count where that is not NaN."""
+def fit_margins(layout: Layout, tables: Floats, unit: float, known: Floats) -> Floats:
+    """From `Layout.two_way` tables, or from a level's `known` count where that is not NaN."""
+    scanned, sampled = map(np.diag, tables)
     # Half a sampled pair is added: a level that the sample missed is rare, not impossible.
     estimate = np.where(np.isnan(known), scanned + sampled + unit / 2, np.maximum(known, scanned))
     return layout.normalised(np.maximum(estimate, 0) + 0.5)
 
 
-def fit_tree(
-    layout: Layout, margins: Floats, scanned: Floats, sampled: Floats, unit: float, set_aside: Floats, m: Floats
-) -> Strangers:
+def fit_tree(layout: Layout, margins: Floats, tables: Floats, unit: float, set_aside: Floats, m: Floats) -> Strangers:
     """From two-way counts. The edges kept are those that most change the weight of a link drawn from `m`.
 
     Up to `set_aside` pairs more than independence gives a cell are not taken for dependence.
     """
+    scanned, sampled = tables
     total = max(float(np.trace(scanned + sampled)) / layout.fields, 1.0)
     unrelated = total * np.outer(margins, margins)
     # Dependence is first judged between kinds of agreement, where the counts are large, then between single levels.

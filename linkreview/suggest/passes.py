@@ -50,7 +50,7 @@ class _Keys:
     def information(self, agrees: Flags) -> Floats:
         """Roughly the weight of pairs with these (keys, pairs) agreements: each field's best key counts."""
         each = agrees * -np.log(self.chance)[:, None].astype(np.float32)
-        return sum(each[self.field == field].max(axis=0) for field in np.unique(self.field))
+        return np.sum([each[self.field == field].max(axis=0) for field in np.unique(self.field)], axis=0)
 
 
 def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ...]:

@@ -74,7 +74,9 @@ def test_the_tree_recovers_a_known_dependence():
     table = rng.dirichlet(np.ones(25)).reshape(5, 5)
     truth = table[PATTERNS[:, 1], PATTERNS[:, 2]] * np.array([0.1, 0.2, 0.7])[PATTERNS[:, 0]] / 3
     joint = LAYOUT.joint_margins(PATTERNS, truth * 1e9)
-    tree = fit_tree(LAYOUT, LAYOUT.normalised(np.diag(joint)), joint, 0 * joint, 0.0, 0 * joint, np.diag(joint) / 1e9)
+    tree = fit_tree(
+        LAYOUT, LAYOUT.normalised(np.diag(joint)), np.array([joint, 0 * joint]), 0.0, 0 * joint, np.diag(joint) / 1e9
+    )
     assert np.exp(tree.log_density(LAYOUT, PATTERNS)) == pytest.approx(truth, rel=1e-3)
 
 
