@@ -1,6 +1,7 @@
 """What follows from the decisions: the ledger, and the probabilities under it. Built when first needed."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -54,10 +55,12 @@ class Decided:
 class Live:
     """One run of the sampler, kept in step with the ledger."""
 
-    def __init__(self, fitted: Fitted, blocked: Blocked, sampled: Sampled, decided: Decided) -> None:
+    def __init__(
+        self, fitted: Fitted, blocked: Blocked, sampled: Sampled, decided: Decided, reviser: Reviser | None = None
+    ) -> None:
         self.fit, self.blocks, self.sampled, self.decided = fitted.fit, blocked.blocks, sampled, decided
         self._ready: tuple[State, int, Ready] | None = None
-        self._reviser: Reviser | None = None
+        self._reviser = reviser
         self._version = -1
 
     @property
@@ -160,14 +163,21 @@ class Follower:
 
     def warm(self, state: State, log: Sequence[Action]) -> None:
         """Do now, on a worker, what the first decision would otherwise wait for."""
-        if live := self.live(state, log):
-            live.revise()
-            for records in (live.decided.prepared.a, live.decided.prepared.b):
-                first = np.arange(min(1, len(records)), dtype=np.int32)
-                records.rows_of_keys(records.keys(first))
+        prepared, fitted, blocked = state.current_prepared, state.current_fitted, state.current_blocked
+        if not (prepared and fitted and blocked and (sampled := state.current_sampled)):
+            if log:
+                self.decided(state, log)
+            return
+        # The reviser is mostly numpy and the ledger mostly Python, so they can be built side by side.
+        with ThreadPoolExecutor(1) as pool:
+            reviser = pool.submit(Reviser, fitted.fit, blocked.blocks, sampled.posterior)
+            for records in (prepared.a, prepared.b):
+                records.rows_of_keys(records.keys(np.arange(min(1, len(records)))))
                 records.fingerprints  # noqa: B018 - it is worked out on first use
-        elif log:
-            self.decided(state, log)
+            decided = self.decided(state, log)
+        assert decided
+        self._live = Live(fitted, blocked, sampled, decided, reviser.result())
+        self._live.revise()
 
     def take_over(self, other: "Follower") -> None:
         """Use what a job built. Anything that does not fit is rebuilt, and decisions made since are applied."""
