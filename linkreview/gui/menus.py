@@ -34,6 +34,7 @@ class Menus:
         self._add(menu, "Save &as…", projects.ask_to_save, "Ctrl+Shift+S")
         menu.addSeparator()
         self._add(menu, "&Close the project", projects.new, "Ctrl+W")
+        self._for_projects = menu.actions()
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
         menu = bar.addMenu("&Edit")
@@ -67,6 +68,8 @@ class Menus:
         window = self._window
         self._undo.setEnabled(hasattr(window.page, "undo") and not window.projects.busy)
         self._redo.setEnabled(hasattr(window.page, "redo") and not window.projects.busy)
+        for action in self._for_projects:
+            action.setEnabled(window.projects.free)
         self._cancel.setEnabled(window.jobs.busy)
         for name, action in self._steps.items():
             action.setEnabled(window.step_bar.steps[name].isEnabled())

@@ -50,6 +50,11 @@ class Projects(QObject):
         return self._jobs.find(_FILE_JOB) is not None
 
     @property
+    def free(self) -> bool:
+        """Whether another project may take this one's place: no job that has to finish is running."""
+        return not any(job.urgent for job in self._jobs.shown)
+
+    @property
     def unnamed(self) -> bool:
         """Whether the project has a file, but under a name that the analyst did not choose."""
         path = self.linkage.path if self.linkage else None
@@ -91,7 +96,7 @@ class Projects(QObject):
 
     def ask_to_save(self) -> None:
         linkage = self.linkage
-        if not linkage or self.busy:
+        if not linkage or not self.free:
             return
         earlier, unnamed = linkage.path, self.unnamed
         name = f"linkage{PROJECT_SUFFIX}" if unnamed or not earlier else earlier.name
@@ -140,7 +145,7 @@ class Projects(QObject):
             if not self.linkage and make is not _empty:
                 self.new()
 
-        if not self.busy:
+        if self.free:
             self._jobs.run(title, work, take, failed=self._notice.error, ended=ended, key=_FILE_JOB, urgent=True)
 
     def _adopt(self, linkage: "Linkage") -> None:
@@ -161,6 +166,8 @@ class Projects(QObject):
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         _batch_windows.append(window)
         window.destroyed.connect(lambda: _batch_windows.remove(window))
+        if window.height() >= window.screen().availableSize().height():
+            window.setWindowState(Qt.WindowState.WindowMaximized)  # or its frame would push it off the screen
         window.show()
         self._notice.clear_error()
         if not (self.linkage and (self.linkage.path or self.unsaved)):
