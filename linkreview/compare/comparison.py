@@ -1,7 +1,7 @@
 """Two encoded files, ready to give the levels of any pair."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from typing import Literal
 
@@ -154,7 +154,6 @@ class Comparison:
         return representatives(self.shuffled_b, self.n_b)
 
     def _shuffled(self, side: Side, size: int) -> Ints:
-        rows, whole = np.arange(size), np.ones(size, np.int64)
-        for encoded in self.fields + self.blocking_fields:
-            whole = combined(whole, encoded.key("", side, rows) | 1)
+        rows = np.arange(size)
+        whole = reduce(combined, (encoded.key("", side, rows) | 1 for encoded in self.fields + self.blocking_fields))
         return np.argsort(whole).astype(np.int32)

@@ -47,51 +47,51 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
 
     others = [values[field.name] for field in fields if field.kind != "number"]
     for number, field in enumerate(fields):
-        if field.kind == "number" and (field.shift is None or field.cuts is None):
-            own = values[field.name]
-            numbers = read_numbers(own.texts)
-            field = field.replace(cuts=field.cuts or suggested_cuts(numbers[np.append(own.a[0], own.b[0])]))
-            if field.shift is None:
-                rows_a, rows_b = plain_pairs(others)
-                field = field.replace(shift=learned_shift(numbers[own.b[0][rows_b]] - numbers[own.a[0][rows_a]]))
-                if field.shift:
-                    values[field.name] = read_values(field, a, b, settings.a, settings.b)
-            fields[number] = field
+        if field.kind == "number":
+            fields[number] = _completed_number(field, values[field.name], others)
+            if fields[number].shift and field.shift is None:
+                values[field.name] = read_values(fields[number], a, b, settings.a, settings.b)
 
     encoded = []
     for number, field in enumerate(fields):
         progress.report("Tidying the values", 0.5 + number / len(fields) / 2)
         encoded.append(_encoded(field, values, settings.model.frequency))
     completed = {field.name: field for field in fields if field.name not in idle}
+    every_field = tuple(completed.get(field.name, field) for field in settings.fields or ())
     model = settings.model
     if model.context:
         model = model.replace(
-            traits_a=_traits(a, b, [field.a for field in settings.fields or ()])
-            if model.traits_a is None
-            else model.traits_a,
-            traits_b=_traits(b, a, [field.b for field in settings.fields or ()])
-            if model.traits_b is None
-            else model.traits_b,
+            traits_a=_traits(model.traits_a, a, b, {name for field in every_field for name in field.a}),
+            traits_b=_traits(model.traits_b, b, a, {name for field in every_field for name in field.b}),
         )
     return Comparison(
         len(a),
         len(b),
         tuple(field for field in encoded if field.settings.use == "compare"),
         tuple(field for field in encoded if field.settings.use == "block"),
-        settings.replace(
-            model=model, fields=tuple(completed.get(field.name, field) for field in settings.fields or ())
-        ),
+        settings.replace(model=model, fields=every_field),
         tuple(f"'{name}' {why}, so it is no evidence." for name, why in idle.items()),
-        tuple(a[name].codes for name in model.traits_a or ()),
-        tuple(b[name].codes for name in model.traits_b or ()),
+        tuple(a[name].codes for name in model.traits_a or () if model.context),
+        tuple(b[name].codes for name in model.traits_b or () if model.context),
     )
 
 
-def _traits(own: Table, other: Table, paired: list[tuple[str, ...]]) -> tuple[str, ...]:
-    """The categories that only this file has."""
-    used = {name for columns in paired for name in columns} | set(other.columns)
+def _completed_number(field: Field, own: Values, others: list[Values]) -> Field:
+    numbers = read_numbers(own.texts)
+    field = field.replace(cuts=field.cuts or suggested_cuts(numbers[np.append(own.a[0], own.b[0])]))
+    if field.shift is not None:
+        return field
+    rows_a, rows_b = plain_pairs(others)
+    return field.replace(shift=learned_shift(numbers[own.b[0][rows_b]] - numbers[own.a[0][rows_a]]))
+
+
+def _traits(chosen: tuple[str, ...] | None, own: Table, other: Table, paired: set[str]) -> tuple[str, ...]:
+    """Those chosen that the file still has; or else the categories that only this file has."""
+    if chosen is not None:
+        return tuple(name for name in chosen if name in own.columns)
     most = min(_MOST_TRAIT_VALUES, len(own) / 20)
-    return tuple(name for name, column in own.columns.items() if name not in used and 1 < len(column.values) <= most)
+    alone = (name for name in own.columns if name not in paired and name not in other.columns)
+    return tuple(name for name in alone if 1 < len(own[name].values) <= most)
 
 
 def _says_nothing(values: Values) -> str:

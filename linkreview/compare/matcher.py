@@ -72,14 +72,15 @@ def build_matcher(levels: Sequence[Level], features: Features, bands: Ints, outc
     for name, tag in features.tags.items():
         place[name] = len(columns)
         columns.append(tag)
-    members = [np.empty(0, np.int64)]
+    members: list[Ints] = [np.empty(0, np.int64)]
     for name, texts in features.sets.items():
         place[name] = len(columns)
         words, first, sizes, marks = _word_sets(texts, len(lengths))
         columns += [marks, first + sum(map(len, members)), sizes]
         members.append(words)
 
-    steps, limits = [], []
+    steps: list[list[int]] = []
+    limits = []
     for number, level in enumerate(levels):
         for way in level.ways:
             next_way = len(steps) + len(way)

@@ -1,6 +1,7 @@
 """How far a number has moved between the files, as age does between two censuses."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -19,9 +20,8 @@ def plain_pairs(fields: Sequence[Values]) -> tuple[Ints, Ints]:
     choices = [varied, *combinations(varied, len(varied) - 1)] if len(varied) > 2 else [varied] if varied else []
     found = [np.empty((2, 0), np.int64)]
     for chosen in choices:
-        keys_a, keys_b = (np.ones(codes.shape[1], np.int64) for codes in (chosen[0].a, chosen[0].b))
-        for values in chosen:
-            keys_a, keys_b = combined(keys_a, values.hashes[values.a[0]]), combined(keys_b, values.hashes[values.b[0]])
+        keys_a = reduce(combined, (values.hashes[values.a[0]] for values in chosen))
+        keys_b = reduce(combined, (values.hashes[values.b[0]] for values in chosen))
         numbering = Numbering()
         sides = numbering.add(keys_a), numbering.find(keys_b)
         size = len(numbering)

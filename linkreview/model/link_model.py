@@ -68,7 +68,7 @@ class LinkModel:
         """Whether a pair's own values support a link, not just the lack of anyone else to link to."""
         layout = self.layout
         supports = np.isin(layout.agreement, [Agreement.SAME, Agreement.CLOSE]) & (self._level_weights > 0)
-        support: Floats = supports * np.where(self.identifying[layout.field] & layout.same, 2.0, 1.0)
+        support = np.where(supports, 1.0 + (self.identifying[layout.field] & layout.same), 0.0)
         return (layout.total(levels, support) >= min(2, layout.fields)) & (self.weigh(levels) >= self.enough_weight)
 
     def chain(self, patterns: Levels, context: Floats | float = 0.0, theta: float = 0.0) -> WeightChain:

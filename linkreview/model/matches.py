@@ -83,8 +83,8 @@ def match_prior(layout: Layout, fields: Sequence[Field], u: Floats) -> LinkCount
     partial = layout.normalised(layout.mass * layout.share * ~layout.same)
     known = np.where(layout.same, (1 - error) * layout.mass, error * partial)
     levels = _PRIOR_LINKS * np.where(layout.missing, u, (1 - blank[layout.field]) * known)
-    levels = stated_prior(layout, fields, "m_prior", levels)
-    return LinkCounts(levels, _PRIOR_LINKS * inexact + 1e-12, _BAND_PRIOR_LINKS * layout.mass)
+    stated = stated_prior(layout, fields, "m_prior", levels)
+    return LinkCounts(stated, _PRIOR_LINKS * inexact + 1e-12, _BAND_PRIOR_LINKS * layout.mass)
 
 
 def fit_matches(layout: Layout, links: LinkCounts, messiness: bool, u: Floats, odds: Floats | None = None) -> Matches:
