@@ -1,5 +1,6 @@
 """One writer to a project."""
 
+import os
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ class Lock:
     """
 
     def __init__(self, project: Path) -> None:
-        real = project.resolve()
+        real = Path(os.path.realpath(project))  # resolve() would raise on a link to itself
         self._path = real.with_name(f".{real.name}.lock")
         connection = None
         try:

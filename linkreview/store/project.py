@@ -282,7 +282,7 @@ def _is_project(path: Path) -> bool:
 
 def _check_replaceable(path: Path, kind: Kind) -> None:
     """Only an empty file, or a project that holds no one's work, may be written over."""
-    if not path.exists() or (path.is_file() and path.stat().st_size == 0):
+    if not os.path.lexists(path) or (path.is_file() and path.stat().st_size == 0):
         return
     another_kind = InputError(f"{path} exists and is not a {kind}, so it will not be overwritten. Choose another name.")
     if not _is_project(path):
