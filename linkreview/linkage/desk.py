@@ -156,6 +156,6 @@ def outstanding(linkage: "Linkage") -> list[str]:
     if audit := latest_audit(linkage):
         if not estimate(audit.tallies()).complete:
             found.append(f"Audit {audit.sample.number} is not finished.")
-        if linkage.is_current(Stage.SAMPLE) and is_outdated(linkage, audit):
+        if linkage.is_current(Stage.SAMPLE) and is_outdated(linkage.ready, audit):
             found.append(f"The links have changed since audit {audit.sample.number} was drawn.")
     return found

@@ -10,6 +10,7 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.review.audit import Tally, allocate
 from linkreview.review.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, record_subject
+from linkreview.review.keys import Keyed
 from linkreview.review.ledger import Ledger
 from linkreview.review.standing import Entry
 
@@ -41,9 +42,9 @@ class AuditSample:
     links_mark: str
 
 
-def links_mark(ledger: Ledger, links: Ints) -> str:
+def links_mark(files: Sequence[Keyed], links: Ints) -> str:
     """The same for the same links between the same values, in whatever order the files are."""
-    prints_a, prints_b = (records.fingerprints[links[:, side]] for side, records in enumerate(ledger.records))
+    prints_a, prints_b = (records.fingerprints[links[:, side]] for side, records in enumerate(files))
     return f"{int(((prints_a | np.uint64(1)) * (prints_b ^ (prints_b >> np.uint64(29)))).sum()):x}"
 
 
@@ -82,7 +83,7 @@ def draw_sample(
         )
         for row, key in zip(rows.tolist(), own.keys(rows).tolist(), strict=True)
     )
-    return AuditSample(number, time, side, (*names, UNLINKED), tuple(sizes), items, links_mark(ledger, links))
+    return AuditSample(number, time, side, (*names, UNLINKED), tuple(sizes), items, links_mark(ledger.records, links))
 
 
 class PlacedSample:
@@ -94,20 +95,23 @@ class PlacedSample:
         self.rows = own.rows_of_keys(np.array([item.key for item in sample.items], object))
         self.partners = other.rows_of_keys(np.array([item.partner or "" for item in sample.items], object))
 
-    def answers(self) -> dict[int, tuple[Subject, Entry]]:
-        """The latest answer for each row."""
-        given = sorted(self._ledger.audit_answers(self.sample.number).items(), key=lambda each: each[1].action.number)
-        return {subject[self.sample.side]: (subject, entry) for subject, entry in given}
+    def answer(self, row: int) -> tuple[Subject, Entry] | None:
+        """The latest answer for this record."""
+        ledger, record = self._ledger, record_subject(self.sample.side, row)
+        given = [
+            (each, entry) for each in ledger.involving([record]) for entry in ledger.history(each, self.sample.number)
+        ]
+        return max(given, key=lambda each: ledger.step_of(each[1].action), default=None)
 
     def outcomes(self) -> list[str | None]:
         """For each item the field of `Tally` that it counts in, or None while it has no answer."""
-        answers, side = self.answers(), self.sample.side
+        side = self.sample.side
         outcomes: list[str | None] = []
         for item, row, partner in zip(self.sample.items, self.rows.tolist(), self.partners.tolist(), strict=True):
-            if row not in answers:
+            if not (answer := self.answer(row)):
                 outcomes.append("unsure" if row == NO_ROW else None)
                 continue
-            subject, entry = answers[row]
+            subject, entry = answer
             if entry.decision.verdict == "accept":
                 outcomes.append("right" if subject[1 - side] == partner else "other_partner")
             elif entry.decision.verdict in CLOSING_CODES:
@@ -127,11 +131,11 @@ class PlacedSample:
 
     def disagreements(self) -> list[Subject]:
         """The frozen links that an auditor did not find, and the links that they found instead."""
-        answers, side = self.answers(), self.sample.side
+        side = self.sample.side
         found = []
         for row, partner, outcome in zip(self.rows.tolist(), self.partners.tolist(), self.outcomes(), strict=True):
             if outcome in ("other_partner", "no_partner") and partner != NO_ROW:
                 found.append(record_subject(side, row, partner))
-            if outcome == "other_partner":
-                found.append(answers[row][0])
+            if outcome == "other_partner" and (answer := self.answer(row)):
+                found.append(answer[0])
         return found

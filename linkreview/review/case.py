@@ -156,6 +156,5 @@ def remarks_on(ledger: Ledger, subject: Subject) -> list[str]:
         remarks.append("Linked beforehand.")
     for other in sorted(ledger.claims_on(subject)):
         if claim := ledger.standing(other):
-            what = "The pair " if is_pair(other) else "The "
-            remarks.append(f"{what}{ledger.describe(other)} was {in_words(claim.entries[0])}.")
+            remarks.append(f"The {ledger.describe(other)} was {in_words(claim.entries[0])}.")
     return remarks

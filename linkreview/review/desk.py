@@ -39,7 +39,7 @@ from linkreview.review.differences import summary
 from linkreview.review.households import Households, Line, crossed_members, household_lines
 from linkreview.review.ledger import Conflict
 from linkreview.review.lists import Listing, ListName, View
-from linkreview.review.outlook import probability_of
+from linkreview.review.outlook import likely_partner, probability_of
 from linkreview.review.reviewers import is_own_case
 from linkreview.review.search import SearchIndex
 from linkreview.review.worklist import Worklist
@@ -183,13 +183,22 @@ class Desk:
             return None
         lines, others, weighing = lay_out(self.bench, self.pair)
         if audit := self.listing.audit:
-            answer = audit.answers().get(side_and_row(self.subject)[1])
-            remarks = [f"Answered: {self.ledger.describe(answer[0])} {in_words(answer[1])}."] if answer else []
+            answer = audit.answer(side_and_row(self.subject)[1])
+            remarks = [f"Answered: {self.ledger.describe(answer[0])}, {in_words(answer[1])}."] if answer else []
         else:
             remarks = [text for each in {self.subject: 0, self.pair: 0} for text in remarks_on(self.ledger, each)]
-            remarks = list(dict.fromkeys(filter(None, [*remarks, self.bench.why_queued(self.subject)])))
+            remarks = list(dict.fromkeys(filter(None, [*remarks, self.bench.why_queued(self.subject), self._taken()])))
         shown = (self.options, self.looking_at, self.pair, lines, others, weighing, self.household(), remarks)
         return Case(self.subject, *shown)
+
+    def _taken(self) -> str:
+        """What accepting the option on show would cost, if its record has a likely link that nobody has decided."""
+        option = self.options[self.looking_at] if self.options else None
+        if option is None or option.side is None or not option.taken or self.ledger.claims_on(option.subject):
+            return ""
+        partner = likely_partner(self.bench, option.side, option.subject[option.side])
+        other = self.summary(1 - option.side, partner)
+        return f"Accepting this undoes the link of the record in {'AB'[option.side]} with {other}."
 
     def household(self) -> list[Line]:
         lines = household_lines(self.bench, self.households, self.pair, self.blind)

@@ -79,7 +79,6 @@ class Ledger:
         self._undo: dict[str, list[str]] = defaultdict(list)
         self._redo: dict[str, list[str]] = defaultdict(list)
         self._entries: dict[tuple[int, Subject], list[Entry]] = defaultdict(list)
-        self._audited: dict[int, set[Subject]] = defaultdict(set)
         # What was said of each subject alone, and what stands once claims on the same record are set against it.
         self._said: dict[Subject, Standing] = {}
         self._standing: dict[Subject, Standing] = {}
@@ -116,10 +115,6 @@ class Ledger:
     def history(self, subject: Subject, audit: int = 0) -> list[Entry]:
         """Everything said of a subject and not undone, oldest first."""
         return [entry for entry in self._entries.get((audit, subject), ()) if entry.action.uid not in self._undone]
-
-    def audit_answers(self, audit: int) -> dict[Subject, Entry]:
-        histories = ((subject, self.history(subject, audit)) for subject in self._audited[audit])
-        return {subject: said[-1] for subject, said in histories if said and said[-1].decision.verdict != "clear"}
 
     def subjects_of(self, action: Action) -> list[Subject]:
         """What an action decided, undid or redid, in the order given."""
@@ -252,18 +247,18 @@ class Ledger:
         for ruling in rulings:
             subject = ruling.subject
             if ruling.verdict in (RECORD_CODES if is_pair(subject) else ("accept", "reject")):
-                raise InputError(f"'{ruling.verdict}' cannot be said of {self.describe(subject)}.")
+                raise InputError(f"'{ruling.verdict}' cannot be said of the {self.describe(subject)}.")
             if said.setdefault(subject, ruling).verdict != ruling.verdict:
                 both = f"'{said[subject].verdict}' and '{ruling.verdict}'"
-                raise InputError(f"{self.describe(subject)} is given both {both}. Keep one of them.")
+                raise InputError(f"The {self.describe(subject)} is given both {both}. Keep one of them.")
             for record in records_of(subject) if ruling.verdict in CLAIMS else ():
                 if claimed.setdefault(record, subject) != subject:
-                    both = f"{self.describe(claimed[record])} and {self.describe(subject)}"
+                    both = f"The {self.describe(claimed[record])} and the {self.describe(subject)}"
                     raise InputError(f"{both} share a record, and a record has one partner at most. Keep one of them.")
 
     def describe(self, subject: Subject) -> str:
-        ids = [f"'{records.ids[row]}'" for records, row in zip(self.records, subject, strict=True) if row != NO_ROW]
-        return f"({', '.join(ids)})" if is_pair(subject) else f"record {ids[0]}"
+        ids = [str(records.ids[row]) for records, row in zip(self.records, subject, strict=True) if row != NO_ROW]
+        return f"pair {ids[0]} and {ids[1]}" if is_pair(subject) else f"record {ids[0]}"
 
     def _adjudicates(self, ruling: Ruling) -> bool:
         after_a_batch = not self.batch and any(entry.action.batch for entry in self.history(ruling.subject))
@@ -281,8 +276,6 @@ class Ledger:
             for record in records_of(subject):
                 self._said_with[record].add(subject)
             self._entries[action.audit, subject].append(Entry(action, decision, outdated))
-        if action.audit:
-            self._audited[action.audit].update(subjects)
 
     def _stack(self, action: Action) -> None:
         undo, redo = self._undo[action.reviewer], self._redo[action.reviewer]

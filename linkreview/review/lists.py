@@ -31,7 +31,7 @@ class ListName(StrEnum):
 
 
 ORDERED_LISTS = (ListName.QUEUE, ListName.UNSURE, ListName.ADJUDICATION)
-_UNLINKED = (ListName.UNLINKED_A, ListName.UNLINKED_B)
+UNLINKED_LISTS = (ListName.UNLINKED_A, ListName.UNLINKED_B)
 _SET_ASIDE: tuple[State, ...] = ("unsure", "refer", "disputed")
 _STATES: dict[ListName, tuple[State, ...]] = {
     ListName.UNSURE: ("unsure",),
@@ -94,7 +94,7 @@ class Listing:
         self._side = self.audit.sample.side if self.audit else int(view.name == ListName.UNLINKED_B)
         self._words = [[search_index(side).holding(word) for side in (0, 1)] for word in query_words(view.filter.text)]
         self.items: Worklist
-        if view.name in (*_UNLINKED, ListName.ALL, ListName.AUDIT):
+        if view.name in (*UNLINKED_LISTS, ListName.ALL, ListName.AUDIT):
             subjects = self._fixed_members(households)
             subjects = subjects[self._passes_filter(subjects)]
             self.items = Checklist(subjects, self._done(subjects))
@@ -189,7 +189,7 @@ class Listing:
             return ~ledger.constraints_on(*subjects.T).open(*subjects.T)
         rows = subjects[:, side]
         if self.audit:
-            return np.isin(rows, list(self.audit.answers()))
+            return np.array([self.audit.answer(row) is not None for row in rows.tolist()], bool)
         done = likely_partners(self._bench, side, rows) != NO_ROW
         coded = (*RECORD_CODES, *_SET_ASIDE)
         if len(rows) < ledger.count(*coded):

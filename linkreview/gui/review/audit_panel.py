@@ -13,7 +13,8 @@ from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
 from linkreview.linkage import desk_audit
 from linkreview.linkage.desk import ProjectBench, send_to_review
-from linkreview.review.audit import Estimate, estimate, sample_size
+from linkreview.review.audit import AuditEstimate, Estimate, estimate, sample_size
+from linkreview.review.audit_sample import AuditSample
 from linkreview.review.decisions import day_of
 from linkreview.review.desk import Desk
 from linkreview.review.ledger import as_pairs
@@ -65,20 +66,31 @@ class AuditPanel(Panel):
         self._plan()
         audit = desk.audit
         self.review_button.setEnabled(audit is not None)
-        self.reopen_button.setEnabled(audit is not None and bool(audit.disagreements()))
+        self.reopen_button.setEnabled(False)
         if audit is None:
             self.caution.setText("No sample has been drawn yet.")
             return
-        found, sample = estimate(audit.tallies()), audit.sample
+        ready = self.linkage.ready
+
+        def work(_: object) -> tuple[AuditEstimate, bool]:
+            return estimate(audit.tallies()), desk_audit.is_outdated(ready, audit)
+
+        def show(result: tuple[AuditEstimate, bool]) -> None:
+            self._show_result(audit.sample, *result)
+
+        self.page.run("Scoring the audit", work, show, key="audit result", quiet=True)
+
+    def _show_result(self, sample: AuditSample, found: AuditEstimate, outdated: bool) -> None:
+        self.reopen_button.setEnabled(any(stratum.errors for stratum in found.strata))
         self._result.title.setText(f"Audit {sample.number}, drawn on {day_of(sample.time)}")
         self.precision.set(*_in_words(found.precision))
         self.recall.set(*_in_words(found.recall))
-        file = desk.ledger.records[sample.side].table.name
+        file = self.desk.ledger.records[sample.side].table.name
         self.answered.set(
             f"{sum(each.answered for each in found.strata):,} of {len(sample.items):,}", f"records of {file}"
         )
         cautions = [] if found.complete else ["These figures are provisional until the whole sample has been checked."]
-        if desk_audit.is_outdated(self.linkage, audit):
+        if outdated:
             cautions.append("The links have changed since this sample was drawn: it describes them as they were.")
         self.caution.setText(" ".join(cautions))
         rows = [
@@ -112,8 +124,12 @@ class AuditPanel(Panel):
             if dialogs.ask(self, "Start another audit?", question, DRAW_AGAIN) != DRAW_AGAIN:
                 return
         with self.page.notice.catching():
-            self.desk.audit = desk_audit.draw_audit(self.linkage, self.links.value(), self.unlinked.value())
-            self.opened.emit(ListName.AUDIT)
+            draw = desk_audit.audit_job(self.linkage, self.links.value(), self.unlinked.value())
+            self.page.run("Drawing the sample", lambda _: draw(), self._drawn, key="audit sample")
+
+    def _drawn(self, sample: AuditSample) -> None:
+        self.desk.audit = desk_audit.keep_audit(self.linkage, sample)
+        self.opened.emit(ListName.AUDIT)
 
     def _reopen(self) -> None:
         assert self.desk.audit

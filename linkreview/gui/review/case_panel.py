@@ -131,6 +131,6 @@ class CasePanel(QWidget):
         text = ""
         if figures and option and case.weighing:
             known = desk.bench.candidates.find(np.array([case.pair]))[0] >= 0 or option.probability
-            chance = f"Probability {as_probability(option.probability or 0)}" if known else "Not a candidate"
+            chance = f"Probability {as_probability(option.probability or 0)}" if known else "Outside the blocks"
             text = f"{chance} · weight {case.weighing.weight:.1f}".replace("-", "−")
         self.probability.setText(text)

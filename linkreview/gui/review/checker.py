@@ -51,6 +51,7 @@ class PairCheck:
 
 class PairChecker(QWidget):
     finished = Signal()
+    intro = "Are these one person? Press A for yes or R for no, and Finish when you have seen enough."
 
     def __init__(self, check: PairCheck) -> None:
         super().__init__()

@@ -81,6 +81,11 @@ class DeskView(QWidget):
     def finished(self) -> bool:
         return self._stack.currentWidget() is self._done
 
+    @property
+    def listing(self) -> bool:
+        """Whether a list is being made."""
+        return self._jobs.find(_LISTING) is not None
+
     def set_desk(self, desk: Desk | None, reasons: Sequence[str] = ()) -> None:
         """With None, what is on show stays, and waits for the next desk."""
         for key in (_LISTING, _LOOKING):
@@ -177,7 +182,7 @@ class DeskView(QWidget):
         return acts
 
     def _ready_desk(self) -> Desk | None:
-        return None if self._jobs.find(_LISTING) else self.desk
+        return None if self.listing else self.desk
 
     def _move(self, move: Callable[[Desk], object]) -> None:
         if desk := self._ready_desk():

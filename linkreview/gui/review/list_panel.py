@@ -14,7 +14,7 @@ from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, duration
 from linkreview.review.decisions import DEFINITE, WORDS, Subject, is_pair, side_and_row
 from linkreview.review.desk import Desk
-from linkreview.review.lists import ORDERED_LISTS, Filter, ListName, View
+from linkreview.review.lists import ORDERED_LISTS, UNLINKED_LISTS, Filter, ListName, View
 from linkreview.review.outlook import probability_of
 from linkreview.review.pace import seconds_a_decision
 from linkreview.review.worklist import Checklist
@@ -105,7 +105,7 @@ class ListPanel(QWidget):
         }
         self.only.set_options({_ANY: "No filter", _CONTESTED: "With a serious rival"} | by_field)
         self.only.set_value((wanted.field, wanted.agreement, wanted.contested))
-        self.only.setEnabled(view.name not in (ListName.UNLINKED_A, ListName.UNLINKED_B, ListName.AUDIT))
+        self.only.setEnabled(view.name not in (*UNLINKED_LISTS, ListName.AUDIT))
         self.useful_first.setChecked(view.most_useful_first)
         self.useful_first.setEnabled(view.name in ORDERED_LISTS)
         if not self.search.hasFocus():
@@ -171,8 +171,11 @@ class _Rows:
         self._stretches: dict[int, list[tuple[Subject, float]]] = {}
 
     def text(self, place: int) -> str:
-        subject = self._row(place)[0]
-        return self._desk.summary(*side_and_row(subject)) or self._desk.ledger.describe(subject)
+        desk, subject = self._desk, self._row(place)[0]
+        side, row = side_and_row(subject)
+        homes, by_household = desk.households[side].of_row, desk.view.name in UNLINKED_LISTS
+        housemate = by_household and place > 0 and homes[row] == homes[self._row(place - 1)[0][side]]
+        return "    " * bool(housemate) + (desk.summary(side, row) or desk.ledger.describe(subject))
 
     def status(self, place: int) -> str:
         desk, (subject, probability) = self._desk, self._row(place)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
@@ -52,6 +52,7 @@ class ReviewPage(Page):
         self._pending: list[Callable[[], object]] = []
         self._first_view = View()
         self._prepared = False
+        self._had_focus: QWidget | None = None
         self._indexed: object = None
         self._stack = QStackedWidget()
         self._stack.addWidget(self.view)
@@ -82,6 +83,7 @@ class ReviewPage(Page):
         self.name_button.setText(f"Reviewer: {self.reviewer.replace('&', '&&')}")
         sampled = linkage.is_current(Stage.SAMPLE)
         self.tabs.setVisible(sampled and not self.checker)
+        self._show_intro()
         self.learn_button.setVisible(sampled and not self.checker)
         self.learn_button.setEnabled(sampled and bool(linkage.log) and not jobs.find(_LEARNING))
         if self.checker:
@@ -124,7 +126,6 @@ class ReviewPage(Page):
             self.checker.finished.connect(check.finished)
         self._stack.setEnabled(True)
         self._stack.setCurrentIndex(self._stack.addWidget(self.checker))
-        self.set_intro("Are these one person? Press A or R. Finish when you have seen enough.")
         self.refresh()
         self.checker.setFocus()
 
@@ -173,7 +174,9 @@ class ReviewPage(Page):
 
     def _open_desk(self, again: bool = False) -> None:
         self.view.set_desk(None)
-        self._stack.setEnabled(self._stack.currentWidget() is self.view)
+        if self._stack.isEnabled() and isinstance(panel := self._stack.currentWidget(), Panel):
+            self._had_focus = panel.focusWidget()
+            self._stack.setEnabled(False)
         if self.workspace.jobs.find(_OPENING) and not again:
             return
         linkage, earlier, reviewer = self.linkage, self.desk, self.reviewer
@@ -210,10 +213,13 @@ class ReviewPage(Page):
             self.view.set_desk(desk, band.reasons)
             if was_covered:
                 self._focus()
+            elif self._had_focus:
+                self._had_focus.setFocus()
+            self._had_focus = None
             if self._indexed is not desk.ledger.records[0]:
                 self._indexed = desk.ledger.records[0]
                 self.run("Indexing", desk.prepare_search, key="review index", quiet=True)
-        if band != self._band or desk.listing.version != desk.ledger.version:
+        if band != self._band or (desk.listing.version != desk.ledger.version and not self.view.listing):
             self._band = band
             self.view.bar.offer_reasons(band.reasons)
             self.view.show_view(desk.view)
@@ -242,8 +248,14 @@ class ReviewPage(Page):
             self._stack.addWidget(panel)
         self._stack.setCurrentWidget(self.panels.get(name, self.view))
         self._stack.setEnabled(not kind or self.bench is not None)
-        self.set_intro(kind.intro if kind else self.intro)
+        self._show_intro()
         self._show_panel()
+
+    def _show_intro(self) -> None:
+        shown = self._stack.currentWidget()
+        intro = shown.intro if isinstance(shown, Panel | PairChecker) else self.intro
+        ready = self.checker or self.linkage.is_current(Stage.SAMPLE)
+        self.set_intro(intro if ready else "Here you decide the pairs of which the model is unsure.")
 
     def _show_panel(self) -> None:
         panel = self._stack.currentWidget()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from linkreview.gui.review.painting import CENTRE, RIGHT, as_probability, bold, panel, smaller, smooth_painter, write
@@ -25,6 +25,7 @@ class RivalList(QWidget):
         self.options: Sequence[Option] = ()
         self.looking_at = 0
         self.probabilities_shown = True
+        self._value_lines = 1
         self._describe: Describe = lambda option: ("", "")
 
     def show_options(self, options: Sequence[Option], looking_at: int, describe: Describe, probabilities: bool) -> None:
@@ -34,7 +35,7 @@ class RivalList(QWidget):
         self._fit()
 
     def area_of(self, place: int) -> QRectF:
-        height = 2.7 * self.fontMetrics().height() + 8
+        height = (1 + 0.87 * self._value_lines) * self.fontMetrics().height() + 8
         return QRectF(0, place * height, self.width(), height)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -53,7 +54,15 @@ class RivalList(QWidget):
             for place in range(first, min(last + 1, len(self.options))):
                 self._paint_option(painter, place)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # Only narrowing counts: the scroll bar going away must not bring it back.
+        if event.size().width() < event.oldSize().width() or event.oldSize().width() < 0:
+            self._fit()
+
     def _fit(self) -> None:
+        measure = QFontMetrics(smaller(self.font())).horizontalAdvance
+        widest = max((measure(self._describe(option)[1]) for option in self.options[:NUMBERED_OPTIONS]), default=0)
+        self._value_lines = 1 if widest < self.width() - self.fontMetrics().height() - 20 else 2
         self.setMinimumHeight(int(self.area_of(len(self.options)).top()))
         self.update()
 
@@ -78,8 +87,10 @@ class RivalList(QWidget):
         room = painter.fontMetrics().horizontalAdvance(right) + 8
         write(painter, top.adjusted(0, 0, -room, 0), heading, shades.muted, small)
         painter.setPen(QColor(shades.muted if option.state == "reject" else shades.text))
-        lines = QRectF(top.left(), top.bottom(), top.width(), 2 * painter.fontMetrics().height())
-        fitted = painter.fontMetrics().elidedText(values, Qt.TextElideMode.ElideRight, int(1.75 * top.width()))
+        lines = QRectF(top.left(), top.bottom(), top.width(), self._value_lines * painter.fontMetrics().height())
+        fitted = painter.fontMetrics().elidedText(
+            values, Qt.TextElideMode.ElideRight, int((0.75 * self._value_lines + 0.25) * top.width())
+        )
         painter.drawText(lines, Qt.TextFlag.TextWordWrap, fitted)
 
 

@@ -76,7 +76,9 @@ class TeamPanel(Panel):
         waiting = len(ledger.waiting("refer", "disputed"))
         self.waiting.set(f"{waiting:,}", "disagreements and referrals")
         self.adjudicate_button.setEnabled(waiting > 0)
-        overall = agreement(ledger)
+        self.page.run("Measuring agreement", lambda _: agreement(ledger), self._show_agreement, key="kappa", quiet=True)
+
+    def _show_agreement(self, overall: Agreement) -> None:
         self.agreed.set(_share(overall), f"of {count(overall.compared, 'pair')}")
         self.kappa.set(_kappa(overall), "agreement beyond chance")
         rows = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from linkreview.gui.widgets.text import count
 from linkreview.review.case import in_words
-from linkreview.review.decisions import WORDS, Action, Ruling, is_pair
+from linkreview.review.decisions import WORDS, Action, Ruling
 from linkreview.review.desk import Desk
 from linkreview.review.ledger import Conflict, Ledger
 from linkreview.review.lists import ListName
@@ -30,7 +30,7 @@ def conflicting(ledger: Ledger, conflicts: Sequence[Conflict]) -> str:
     lines = []
     for subject, verdict, entry in dict.fromkeys(conflict[1:] for conflict in conflicts):
         what = in_words(entry) if entry else WORDS[verdict]
-        lines.append(f"The {'pair ' * is_pair(subject)}{ledger.describe(subject)} was {what}.")
+        lines.append(f"The {ledger.describe(subject)} was {what}.")
     more = [f"… and {len(lines) - _CONFLICTS_LISTED:,} more."] if len(lines) > _CONFLICTS_LISTED else []
     return "\n".join(["This conflicts with an earlier decision.", "", *lines[:_CONFLICTS_LISTED], *more])
 
@@ -55,4 +55,4 @@ def finished(desk: Desk) -> tuple[str, str]:
     if name == ListName.AUDIT:
         return "Your part of the audit is done", "The Audit tab has the precision and the recall."
     heading = "The queue is done" if name == ListName.QUEUE else "Nothing is left in this list"
-    return heading, " ".join([*left, "Everything is saved, and undo still works."])
+    return heading, " ".join([*left, "Everything is saved, and undo still works. Press L for another list."])
