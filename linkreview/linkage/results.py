@@ -84,7 +84,7 @@ class Results:
     def audit_caveat(self) -> str:
         """Why the audit's figures may not describe the accepted links, if there is a reason."""
         sample = latest_audit(self.linkage)
-        if sample and is_outdated(self.linkage, sample):
+        if sample and is_outdated(self.ready, sample):
             return "of earlier links"
         return "unfinished" if self.audit and not self.audit.complete else ""
 

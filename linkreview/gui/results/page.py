@@ -164,7 +164,7 @@ class ResultsPage(Page):
         ):
             figure.setVisible(estimate is not None)
             value, interval = rate_cells(estimate)
-            figure.set(value, "\n".join(filter(None, (interval, headline and headline.audit_caveat))))
+            figure.set(value, f"{interval}\n{headline.audit_caveat}".strip() if headline else "")
 
     def _export(self) -> None:
         def table(results: Results, progress: Progress) -> Any:

@@ -13,8 +13,9 @@ from linkreview.gui.review.column_picker import ColumnPicker
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.results import Results
+from linkreview.linkage.results import Results, prepared
 from linkreview.linkage.results_bounds import Bounds
+from linkreview.linkage.results_columns import MOST_GROUPS
 from linkreview.linkage.results_groups import link_rates, names_people, publishable, suggested_groups
 from linkreview.linkage.results_report import report_html
 
@@ -69,7 +70,9 @@ class ReportTab(Tab):
 
     def _offer_groups(self, ticked: tuple[str, ...]) -> None:
         side = self.file.value
-        self.groups.offer((name for name in self.columns(side) if not names_people(self.linkage, side, name)), ticked)
+        columns = prepared(self.linkage, side).compared.columns
+        coarse = (name for name, cells in columns.items() if len(cells.values) <= MOST_GROUPS)
+        self.groups.offer((name for name in coarse if not names_people(self.linkage, side, name)), ticked)
         if self.isVisible():
             self.wake()
 

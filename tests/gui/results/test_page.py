@@ -6,9 +6,11 @@ from PySide6.QtCore import Qt
 
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.gui.results.page import ResultsPage
+from linkreview.linkage.desk_audit import draw_audit
 from linkreview.linkage.facade import Linkage
 from linkreview.linkage.results_releases import releases
 from linkreview.records.table import Column, Table
+from linkreview.review.decisions import Ruling
 from linkreview.settings.design import Design, Scope
 from tests.linkage.made import read_links, read_rows, sampled, say
 
@@ -84,6 +86,19 @@ def test_the_export_leaves_out_what_awaits_review_and_says_so(user, linkage, ans
     answers.append(linkage.file("a"))
     user.click(page.export)
     assert "never replaces" in page.notice.text
+
+
+def test_audit_figures_say_when_they_are_of_earlier_links(user, linkage, settle):
+    precision = user.page.audited[0]
+    assert not precision.isVisible()
+    audit, links = draw_audit(linkage, 30, 0), linkage.links().final()
+    agreeing = [Ruling(int(a), int(b), "accept") for a, b in zip(links.a, links.b, strict=True)]
+    linkage.record([linkage.ledger.draft(agreeing, "Zoe", audit=audit.sample.number)])
+    settle(user.page)
+    assert precision.isVisible() and precision.value.text() == "100.0%" and "earlier" not in precision.note.text()
+    say(linkage, links.a[0], links.b[0], "reject")
+    settle(user.page)
+    assert "of earlier links" in precision.note.text()
 
 
 def test_the_other_tables(user, linkage, answers, tmp_path):
