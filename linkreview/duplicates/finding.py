@@ -22,6 +22,7 @@ from linkreview.model.link_model import LinkModel
 from linkreview.records.prepare import Records, prepare
 from linkreview.records.table import Table
 from linkreview.settings import Settings
+from linkreview.settings.comparison import Pass
 from linkreview.settings.design import Side
 from linkreview.settings.estimation import ModelSettings
 from linkreview.suggest.columns import suggest_columns
@@ -30,7 +31,7 @@ from linkreview.suggest.passes import suggest_passes
 MOST_PAIRS = 5_000_000
 _LEAST_PROBABILITY = 0.05
 _CLEAR_LEAD = 3.0
-_MOST_RELATIVES = 0.2
+_MOST_DEALS, _MOST_RELATIVES, _FEW_LINKS = 4, 0.12, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +60,7 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     if len(records) < 2:
         raise InputError(f"Only one record of {table.name} passes the filter, so it has no duplicates.")
     comparison = encode(records.compared, records.compared, settings, progress).within("a")
-    halves = _halves(comparison)
-    passes = suggest_passes(halves, progress)
-    model = _fitted_model(halves, halves.settings.replace(passes=passes), progress)
+    model, passes = _fitted_model(comparison, progress)
 
     planned = plan(comparison, passes, progress)
     scan = count_patterns(planned.tiles(), len(comparison.fields), progress, "Comparing the file with itself")
@@ -98,31 +97,33 @@ def _for_one_file(settings: Settings, side: Side) -> Settings:
     return Settings(seed=settings.seed, a=file, b=file, fields=fields, left_out=left_out, model=model)
 
 
-def _halves(comparison: Comparison) -> Comparison:
-    dealt = np.random.default_rng(comparison.settings.seed).permutation(comparison.shuffled_a)
-    left, right = dealt[::2], dealt[1::2]
+def _fitted_model(comparison: Comparison, progress: Progress) -> tuple[LinkModel, tuple[Pass, ...]]:
+    """Housemates outnumber duplicates, so a fit can take them for links. The file is then dealt again, with the
+    duplicates found so far kept across the halves, where they stand out better."""
+    rng = np.random.default_rng(comparison.settings.seed)
+    across, passes, tries = np.empty((0, 2), np.int32), None, []
+    for _ in range(_MOST_DEALS):
+        rest = rng.permutation(comparison.shuffled_a[~np.isin(comparison.shuffled_a, across)])
+        left, right = np.append(across[:, 0], rest[::2]), np.append(across[:, 1], rest[1::2])
+        halves = _between(comparison, left, right)
+        passes = suggest_passes(halves, progress) if passes is None else passes
+        fitted = fit(halves, halves.settings.replace(passes=passes), Constraints(), progress)
+        pairs, chances = np.stack([fitted.a, fitted.b], axis=1), fitted.rough_probability
+        relatives = could_be_relatives(halves, fitted.model, pairs, fitted.patterns[fitted.pattern])
+        tries.append((chances[relatives].sum() / (chances.sum() + _FEW_LINKS), fitted.model))
+        if tries[-1][0] <= _MOST_RELATIVES:
+            break
+        links = pairs[fitted.best_links[~relatives[fitted.best_links]]]
+        across = np.stack([left[links[:, 0]], right[links[:, 1]]], axis=1)
+    return min(tries, key=lambda entry: entry[0])[1], passes or ()
 
+
+def _between(comparison: Comparison, left: Ints, right: Ints) -> Comparison:
     def across(fields: tuple[EncodedField, ...]) -> tuple[EncodedField, ...]:
         return tuple(field.between("a", left, "a", right) for field in fields)
 
-    return replace(
-        comparison,
-        n_a=len(left),
-        n_b=len(right),
-        fields=across(comparison.fields),
-        blocking_fields=across(comparison.blocking_fields),
-        one_file=False,
-    )
-
-
-def _fitted_model(halves: Comparison, settings: Settings, progress: Progress) -> LinkModel:
-    """Housemates outnumber duplicates, so a fit can take them for links. It is then made again with them ruled out."""
-    fitted = fit(halves, settings, Constraints(), progress)
-    pairs = np.stack([fitted.a, fitted.b], axis=1)
-    relatives = could_be_relatives(halves, fitted.model, pairs, fitted.patterns[fitted.pattern])
-    if fitted.rough_probability[relatives].sum() > _MOST_RELATIVES * fitted.rough_probability.sum():
-        fitted = fit(halves, settings, Constraints(rejected=pairs[relatives]), progress)
-    return fitted.model
+    fields, blocking = across(comparison.fields), across(comparison.blocking_fields)
+    return replace(comparison, n_a=len(left), n_b=len(right), fields=fields, blocking_fields=blocking, one_file=False)
 
 
 def _torn(pairs: Ints, log_odds: Floats, likely: Flags) -> Flags:

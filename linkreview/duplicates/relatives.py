@@ -64,10 +64,11 @@ def _two_names(field: EncodedField, pairs: Ints, levels: Levels) -> Flags:
     counts = np.bincount(np.concatenate([a, b]), minlength=len(field.values.texts)) / (1 + np.array_equal(a, b))
     rarer, commoner = np.sort([counts[a[pairs[:, 0]]], counts[b[pairs[:, 1]]]], axis=0)
     usual = np.median(counts[a[a > 0]]) if a.any() else 0
-    typo = _RARER_AS_A_TYPO * rarer < np.maximum(commoner, usual * ~at(_FAINT))
+    known = np.fromiter(map(given_names().__contains__, field.values.texts), bool)
+    listed = known[a[pairs[:, 0]]] * 1 + known[b[pairs[:, 1]]]
+    typo = _RARER_AS_A_TYPO * rarer < np.maximum(commoner, usual * ~(at(_FAINT) & (listed > 0)))
     typo |= at(("one typo",)) & (rarer < 3)
-    listed = np.fromiter(map(given_names().__contains__, field.values.texts), bool)
-    typo &= ~(listed[a[pairs[:, 0]]] & listed[b[pairs[:, 1]]])
+    typo &= listed < 2
     return at(_TWO_NAMES) | ~(at(_ONE_NAME) | typo)
 
 
