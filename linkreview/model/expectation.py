@@ -82,11 +82,11 @@ class _Fitting:
         self.identical = identical_pairs(problem.plan, layout) if evidence.unit else np.full(layout.size, np.nan)
         u = fit_margins(layout, self.tables, evidence.unit, self.identical)
         self.strangers = independent(layout, u)
-        files = [comparison.within("a"), comparison.within("b")] if problem.settings.relatives else []
-        self.kinds = learn_kinds(files, problem.passes, layout, u, problem.progress)
 
         self.prior = match_prior(layout, [field.settings for field in comparison.fields], u)
         self.matches = fit_matches(layout, self.prior, problem.settings.messiness, u)
+        files = [comparison.within("a"), comparison.within("b")] if problem.settings.relatives else []
+        self.kinds = learn_kinds(files, problem.passes, layout, self.matches.margins, u, problem.progress)
         self.couplings = Edges.none(layout)
         self.context: tuple[Floats, Floats] = np.zeros(comparison.n_a), np.zeros(comparison.n_b)
         accepted = problem.accepted_patterns()

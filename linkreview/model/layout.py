@@ -74,10 +74,6 @@ class Layout:
         numbers = numbering.add(pattern_keys(np.ascontiguousarray(patterns.T)))
         return patterns[representatives(numbers, len(numbering))], numbers
 
-    def merged(self, patterns: Levels, counts: Floats) -> tuple[Levels, Floats]:
-        distinct, places = self.distinct(patterns)
-        return distinct, sums_by(places, counts)
-
     def span(self, field: int) -> slice:
         return slice(self.starts[field], self.starts[field + 1])
 

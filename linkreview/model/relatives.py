@@ -13,7 +13,7 @@ from linkreview.compare.blocking import plan
 from linkreview.compare.comparison import Comparison
 from linkreview.compare.hashing import Numbering
 from linkreview.compare.levels import Agreement
-from linkreview.core.arrays import Flags, Floats, Levels
+from linkreview.core.arrays import Flags, Floats, Levels, sums_by
 from linkreview.core.progress import Progress
 from linkreview.model.evidence import gather, thinned
 from linkreview.model.layout import Layout
@@ -25,6 +25,7 @@ _MOST_KINDS, _MOST_PATTERNS, _STEPS = 8, 3000, 8
 _LEAST_GAIN = 15.0
 # Chance agreement on a field that can tell two people apart is rarer than this.
 _TELLING = 0.04
+_HEAVILY_AGAINST = 0.2
 # m learns as if relatives were this many times commoner. It is free to take any shape, so where links are few it
 # would otherwise win over whatever relatives their kinds describe a little less well than it can.
 CAUTION = 3.0
@@ -50,24 +51,30 @@ class _Within:
 
 
 def learn_kinds(
-    files: Sequence[Comparison], passes: Sequence[Pass], layout: Layout, u: Floats, progress: Progress
+    files: Sequence[Comparison], passes: Sequence[Pass], layout: Layout, m: Floats, u: Floats, progress: Progress
 ) -> Kinds:
     """From the pairs within each file. Kinds that look like one person entered twice are left out."""
     plain = layout.without_bands
     found = [_within(file, passes, layout, progress) for file in files if file.n_a > 2]
     if not sum(len(file.counts) for file in found):
         return Kinds(np.empty((0, layout.size)), np.empty(0))
-    patterns, counts = plain.merged(np.vstack([f.patterns for f in found]), np.concatenate([f.counts for f in found]))
+    patterns, places = plain.distinct(np.vstack([file.patterns for file in found]))
+    ends = np.cumsum([len(file.counts) for file in found])[:-1]
+    counts = np.array(
+        [sums_by(own, file.counts, len(patterns)) for own, file in zip(np.split(places, ends), found, strict=True)]
+    )
     expected = [file.all_pairs * np.exp(file.strangers.log_density(plain, patterns)) for file in found]
-    by_chance = np.sum(expected, axis=0) + 1e-300
-    chance = np.average([file.strangers.margins for file in found], axis=0, weights=[f.all_pairs for f in found])
-    shapes, sizes = _fit_mixture(plain, patterns, counts, by_chance, chance)
-    kept = _two_people(plain, shapes, chance)
+    margins = np.array([file.strangers.margins for file in found])
+    shapes, sizes = _fit_mixture(plain, patterns, counts, np.sum(expected, axis=0) + 1e-300, margins)
+    chance = sizes @ margins / sizes.sum(axis=1, keepdims=True)
 
-    # What a kind has beyond chance is shared, and so falls in the bands as records do; the rest falls as by chance.
-    unshared = np.minimum(shapes, chance)[:, layout.base]
-    banded = unshared * u / layout.base_totals(u) + (shapes[:, layout.base] - unshared) * layout.mass
-    return Kinds(banded[kept], sizes[kept] / sum(file.records for file in found))
+    # What a kind has beyond chance in its own file is shared, and so falls in the bands as records do. The rest falls
+    # as by chance across the files, which is another matter: one file's soldiers are all of an age, say.
+    unshared = np.minimum(shapes, chance)
+    across = (unshared / chance)[:, layout.base] * u + (shapes - unshared)[:, layout.base] * layout.mass
+    across = layout.normalised(across)
+    kept = _two_people(layout, across, m, u)
+    return Kinds(across[kept], sizes[kept].sum(axis=1) / sum(file.records for file in found))
 
 
 def across_files(layout: Layout, shapes: Floats, m: Floats, u: Floats) -> Floats:
@@ -98,9 +105,13 @@ def _within(file: Comparison, passes: Sequence[Pass], layout: Layout, progress: 
 
 
 def _fit_mixture(
-    layout: Layout, patterns: Levels, counts: Floats, by_chance: Floats, u: Floats
+    layout: Layout, patterns: Levels, by_file: Floats, by_chance: Floats, margins: Floats
 ) -> tuple[Floats, Floats]:
-    """Add kinds one at a time, each starting from the sort of agreement that is least well explained so far."""
+    """Add kinds one at a time, each starting from the sort of agreement that is least well explained so far.
+
+    `by_file` counts each file's patterns, and `margins` holds its u. Returns the shapes, and (kinds, files) of pairs.
+    """
+    counts, u = by_file.sum(axis=0), margins.mean(axis=0)
     alike = (layout.same & (u < 3 * _TELLING)) | ((layout.agreement == Agreement.CLOSE) & (u < _TELLING / 10))
     evidence = layout.total(patterns, -np.log(u) * alike)
     some, stands_for = thinned(
@@ -116,7 +127,7 @@ def _fit_mixture(
 
     shapes: Floats = np.empty((0, layout.size))
     shares: Floats = np.empty((0, len(patterns)))
-    sizes, expected, untried = np.empty(0), by_chance, np.ones(len(numbering), bool)
+    expected, untried = by_chance, np.ones(len(numbering), bool)
     untried[sorts[evidence[some] == 0]] = False
     for _ in range(min(_MOST_KINDS, len(numbering))):
         excess = np.maximum(counts - 1.5 * expected - 3 * np.sqrt(expected), 0)
@@ -137,14 +148,14 @@ def _fit_mixture(
             each = sizes[:, None] * np.exp(np.log(shapes) @ has.T)
             expected = by_chance + each.sum(axis=0)
             shares = each / expected
-    return shapes, sizes
+    return shapes, shares * stands_for @ by_file[:, some].T + 1e-9
 
 
-def _two_people(layout: Layout, shapes: Floats, u: Floats) -> Flags:
-    """Which kinds mostly disagree on some field that tells people apart."""
+def _two_people(layout: Layout, shapes: Floats, m: Floats, u: Floats) -> Flags:
+    """Which kinds mostly show, in some field that tells people apart, what counts heavily against a link."""
     known = layout.by_field(shapes * ~layout.missing)
-    beyond_chance = layout.by_field(np.maximum(shapes - u, 0) * ~layout.missing * (u < _TELLING)) / known
-    return (_telling(layout, u) & (known > 0.5) & (beyond_chance < 0.35)).sum(axis=1) > 0
+    against = layout.by_field(shapes * (layout.base_totals(m) < _HEAVILY_AGAINST * layout.base_totals(u))) / known
+    return (_telling(layout, u) & (known > 0.5) & (against > 0.6)).sum(axis=1) > 0
 
 
 def _telling(layout: Layout, u: Floats) -> Flags:
