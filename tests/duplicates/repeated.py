@@ -2,9 +2,13 @@
 
 import datetime
 
+from linkreview.settings import Settings
+from linkreview.settings.review import ReviewSettings
 from tests.suggest.made_up import people, sex, table
 
 TWICE = 30
+# Every likely pair is sure, so that counts do not hang on a probability's second decimal.
+NARROW_BAND = Settings(review=ReviewSettings(high=0.5))
 COLUMNS = {
     "first_name": "given",
     "last_name": "family",

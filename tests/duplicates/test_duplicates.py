@@ -18,7 +18,7 @@ from linkreview.linkage.state import Stage
 from linkreview.records.table import Table
 from linkreview.settings import Settings
 from tests.benchmarks.duplicates import clustered_pairs, public_stack
-from tests.duplicates.repeated import COLUMNS, TWICE, file_with_repeats
+from tests.duplicates.repeated import COLUMNS, NARROW_BAND, TWICE, file_with_repeats
 from tests.public_sets import public_set
 from tests.suggest.made_up import people, table
 
@@ -129,6 +129,7 @@ def test_the_command(tmp_path, monkeypatch):
 def test_linking_on_the_merged_file_keeps_the_source_ids(tmp_path, with_id):
     file, _ = file_with_repeats(with_id=with_id)
     with Linkage() as linkage:
+        linkage.choose(NARROW_BAND)
         linkage.set_table("a", file)
         linkage.set_table("b", file.take(np.arange(600)))
         linkage.save_as(tmp_path / "job.linkreview")

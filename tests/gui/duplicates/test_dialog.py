@@ -5,12 +5,13 @@ from PySide6.QtCore import Qt
 from linkreview.gui.duplicates.dialog import DuplicatesDialog
 from linkreview.gui.review.checker import PairChecker
 from linkreview.linkage.duplicates import merged_count
-from tests.duplicates.repeated import TWICE, file_with_repeats
+from tests.duplicates.repeated import NARROW_BAND, TWICE, file_with_repeats
 
 
 def test_find_review_choose_merge_save_and_undo(open_window, qtbot, settle, answers, tmp_path):
     window = open_window()
     linkage, (file, _) = window.workspace.linkage, file_with_repeats()
+    linkage.choose(NARROW_BAND)
     linkage.set_table("a", file)
     page = window.show_page("files")
 
