@@ -93,7 +93,9 @@ class BatchBench:
 
     def why_queued(self, subject: Subject) -> str:
         (found,) = self.candidates.find(np.array([subject], np.int32))
-        return "The analyst asks you to check this pair." if found >= 0 and self._always_queued[found] else ""
+        return (
+            "This pair needs a reviewer, whatever its probability." if found >= 0 and self._always_queued[found] else ""
+        )
 
     def record(self, actions: Sequence[Action]) -> Ints:
         self._project.append(actions)

@@ -66,7 +66,7 @@ def estimate(strata: Sequence[Tally]) -> AuditEstimate:
     """An unsure answer is left out of the estimate, and counts against it at one end and for it at the other."""
     strata = [stratum for stratum in strata if stratum.size]
     links = sum(stratum.size for stratum in strata if stratum.linked)
-    if not links or not all(stratum.answered > stratum.unsure for stratum in strata if stratum.linked):
+    if not links or not all(stratum.answered for stratum in strata if stratum.linked):
         return AuditEstimate(None, None, tuple(strata))
     found, missed = _totals(strata, [_observed(stratum) for stratum in strata])
     rng = np.random.default_rng(0)
@@ -76,7 +76,7 @@ def estimate(strata: Sequence[Tally]) -> AuditEstimate:
     if len(linked := [stratum for stratum in strata if stratum.linked]) == 1 and linked[0].answered < links:
         precision = precision._replace(**_clopper_pearson(linked[0]))
     recall = None
-    if all(stratum.answered > stratum.unsure for stratum in strata) and found[0] + missed[0] > 0:
+    if all(stratum.answered for stratum in strata) and found[0] + missed[0] > 0:
         recall = _interval(_recall(found, missed), _recall(found_low, missed_high), _recall(found_high, missed_low))
     return AuditEstimate(precision, recall, tuple(strata))
 
@@ -124,7 +124,8 @@ def _clopper_pearson(stratum: Tally) -> dict[str, float]:
 
 def _observed(stratum: Tally) -> Floats:
     counts = np.array([[stratum.right, stratum.other_partner, stratum.no_partner]], float)
-    return counts / max(counts.sum(), 1)
+    # With only unsure answers, the estimate takes the middle of what the interval allows.
+    return counts / counts.sum() if counts.any() else np.array([[0.5, 0.5 * bool(stratum.unsure), 0]])
 
 
 def _drawn(stratum: Tally, rng: np.random.Generator, worst: bool) -> Floats:

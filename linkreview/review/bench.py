@@ -43,7 +43,7 @@ class Evidence(NamedTuple):
     weights: Floats
 
     def take(self, pairs: Ints) -> "Evidence":
-        return self._make(np.take(part, pairs, axis=0) for part in self)
+        return Evidence._make(np.take(part, pairs, axis=0) for part in self)
 
 
 class Bench(Protocol):

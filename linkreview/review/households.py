@@ -1,7 +1,6 @@
 """Who lives with whom, and which members of two households are the same people."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,9 @@ from linkreview.core.arrays import Ints
 from linkreview.records.table import Table
 from linkreview.review.bench import Bench
 from linkreview.review.candidates import Groups
-from linkreview.review.decisions import NO_ROW, Subject, is_pair, record_subject
+from linkreview.review.decisions import NO_ROW, Subject, is_pair, record_subject, records_of
 from linkreview.review.outlook import likely_partner, probability_of
+from linkreview.review.search import highest
 
 # A larger group is an institution or a filler value, and is not shown as a household.
 LARGEST_HOUSEHOLD = 20
@@ -64,13 +64,13 @@ def household_lines(bench: Bench, households: Sequence[Households], pair: Subjec
     if max(map(len, members)) < 2:
         return []
     if blind:
-        rest_a, rest_b = ([row for row in rows if row != own] for rows, own in zip(members, pair, strict=True))
-        return [Line(subject, "") for subject in [pair, *zip_longest(rest_a, rest_b, fillvalue=NO_ROW)]]
+        return _lined_up(bench, crossed_members(households, pair), members, pair)
     ledger = bench.ledger
     crossed = crossed_members(households, pair)
     weights, probability = bench.weights(*crossed.T), probability_of(bench, crossed)
     partners = [{row: likely_partner(bench, side, row) for row in rows} for side, rows in enumerate(members)]
-    waiting = bench.awaits(crossed)
+    others_likely = (probability > 0.5) & (crossed != pair).any(axis=1)
+    waiting = bench.awaits(crossed) if others_likely.any() else others_likely
     lines, used = [], set()
     ranked = sorted(range(len(crossed)), key=lambda i: (tuple(crossed[i]) != pair, -probability[i], -weights[i]))
     for i in ranked:
@@ -98,3 +98,16 @@ def household_lines(bench: Bench, households: Sequence[Households], pair: Subjec
             )
             lines.append(Line(record_subject(side, row), note))
     return sorted(lines, key=lambda line: not is_pair(line.subject))
+
+
+def _lined_up(bench: Bench, crossed: Ints, members: list[list[int]], pair: Subject) -> list[Line]:
+    """Members who look alike share a line, by their values alone."""
+    weights = bench.weights(*crossed.T)
+    alike = [(a, b) for a, b in crossed[highest(weights, len(weights), np.flatnonzero(weights > 0))].tolist()]
+    alone = [record_subject(side, row) for side, rows in enumerate(members) for row in rows]
+    lines, used = [], set[Subject]()
+    for subject in [pair, *alike, *alone]:
+        if used.isdisjoint(records_of(subject)):
+            used.update(records_of(subject))
+            lines.append(Line(subject, ""))
+    return lines

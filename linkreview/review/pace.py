@@ -8,7 +8,7 @@ from linkreview.review.decisions import Action
 
 ASSUMED_SECONDS = 10.0
 _BREAK_SECONDS = 120
-_RECENT_STEPS = 200
+_RECENT_STEPS = 100
 _FEWEST_GAPS = 5
 
 

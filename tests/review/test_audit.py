@@ -45,6 +45,11 @@ def test_one_stratum_gives_clopper_and_pearsons_interval_and_unsure_widens_it():
     assert unsure == pytest.approx((1, precision.low, 1))
 
 
+def test_a_small_stratum_of_unsure_answers_does_not_withhold_the_estimate():
+    strata = [Tally("", True, 998, 998, right=998), Tally("", True, 2, 2, unsure=2)]
+    assert estimate(strata).precision == pytest.approx((0.999, 0.998, 1))
+
+
 def test_sample_sizes():
     assert sample_size([10**6], 0.999) == np.ceil(np.log(0.025) / np.log(0.999)) == 3688
     assert 3688 < sample_size([10**6, 10**5], 0.999) < 2 * 3688

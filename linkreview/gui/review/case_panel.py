@@ -70,7 +70,7 @@ class CasePanel(QWidget):
     def show_case(self, desk: Desk, case: Case, habits: Habits) -> None:
         records = desk.ledger.records
         figures = not (habits.hide_probabilities or desk.blind)
-        for view in (self.pair, self.household, self.rivals):
+        for view in (self.pair, self.household, self.rivals, self.remarks):
             view.setFont(sized(self.font(), habits))
         if self._shown != case.subject:
             self._shown = case.subject

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from linkreview.core.arrays import Ints
@@ -143,6 +143,8 @@ class DeskView(QWidget):
             return
         self.bar.buttons["none"].setText(labelled("None of these" if is_pair(case.subject) else "No match", "none"))
         self.case.show_case(desk, case, self.habits)
+        # Settling the layout now spares a second painting, and the flicker of it.
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if desk.needs_candidates:
             self._look()
 

@@ -4,9 +4,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QWidget
 
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
+# As plain numbers, because combining Qt's flags for every cell would take longer than drawing it.
+_ONE_LINE = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextSingleLine.value
+LEFT = _ONE_LINE | Qt.AlignmentFlag.AlignLeft.value
+RIGHT = _ONE_LINE | Qt.AlignmentFlag.AlignRight.value
+CENTRE = _ONE_LINE | Qt.AlignmentFlag.AlignHCenter.value
+_AT_THE_END = Qt.TextElideMode.ElideRight
 
 
 def as_probability(probability: float) -> str:
@@ -28,14 +31,12 @@ def smaller(font: QFont) -> QFont:
     return made
 
 
-def write(
-    painter: QPainter, area: QRectF, text: str, colour: str, font: QFont, alignment: Qt.AlignmentFlag = LEFT
-) -> None:
+def write(painter: QPainter, area: QRectF, text: str, colour: str, font: QFont, alignment: int = LEFT) -> None:
     """One line, shortened to fit."""
     painter.setFont(font)
     painter.setPen(QColor(colour))
-    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-    painter.drawText(area, alignment | Qt.TextFlag.TextSingleLine, fitted)
+    fitted = painter.fontMetrics().elidedText(text, _AT_THE_END, int(area.width()))
+    painter.drawText(area, alignment, fitted)
 
 
 def panel(painter: QPainter, area: QRectF, fill: str, outline: str | None = None, radius: float = 4) -> None:

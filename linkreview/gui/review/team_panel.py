@@ -69,8 +69,8 @@ class TeamPanel(Panel):
                 self._files[side].setText(f"{'AB'[side]} · {ledger.records[side].table.name}")
                 self.columns[side].offer(ledger.records[side].table.columns, needed)
         self._handouts = desk_team.handouts(self.linkage)
-        headers = ("File", "Reviewer", "Handed out", "Pairs", "State")
-        self.batches.show_list(headers, [_about(handout) for handout in self._handouts], right=(3,))
+        headers = ("File", "Reviewer", "Handed out", "State", "Pairs")
+        self.batches.show_list(headers, [_about(handout) for handout in self._handouts], right=(4,))
         self.take_back_button.setEnabled(False)
         self.merge_button.setEnabled(bool(self._handouts))
         waiting = len(ledger.waiting("refer", "disputed"))
@@ -129,7 +129,7 @@ class TeamPanel(Panel):
 
 def _about(handout: Handout) -> tuple[str, ...]:
     state = "out" if handout.out else "merged" if handout.merged else "taken back"
-    return handout.name, handout.reviewer, day_of(handout.time), f"{handout.pairs:,}", state
+    return handout.name, handout.reviewer, day_of(handout.time), state, f"{handout.pairs:,}"
 
 
 def _share(found: Agreement) -> str:
