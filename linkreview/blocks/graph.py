@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, for_kernel
 from linkreview.core.kernels import kernel
 
 _A, _B, _PAIRS = range(3)
@@ -44,7 +44,9 @@ def connect(u: Ints, v: Ints, n_nodes: int, room: tuple[int, ...] = ()) -> Group
     sizes = np.empty((len(u), 3), np.int32)
     parent, held = _forest(u, v, n_nodes)
     number = np.full(n_nodes, -1, np.int32)
-    count = _connect(_int32(u), _int32(v), np.array(room, np.int32), parent, held, number, label, sizes)
+    count = _connect(
+        for_kernel(u, np.int32), for_kernel(v, np.int32), np.array(room, np.int32), parent, held, number, label, sizes
+    )
     return Groups(label, *sizes[:count].T.copy())
 
 
@@ -57,7 +59,14 @@ def merge_history(u: Ints, v: Ints, n_nodes: int, stops: Ints, quantiles: tuple[
     joined = np.full(n_nodes, len(u), np.int32)
     of_size = np.zeros(n_nodes + 1, np.int32)
     state = parent, held, last, following, joined, of_size
-    _merge(_int32(u), _int32(v), _int32(stops), np.array(quantiles), *state, steps)
+    _merge(
+        for_kernel(u, np.int32),
+        for_kernel(v, np.int32),
+        for_kernel(stops, np.int32),
+        np.array(quantiles),
+        *state,
+        steps,
+    )
     roots = np.flatnonzero(parent == np.arange(n_nodes))
     roots = roots[np.argsort(-(held[roots, _A] + held[roots, _B]), kind="stable")]
     following[last[roots[:-1]]] = roots[1:]
@@ -71,13 +80,8 @@ def gather(keys: Ints, n_keys: int) -> tuple[Ints, Ints]:
     start = np.zeros(n_keys + 1, np.int32)
     np.cumsum(np.bincount(keys, minlength=n_keys), out=start[1:])
     order = np.empty(len(keys), np.int32)
-    _place(_int32(keys), start.copy(), order)
+    _place(for_kernel(keys, np.int32), start.copy(), order)
     return start, order
-
-
-def _int32(values: Ints) -> Ints:
-    """Kernels get one type of array, so that each is compiled once."""
-    return np.require(values, np.int32, ("C", "W"))
 
 
 def _forest(u: Ints, v: Ints, n_nodes: int) -> tuple[Ints, Ints]:

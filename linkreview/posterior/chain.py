@@ -40,7 +40,9 @@ class Problem:
     layout: Layout
 
     @classmethod
-    def of(cls, fit: Fit, candidates: int, constraints: Constraints, theta: float | None = None) -> "Problem":
+    def of(
+        cls, fit: Fit, candidates: int, constraints: Constraints, progress: Progress, theta: float | None = None
+    ) -> "Problem":
         """The layout suits `theta`, or the fit's own."""
         used = np.bincount(fit.pattern[:candidates], minlength=len(fit.patterns)) > 0
         pattern = (np.cumsum(used, dtype=np.int32) - 1)[fit.pattern[:candidates]]
@@ -52,7 +54,9 @@ class Problem:
         contested = uncertain[has_rival]
         log_odds = fit.pattern_weights[fit.pattern[contested]] - (fit.theta if theta is None else theta)
         in_small_block = fits_a_cell(groups)[groups.label[has_rival]]
+        progress.check()
         layout = lay_out(u[has_rival], v[has_rival], pattern[contested], log_odds, in_small_block)
+        progress.check()
         pinned = np.flatnonzero(constraints.pinned(a, b))
         lone = uncertain[~has_rival]
         return cls(
@@ -63,7 +67,7 @@ class Problem:
     def work(self) -> float:
         """Roughly the steps in an average sweep."""
         layout = self.layout
-        return layout.work(layout.busy) + layout.work(layout.everything) / FULL_SWEEP_EVERY + 8 * len(self.patterns)
+        return layout.work(layout.busy) + layout.work(layout.halves[0]) / FULL_SWEEP_EVERY + 8 * len(self.patterns)
 
     def count_patterns(self, pairs: Ints) -> Ints:
         return np.bincount(self.pattern[pairs], minlength=len(self.patterns))
@@ -121,7 +125,8 @@ class Chain:
             progress.check()
             odds = to_odds(self._weights - self._theta)
             alone = odds / (1 + odds)
-            self._links.sweep(layout.busy if sweep % FULL_SWEEP_EVERY else layout.everything, odds, rng)
+            turn = layout.busy if sweep % FULL_SWEEP_EVERY else layout.halves[sweep // FULL_SWEEP_EVERY % 2]
+            self._links.sweep(turn, odds, rng)
             counts = self._links.counts + self._pinned_counts
             counts[self._lone_patterns] += rng.binomial(self._lone_counts, alone[self._lone_patterns])
             links = int(counts.sum())

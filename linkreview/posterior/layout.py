@@ -35,7 +35,8 @@ class Turn(NamedTuple):
 class Layout:
     """The pairs as given, in the order `pairs`: cell by cell, then the bridges. The arrays are those of `moves`.
 
-    `busy` holds the cells and records whose links are in real doubt, and `everything` holds all.
+    `busy` holds the cells and records whose links are in real doubt, and `everything` holds all. Each of `halves`
+    holds the records of one file only, which still reaches every pair.
     """
 
     pairs: Ints
@@ -48,6 +49,7 @@ class Layout:
     node_start: Ints
     incident: Ints
     everything: Turn
+    halves: tuple[Turn, Turn]
     busy: Turn
 
     def work(self, turn: Turn) -> int:
@@ -141,6 +143,8 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
     contested = np.bincount(np.concatenate([u[matters], v[matters]]), minlength=n_nodes) > 1
     in_doubt = matters & ((log_odds < -_FAINT_LOG_ODDS) | contested[u] | contested[v])
     busy_cells = np.flatnonzero(np.bincount(cell[in_doubt], minlength=n_cells)[:n_cells])
+    cells, records, of_a = np.arange(n_cells), ends_of(is_bridge), np.zeros(n_nodes, bool)
+    of_a[u] = True
     return Layout(
         pairs,
         u,
@@ -151,7 +155,8 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
         matchings,
         node_start,
         incident,
-        everything=Turn(np.arange(n_cells), ends_of(is_bridge)),
+        everything=Turn(cells, records),
+        halves=(Turn(cells, records[of_a[records]]), Turn(cells, records[~of_a[records]])),
         busy=Turn(busy_cells, ends_of(is_bridge & matters)),
     )
 

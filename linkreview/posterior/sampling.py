@@ -25,15 +25,15 @@ _BURN_IN = 2 * BATCH
 # Each is (steps of work in all, fewest sweeps, most sweeps). A run goes on to the usual length unless its draws are
 # ample, and to the longest unless they are enough.
 _SHORTEST = (1e7, 6 * BATCH, 20 * BATCH)
-_USUAL = (2e7, 6 * BATCH, 100 * BATCH)
+_USUAL = (1.8e7, 6 * BATCH, 100 * BATCH)
 _LONGEST = (5e8, 32 * BATCH, 250 * BATCH)
 _WORK_PER_BATCH = 1e7
 # Chains that are this far apart have not forgotten where they started, and all their sweeps so far are burn-in.
 _DRIFTING_RHAT = 1.3
 
 _TYPICAL_SWEEPS = 12 * BATCH
-_SECONDS_PER_SWEEP = 3e-4
-_SECONDS_PER_PAIR_SWEPT = 8e-9
+_SECONDS_PER_SWEEP = 2.5e-4
+_SECONDS_PER_PAIR_SWEPT = 1.3e-8
 _SECONDS_PER_PAIR_ARRANGED = 6e-7
 
 
@@ -111,11 +111,11 @@ def sample(
     If the decisions or the number of chains have changed since, its draws no longer apply and a new run is made.
     """
     progress.report("Arranging the blocks")
-    problem = Problem.of(fit, blocks.candidates, constraints)
+    problem = Problem.of(fit, blocks.candidates, constraints, progress)
     plan = settings.sampler
     if earlier and not (earlier.traces.chains == plan.chains and _same(earlier.constraints, constraints)):
         earlier = None
-    run = Run(_start_chains(problem, settings, earlier), earlier.traces if earlier else None, progress, watch)
+    run = Run(_start_chains(problem, settings, earlier, progress), earlier.traces if earlier else None, progress, watch)
     batch = BATCH * int(np.clip(_WORK_PER_BATCH / BATCH / max(problem.work, 1), 1, 4))
     if not earlier:
         run.burn_in(_BURN_IN if plan.burn_in is None else plan.burn_in, batch)
@@ -136,7 +136,7 @@ def expected_seconds(candidates: Ints | int, single_pairs: Ints | int, settings:
     return contested * _SECONDS_PER_PAIR_ARRANGED + sweeps * (in_kernels + _SECONDS_PER_SWEEP * settings.chains)
 
 
-def _start_chains(problem: Problem, settings: Settings, earlier: Posterior | None) -> list[Chain]:
+def _start_chains(problem: Problem, settings: Settings, earlier: Posterior | None, progress: Progress) -> list[Chain]:
     fit = problem.fit
     count, learn = settings.sampler.chains, not fit.theta_is_fixed
     if earlier:
@@ -144,7 +144,9 @@ def _start_chains(problem: Problem, settings: Settings, earlier: Posterior | Non
     else:
         # Starting apart, on either side of the fit, is what lets R-hat notice chains that mix badly.
         starts, thetas, done = (fit.best_links,) * count, fit.theta + learn * np.linspace(-0.5, 0.5, count), 0
-    return [Chain(problem, starts[i], float(thetas[i]), learn, (settings.seed, done, i)) for i in range(count)]
+    return list(
+        progress.map(lambda i: Chain(problem, starts[i], thetas[i], learn, (settings.seed, done, i)), range(count))
+    )
 
 
 def _run_until_steady(run: Run, work: float, batch: int, may_discard: bool) -> None:

@@ -71,13 +71,21 @@ def test_single_pairs_match_enumeration_with_everything_learned():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_moves_have_no_bias_that_a_long_run_can_find(room, seed):
     fit = random_fit(seed, (6, 6), 0.55)
-    problem = Problem.of(fit, len(fit.a), Constraints())
+    problem = Problem.of(fit, len(fit.a), Constraints(), ONE_CORE)
     links = Links(problem.layout, np.zeros(len(problem.contested), bool), len(problem.patterns))
     links.sweep(problem.layout.everything, np.exp(fit.pattern_weights), np.random.default_rng(seed), 100_000)
     probability, expected = links.take_probability(), enumerate_posterior(fit)[0][problem.contested]
     assert probability == pytest.approx(expected, abs=0.006)
     assert probability.sum() == pytest.approx(expected.sum(), rel=0.002)
     assert links.counts.tolist() == problem.count_patterns(problem.contested[links.linked]).tolist()
+
+
+def test_faint_bridges_of_a_large_block_match_enumeration(monkeypatch):
+    monkeypatch.setattr(moves, "CELL_ROOM", (0, 1))
+    a, b = [0, 1, 2, 0, 1, 2, 3, 4, 3], [0, 1, 2, 1, 2, 3, 0, 3, 4]
+    fit = make_fit(a, b, [5.5, 6.0, 5.2, 0.5, 0.2, -2.6, -2.5, -5.1, -5.2])
+    posterior = run(fit, sweeps=3000, progress=ONE_CORE)
+    assert posterior.probability == pytest.approx(enumerate_posterior(fit)[0], abs=0.004)
 
 
 def test_restricted_and_unrestricted_samplers_agree():
@@ -163,7 +171,12 @@ def test_a_run_is_watched_and_continued():
     before, after = np.split(second.traces.theta, [first.traces.theta.shape[1]], axis=1)
     assert np.array_equal(before, first.traces.theta)
     assert not np.isin(after[:, 1:], before).any()
-    assert second.error.mean() < first.error.mean()
+
+
+def test_continuing_shrinks_the_errors():
+    fit = random_fit(1, (30, 30), 0.15)
+    first = run(fit)
+    assert run(fit, earlier=first).error.mean() < 0.9 * first.error.mean()
 
 
 def test_continuing_after_a_decision_starts_afresh():
