@@ -1,7 +1,6 @@
 """The Blocks and Sample pages in a real window: slider, pan and zoom, and stalls while sampling."""
 
 import argparse
-import gc
 import os
 import tempfile
 import time
@@ -34,15 +33,11 @@ def main(argv: list[str]) -> None:
 def drive(project, clock):
     from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
     from PySide6.QtGui import QMouseEvent, QWheelEvent
-    from PySide6.QtWidgets import QApplication
 
-    from linkreview.gui.theme import theme
-    from linkreview.gui.window import MainWindow
+    from linkreview.gui.application import Application
 
-    application = QApplication([])
-    gc.disable()
-    theme().use("light")
-    window = MainWindow()
+    application = Application()
+    window = application.window
     window.resize(1366, 740)
     window.show()
     print(f"On the {application.platformName()} platform")
@@ -109,6 +104,7 @@ def drive(project, clock):
     page.threshold.suggest.click()
     settle()
     page = window.show_page("sample")
+    report("Event loop, opening the Sample page", settle())
     page.start.click()
     report("Event loop, sampling", settle())
     page.tabs.setCurrentWidget(page.sensitivity)
