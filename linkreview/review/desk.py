@@ -63,6 +63,8 @@ class Desk:
         self.households = [Households(homes) for homes in bench.homes]
         self._indexes: dict[int, SearchIndex] = {}
         self._indexing = threading.Lock()
+        self._best: dict[Subject, Ints] = {}
+        self._scanning = threading.Lock()
         self._origins: dict[str, tuple[View, Subject]] = {}
         self.summary = lru_cache(4096)(partial(summary, [own.table for own in self.ledger.records], bench.fields))
         self.listing = self.listing_for(view or View())
@@ -128,13 +130,22 @@ class Desk:
         side, row = side_and_row(record)
         if text.strip():
             return self.search_index(1 - side, progress).search(text, _SEARCH_RESULTS)
-        rows = best_candidates(self.bench, record, progress)
+        with self._scanning:
+            if record not in self._best:
+                self._best[record] = best_candidates(self.bench, record, progress)
+        rows = self._best[record].copy()
         if audit := self.listing.audit:
             # The frozen partner must be on offer, or an auditor would count an error for not being shown it.
             partners = audit.partners[(audit.rows == row) & (audit.partners != NO_ROW)]
             if len(partners) and partners[0] not in rows:
                 rows[-1] = partners[0]
         return rows
+
+    @property
+    def next_record(self) -> Subject | None:
+        """The record below the one on show, whose candidates are worth looking for meanwhile."""
+        place = self.items.place(self.subject) + 1
+        return self.items[place] if 0 < place < len(self.items) and not is_pair(self.items[place]) else None
 
     def offer(self, record: Subject, rows: Ints) -> None:
         if record == self.subject:

@@ -35,7 +35,7 @@ BULK: dict[str, Verdict] = {
     "Re&fer all": "refer",
 }
 _TYPING_PAUSE_MS = 200
-_LISTING, _LOOKING = "review list", "review candidates"
+_LISTING, _LOOKING, _AHEAD = "review list", "review candidates", "review next candidates"
 
 
 class DeskView(QWidget):
@@ -88,7 +88,7 @@ class DeskView(QWidget):
 
     def set_desk(self, desk: Desk | None, reasons: Sequence[str] = ()) -> None:
         """With None, what is on show stays, and waits for the next desk."""
-        for key in (_LISTING, _LOOKING):
+        for key in (_LISTING, _LOOKING, _AHEAD):
             if job := self._jobs.find(key):
                 job.cancel()
         self.desk = desk
@@ -259,6 +259,8 @@ class DeskView(QWidget):
         def offer(rows: Ints) -> None:
             desk.offer(record, rows)
             self.draw()
+            if following := desk.next_record:
+                self._jobs.run("Looking ahead", partial(desk.look_for, following, ""), key=_AHEAD, quiet=True)
 
         work = partial(desk.look_for, record, text)
         self._jobs.run("Looking for candidates", work, offer, key=_LOOKING, quiet=True, notice=self._notice)
