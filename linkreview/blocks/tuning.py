@@ -43,9 +43,11 @@ class Curves:
     order: BlockOrder
 
     def step(self, w0: float) -> int:
-        """Below the fit's floor nothing more is known, and this is the last step."""
-        above = len(self.w0) - int(np.searchsorted(self.w0[::-1], w0, side="right"))
-        return min(above, len(self.w0) - 1)
+        return int(self.steps(np.array(w0)))
+
+    def steps(self, w0: Floats) -> Ints:
+        """Below the fit's floor nothing more is known, and the step is the last."""
+        return len(self.w0) - np.maximum(np.searchsorted(self.w0[::-1], w0, side="right"), 1)
 
     def smallest_w0(self, largest_block: int) -> float:
         """The lowest threshold that leaves no block with more than this many records of either file."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -50,6 +51,7 @@ class CurvePlot(ThresholdPlot):
         self._lines: Sequence[Line] = ()
         self._x: Floats = np.empty(0)
         self.setMinimumSize(150, 90)
+        self.plotItem.disableAutoRange()
         self.plotItem.layout.setContentsMargins(0, self.fontMetrics().height() + 4, 6, 0)
 
     def show_lines(
@@ -58,11 +60,11 @@ class CurvePlot(ThresholdPlot):
         """Against w0, or against `x`, which has a value for each step."""
         self._curves, self._lines, self._x = curves, lines, curves.w0 if x is None else x
         w0 = np.linspace(curves.w0[-1], highest_w0, _POINTS)
-        steps = np.array([curves.step(each) for each in w0.tolist()])
+        steps = curves.steps(w0)
         across = w0 if x is None else x[steps]
         self.plotItem.clear()
         for line in lines:
-            self.plotItem.plot(across, line.values[steps], antialias=True)
+            self.addItem(pg.PlotCurveItem(across, line.values[steps], antialias=True))
         shown = np.array([line.values[steps] for line in lines], float)
         low, high = (shown.min(), shown.max()) if np.ptp(shown) else (shown.min() - 0.5, shown.max() + 0.5)
         if marks := [value for value, _ in ticks[0]]:
