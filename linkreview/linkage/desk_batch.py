@@ -92,6 +92,8 @@ class BatchBench:
         return np.empty((0, 2), np.int32)
 
     def why_queued(self, subject: Subject) -> str:
+        if self.ledger.state(subject) or self.ledger.is_settled(subject):
+            return ""
         (found,) = self.candidates.find(np.array([subject], np.int32))
         return (
             "This pair needs a reviewer, whatever its probability." if found >= 0 and self._always_queued[found] else ""

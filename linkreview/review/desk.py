@@ -25,6 +25,7 @@ from linkreview.review.case import (
     rival_options,
 )
 from linkreview.review.decisions import (
+    DEFINITE,
     NO_ROW,
     Action,
     Ruling,
@@ -345,10 +346,16 @@ class Desk:
         else:
             self.listing = self.listing_for(self.view)
 
+    def before_review(self, pair: Subject, probability: float) -> float:
+        """A decided pair's probability is 0 or 1, so this gives the one at which it was decided instead."""
+        standing = self.ledger.standing(pair)
+        then = standing.entries[0].decision.probability if standing and standing.state in DEFINITE else None
+        return probability if then is None else then
+
     def _rulings(self, subjects: Sequence[Subject], verdict: Verdict) -> list[Ruling]:
         probabilities = probability_of(self.bench, np.array(subjects, np.int32).reshape(-1, 2)).tolist()
         return [
-            Ruling(*subject, verdict, probability if is_pair(subject) else None)
+            Ruling(*subject, verdict, self.before_review(subject, probability) if is_pair(subject) else None)
             for subject, probability in zip(subjects, probabilities, strict=True)
         ]
 

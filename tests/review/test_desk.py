@@ -73,6 +73,15 @@ def test_picking_a_rival_links_it_settles_the_pair_and_undoes_in_one_step(linkag
     assert (linkage.probability == before).all()
 
 
+def test_a_change_of_mind_is_logged_at_the_probability_before_review(linkage, desk):
+    pair, _ = contested(desk)
+    for verdict in ("reject", "accept"):
+        desk.go_to(pair)
+        desk.decide(desk.rule(verdict))
+    first, second = (action.decisions[0].probability for action in linkage.log)
+    assert 0 < first == second < 1
+
+
 def test_rejecting_a_rival_keeps_the_case_and_its_numbers(desk):
     pair, rival = contested(desk)
     numbered, before = [option.subject for option in desk.options], desk.options[0].probability
@@ -80,7 +89,8 @@ def test_rejecting_a_rival_keeps_the_case_and_its_numbers(desk):
     desk.decide(desk.rule("reject"))
     if pair in listed(desk):
         assert (desk.subject, [option.subject for option in desk.options]) == (pair, numbered)
-    assert probability_of(desk.bench, np.array([pair, rival])).tolist() >= [before, 0]
+    own, theirs = probability_of(desk.bench, np.array([pair, rival]))
+    assert own > before and theirs == 0
     assert desk.ledger.subjects("reject") == {rival}
 
 
