@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, sums_by
 from linkreview.model.layout import Layout
 from linkreview.model.matches import LinkCounts, Matches, step_odds, symmetric_sums
 
@@ -13,13 +13,14 @@ _TINY = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Parameters:
-    """Where a chain starts. u is sampled too if `u_counts` is not empty."""
+    """Where a chain starts. u is sampled too if `u_counts` is not empty. `coupled` has an entry a field."""
 
     layout: Layout
     prior: LinkCounts
     messiness: bool
     fitted: Matches
     u_counts: Floats
+    coupled: Flags
 
 
 class WeightChain:
@@ -48,7 +49,10 @@ class WeightChain:
         self._patterns, self._places, self._trust = distinct, places, trust
         self._inexact = layout.inexact(distinct)
         self._odds = np.array(start.fitted.odds)
-        self._band_shares = margins / layout.base_totals(margins)
+        # A coupling was fitted to its fields' inexact levels as they stood, so those keep their shares too.
+        held_together = start.coupled[layout.field] & ~layout.same
+        self._groups = np.where(held_together, layout.base[layout.starts[layout.field]], layout.base)
+        self._shares = margins / sums_by(self._groups, margins)[self._groups]
         self._known = ~layout.missing
         held = np.zeros(len(distinct)) if len(start.u_counts) else -log_held
         if not start.messiness and not len(start.u_counts):
@@ -60,7 +64,7 @@ class WeightChain:
         layout, links = self._layout, sums_by(self._places, link_counts * self._trust, len(self._patterns))
         at_levels = layout.margins(self._patterns, links)
         counts = at_levels + self._prior.levels
-        drawn = (rng.standard_gamma(np.bincount(layout.base, counts)) + _TINY)[layout.base] * self._band_shares
+        drawn = (rng.standard_gamma(np.bincount(self._groups, counts)) + _TINY)[self._groups] * self._shares
         if not self._messiness:
             log_levels = self._log_known_shares(drawn)
             if len(self._u_counts):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels, for_kernel
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, for_kernel
 from linkreview.core.kernels import kernel
 from linkreview.model.layout import Layout
 
@@ -23,6 +23,13 @@ class Edges:
     @classmethod
     def none(cls, layout: Layout, own_terms: Floats | float = 0.0) -> "Edges":
         return cls(np.arange(layout.fields), np.eye(layout.size) * own_terms, np.zeros(layout.fields))
+
+    @property
+    def joined(self) -> Flags:
+        """Which fields are at either end of an edge."""
+        fields = np.arange(len(self.parents))
+        has_parent = self.parents != fields
+        return has_parent | np.isin(fields, self.parents[has_parent])
 
     def total(self, layout: Layout, patterns: Levels) -> Floats:
         result = np.empty(len(patterns))

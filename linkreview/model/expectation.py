@@ -21,9 +21,10 @@ _STEPS = (4, 8, 8, 8)
 _STEP_OF_CONTEXT = 3
 # Pairs whose weight is within this of theta are held one by one; the rest are known only by their patterns.
 _DEPTH = 7.0
+_LEAST_WEIGHT, _MOST_WEAK_SHARE, _WEAK_LINKS_ANYWAY = 3.0, 0.1, 10.0
 _MOST_OTHER_PATTERNS = 8000
 # A record has at most this many times more relatives of a kind in the other file than in its own.
-_MOST_KIND_EXCESS = 3
+_MOST_KIND_EXCESS = 2
 # One sampled pair stands for thousands, so the links that it may stand for are limited.
 _MOST_LINKS_PER_SAMPLED_PAIR = 3
 # An excess up to this share of a cell's links may be links not yet found, which the tree would hide for good.
@@ -40,7 +41,6 @@ class _Stage:
     is_scanned: Flags
     inexact: Ints
     counts: Floats
-    coupling: Floats
     strangers: Floats
     kind_shapes: Floats
     kinds: Floats
@@ -58,17 +58,28 @@ class _Expected:
 
 def fit_by_expectation(problem: Problem) -> Estimate:
     fitting = _Fitting(problem)
+    may_couple = problem.settings.dependence and problem.settings.messiness
     for number, steps in enumerate(_STEPS):
         stage = fitting.next_stage()
         for step in range(steps):
             problem.progress.report("Fitting the model", (number + step / steps) / len(_STEPS))
-            expected = fitting.step(stage, rounds=2 if step else 4)
+            expected = fitting.step(stage, rounds=2 if step else 4, coupled=may_couple and number > 0)
             if problem.settings.context and number and step == _STEP_OF_CONTEXT:
                 fitting.context = problem.context(stage.pairs, expected.probabilities)
                 stage.beliefs.set_context(*fitting.context)
         if number < len(_STEPS) - 1:
             fitting.renew_tables(stage, expected)
     return fitting.estimate(stage, expected)
+
+
+def _without_phantoms(linked: Floats, weights: Floats, is_weak: Flags, records: int) -> Floats:
+    """Weak links, messy and less likely than not, hide among millions of non-links. Any misfit of u there passes for
+    more of them, and m widens to take in yet more. So those that look just like strangers are dropped, and the rest
+    are held to a share of the strong links, and of the records that those leave free.
+    """
+    weak, strong = linked * (is_weak & (weights > _LEAST_WEIGHT)), linked * ~is_weak
+    most = _MOST_WEAK_SHARE * min(strong.sum(), max(records - strong.sum(), 0)) + _WEAK_LINKS_ANYWAY
+    return strong + weak * most / max(weak.sum(), most)
 
 
 class _Fitting:
@@ -96,7 +107,7 @@ class _Fitting:
         # Starting with nearly no links and many relatives, m has to earn every pair that relatives could explain.
         self.links = 1.0 + self.accepted
         self.most_shares = np.tile(_MOST_KIND_EXCESS * self.kinds.per_record * min(problem.sizes) / self.all_pairs, 2)
-        self.shares = self.most_shares / 8
+        self.shares = self.most_shares / 6
 
     def next_stage(self) -> _Stage:
         problem, layout, evidence = self.problem, self.layout, self.evidence
@@ -124,18 +135,18 @@ class _Fitting:
             is_scanned=places < evidence.scanned,
             inexact=layout.inexact(patterns),
             counts=evidence.counts[places] * np.append(np.ones(len(pairs.scanned)), stands_for),
-            coupling=coupling[places],
             strangers=np.exp(log_strangers[places]) + 1e-300,
             kind_shapes=shapes,
             kinds=densities(layout, shapes, patterns),
         )
 
-    def step(self, stage: _Stage, rounds: int) -> _Expected:
+    def step(self, stage: _Stage, rounds: int, coupled: bool) -> _Expected:
         """Expect the links and relatives; then renew m, the number of links and the relatives' shares."""
         problem, layout, matches, held = self.problem, self.layout, self.matches, len(stage.pairs.scanned)
         relatives = self.shares @ stage.kinds
-        log_m = layout.total(stage.patterns, matches.log_levels) + matches.log_messiness[stage.inexact] + stage.coupling
-        log_odds = log_m - np.log(stage.strangers + CAUTION * relatives) - problem.theta(self.links)
+        log_m = layout.total(stage.patterns, matches.log_levels) + matches.log_messiness[stage.inexact]
+        weights = log_m + self.couplings.total(layout, stage.patterns) - np.log(stage.strangers + CAUTION * relatives)
+        log_odds = weights - problem.theta(self.links)
         # Pairs that are too light to hold, or were never compared, still hold links. Leaving those out would narrow m
         # at every step, until a level that true pairs do reach had no links at all.
         alone = np.exp(np.minimum(log_odds, 0)) * problem.both_free(self.links)
@@ -143,27 +154,30 @@ class _Fitting:
         linked = stage.counts * np.minimum(alone / (1 + alone), most)
         probabilities = stage.beliefs.probabilities(log_odds[:held], rounds)
         linked[:held] = np.bincount(stage.pairs.pattern, probabilities, held)
+        linked = _without_phantoms(linked, weights, (log_odds < 0) & (stage.inexact > 1), min(problem.sizes))
 
         self.links = float(linked.sum()) + self.accepted
         counts = self.prior.plus(LinkCounts.of(layout, stage.patterns, linked, stage.inexact)).plus(self.pinned)
         self.matches = fit_matches(layout, counts, problem.settings.messiness, self.strangers.margins, matches.odds)
+        if coupled:
+            self.couplings = fit_couplings(layout, layout.joint_margins(stage.patterns, linked) + self.pinned_table)
         non_links = (stage.counts - linked) / (stage.strangers + relatives)
-        self.shares = np.minimum(self.shares * (stage.kinds @ non_links) / self.all_pairs, self.most_shares)
+        shares = self.shares * (stage.kinds @ non_links) / self.all_pairs
+        either_way = np.tile(shares.reshape(2, -1).sum(axis=0), 2)
+        self.shares = shares * self.most_shares / np.maximum(either_way, self.most_shares)
         return _Expected(log_odds, linked, non_links * relatives, probabilities)
 
     def renew_tables(self, stage: _Stage, expected: _Expected) -> None:
-        """The strangers, from the pairs that are neither links nor relatives; and the couplings of m."""
-        layout, unit, switches = self.layout, self.evidence.unit, self.problem.settings
+        """The strangers, from the pairs that are neither links nor relatives."""
+        layout, unit = self.layout, self.evidence.unit
         taken = layout.two_way(stage.patterns, expected.linked + expected.related, stage.is_scanned)
         taken[0] += self.pinned_table
         left = self.tables - taken
         u = fit_margins(layout, left, unit, self.identical - np.diag(taken.sum(axis=0)))
         self.strangers = independent(layout, u)
-        if switches.dependence:
+        if self.problem.settings.dependence:
             links = layout.joint_margins(stage.patterns, expected.linked) + self.pinned_table
             self.strangers = fit_tree(layout, u, left, unit, _UNFOUND_LINKS * links, self.matches.margins)
-            if switches.messiness:
-                self.couplings = fit_couplings(layout, links)
 
     def estimate(self, stage: _Stage, expected: _Expected) -> Estimate:
         # The sampler sees only the candidates, so the links expected elsewhere reach its m through the prior.

@@ -79,7 +79,9 @@ class LinkModel:
         against = theta - context - log_m[places]
         cautious = self.log_u(distinct, CAUTION)
         trust = np.exp(np.logaddexp(0, against + log_u[places]) - np.logaddexp(0, against + cautious[places]))
-        parameters = Parameters(self.layout, self.prior, self.messiness, self.matches, self.u_counts)
+        parameters = Parameters(
+            self.layout, self.prior, self.messiness, self.matches, self.u_counts, self.couplings.joined
+        )
         return WeightChain(
             parameters, distinct, places, log_u - self.couplings.total(self.layout, distinct), context, trust
         )

@@ -82,7 +82,9 @@ def test_the_tree_recovers_a_known_dependence():
 
 def draws(messiness, links, u_counts, count):
     counts = PRIOR.plus(LinkCounts.of(LAYOUT, PATTERNS, links))
-    start = Parameters(LAYOUT, PRIOR, messiness, fit_matches(LAYOUT, counts, messiness, FLAT), u_counts)
+    start = Parameters(
+        LAYOUT, PRIOR, messiness, fit_matches(LAYOUT, counts, messiness, FLAT), u_counts, np.zeros(4, bool)
+    )
     chain = WeightChain(start, PATTERNS, np.arange(len(PATTERNS)), np.zeros(len(PATTERNS)), 0.0, np.ones(len(PATTERNS)))
     rng = np.random.default_rng(3)
     return np.array([chain.draw(links, rng) for _ in range(count)]), counts
