@@ -75,7 +75,7 @@ def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats) -> tuple
         untried[sort] = False
         mixture.add((sorts == sort) * (1 - explained[sort] / seen[sort]), ceiling(states[sort] == 1))
 
-    # Twins and namesakes differ in one field alone. They are too few to be found above, yet are the ones that get linked.
+    # Twins and namesakes differ in one field alone. Too few to be found above, they are the ones that get linked.
     usual = telling_fields(layout, u) & (u[layout.missing] < 0.3)
     is_near = (alike[places][:, usual].sum(axis=1) == usual.sum() - 1) & (by_chance * stands_for < 0.02 * counts)
     near = (against[places] & usual).T & is_near

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from linkreview.example import Recipe, generate
+from linkreview.example import AreaSample, Recipe, generate
 from linkreview.records.table import Table
 from linkreview.settings import Settings
 from linkreview.settings.comparison import Field, Pass
@@ -172,3 +172,20 @@ def test_the_penalized_estimate_is_a_fixed_point_of_the_papers_two_steps(usual):
     assert fit.model.weigh(levels) == pytest.approx(weights)
     soft = np.maximum(weights - 5, 0).reshape(300, 200)
     assert soft.ravel()[is_link].sum() == pytest.approx(soft[linear_sum_assignment(soft, maximize=True)].sum())
+
+
+def test_twins_and_duplicates_within_the_files_do_not_derail_a_low_overlap():
+    a, b, truth = people(size_a=12_000, size_b=600, overlap=1)
+    everyone = Table.of("all.csv", {name: [*a[name].cells(), *b[name].cells()] for name in a.columns})
+    in_a = np.random.default_rng(4).random(len(everyone)) < 0.5
+    rows, true = np.where(in_a, in_a.cumsum(), (~in_a).cumsum()) - 1, truth + np.array([0, len(a)])
+    true = true[in_a[true].sum(axis=1) == 1]
+    true = rows[np.where(in_a[true[:, :1]], true, true[:, ::-1])]
+    outcome = linked(everyone.take(np.flatnonzero(in_a)), everyone.take(np.flatnonzero(~in_a)), true)
+    assert outcome.false < 0.005 * in_a.sum()
+    assert outcome.missed < 0.1 * len(true)
+
+
+def test_weak_links_do_not_use_up_the_free_records_of_a_messy_survey():
+    outcome = linked(*people(size_a=20_000, areas=AreaSample(), noise=1.5))
+    assert outcome.linkage.posterior.expected_links == pytest.approx(len(outcome.truth), rel=0.005)
