@@ -28,8 +28,8 @@ _KINDS: dict[str, Kind] = {
 FIELDS = tuple(Field(name, (name,), (name,), kind) for name, kind in _KINDS.items())
 _SAME = 1
 _FILLERS = {
-    "date": frozenset({"19000101", "18991230", "99991231"}),
-    "phone": frozenset({"123456789", "234567890", *(digit * size for digit in "123456789" for size in (7, 8, 9))}),
+    "dob": ("19000101", "18991230", "99991231"),
+    "phone": ("123456789", "234567890", *(digit * size for digit in "123456789" for size in (7, 8, 9))),
 }
 
 
@@ -42,13 +42,15 @@ def pair_levels(pairs: Sequence[Pair]) -> Levels:
 def _field_levels(field: Field, cells: list) -> Levels:
     """`cells` holds every first profile's value or list of values, then every second one's."""
     sizes = np.ones(len(cells), np.int64)
-    if list in set(map(type, cells)):
-        lists = [cell if type(cell) is list else (cell,) for cell in cells]
+    if list in (types := set(map(type, cells))):
+        lists = cells if types == {list} else [cell if type(cell) is list else (cell,) for cell in cells]
         sizes, cells = np.fromiter(map(len, lists), np.int64, len(lists)), list(chain.from_iterable(lists))
-    items = np.array([str(item or "") for item in cells], object)
+    if set(map(type, cells)) != {str}:
+        cells = [str(item or "") for item in cells]
+    items = np.fromiter(cells, object, len(cells))
     # One letter is too little of a name to agree or to disagree.
-    known = np.fromiter(map(len, items), np.int64, len(items)) > 1
-    known &= ~are_placeholders(items)
+    known = np.fromiter(map(len, cells), np.int64, len(cells)) > 1
+    known &= ~are_placeholders(cells)
     owner, x, y = _item_pairs(sizes)
     both = known[x] & known[y]
     owner, x, y = owner[both], x[both], y[both]
@@ -74,17 +76,17 @@ def _item_pairs(sizes: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def _compared(field: Field, items: Texts, x: Ints, y: Ints) -> Levels:
-    used, codes = np.unique(np.concatenate([x, y]), return_inverse=True)
+    places = np.concatenate([x, y])
+    used = np.bincount(places, minlength=len(items)) > 0
+    codes = (np.cumsum(used) - 1)[places]
     if field.kind == "date":
         dates = read_dates(items[used])
         tidy = date_texts(dates.year, dates.month, dates.day)
     else:
         tidy = comparator_of(field).tidy(items[used].tolist())
-    if field.kind in _FILLERS:
-        tidy = ["" if text in _FILLERS[field.kind] else text for text in tidy]
-    numbering = Numbering()
-    numbers = numbering.add(hashes(tidy))
-    texts = ["", *np.array(tidy, object)[representatives(numbers, len(numbering))].tolist()]
+    keys, numbering = hashes(tidy), Numbering()
+    numbers = numbering.add(keys * ~np.isin(keys, hashes(_FILLERS.get(field.name, ()))))
+    texts = ["", *map(tidy.__getitem__, representatives(numbers, len(numbering)).tolist())]
     codes_a, codes_b = (numbers[codes] + 1).reshape(2, -1)
 
     own_levels, rows = levels_of(field), np.arange(len(x), dtype=np.int32)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from statistics import median
@@ -9,7 +10,7 @@ from statistics import median
 import numpy as np
 
 from linkreview.compare.comparators.parts import word_groups
-from linkreview.core.arrays import Flags, Texts
+from linkreview.core.arrays import Flags
 from linkreview.suggest.headings import NAMES, Role
 from linkreview.suggest.sketch import Sketch
 
@@ -29,7 +30,7 @@ def _spellings() -> frozenset[str]:
     return frozenset(spelling for word in words for spelling in (word, word.upper(), word.title(), word.capitalize()))
 
 
-def are_placeholders(values: Texts) -> Flags:
+def are_placeholders(values: Sequence[str]) -> Flags:
     """Which values are words for "not known", where there is no column to judge them by."""
     return np.fromiter(map(_spellings().__contains__, values), bool, len(values))
 

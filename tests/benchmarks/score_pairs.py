@@ -58,7 +58,7 @@ def write_unlabelled(path, pairs):
 
 
 def main(argv: list[str]) -> None:
-    """Argument: how many pairs to time (default 500,000)."""
+    """Argument: how many pairs to time (default a million)."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "pairs.jsonl")
         for count, matches in ((200, 0.43), (10_000, 0.05), (10_000, 0.9), (10_000, 0.43)):
@@ -72,7 +72,7 @@ def main(argv: list[str]) -> None:
                 f"(precision {at.precision:.3f}, recall {at.recall:.3f}); "
                 f"naive recipe at its best threshold {best_naive_f1(pairs):.3f}; errors {dict(wrong)}"
             )
-        count = int(argv[0]) if argv else 500_000
+        count = int(argv[0]) if argv else 1_000_000
         write_unlabelled(path, synthetic_pairs(count))
         loaded = [decode(batch)[0] for batch in islice(read_lines(path), 10)]
         start = time.perf_counter()

@@ -111,3 +111,13 @@ def test_a_bad_line_is_named_and_nothing_is_written(tmp_path, capsys, second):
     assert execute(["score-pairs", str(tmp_path / "p.jsonl"), "-o", str(tmp_path / "s.csv")]) == 2
     assert "p.jsonl, line 2" in capsys.readouterr().err
     assert not (tmp_path / "s.csv").exists()
+
+
+def test_absent_values_and_values_outside_lists(tmp_path):
+    loose = {
+        "profile1": SKINNER | {"phone": 4155550134, "dob": None},
+        "profile2": SKINNER | {"phone": [None, "555-0134"]},
+    }
+    strict = pair({"phone": ["4155550134"]}, {"phone": ["555-0134"]}, SKINNER)
+    first, second = scores_of(tmp_path, [loose, strict])
+    assert first == second > 0.5
