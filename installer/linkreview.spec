@@ -14,8 +14,13 @@ WINDOWS, MACOS = sys.platform == "win32", sys.platform == "darwin"
 BY_NAME = ["linkreview", "anyascii", "chardet", "nicknames", "pyreadstat"]
 # Optional imports of the libraries, and the extras that are for installs with Python.
 LEFT_OUT = ["distributed", "dask", "matplotlib", "IPython", "tkinter", "pytest", "mypy", "openpyxl", "setuptools"]
-LEFT_OUT += ["onnx", "onnxruntime", "tokenizers", "huggingface_hub"]
+LEFT_OUT += ["onnx", "onnxruntime", "tokenizers", "huggingface_hub", "readline", "yaml", "tqdm"]
 LEFT_OUT += ["pyqtgraph.opengl", "pyqtgraph.examples", "PySide6.QtNetwork", "pyarrow.flight", "pyarrow._flight"]
+WITH_KERNELS = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts)
+    for path in (ROOT / "linkreview").rglob("*.py")
+    if b"linkreview.core.kernels" in path.read_bytes()
+]
 
 analysis = Analysis(
     [str(ROOT / "installer" / "launch.py")],
@@ -30,8 +35,8 @@ analysis = Analysis(
         *(item for package in BY_NAME[1:] for item in collect_data_files(package)),
     ],
     excludes=LEFT_OUT,
-    # numba ties its cache to the source file, so the sources must be there as files.
-    module_collection_mode={"linkreview": "pyz+py"},
+    # Unless a kernel is imported from a real file, numba compiles it again for each folder that the app is started in.
+    module_collection_mode=dict.fromkeys(WITH_KERNELS, "py"),
 )
 # Headers and test data, and the record of the folder that it was built in.
 analysis.datas = [
@@ -53,9 +58,10 @@ def imported_by(binaries):
 
 
 if sys.platform == "linux":
-    # Qt's GTK look brings in the whole of the build machine's GTK, and Arrow's network service is never used.
-    analysis.binaries = without(analysis.binaries, ["qgtk3", "_flight"])
-    analysis.datas = [entry for entry in analysis.datas if "_flight" not in entry[0]]
+    # Never used: Qt's GTK look, which brings in the whole of GTK, its kiosk screens, and Arrow's network service.
+    UNUSED = ["qgtk3", "eglfs", "EglF", "_flight"]
+    analysis.binaries = without(analysis.binaries, UNUSED)
+    analysis.datas = [entry for entry in analysis.datas if not any(word in entry[0] for word in UNUSED)]
 archive = PYZ(analysis.pure)
 
 

@@ -32,7 +32,7 @@ def smoke_test(program: Path) -> None:
 
         def run(arguments: str) -> None:
             print(f"linkreview {arguments}", flush=True)
-            environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ}
+            environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "NUMBA_CACHE_DIR": str(folder / "kernels")}
             done = subprocess.run(
                 [program, *arguments.split()], cwd=folder, env=environment, capture_output=True, timeout=600
             )
@@ -40,6 +40,8 @@ def smoke_test(program: Path) -> None:
                 sys.exit(f"It exited with {done.returncode}:\n{done.stderr.decode(errors='replace')[-3000:]}")
 
         run("check")
+        if not any((folder / "kernels").rglob("*.nbi")):
+            sys.exit("The compiled kernels were not kept where they belong, so every start would be slow.")
         write_people(folder / "a.csv", "a", "utf-8", ",")
         write_people(folder / "b.csv", "b", "utf-16", ";")
         run("link a.csv b.csv --id id -o links.csv --project job.linkreview")

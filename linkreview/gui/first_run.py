@@ -7,7 +7,7 @@ import time
 from linkreview.core.errors import Cancelled
 from linkreview.core.progress import Progress
 
-EXPLANATION = "tuning the calculations to this computer, which happens only once and takes about 15 seconds"
+EXPLANATION = "tuning the calculations to this computer, which happens only once and takes under a minute"
 
 
 class FirstRun:

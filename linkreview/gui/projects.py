@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.gui.first_run import FirstRun
+from linkreview.gui.first_run import EXPLANATION, FirstRun
 from linkreview.gui.jobs import Jobs
 from linkreview.gui.preferences import projects_folder, recent_projects, set_recent_projects
 from linkreview.gui.theme import theme
@@ -156,8 +156,20 @@ class Projects(QObject):
         self.linkage = linkage
         self._remember()
         if self._first_run.under_way:
-            self._jobs.run("First run", self._first_run.wait)
+            self._wait_for_first_run()
         self.opened.emit()
+
+    def _wait_for_first_run(self) -> None:
+        """As a job, so that those behind it wait too."""
+        message = f"linkreview is {EXPLANATION}."
+
+        def ended() -> None:
+            if self._notice.text == message:
+                self._notice.clear()
+
+        self._jobs.run("First run", self._first_run.wait, ended=ended)
+        if not self._notice.text:
+            self._notice.inform(message)
 
     def _show_batch(self, make: Callable[[], QWidget]) -> None:
         """A batch has a window of its own. One who was only handed a batch sees no other."""
