@@ -24,6 +24,7 @@ class Page(QWidget):
     """
 
     intro = ""
+    plots = 0  # how many it builds; the window prepares that many beforehand
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
@@ -56,13 +57,7 @@ class Pages(QStackedWidget):
             return
 
         def imported(_: object) -> None:
-            # Building and first drawing each take a while, so each has a turn of the event loop to itself.
-            self._build(name)
-            QTimer.singleShot(0, self, built)
-
-        def built() -> None:
-            if self.name == name:
-                self.show_page(name, request)
+            self._take_in_turns(self._steps_to(name, request))
 
         self.name = name
         self.setCurrentWidget(self._blank)
@@ -99,3 +94,19 @@ class Pages(QStackedWidget):
         if name not in self._built:
             self._built[name] = _page_class(name)(self._workspace)
         return self._built[name]
+
+    def _steps_to(self, name: str, request: object) -> Iterator[bool]:
+        """Making a page's plots, building it and first drawing it would together stall the window."""
+        for _ in range(_page_class(name).plots):
+            from linkreview.gui.widgets import plot  # pyqtgraph is slow to import, and the first page needs none of it
+
+            plot.prepare_one()
+            yield True
+        self._build(name)
+        yield True
+        if self.name == name:
+            self.show_page(name, request)
+
+    def _take_in_turns(self, steps: Iterator[bool]) -> None:
+        if self.isVisibleTo(self.window()) and next(steps, False):
+            QTimer.singleShot(1, self, lambda: self._take_in_turns(steps))

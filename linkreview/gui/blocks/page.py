@@ -32,6 +32,7 @@ class BlocksPage(Page):
         "A pair's weight is its evidence of being one person. Pairs above w₀ become candidates, and those that share a "
         "record form a block. Keep the suggested w₀ or drag it, then sample."
     )
+    plots = 10
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

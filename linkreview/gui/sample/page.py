@@ -34,6 +34,7 @@ class SamplePage(Page):
         "The sampler weighs every way of linking each block one to one, which gives each pair its probability. "
         "When the chains agree, go on to review the close calls."
     )
+    plots = 6
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

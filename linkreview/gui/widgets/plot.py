@@ -17,6 +17,7 @@ from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import command
 
 _PNG_SCALE = 2
+_spare_items: list[pg.PlotItem] = []
 
 
 def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
@@ -35,17 +36,23 @@ class _Axis(pg.AxisItem):
         self.update()
 
 
+def _new_item() -> pg.PlotItem:
+    item = pg.PlotItem(enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom", "right", "top")})
+    for side in ("right", "top"):
+        item.hideAxis(side)
+    return item
+
+
+def prepare_one() -> None:
+    """Do the slow part of making a plot now, so that a page with many plots need not stall the window for them all."""
+    _spare_items.append(_new_item())
+
+
 class Plot(pg.PlotWidget):
     """`interactive` lets the mouse pan and zoom. A subclass colours its own items in `restyle`."""
 
-    def __init__(
-        self, name: str, x_label: str = "", y_label: str = "", interactive: bool = False, **options: Any
-    ) -> None:
-        axes = options.pop("axisItems", {})
-        axes |= {side: _Axis(side) for side in ("left", "bottom", "right", "top") if side not in axes}
-        super().__init__(enableMenu=False, axisItems=axes, **options)
-        for side in ("right", "top"):
-            self.plotItem.hideAxis(side)
+    def __init__(self, name: str, x_label: str = "", y_label: str = "", interactive: bool = False) -> None:
+        super().__init__(plotItem=_spare_items.pop() if _spare_items else _new_item())
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.plotItem.hideButtons()
