@@ -71,7 +71,7 @@ class Pages(QStackedWidget):
         if fresh:
             self.addWidget(page)
         self.setCurrentWidget(page)
-        if not page.isAncestorOf(self.window().focusWidget() or self):
+        if fresh or not page.isAncestorOf(self.window().focusWidget() or self):
             page.setFocus()
         if fresh and self._views.get(name):
             page.restore_view(self._views[name])
