@@ -10,8 +10,8 @@ from linkreview.cli.common import check_outputs, column_names
 
 if TYPE_CHECKING:
     from linkreview.core.progress import Progress
-    from linkreview.linkage.results import Results
-    from linkreview.linkage.results_bounds import Bounds
+    from linkreview.linkage.reporting.bounds import Bounds
+    from linkreview.linkage.reporting.results import Results
 
 FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
 
@@ -23,7 +23,7 @@ def opened(
     """The project's results, once the outputs are known to be safe to write. `table` is one more, in a table format."""
     from linkreview.export.table_formats import writer_for
     from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.results import Results
+    from linkreview.linkage.reporting.results import Results
 
     if table:
         writer_for(table)
@@ -40,7 +40,7 @@ def add_key_options(parser: argparse.ArgumentParser, required: bool) -> None:
 
 
 def bounds_as_asked(results: "Results", args: argparse.Namespace, progress: "Progress") -> "Bounds":
-    from linkreview.linkage.results_bounds import find_bounds
+    from linkreview.linkage.reporting.bounds import find_bounds
 
     return find_bounds(results, args.key, progress, args.epsilon, args.error_rate)
 

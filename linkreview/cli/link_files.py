@@ -40,8 +40,8 @@ def write(
     from linkreview.linkage.tables import candidates_table, links_table
 
     if linkage.log:
-        from linkreview.linkage.results import Results
-        from linkreview.linkage.results_tables import links_with_review
+        from linkreview.linkage.reporting.results import Results
+        from linkreview.linkage.reporting.tables import links_with_review
 
         outputs.table(args.output, links_with_review(Results(linkage), links), progress)
     else:

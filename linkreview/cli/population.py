@@ -30,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from linkreview.export.outputs import Outputs
-    from linkreview.linkage.results import Results
-    from linkreview.linkage.results_columns import grouping
-    from linkreview.linkage.results_population import check_design, estimate_coverage
+    from linkreview.linkage.reporting.columns import grouping
+    from linkreview.linkage.reporting.population import check_design, estimate_coverage
+    from linkreview.linkage.reporting.results import Results
     from linkreview.linkage.state import Stage
 
     design = _design(args)

@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from linkreview.export.tables import write_table
-    from linkreview.linkage.results import FEWEST_DRAWS
-    from linkreview.linkage.results_regression import fit_regression
+    from linkreview.linkage.reporting.regression import fit_regression
+    from linkreview.linkage.reporting.results import FEWEST_DRAWS
 
     with opened(args.project, table=args.output) as results:
         regression = fit_regression(

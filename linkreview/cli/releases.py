@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from linkreview.export.outputs import Outputs
-    from linkreview.linkage.results_releases import differences, released_links, releases, releases_sheet
+    from linkreview.linkage.reporting.releases import differences, released_links, releases, releases_sheet
     from linkreview.linkage.state import Stage
 
     with opened(args.project, args.differences, table=args.output) as results, Outputs() as outputs:

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from linkreview.export.outputs import Outputs
-    from linkreview.linkage.results_report import report_html
+    from linkreview.linkage.reporting.report import report_html
 
     progress, names = console_progress(), args.by_a or args.by_b
     with opened(args.project, args.output) as results, Outputs() as outputs:

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.linkage.results_releases import outstanding, sign_off
+    from linkreview.linkage.reporting.releases import outstanding, sign_off
     from linkreview.review.reviewers import login_name
 
     with opened(args.project, writes=True) as results:

@@ -60,6 +60,6 @@ def summary(linkage: "Linkage", written: Links | None = None) -> dict[str, Any]:
 def _population(linkage: "Linkage") -> dict[str, Any] | None:
     if linkage.settings.design is None:
         return None
-    from linkreview.linkage.results_population import population_summary
+    from linkreview.linkage.reporting.population import population_summary
 
     return population_summary(linkage)

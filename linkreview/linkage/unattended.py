@@ -41,7 +41,7 @@ def estimate(
     for rule in settings.prelink_rules:
         check_rule(rule, a.compared, b.compared)
     if settings.design:
-        from linkreview.linkage.results_population import check_design
+        from linkreview.linkage.reporting.population import check_design
 
         check_design(settings.design, a, b)
     linkage.run(Stage.SAMPLE, progress, scheduler=scheduler)

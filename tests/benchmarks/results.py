@@ -10,12 +10,12 @@ from linkreview.core.progress import Progress
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.export.tables import write_table
 from linkreview.linkage.facade import Linkage
-from linkreview.linkage.results import Results
-from linkreview.linkage.results_bounds import find_bounds
-from linkreview.linkage.results_population import estimate_coverage
-from linkreview.linkage.results_releases import draft, sign_off
-from linkreview.linkage.results_report import report_html
-from linkreview.linkage.results_tables import draws_table, joined_table, outcomes_table
+from linkreview.linkage.reporting.bounds import find_bounds
+from linkreview.linkage.reporting.population import estimate_coverage
+from linkreview.linkage.reporting.releases import draft, sign_off
+from linkreview.linkage.reporting.report import report_html
+from linkreview.linkage.reporting.results import Results
+from linkreview.linkage.reporting.tables import draws_table, joined_table, outcomes_table
 from linkreview.settings.design import Design
 from tests.public_sets import SHARED
 

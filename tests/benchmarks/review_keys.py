@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from linkreview.example import Recipe, generate
-from linkreview.linkage.desk import open_desk
 from linkreview.linkage.facade import Linkage
+from linkreview.linkage.reviewing.desk import open_desk
 from linkreview.review.decisions import Ruling
 from linkreview.review.lists import ListName, View
 from tests.benchmarks.review_order import linked

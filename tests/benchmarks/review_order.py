@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from linkreview.linkage.desk import open_desk
 from linkreview.linkage.facade import Linkage
+from linkreview.linkage.reviewing.desk import open_desk
 from linkreview.review.decisions import Ruling
 from linkreview.review.lists import View
 from linkreview.review.outlook import probability_of

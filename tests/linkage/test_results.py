@@ -10,15 +10,15 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.export.tables import write_table
-from linkreview.linkage.desk_audit import draw_audit
 from linkreview.linkage.facade import Linkage
-from linkreview.linkage.results import Results
-from linkreview.linkage.results_bounds import Statistic, bound_mean, find_bounds
-from linkreview.linkage.results_population import estimate_coverage
-from linkreview.linkage.results_regression import fit_regression
-from linkreview.linkage.results_releases import draft, outstanding, released_links, sign_off
-from linkreview.linkage.results_report import report_html
-from linkreview.linkage.results_tables import PLAIN_TABLES, draws_table, joined_table
+from linkreview.linkage.reporting.bounds import Statistic, bound_mean, find_bounds
+from linkreview.linkage.reporting.population import estimate_coverage
+from linkreview.linkage.reporting.regression import fit_regression
+from linkreview.linkage.reporting.releases import draft, outstanding, released_links, sign_off
+from linkreview.linkage.reporting.report import report_html
+from linkreview.linkage.reporting.results import Results
+from linkreview.linkage.reporting.tables import PLAIN_TABLES, draws_table, joined_table
+from linkreview.linkage.reviewing.audits import draw_audit
 from linkreview.records.table import Column, Table
 from linkreview.settings.comparison import Field, LeftOut, Pass
 from linkreview.settings.design import Design, Scope

@@ -1,6 +1,6 @@
 import pytest
 
-from linkreview.linkage.desk import open_desk
+from linkreview.linkage.reviewing.desk import open_desk
 from tests.review.made import project
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from linkreview.core.progress import Progress
-from linkreview.linkage.desk import open_desk, outstanding
-from linkreview.linkage.desk_audit import audit_estimate, draw_audit
+from linkreview.linkage.reviewing.audits import audit_estimate, draw_audit
+from linkreview.linkage.reviewing.desk import open_desk, outstanding
 from linkreview.review import audit
 from linkreview.review.audit import Tally, allocate, estimate, sample_size
 from linkreview.review.lists import ListName, View

@@ -5,7 +5,7 @@ import pytest
 
 from linkreview.compare.levels import Agreement
 from linkreview.core.progress import Progress
-from linkreview.linkage.desk import band_costs, open_desk, outstanding, send_to_review
+from linkreview.linkage.reviewing.desk import band_costs, open_desk, outstanding, send_to_review
 from linkreview.records.table import Table
 from linkreview.review.candidates import Candidates
 from linkreview.review.differences import marked, shown

@@ -3,9 +3,9 @@ import pytest
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.linkage import desk_team
-from linkreview.linkage.desk import open_desk, outstanding
-from linkreview.linkage.desk_batch import BatchBench
+from linkreview.linkage.reviewing import team
+from linkreview.linkage.reviewing.batch_bench import BatchBench
+from linkreview.linkage.reviewing.desk import open_desk, outstanding
 from linkreview.review.agreement import agreement
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
@@ -17,8 +17,8 @@ from tests.review.made import answer_truly, contested, listed, project, true_pai
 
 def hand_out(desk, folder, reviewers=("Bo", "Cy", "Di"), columns=None, **options):
     plan = Plan(reviewers, columns or needed_columns(desk.bench), **options)
-    made = desk_team.write_batches(desk.bench, plan, folder, Progress())
-    desk_team.note_handouts(desk.bench.linkage, made)
+    made = team.write_batches(desk.bench, plan, folder, Progress())
+    team.note_handouts(desk.bench.linkage, made)
     return [folder / handout.name for handout in made]
 
 
@@ -43,7 +43,7 @@ def truly(pair):
 
 
 def merge(linkage, *paths):
-    return desk_team.merge(linkage, [desk_team.read_returned(path) for path in paths])
+    return team.merge(linkage, [team.read_returned(path) for path in paths])
 
 
 def test_the_queue_is_dealt_by_whole_blocks_with_a_share_twice(linkage, desk, tmp_path):
@@ -59,7 +59,7 @@ def test_the_queue_is_dealt_by_whole_blocks_with_a_share_twice(linkage, desk, tm
     )
     assert max(map(len, shares)) < 1.3 * min(map(len, shares))
     assert (open_desk(linkage, "Ann").subject, len(outstanding(linkage))) == (None, 3)
-    desk_team.take_back(linkage, desk_team.handouts(linkage)[0].uid)
+    team.take_back(linkage, team.handouts(linkage)[0].uid)
     assert set(listed(open_desk(linkage, "Ann"))) == shares[0] - shares[1] - shares[2]
 
 
@@ -135,4 +135,4 @@ def test_files_are_never_overwritten_and_strangers_are_not_merged(linkage, desk,
     assert {path.name for path in tmp_path.glob("*.linkbatch")} == {stranger.name, "messy-2-Di.linkbatch"}
     with pytest.raises(InputError, match="same name"):
         hand_out(desk, tmp_path, ("Bo", " bo"))
-    assert desk_team.handouts(linkage) == ()
+    assert team.handouts(linkage) == ()

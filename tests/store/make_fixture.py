@@ -12,13 +12,14 @@ from unittest import mock
 
 from linkreview.core.progress import Progress
 from linkreview.example import Recipe, generate
-from linkreview.linkage import desk_team, jobs
-from linkreview.linkage.desk import ProjectBench
-from linkreview.linkage.desk_audit import draw_audit, latest_audit
-from linkreview.linkage.desk_batch import BatchBench
+from linkreview.linkage import jobs
 from linkreview.linkage.facade import Linkage
-from linkreview.linkage.results import Results
-from linkreview.linkage.results_releases import released_links, releases, sign_off
+from linkreview.linkage.reporting.releases import released_links, releases, sign_off
+from linkreview.linkage.reporting.results import Results
+from linkreview.linkage.reviewing import team
+from linkreview.linkage.reviewing.audits import draw_audit, latest_audit
+from linkreview.linkage.reviewing.batch_bench import BatchBench
+from linkreview.linkage.reviewing.desk import ProjectBench
 from linkreview.records.reading import read_table
 from linkreview.records.source import Source
 from linkreview.review.decisions import NO_ROW, RECORD_CODES, WORDS, Ruling
@@ -42,7 +43,7 @@ def contents(linkage):
         "states": {state: sorted(map(named, linkage.ledger.subjects(state))) for state in WORDS},
         "links": {named(pair): str(status) for pair, status in statuses(linkage).items()},
         "true pairs": len(linkage.truth),
-        "batches": [handout.reviewer for handout in desk_team.handouts(linkage)],
+        "batches": [handout.reviewer for handout in team.handouts(linkage)],
         "audit": latest_audit(linkage).sample.links_mark,
         "releases": [list(released_links(linkage, one.number).texts["id_a"].cells()) for one in releases(linkage)],
     }
@@ -87,12 +88,12 @@ def _disagree_in_batches(linkage):
     linkage.need_comparison()
     linkage.choose(linkage.chosen.replace(review=ReviewSettings(0.05, 1.0)))
     plan = Plan(("Bo", "Cy"), (("last_name",), ("last_name",)), twice=1.0, most_pairs=2)
-    handouts = desk_team.write_batches(ProjectBench(linkage), plan, Path(), Progress())
-    desk_team.note_handouts(linkage, handouts)
+    handouts = team.write_batches(ProjectBench(linkage), plan, Path(), Progress())
+    team.note_handouts(linkage, handouts)
     for handout, verdict in zip(handouts, ("accept", "reject"), strict=True):
         with BatchBench.open(Path(handout.name)) as bench:
             bench.record([bench.ledger.draft([Ruling(*bench.awaiting()[0].tolist(), verdict)], handout.reviewer)])
-    desk_team.merge(linkage, [desk_team.read_returned(Path(handout.name)) for handout in handouts])
+    team.merge(linkage, [team.read_returned(Path(handout.name)) for handout in handouts])
     linkage.choose(linkage.chosen.replace(review=ReviewSettings()))
 
 

@@ -1,0 +1,1 @@
+"""What a finished linkage yields: tables, estimates, releases and the report."""

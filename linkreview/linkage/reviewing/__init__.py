@@ -1,0 +1,1 @@
+"""A linkage at the review desk: its queue, its batches and its audits."""
