@@ -18,6 +18,8 @@ _TELLING = 0.04
 _HEAVILY_AGAINST = 0.2
 # In a field that tells a kind's two people apart, other levels are at most this many times commoner than by chance.
 _MOST_LIFT = 2.0
+# Pairs that differ in one field make a kind only where chance explains under this share of them.
+_NEAR_BY_CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,7 @@ def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats) -> tuple
 
     # Twins and namesakes differ in one field alone. Too few to be found above, they are the ones that get linked.
     usual = telling_fields(layout, u) & (u[layout.missing] < 0.3)
-    is_near = (alike[places][:, usual].sum(axis=1) == usual.sum() - 1) & (by_chance * stands_for < 0.02 * counts)
+    is_near = (alike[places][:, usual].sum(axis=1) == usual.sum() - 1) & (strangers < _NEAR_BY_CHANCE * seen)[sorts]
     near = (against[places] & usual).T & is_near
     for field in np.argsort(-near.astype(float) @ counts, kind="stable")[:_NEAR_KINDS]:
         if near[field] @ counts >= _FEWEST_NEAR:
