@@ -20,8 +20,9 @@ from linkreview.gui.pages import PAGES
 from linkreview.gui.preferences import projects_folder, recent_projects
 from linkreview.gui.review.batch_window import BatchWindow
 from linkreview.gui.theme import DARK, colours
-from linkreview.linkage import desk_team, warmup
+from linkreview.linkage import warmup
 from linkreview.linkage.facade import Linkage
+from linkreview.linkage.reviewing import team
 from linkreview.review.splitting import Plan, needed_columns
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -168,7 +169,7 @@ def test_a_batch_opens_in_a_window_of_its_own_and_a_damaged_one_is_refused(open_
     page = window.show_page("review")
     settle(window)
     plan = Plan(("Bo",), needed_columns(page.bench), twice=0)
-    (handout,) = desk_team.write_batches(page.bench, plan, tmp_path, Progress())
+    (handout,) = team.write_batches(page.bench, plan, tmp_path, Progress())
 
     (tmp_path / "cut.linkbatch").write_bytes((tmp_path / handout.name).read_bytes()[:3000])
     window.projects.open(tmp_path / "cut.linkbatch")

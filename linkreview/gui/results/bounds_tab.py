@@ -17,9 +17,9 @@ from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, button, column, holding, named, row
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.results import Results, other
-from linkreview.linkage.results_bounds import Bounds, MeanBounds, Statistic, bound_mean, find_bounds
-from linkreview.linkage.results_columns import key_choices
+from linkreview.linkage.reporting.bounds import Bounds, MeanBounds, Statistic, bound_mean, find_bounds
+from linkreview.linkage.reporting.columns import key_choices
+from linkreview.linkage.reporting.results import Results, other
 
 _STATISTICS = {
     None: "Nothing more",

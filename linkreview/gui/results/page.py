@@ -20,9 +20,9 @@ from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.results import Results
-from linkreview.linkage.results_releases import releases
-from linkreview.linkage.results_tables import links_with_review
+from linkreview.linkage.reporting.releases import releases
+from linkreview.linkage.reporting.results import Results
+from linkreview.linkage.reporting.tables import links_with_review
 from linkreview.linkage.state import Stage
 from linkreview.review.audit import AuditEstimate
 from linkreview.settings.design import Design

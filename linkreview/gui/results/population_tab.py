@@ -6,8 +6,8 @@ from linkreview.gui.results.tab import Tab, form, save_table
 from linkreview.gui.review.column_picker import ColumnPicker
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.results import Results
-from linkreview.linkage.results_population import Coverage, check_design, estimate_coverage
+from linkreview.linkage.reporting.population import Coverage, check_design, estimate_coverage
+from linkreview.linkage.reporting.results import Results
 from linkreview.settings.design import Design, Scope, Side
 
 _MOST_VALUES = 300

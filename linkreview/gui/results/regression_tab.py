@@ -7,8 +7,8 @@ from linkreview.gui.results.tab import Tab, form, save_table
 from linkreview.gui.review.column_picker import ColumnPicker
 from linkreview.gui.widgets.controls import Choice, button, column, named, row
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.results import FEWEST_DRAWS, MOST_DRAWS, other
-from linkreview.linkage.results_regression import REGRESSION_ASSUMES, Regression, fit_regression
+from linkreview.linkage.reporting.regression import REGRESSION_ASSUMES, Regression, fit_regression
+from linkreview.linkage.reporting.results import FEWEST_DRAWS, MOST_DRAWS, other
 
 _INVITATION = "Explain a numeric column of one file by columns of the other, allowing for the doubt in the links."
 

@@ -9,8 +9,7 @@ from linkreview.gui.results.tab import Tab, form, save_table
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, named, row
 from linkreview.gui.widgets.text import Label, count, set_role
-from linkreview.linkage.results import Results
-from linkreview.linkage.results_releases import (
+from linkreview.linkage.reporting.releases import (
     Draft,
     differences,
     draft,
@@ -21,6 +20,7 @@ from linkreview.linkage.results_releases import (
     releases_sheet,
     sign_off,
 )
+from linkreview.linkage.reporting.results import Results
 from linkreview.linkage.state import Stage
 from linkreview.review.reviewers import LONGEST_NAME, checked_name, login_name
 

@@ -13,11 +13,11 @@ from linkreview.gui.review.column_picker import ColumnPicker
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.results import Results, prepared
-from linkreview.linkage.results_bounds import Bounds
-from linkreview.linkage.results_columns import MOST_GROUPS
-from linkreview.linkage.results_groups import link_rates, names_people, publishable, suggested_groups
-from linkreview.linkage.results_report import report_html
+from linkreview.linkage.reporting.bounds import Bounds
+from linkreview.linkage.reporting.columns import MOST_GROUPS
+from linkreview.linkage.reporting.groups import link_rates, names_people, publishable, suggested_groups
+from linkreview.linkage.reporting.report import report_html
+from linkreview.linkage.reporting.results import Results, prepared
 
 _MEANING = (
     "One HTML file that prints well: inputs, settings, diagnostics, counts, review and audit figures, and the "

@@ -14,7 +14,7 @@ from linkreview.gui.results.sheet_view import SheetView
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, Item, column, holding, row, scrolling
 from linkreview.gui.widgets.text import Label, count
-from linkreview.linkage.results import Results
+from linkreview.linkage.reporting.results import Results
 from linkreview.linkage.state import SIDES
 from linkreview.settings.design import Side
 

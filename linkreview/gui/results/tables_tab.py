@@ -9,8 +9,8 @@ from linkreview.gui.results.tab import Tab, save_table
 from linkreview.gui.review.column_picker import ColumnPicker
 from linkreview.gui.widgets.controls import button, column, named, row, scrolling
 from linkreview.gui.widgets.text import ElidedLabel, Label
-from linkreview.linkage.results import FEWEST_DRAWS, MOST_DRAWS
-from linkreview.linkage.results_tables import PLAIN_TABLES, draws_table, joined_table, outcomes_sheet
+from linkreview.linkage.reporting.results import FEWEST_DRAWS, MOST_DRAWS
+from linkreview.linkage.reporting.tables import PLAIN_TABLES, draws_table, joined_table, outcomes_sheet
 from linkreview.linkage.state import SIDES
 
 _PLAIN = {

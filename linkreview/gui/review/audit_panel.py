@@ -11,8 +11,8 @@ from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
-from linkreview.linkage import desk_audit
-from linkreview.linkage.desk import ProjectBench, send_to_review
+from linkreview.linkage.reviewing import audits
+from linkreview.linkage.reviewing.desk import ProjectBench, send_to_review
 from linkreview.review.audit import AuditEstimate, Estimate, estimate, sample_size
 from linkreview.review.audit_sample import AuditSample
 from linkreview.review.decisions import day_of
@@ -36,8 +36,8 @@ class AuditPanel(Panel):
         self.errors = whole_number("False links to allow for", 1000, 0)
         self.needed = Label(wrap=True)
         self.use_button = button("Use this size", lambda: self.links.setValue(self._needed or 0))
-        self.links = whole_number("Links", desk_audit.LARGEST_SAMPLE, 400)
-        self.unlinked = whole_number("Unlinked records", desk_audit.LARGEST_SAMPLE, 200)
+        self.links = whole_number("Links", audits.LARGEST_SAMPLE, 400)
+        self.unlinked = whole_number("Unlinked records", audits.LARGEST_SAMPLE, 200)
         self.draw_button = button("Draw the sample", self._draw, "primary")
         size = Card("How large a sample?")
         size.body.addLayout(column(form(self.target, self.errors), self.needed, row(None, self.use_button), None))
@@ -73,7 +73,7 @@ class AuditPanel(Panel):
         ready = self.linkage.ready
 
         def work(_: object) -> tuple[AuditEstimate, bool]:
-            return estimate(audit.tallies()), desk_audit.is_outdated(ready, audit)
+            return estimate(audit.tallies()), audits.is_outdated(ready, audit)
 
         def show(result: tuple[AuditEstimate, bool]) -> None:
             self._show_result(audit.sample, *result)
@@ -114,7 +114,7 @@ class AuditPanel(Panel):
                 )
 
         def work(_: object) -> int | None:
-            return sample_size(desk_audit.stratum_sizes(ready), target, errors)
+            return sample_size(audits.stratum_sizes(ready), target, errors)
 
         self.page.run("Sizing the sample", work, show, key="audit size", quiet=True)
 
@@ -124,11 +124,11 @@ class AuditPanel(Panel):
             if dialogs.ask(self, "Start another audit?", question, DRAW_AGAIN) != DRAW_AGAIN:
                 return
         with self.page.notice.catching():
-            draw = desk_audit.audit_job(self.linkage, self.links.value(), self.unlinked.value())
+            draw = audits.audit_job(self.linkage, self.links.value(), self.unlinked.value())
             self.page.run("Drawing the sample", lambda _: draw(), self._drawn, key="audit sample")
 
     def _drawn(self, sample: AuditSample) -> None:
-        self.desk.audit = desk_audit.keep_audit(self.linkage, sample)
+        self.desk.audit = audits.keep_audit(self.linkage, sample)
         self.opened.emit(ListName.AUDIT)
 
     def _reopen(self) -> None:

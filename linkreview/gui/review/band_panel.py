@@ -14,7 +14,7 @@ from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import named, row
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import ElidedLabel, Label, duration
-from linkreview.linkage.desk import ProjectBench, band_costs
+from linkreview.linkage.reviewing.desk import ProjectBench, band_costs
 from linkreview.review.band import BandCosts
 from linkreview.review.desk import Desk
 from linkreview.review.pace import ASSUMED_SECONDS, seconds_a_decision

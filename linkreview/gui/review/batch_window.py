@@ -12,7 +12,7 @@ from linkreview.gui.review.desk_view import DeskView
 from linkreview.gui.status import StatusBar
 from linkreview.gui.widgets.controls import column, command, holding
 from linkreview.gui.widgets.notice import Notice
-from linkreview.linkage.desk_batch import BatchBench
+from linkreview.linkage.reviewing.batch_bench import BatchBench
 from linkreview.review.desk import Desk
 
 

@@ -7,7 +7,7 @@ from linkreview.gui.page import Page
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets.controls import column
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.linkage.desk import ProjectBench
+from linkreview.linkage.reviewing.desk import ProjectBench
 from linkreview.review.desk import Desk
 from linkreview.review.log import LOG_COLUMNS, log_lines, log_rows
 

@@ -18,8 +18,8 @@ from linkreview.gui.review.team_panel import TeamPanel
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import button, named
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.desk import ProjectBench, open_desk
-from linkreview.linkage.desk_team import rows_away
+from linkreview.linkage.reviewing.desk import ProjectBench, open_desk
+from linkreview.linkage.reviewing.team import rows_away
 from linkreview.linkage.state import Stage
 from linkreview.review.decisions import Subject
 from linkreview.review.desk import Desk

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.controls import named
-from linkreview.linkage.desk import ProjectBench
+from linkreview.linkage.reviewing.desk import ProjectBench
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
 

@@ -13,8 +13,8 @@ from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, count
-from linkreview.linkage import desk_team
-from linkreview.linkage.desk import ProjectBench
+from linkreview.linkage.reviewing import team
+from linkreview.linkage.reviewing.desk import ProjectBench
 from linkreview.review.agreement import Agreement, agreement
 from linkreview.review.batch import BATCH_SUFFIX, Handout
 from linkreview.review.decisions import day_of
@@ -68,7 +68,7 @@ class TeamPanel(Panel):
             for side, needed in enumerate(needed_columns(bench)):
                 self._files[side].setText(f"{'AB'[side]} · {ledger.records[side].table.name}")
                 self.columns[side].offer(ledger.records[side].table.columns, needed)
-        self._handouts = desk_team.handouts(self.linkage)
+        self._handouts = team.handouts(self.linkage)
         headers = ("File", "Reviewer", "Handed out", "State", "Pairs")
         self.batches.show_list(headers, [_about(handout) for handout in self._handouts], right=(4,))
         self.take_back_button.setEnabled(False)
@@ -96,13 +96,13 @@ class TeamPanel(Panel):
             if folder := dialogs.ask_folder(self, "Choose a folder for the batch files"):
                 self.page.run(
                     "Writing the batches",
-                    lambda progress: desk_team.write_batches(bench, plan, folder, progress),
+                    lambda progress: team.write_batches(bench, plan, folder, progress),
                     lambda made: self._handed_out(made, folder),
                     urgent=True,
                 )
 
     def _handed_out(self, made: Sequence[Handout], folder: Path) -> None:
-        desk_team.note_handouts(self.linkage, made)
+        team.note_handouts(self.linkage, made)
         self.page.notice.succeed(
             f"Wrote {count(len(made), 'batch', 'batches')} to {folder}. They hold personal data, so send them as you "
             "would the files themselves. Their pairs have left your queue."
@@ -111,10 +111,10 @@ class TeamPanel(Panel):
 
     def _merge(self) -> None:
         if paths := dialogs.ask_open_many(self, "Merge returned batches", f"Batches (*{BATCH_SUFFIX})"):
-            self.page.run("Reading the batches", lambda _: list(map(desk_team.read_returned, paths)), self._merged)
+            self.page.run("Reading the batches", lambda _: list(map(team.read_returned, paths)), self._merged)
 
-    def _merged(self, returned: Sequence[desk_team.Returned]) -> None:
-        merged = desk_team.merge(self.linkage, returned)
+    def _merged(self, returned: Sequence[team.Returned]) -> None:
+        merged = team.merge(self.linkage, returned)
         new = (
             f"Merged {count(merged.decisions, 'new decision')}." if merged.steps else "There was nothing new to merge."
         )
@@ -123,7 +123,7 @@ class TeamPanel(Panel):
 
     def _take_back(self) -> None:
         with self.page.notice.catching():
-            desk_team.take_back(self.linkage, self._handouts[self.batches.current_row].uid)
+            team.take_back(self.linkage, self._handouts[self.batches.current_row].uid)
             self.altered.emit()
 
 

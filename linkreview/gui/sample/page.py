@@ -18,7 +18,7 @@ from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.text import Label, count, duration, set_role
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.desk import send_to_review
+from linkreview.linkage.reviewing.desk import send_to_review
 from linkreview.linkage.state import Stage
 from linkreview.posterior import Posterior, Sensitivity, Traces, expected_seconds, sample, sweep_theta
 from linkreview.posterior.diagnostics import UNSTEADY_ERROR

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.gui.results.page import ResultsPage
-from linkreview.linkage.desk_audit import draw_audit
 from linkreview.linkage.facade import Linkage
-from linkreview.linkage.results_releases import releases
+from linkreview.linkage.reporting.releases import releases
+from linkreview.linkage.reviewing.audits import draw_audit
 from linkreview.records.table import Column, Table
 from linkreview.review.decisions import Ruling
 from linkreview.settings.design import Design, Scope
