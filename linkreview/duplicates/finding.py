@@ -16,7 +16,7 @@ from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import Constraints, pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.duplicates.relatives import could_be_relatives
+from linkreview.duplicates.relatives import could_be_relatives, without_kinds_of_one_person
 from linkreview.model.fitting import fit
 from linkreview.model.link_model import LinkModel
 from linkreview.records.prepare import Records, prepare
@@ -115,7 +115,8 @@ def _fitted_model(comparison: Comparison, progress: Progress) -> tuple[LinkModel
             break
         links = pairs[fitted.best_links[~relatives[fitted.best_links]]]
         across = np.stack([left[links[:, 0]], right[links[:, 1]]], axis=1)
-    return min(tries, key=lambda entry: entry[0])[1], passes or ()
+    _, model = min(tries, key=lambda entry: entry[0])
+    return without_kinds_of_one_person(comparison, model), passes or ()
 
 
 def _between(comparison: Comparison, left: Ints, right: Ints) -> Comparison:

@@ -3,6 +3,7 @@
 Such pairs are too few for the model to learn in many files, and merging one removes a real person from the count.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,8 @@ from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.model.link_model import LinkModel
 from linkreview.suggest.roles import given_names
 
+_NAME_KINDS, _BIRTH_KINDS = ("given_name", "full_name"), ("date", "number")
+_OFTEN = 0.35
 _GENERATION = 14
 # A misspelling is rarer by this factor than the name that it comes from, or than most people's names.
 _RARER_AS_A_TYPO = 8
@@ -29,11 +32,11 @@ def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, le
     agreement = np.stack([np.array(field.agreement)[levels[:, n]] for n, field in enumerate(fields)], axis=1)
     inexact = (agreement == Agreement.CLOSE) | (agreement == Agreement.DIFFERENT)
     apart = np.zeros(len(levels), bool)
-    if (name := _most_varied(fields, "given_name", "full_name")) is not None:
+    if (name := _most_varied(fields, *_NAME_KINDS)) is not None:
         two_valued = [n for n, field in enumerate(fields) if field.kind == "code" and len(field.values.texts) == 3]
         apart |= _two_names(fields[name], pairs, levels[:, name])
         apart |= inexact[:, name] & inexact[:, two_valued].any(axis=1)
-    if (born := _most_varied(fields, "date", "number")) is not None:
+    if (born := _most_varied(fields, *_BIRTH_KINDS)) is not None:
         against = inexact[:, born] & (model.field_weights(levels)[:, born] < 0)
         gap = _years_apart(fields[born], pairs)
         apart |= (gap >= _GENERATION) | (against & ~np.isnan(gap))
@@ -42,6 +45,18 @@ def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, le
             apart |= (agreement[:, born] == Agreement.MISSING) & ~_at(fields[name], levels[:, name], _SURE_NAME)
     identifiers = [n for n, field in enumerate(fields) if field.kind == "identifier"]
     return apart & ~(agreement[:, identifiers] == Agreement.SAME).any(axis=1)
+
+
+def without_kinds_of_one_person(comparison: Comparison, model: LinkModel) -> LinkModel:
+    """The model learns kinds of relatives from pairs within each half, where duplicates lie too. A kind that shares an
+    identifier, or both given name and birth, is made of those."""
+    fields = comparison.fields
+    shared = model.layout.by_field(model.kind_shapes * model.layout.same) > _OFTEN
+    one_person = shared[:, [field.kind == "identifier" for field in fields]].any(axis=1)
+    name, born = _most_varied(fields, *_NAME_KINDS), _most_varied(fields, *_BIRTH_KINDS)
+    if name is not None and born is not None:
+        one_person |= shared[:, name] & shared[:, born]
+    return replace(model, kind_shapes=model.kind_shapes[~one_person], kind_shares=model.kind_shares[~one_person])
 
 
 def _most_varied(fields: tuple[EncodedField, ...], *kinds: str) -> int | None:
