@@ -37,7 +37,7 @@ def kept_rows(found: Found, clusters: Ints, rules: MergeRules, *preferred: Ints)
     records, settings = found.records, found.comparison.settings
     rows = _clustered(clusters)
     table = records.source.take(records.source_rows[rows])
-    filled = sum(_known(table, name, settings) * 1 for name in table.columns)
+    filled = np.sum([_known(table, name, settings) for name in table.columns], axis=0)
     # Of two equally complete records, the one with the commoner values has fewer typos.
     in_file = records.source.columns.values()
     usual = np.sum([np.log(column.counts()[column.codes[records.source_rows[rows]]]) for column in in_file], axis=0)

@@ -76,7 +76,7 @@ def find_anchors(pairings: list[Pairing]) -> Anchors:
     for omitted in range(min(_KEYS_TRIED, len(sides))):
         rest = sides[:omitted] + sides[omitted + 1 :] if len(sides) > 2 else sides
         enough = np.searchsorted(np.cumsum([small.information for small, _ in rest]), needed)
-        found |= _unique_matches(rest[: max(2, enough + 1)], lookups)
+        found |= _unique_matches(rest[: max(2, int(enough) + 1)], lookups)
     chosen = sorted(found)[:_MOST_ANCHORS]
     small_rows, large_rows = sides[0][0].rows[chosen], np.array([found[at] for at in chosen], np.int32)
     return Anchors(small_rows, large_rows) if a_is_small else Anchors(large_rows, small_rows)

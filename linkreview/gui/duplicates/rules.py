@@ -31,7 +31,7 @@ class RulesCard(Card):
         self.keep = Choice("Record to keep", _KEEP, lambda keep: self._change(keep=keep))
         self.rule = Choice("Rule for every column", _RULES, lambda rule: self._change(rule=rule))
         self.column = Choice("Column with a rule of its own", names, lambda _: self._draw())
-        self.column_rule = Choice("Rule for that column", {None: "the same", **_RULES}, self._set_column)
+        self.column_rule = Choice("Rule for that column", {None: "no rule of its own", **_RULES}, self._set_column)
         self.dated_by = Choice("Date of each record", {None: "choose…", **names}, lambda c: self._change(dated_by=c))
         for choice in (self.column, self.dated_by):
             choice.setMaximumWidth(_WIDEST_NAME)
