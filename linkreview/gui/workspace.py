@@ -31,7 +31,7 @@ class Workspace(QObject):
         self._timer.timeout.connect(self._announce)
         self._linkage_changed.connect(self._timer.start)
         self.jobs.finished.connect(self._job_finished)
-        self._stop_listening = linkage.listen(self._heard) if linkage else lambda: None
+        self._stop_listening = linkage.listen(self._heard)
 
     def notify(self, source: object = None) -> None:
         """Have the pages drawn again. A page that has already shown its own change passes itself as `source`."""

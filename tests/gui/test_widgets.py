@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QTextDocumentFragment
 
 from linkreview.gui.theme import DARK, LIGHT, theme
-from linkreview.gui.widgets.controls import choice
+from linkreview.gui.widgets.controls import Choice
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, duration, tooltip
@@ -26,7 +26,7 @@ def test_durations(seconds, words):
 
 def test_a_choice_reports_the_analysts_changes_only(qtbot):
     heard = []
-    box = choice("Kind", {None: "None", ("a", "b"): "Both", 3: "Three"}, heard.append)
+    box = Choice("Kind", {None: "None", ("a", "b"): "Both", 3: "Three"}, heard.append)
     qtbot.addWidget(box)
     box.set_value(3)
     qtbot.keyClick(box, Qt.Key.Key_Up)

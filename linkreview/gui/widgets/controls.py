@@ -89,9 +89,6 @@ class Choice(QComboBox):
         event.ignore()
 
 
-choice = Choice
-
-
 def row(*items: Item) -> QHBoxLayout:
     """An item is a widget, a layout, either with its stretch, or None for empty space that stretches."""
     return _filled(QHBoxLayout(), items)

@@ -36,7 +36,9 @@ def test_a_finished_run_shows_its_verdict_and_numbers(page):
     assert posterior.diagnostics.verdict in page.verdict.text()
     assert f"R-hat {posterior.diagnostics.rhat[1]:.3f}" in page.chains.numbers[1].text()
     assert page.links.value.text() == f"{posterior.expected_links:,.0f}"
-    assert [line.yData.tolist() for line in page.chains.plots[0].lines] == posterior.traces.links.tolist()
+    for line, trace in zip(page.chains.plots[0].lines, posterior.traces.links, strict=True):
+        stride = int(line.xData[1] - line.xData[0])  # a long run is thinned
+        assert line.yData.tolist() == trace[::stride].tolist()
     assert page.next.isEnabled()
 
 
