@@ -17,7 +17,7 @@ from linkreview.core.progress import Progress
 from linkreview.settings.comparison import Field, Pass
 
 MOST_PASSES = 64
-_CORE_SECONDS_PER_PAIR_AND_FIELD = 15e-9
+_CORE_SECONDS_PER_PAIR_AND_FIELD = 35e-9
 # A record with no block in a pass. The two differ so that blanks never meet.
 _NO_BLOCK_A, _NO_BLOCK_B = -2, -1
 

@@ -1,5 +1,6 @@
 """Text as it is compared: lower-case ASCII words."""
 
+import re
 import string
 import unicodedata
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from anyascii import anyascii
 LONGEST_TEXT = 1000
 
 _KEPT = string.ascii_letters + string.digits
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _TO_WORDS = {code: chr(code).lower() if chr(code) in _KEPT else " " for code in range(128)} | {ord("'"): None}
 _TO_WORDS[ord("\n")] = "\n"
 _TO_SPACES = {code: " " if chr(code).isspace() and chr(code) != "\n" else chr(code) for code in range(128)}
@@ -28,12 +30,17 @@ def clean(values: Iterable[str]) -> list[str]:
 def _ascii_lines(values: Iterable[str]) -> str:
     """One line a value. Nearly all values are fit as they are, and are then only looked at."""
     fit = [
-        value
-        if value.isascii() and len(value) <= LONGEST_TEXT and "\n" not in value
-        else anyascii(unicodedata.normalize("NFC", value[:LONGEST_TEXT])).replace("\n", " ")
+        value if value.isascii() and len(value) <= LONGEST_TEXT and "\n" not in value else _romanised(value)
         for value in values
     ]
     return "\n".join([*fit, ""])
+
+
+def _romanised(value: str) -> str:
+    """Many Chinese characters share a spelling, so each gets a mark of its own: 伟 and 薇 are close, not the same."""
+    text = unicodedata.normalize("NFC", value[:LONGEST_TEXT])
+    marked = _IDEOGRAPH.sub(lambda found: found[0] + _KEPT[26 + ord(found[0]) % 36], text)
+    return anyascii(marked).replace("\n", " ")
 
 
 def _spaced(lines: str) -> list[str]:

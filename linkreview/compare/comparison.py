@@ -154,6 +154,8 @@ class Comparison:
         return representatives(self.shuffled_b, self.n_b)
 
     def _shuffled(self, side: Side, size: int) -> Ints:
-        rows = np.arange(size)
-        whole = reduce(combined, (encoded.key("", side, rows) | 1 for encoded in self.fields + self.blocking_fields))
+        rows, fields = np.arange(size), self.fields + self.blocking_fields
+        whole: Ints = reduce(
+            combined, (np.bitwise_or(field.key("", side, rows), 1, dtype=np.int64) for field in fields)
+        )
         return np.argsort(whole).astype(np.int32)

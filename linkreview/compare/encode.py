@@ -40,7 +40,9 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
         values[field.name] = read_values(field, a, b, settings.a, settings.b)
 
     idle = {
-        field.name: why for field in fields if field.use == "compare" and (why := _says_nothing(values[field.name]))
+        field.name: why
+        for field in fields
+        if field.use == "compare" and (why := _says_nothing(field, values[field.name]))
     }
     if len(idle) < compared:
         fields = [field.replace(use="block") if field.name in idle else field for field in fields]
@@ -94,9 +96,10 @@ def _traits(chosen: tuple[str, ...] | None, own: Table, other: Table, paired: se
     return tuple(name for name in alone if 1 < len(own[name].values) <= most)
 
 
-def _says_nothing(values: Values) -> str:
+def _says_nothing(field: Field, values: Values) -> str:
     if not (values.a.any() and values.b.any()):
-        return "is empty in one of the files"
+        kind = f"that can be read as a {field.kind} " if field.kind in ("date", "number") else ""
+        return f"has no value {kind}in one of the files"
     return "has the same value in every record" if len(values.texts) == 2 else ""
 
 

@@ -25,7 +25,7 @@ def with_memos(comparison: Comparison, pairs: int, progress: Progress) -> Compar
             if field.kind == "edit_distance":
                 _rule_out_far_values(field, memo, progress)
             fields[number] = replace(field, memo=memo)
-    return replace(comparison, fields=tuple(fields))
+    return comparison if left == _MOST_BYTES else replace(comparison, fields=tuple(fields))
 
 
 def _rule_out_far_values(field: EncodedField, memo: Levels, progress: Progress) -> None:

@@ -24,6 +24,7 @@ class _QuickCache(FunctionCache):
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
     compiled._cache = _QuickCache(function)
     return cast(Function, compiled)

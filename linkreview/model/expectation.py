@@ -91,7 +91,9 @@ class _Fitting:
         self.all_pairs = evidence.counts.sum()
         self.tables = layout.two_way(evidence.patterns, evidence.counts, evidence.is_scanned)
         self.identical = identical_pairs(problem.plan, layout) if evidence.unit else np.full(layout.size, np.nan)
-        u = fit_margins(layout, self.tables, evidence.unit, self.identical)
+        # In a tiny file a link is the only pair at its level, and must not be taken for how often strangers get there.
+        own = np.array([np.diag(layout.alike * 1.0), np.zeros((layout.size, layout.size))])
+        u = fit_margins(layout, self.tables - own, evidence.unit, self.identical)
         self.strangers = independent(layout, u)
 
         self.prior = match_prior(layout, [field.settings for field in comparison.fields], u)
@@ -114,20 +116,24 @@ class _Fitting:
         log_strangers = self.strangers.log_density(layout, evidence.patterns)
         coupling = self.couplings.total(layout, evidence.patterns)
         rough = self.matches.log_density(layout, evidence.patterns) + coupling - log_strangers
-        compared = rough[: evidence.scanned]
         theta = problem.theta(max(self.links, min(problem.sizes) / 4))
+        changed = across_files(layout, self.kinds.shapes, self.matches.margins, self.strangers.margins)
+        shapes = np.vstack([self.kinds.shapes, changed])
+        compared = rough[: evidence.scanned].copy()
+        likely = np.flatnonzero(compared > theta - _DEPTH)
+        relatives = self.shares @ densities(layout, shapes, evidence.patterns[likely])
+        compared[likely] -= np.log1p(relatives / (np.exp(log_strangers[likely]) + 1e-300))
         floor = problem.lowest_useful(compared, evidence.scan.counts, theta, _DEPTH)
         pairs = problem.undecided(problem.pairs_above(compared, floor))
         beliefs = Beliefs(pairs.a, pairs.b, pairs.pattern, *problem.sizes)
         beliefs.set_context(*self.context)
 
+        rough[: evidence.scanned] = compared
         importance = evidence.counts * (1 + np.exp(np.minimum(rough / 2, 10)))
         importance[pairs.scanned] = 0
         others, stands_for = thinned(importance, _MOST_OTHER_PATTERNS)
         places = np.append(pairs.scanned, others)
         patterns = evidence.patterns[places]
-        changed = across_files(layout, self.kinds.shapes, self.matches.margins, self.strangers.margins)
-        shapes = np.vstack([self.kinds.shapes, changed])
         return _Stage(
             pairs,
             beliefs,

@@ -20,6 +20,8 @@ _HEAVILY_AGAINST = 0.2
 _MOST_LIFT = 2.0
 # Pairs that differ in one field make a kind only where chance explains under this share of them.
 _NEAR_BY_CHANCE = 0.05
+# Up to this many such pairs for each plain duplicate may just be duplicates with one field wrong.
+_MESSY_DUPLICATES = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +82,10 @@ def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats) -> tuple
     # Twins and namesakes differ in one field alone. Too few to be found above, they are the ones that get linked.
     usual = telling_fields(layout, u) & (u[layout.missing] < 0.3)
     is_near = (alike[places][:, usual].sum(axis=1) == usual.sum() - 1) & (strangers < _NEAR_BY_CHANCE * seen)[sorts]
+    duplicates = counts @ alike[places][:, usual].all(axis=1)
     near = (against[places] & usual).T & is_near
     for field in np.argsort(-near.astype(float) @ counts, kind="stable")[:_NEAR_KINDS]:
-        if near[field] @ counts >= _FEWEST_NEAR:
+        if near[field] @ counts >= max(_FEWEST_NEAR, _MESSY_DUPLICATES * duplicates):
             mixture.add(near[field], ceiling(np.arange(layout.fields) == field))
     return mixture.shapes[1:], mixture.shares[1:] * stands_for @ pairs.by_file[:, some].T + 1e-9
 

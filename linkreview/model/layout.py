@@ -55,6 +55,10 @@ class Layout:
         return self.agreement == Agreement.SAME
 
     @cached_property
+    def alike(self) -> Flags:
+        return self.same | (self.agreement == Agreement.CLOSE)
+
+    @cached_property
     def missing(self) -> Flags:
         return self.agreement == Agreement.MISSING
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.compare.levels import Agreement
 from linkreview.core.arrays import Flags, Floats, Levels
 from linkreview.model.chain import Parameters, WeightChain
 from linkreview.model.edges import Edges
@@ -67,7 +66,7 @@ class LinkModel:
     def stands_alone(self, levels: Levels) -> Flags:
         """Whether a pair's own values support a link, not just the lack of anyone else to link to."""
         layout = self.layout
-        supports = np.isin(layout.agreement, [Agreement.SAME, Agreement.CLOSE]) & (self._level_weights > 0)
+        supports = layout.alike & (self._level_weights > 0)
         support = np.where(supports, 1.0 + (self.identifying[layout.field] & layout.same), 0.0)
         return (layout.total(levels, support) >= min(2, layout.fields)) & (self.weigh(levels) >= self.enough_weight)
 

@@ -11,6 +11,7 @@ from linkreview.model.layout import Layout
 
 # A cell of a two-way table departs from what coarser tables expect only as it gathers about this many pairs.
 _PAIRS_TO_CONVINCE = 3.0
+_RATE_OF_UNSEEN = 3e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,10 @@ def fit_margins(layout: Layout, tables: Floats, unit: float, known: Floats) -> F
     scanned, sampled = map(np.diag, tables)
     # Half a sampled pair is added: a level that the sample missed is rare, not impossible.
     estimate = np.where(np.isnan(known), scanned + sampled + unit / 2, np.maximum(known, scanned))
-    return layout.normalised(np.maximum(estimate, 0) + 0.5)
+    # So is half a pair; but less where pairs are so few that this would make every likeness look commonplace.
+    pairs = max((scanned + sampled).sum() / layout.fields, 3)
+    unseen = np.where(layout.alike, min(_RATE_OF_UNSEEN * pairs, 0.5), 0.5)
+    return layout.normalised(np.maximum(estimate, 0) + unseen)
 
 
 def fit_tree(layout: Layout, margins: Floats, tables: Floats, unit: float, set_aside: Floats, m: Floats) -> Strangers:

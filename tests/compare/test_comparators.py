@@ -31,6 +31,7 @@ CASES = {
         ("Canady", "Kennedy", "sounds alike"),
         ("Garcia", "Garcia Lopez", "one is part of the other"),
         ("Null", "NULL", "same"),
+        ("王伟", "王薇", "one typo"),
     ],
     "full_name": [
         ("Rubeus Hagrid", "Hagrid, Rubeus", "same but for spacing, order or accents"),

@@ -189,3 +189,20 @@ def test_twins_and_duplicates_within_the_files_do_not_derail_a_low_overlap():
 def test_weak_links_do_not_use_up_the_free_records_of_a_messy_survey():
     outcome = linked(*people(size_a=20_000, areas=AreaSample(), noise=1.5))
     assert outcome.linkage.posterior.expected_links == pytest.approx(len(outcome.truth), rel=0.005)
+
+
+def test_a_tiny_file_still_gives_credit_for_likeness():
+    first = ["Harry", "Ron", "Hermione", "Ginny", "Luna", "Neville"]
+    last = ["Potter", "Weasley", "Granger", "Prewett", "Lovegood", "Longbottom"]
+    born = [f"198{number}-0{number + 1}-2{number}" for number in range(6)] + ["1928-12-06"]
+    a = Table.of("a.csv", {"first_name": [*first, "Hagrid"], "last_name": [*last, "Rubeus"], "born": born})
+    b = Table.of("b.csv", {"first_name": [*first, "Rubeus"], "last_name": [*last, "Hagrid"], "born": born})
+    assert linked(a, b).pairs == {(row, row) for row in range(7)}
+
+
+def test_many_duplicates_within_a_file_are_not_taken_for_relatives():
+    a, b, truth = people(size_a=3000, size_b=3000, overlap=1, noise=1.5)
+    moved, kept = truth[:600, 1], truth[600:]
+    a = Table.of("a.csv", {name: [*a[name].cells(), *b[name].cells(moved)] for name in a.columns})
+    outcome = linked(a, b.take(kept[:, 1]), np.column_stack([kept[:, 0], np.arange(2400)]))
+    assert outcome.errors <= 24
