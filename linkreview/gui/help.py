@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMessageBox, QTex
 
 from linkreview.core.resources import resource
 from linkreview.gui.theme import colours
-from linkreview.gui.widgets.controls import column, named, row
+from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.table import LazyTable
 
 TOPIC_OF_PAGE = {
@@ -122,7 +122,7 @@ class Shortcuts(QDialog):
         ]
         table = LazyTable("Keyboard shortcuts")
         table.show_list(("Where", "Keys", "What they do"), self.rows)
-        layout = column(table)
+        layout = column(table, row(None, button("Close", self.accept)))
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
 

@@ -22,9 +22,11 @@ class Job(QObject):
     _reported = Signal(str, object)
     _returned = Signal()
 
-    def __init__(self, title: str, work: Callable[[Progress], Any], key: str | None, quiet: bool, urgent: bool) -> None:
+    def __init__(
+        self, title: str, work: Callable[[Progress], Any], key: str | None, quiet: bool, urgent: bool, alone: bool
+    ) -> None:
         super().__init__()
-        self.title, self.key, self.quiet, self.urgent = title, key, quiet, urgent
+        self.title, self.key, self.quiet, self.urgent, self.alone = title, key, quiet, urgent or alone, alone
         self.what = ""
         self.fraction: float | None = None
         self.running = True
@@ -51,7 +53,8 @@ class Job(QObject):
 
     def waits_for(self, earlier: "Job") -> bool:
         in_turn = not (self.quiet or self.urgent or earlier.quiet or earlier.urgent)
-        return in_turn or (self.key is not None and self.key == earlier.key)
+        apart = earlier.alone or (self.alone and earlier.quiet)
+        return in_turn or apart or (self.key is not None and self.key == earlier.key)
 
     def _work(self, work: Callable[[Progress], Any]) -> None:
         try:
@@ -85,6 +88,7 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._endings: dict[Job, Callable[[], None]] = {}
+        self._put_off: list[Job] = []
         self._closed = False
 
     def run(
@@ -99,19 +103,20 @@ class Jobs(QObject):
         key: str | None = None,
         quiet: bool = False,
         urgent: bool = False,
+        alone: bool = False,
     ) -> Job:
         """Call `work(progress)` on a thread, and then `done(result)` on this one unless it was cancelled or failed.
 
         Jobs take turns, except that a `quiet` one (not shown) or an `urgent` one (not cancellable) starts at once.
         A job cancels any earlier one with its `key`. A failure goes to `failed`, or else to `notice`.
-        `ended` is called however the job ended.
+        `ended` is called however the job ended. A job that is `alone` may change the linkage: until it has ended the
+        window is `held`, no other job starts, and none delivers its result.
         """
-        job = Job(title, work, key, quiet, urgent)
+        job = Job(title, work, key, quiet, urgent, alone)
         if self._closed:
             job.running = False
             return job
-        if earlier := self.find(key):
-            earlier.cancel()
+        self.cancel(key)
         if notice and not quiet:
             notice.clear_error()
 
@@ -142,6 +147,11 @@ class Jobs(QObject):
         return bool(self.shown)
 
     @property
+    def held(self) -> bool:
+        """Whether a worker has the linkage to itself, so that nothing else may read or change it."""
+        return any(job.alone for job in self._endings)
+
+    @property
     def idle(self) -> bool:
         return not self._endings
 
@@ -153,10 +163,14 @@ class Jobs(QObject):
         """The latest job with this key that has not ended."""
         return next((job for job in reversed(self._endings) if key is not None and job.key == key), None)
 
+    def cancel(self, *keys: str | None) -> None:
+        for job in filter(None, map(self.find, keys)):
+            job.cancel()
+
     def abandon(self) -> None:
         """Cancel all that can be, and tell their owners nothing more: they are about to be deleted."""
         for job in list(self._endings):
-            if not job.urgent:
+            if not (job.urgent and job.started):
                 job.cancel()
                 job.abandoned = True
                 self._endings[job] = lambda: None
@@ -178,8 +192,11 @@ class Jobs(QObject):
 
     def _job_returned(self) -> None:
         job = self.sender()
-        if isinstance(job, Job) and job in self._endings:
-            self._end(job)
+        if isinstance(job, Job):
+            self._put_off.insert(0 if job.alone else len(self._put_off), job)
+        while self._put_off and not any(x.alone and x.started and x not in self._put_off for x in self._endings):
+            if (job := self._put_off.pop(0)) in self._endings:
+                self._end(job)
 
     def _end(self, job: Job) -> None:
         if job.started:

@@ -108,7 +108,7 @@ class Page(QWidget):
 
     def _refresh_when_shown(self) -> None:
         self._needs_refresh = not self.isVisible()
-        if self.isVisible():
+        if self.isVisible() and not self.workspace.jobs.held:
             self.refresh()
 
     def _act_on_cover(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
+from shiboken6 import isValid
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -42,6 +43,7 @@ class Pages(QStackedWidget):
         self._built: dict[str, Page] = {}
         self._views: dict[str, Any] = json.loads(workspace.linkage.document(_VIEW, str) or "{}")
         self.name: str = self._views["page"] if self._views.get("page") in PAGES else PAGES[0]
+        self._had_focus: QWidget | None = None
         self._blank = QWidget()
         self.addWidget(self._blank)
 
@@ -81,6 +83,15 @@ class Pages(QStackedWidget):
             self._workspace.jobs.run("Loading the other pages", _import_all, key="import pages", quiet=True)
         self.turned.emit()
         return page
+
+    def hold(self, held: bool) -> None:
+        """Take no clicks or keys; afterwards the keyboard carries on where it was."""
+        if held == self.isEnabled():
+            if held:
+                self._had_focus = self.focusWidget()
+            self.setEnabled(not held)
+            if not held and self._had_focus and isValid(self._had_focus):
+                self._had_focus.setFocus()
 
     def save_view(self) -> None:
         shown = {name: page.view_state() for name, page in self._built.items() if self.indexOf(page) >= 0}

@@ -46,8 +46,8 @@ class Projects(QObject):
 
     @property
     def busy(self) -> bool:
-        """Whether a project is being opened or saved, during which nothing may change."""
-        return self._jobs.find(_FILE_JOB) is not None
+        """Whether a project is being opened, saved or changed by a worker, during which nothing else may change."""
+        return self._jobs.held or self._jobs.find(_FILE_JOB) is not None
 
     @property
     def free(self) -> bool:

@@ -21,7 +21,7 @@ class StatusBar(QStatusBar):
         self.bar.setFixedWidth(180)
         self.bar.setTextVisible(False)
         self.cancel_button = controls.button("Cancel", self.cancel, "flat", "Stop this job (Ctrl+.)")
-        self._working = controls.holding(controls.row(self.activity, self.bar, self.cancel_button))
+        self._working = controls.holding(controls.row(None, self.activity, self.bar, self.cancel_button))
         self.addPermanentWidget(self._working)
         self.setSizeGripEnabled(False)
         self.setMinimumHeight(self.cancel_button.sizeHint().height() + 6)

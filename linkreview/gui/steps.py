@@ -26,6 +26,7 @@ _STALE = Status("stale", "Out of date")
 
 def statuses(linkage: "Linkage") -> dict[str, Status]:
     from linkreview.linkage.state import Stage
+    from linkreview.review.decisions import DEFINITE
 
     found = {
         "files": Status(caption="Choose two files"),
@@ -40,6 +41,8 @@ def statuses(linkage: "Linkage") -> dict[str, Status]:
         found["blocks"] = Status("done", count(linkage.blocks.candidates, "candidate pair"))
     if linkage.posterior is not None:
         found["sample"] = Status("done", f"About {count(round(linkage.posterior.expected_links), 'link')}")
+        if linkage.log and (ledger := linkage.ledger) and (decided := ledger.count(*DEFINITE)):
+            found["review"] = Status(caption=f"{decided:,} decided")
     elif linkage.is_stale(Stage.SAMPLE):
         found |= dict.fromkeys(("sample", "review", "results"), _STALE)
     return found

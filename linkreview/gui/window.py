@@ -188,10 +188,11 @@ class MainWindow(QMainWindow):
         name = f"{path.stem}{' (read only)' if linkage and linkage.read_only else ''} – " if path else ""
         self.setWindowTitle(f"{name}linkreview")
         self.save_button.setVisible(self.projects.unnamed)
+        self.save_button.setEnabled(self.projects.free)
         self.status.place.setText(f"Saved in {path.name}" if path and linkage and not linkage.read_only else "")
         self.status.place.setToolTip(tooltip(str(path or "")))
         if self.pages:
-            self.pages.setEnabled(not busy)
+            self.pages.hold(busy)
         for page, step in self.step_bar.steps.items():
             step.setEnabled(self._reachable(page) and not busy)
         self.menus.follow()

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from linkreview.gui.jobs import Job, Jobs
-from linkreview.gui.preferences import preferences
 
 if TYPE_CHECKING:
     from linkreview.linkage.facade import Linkage
@@ -24,7 +23,6 @@ class Workspace(QObject):
         super().__init__()
         self.linkage = linkage
         self.jobs = jobs or Jobs(self)
-        self.preferences = preferences()
         self.changer: object = None
         self._changers: set[object] = set()
         self._timer = QTimer(self, singleShot=True, interval=0)
@@ -65,6 +63,8 @@ class Workspace(QObject):
             self.notify()
 
     def _announce(self) -> None:
+        if self.jobs.held:
+            return  # the end of the job announces it all
         self.changer = self._changers.pop() if len(self._changers) == 1 else None
         self._changers.clear()
         self.changed.emit()

@@ -1,7 +1,9 @@
 """Fixtures for tests of the window. Nothing of the user's is touched, and no thread or fault goes unnoticed."""
 
 import gc
+import shutil
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
@@ -12,6 +14,9 @@ from linkreview.gui import jobs
 from linkreview.gui.theme import theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.workspace import Workspace
+from linkreview.linkage.facade import Linkage
+from linkreview.settings import Settings
+from tests.linkage.made import sampled
 
 PATIENCE_MS = 180_000  # the first test to need a kernel compiles it
 
@@ -53,6 +58,21 @@ def answers(monkeypatch):
     for name in ("ask", "ask_text", "ask_open", "ask_open_many", "ask_save", "ask_folder"):
         monkeypatch.setattr(dialogs, name, answer)
     return waiting
+
+
+@pytest.fixture(scope="session")
+def _finished_project(example_files, tmp_path_factory):
+    path = tmp_path_factory.mktemp("finished") / "example.linkreview"
+    sampled(example_files, Settings(), path).close()
+    return path
+
+
+@pytest.fixture
+def finished(_finished_project, tmp_path):
+    """A fresh copy of a run on the example with nothing set, open."""
+    with Linkage.open(Path(shutil.copy(_finished_project, tmp_path))) as linkage:
+        linkage.need_comparison()
+        yield linkage
 
 
 @pytest.fixture

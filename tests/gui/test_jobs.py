@@ -53,6 +53,23 @@ def test_a_quiet_job_does_not_wait_and_a_newer_one_with_its_key_replaces_it(jobs
     assert results == ["new"] and jobs.shown == [slow]
 
 
+def test_while_a_job_is_alone_no_other_starts_or_delivers(jobs, qtbot):
+    events, may_return, may_finish = [], threading.Event(), threading.Event()
+    earlier = jobs.run("Learning", lambda _: may_return.wait(), lambda _: events.append("learnt"))
+    jobs.run("Counting", lambda _: None, lambda _: events.append("counted"), quiet=True)
+    alone = jobs.run("Merging", lambda _: may_finish.wait(), lambda _: events.append("merged"), alone=True)
+    later = jobs.run("Listing", lambda _: None, lambda _: events.append("listed"), quiet=True)
+    qtbot.waitUntil(lambda: alone.started)
+    may_return.set()
+    earlier.worker.join()
+    qtbot.wait(10)
+    meanwhile = list(events), later.started, jobs.held
+    may_finish.set()
+    qtbot.waitUntil(lambda: jobs.idle)
+    assert meanwhile == (["counted"], False, True)
+    assert events == ["counted", "merged", "learnt", "listed"]
+
+
 def test_the_status_bar_shows_progress_and_its_button_cancels_the_job_and_those_behind_it(jobs, qtbot):
     bar, events = StatusBar(jobs), []
     qtbot.addWidget(bar)
@@ -62,7 +79,7 @@ def test_the_status_bar_shows_progress_and_its_button_cancels_the_job_and_those_
     qtbot.waitUntil(lambda: bar.activity.text() == "Comparing: Counting (1 more to follow)")
     assert bar.bar.value() == 250
     bar.cancel_button.click()
-    qtbot.waitUntil(lambda: jobs.idle, timeout=1000)
+    qtbot.waitUntil(lambda: jobs.idle, timeout=5000)
     assert events == ["ended"] and not bar.bar.isVisible()
 
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from linkreview.core.progress import Progress
 from linkreview.gui import help
 from linkreview.gui.pages import PAGES
-from linkreview.gui.preferences import projects_folder, recent_projects
+from linkreview.gui.preferences import preferences, projects_folder, recent_projects
 from linkreview.gui.review.batch_window import BatchWindow
 from linkreview.gui.theme import DARK, colours
 from linkreview.linkage import warmup
@@ -147,7 +147,7 @@ def test_a_first_run_compiles_in_another_process_and_says_why(open_window, monke
 def test_the_chosen_theme_is_used_and_remembered(open_window):
     window = open_window()
     next(action for action in window.actions() if action.text() == "&Dark").trigger()
-    assert colours() is DARK and window.workspace.preferences.value("theme") == "dark"
+    assert colours() is DARK and preferences().value("theme") == "dark"
 
 
 def test_help_opens_on_the_current_page_and_lists_its_keys(open_window, project, qtbot):

@@ -49,7 +49,7 @@ class BlockView(QWidget):
             self.box = box
         else:
             self.box, pairs = None, np.array([pair])
-            self.heading.setText("This pair is below w₀, and in no block")
+            self.heading.setText("This pair is below w₀, so it is not a candidate")
         self._pairs = pairs
         fit, (ids_a, ids_b) = landscape.fit, landscape.ids
 

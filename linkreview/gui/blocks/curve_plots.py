@@ -14,10 +14,10 @@ from linkreview.core.arrays import Floats
 from linkreview.gui.blocks.canvas import LEFT, RIGHT, tinted
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import ThresholdPlot
-from linkreview.gui.blocks.ticks import Ticks, nines, nines_ticks, percent, power_ticks, round_ticks
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import named
 from linkreview.gui.widgets.plot import pen
+from linkreview.gui.widgets.ticks import Ticks, nines, nines_ticks, percent, power_ticks, round_ticks
 
 _POINTS = 400
 _MOST_NINES = 4

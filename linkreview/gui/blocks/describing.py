@@ -5,6 +5,7 @@ import html
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.picture import Picture
 from linkreview.gui.theme import colours
+from linkreview.review.differences import shown
 
 _LONGEST_VALUE = 40
 _MOST_FIELDS = 16
@@ -13,10 +14,7 @@ _MOST_FIELDS = 16
 def side_by_side(landscape: Landscape, a: int, b: int) -> list[tuple[str, str, str]]:
     """Each compared field's name, and its value in the two records."""
     table_a, table_b = (records.table for records in landscape.records)
-    return [
-        (field.name, " ".join(table_a[name][a] for name in field.a), " ".join(table_b[name][b] for name in field.b))
-        for field in landscape.fields
-    ]
+    return [(field.name, shown(table_a, field.a, a), shown(table_b, field.b, b)) for field in landscape.fields]
 
 
 def pair_tooltip(picture: Picture, a: int, b: int, pair: int | None, weight: float | None, candidates: int) -> str:

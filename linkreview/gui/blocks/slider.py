@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from linkreview.gui.blocks.canvas import LEFT, RIGHT, Canvas, tinted
 from linkreview.gui.blocks.landscape import Landscape
-from linkreview.gui.blocks.ticks import power_ticks
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.plot import pen
+from linkreview.gui.widgets.ticks import power_ticks
 
 _KEY_STEPS = {
     Qt.Key.Key_Left: -0.1,

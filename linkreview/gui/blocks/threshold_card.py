@@ -11,15 +11,26 @@ from linkreview.core.arrays import Floats
 from linkreview.gui.blocks.canvas import LEFT
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import WeightSlider
-from linkreview.gui.blocks.ticks import percent
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, named, row
 from linkreview.gui.widgets.text import Label, duration
+from linkreview.gui.widgets.ticks import percent
 
 # The slider stops where a scan would have to keep more pairs than this.
 _MOST_PAIRS = 20_000_000
+_SUREST_ESTIMATE = 0.9999
+_MEANINGS = (
+    "Reduction is the share of the compared pairs that w₀ leaves out, which saves sampling time.\n"
+    "Completeness is the share of the true pairs that are still candidates. A pair that is left out cannot be linked."
+)
 _CAPTIONS = ("Candidate pairs", "Blocks", "Largest block", "Reduction", "Completeness", "Sampling")
+
+
+def _completeness(share: float, from_truth: bool) -> tuple[str, str]:
+    if from_truth:
+        return percent(share), "from truth"
+    return f"> {_SUREST_ESTIMATE:.2%}" if share > _SUREST_ESTIMATE else percent(share), "an estimate"
 
 
 class Counts(QWidget):
@@ -65,13 +76,13 @@ class ThresholdCard(Card):
     def __init__(self) -> None:
         super().__init__("Threshold w₀")
         self.slider = WeightSlider()
-        self.counts = Counts()
+        self.counts = named(Counts(), "Counts", _MEANINGS)
         self.box = named(QDoubleSpinBox(singleStep=0.1), "Threshold w₀")
         self.box.setKeyboardTracking(False)
         self.box.valueChanged.connect(self.typed)
         self.limit = named(QSpinBox(minimum=1, maximum=99_999, value=50), "Most records of either file in a block")
         self.limit.lineEdit().returnPressed.connect(self._keep_to_limit)
-        self.suggest = button("Suggested", self.suggestion_wanted.emit, "flat", "A w₀ that loses next to no links")
+        self.suggest = button("Use suggested", self.suggestion_wanted.emit, "flat", "A w₀ that loses next to no links")
         self.keep_to_limit = button(
             "Set", self._keep_to_limit, tip="Use the lowest w₀ that keeps every block this small"
         )
@@ -111,9 +122,9 @@ class ThresholdCard(Card):
         self.counts.set(
             (f"{curves.candidates[step]:,}", "above w₀"),
             (f"{curves.blocks[step]:,}", f"{curves.single_pair[step]:,} single"),
-            (f"{curves.largest_a[step]:,} × {curves.largest_b[step]:,}", "most of A × most of B"),
+            (f"{curves.largest_a[step]:,} × {curves.largest_b[step]:,}", "records of A × of B"),
             (percent(curves.reduction_ratio[step]), "of compared pairs"),
-            (percent(curves.completeness[step]), "from truth" if curves.from_truth else "an estimate"),
+            _completeness(curves.completeness[step], curves.from_truth),
             ("< 1 s" if seconds < 1 else f"{seconds:.0f} s" if seconds < 90 else duration(seconds), "roughly"),
         )
 

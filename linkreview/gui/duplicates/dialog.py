@@ -15,6 +15,7 @@ from linkreview.gui.duplicates.rules import RulesCard
 from linkreview.gui.jobs import Job
 from linkreview.gui.results.tab import TABLE_KINDS
 from linkreview.gui.review.checker import PairCheck
+from linkreview.gui.review.habits import reviewer_name
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import button, column, row
@@ -22,7 +23,6 @@ from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
 from linkreview.linkage.duplicates import Duplicates, Proposal, merged_count, search, source_ids
-from linkreview.review.reviewers import login_name
 from linkreview.settings.design import Side
 
 _INTRO = (
@@ -66,6 +66,7 @@ class DuplicatesDialog(QDialog):
         self.setWindowTitle(f"Duplicates in {source.table.name}" if source else "Duplicates")
         self.finished.connect(self._closed)
         self._draw_buttons()
+        self.table.if_empty = "Comparing the file with itself…"
         with self.notice.catching():
             self._run("Looking for duplicates", search(self.linkage, side), self._found)
 
@@ -82,6 +83,8 @@ class DuplicatesDialog(QDialog):
     def _ended(self) -> None:
         if self._job and not self._job.running:
             self.status.setText("")
+            self.table.if_empty = "There is nothing to merge." if self.proposal else ""
+            self.table.viewport().update()
 
     def _closed(self) -> None:
         if self._job:
@@ -146,14 +149,11 @@ class DuplicatesDialog(QDialog):
             found.probability[places],
             found.comparison,
             duplicates.answers,
-            lambda pair, verdict: duplicates.answer(pair, verdict, self._reviewer()),
+            lambda pair, verdict: duplicates.answer(pair, verdict, reviewer_name()),
             self._reviewed,
         )
         self.hide()
         self.workspace.go_to("review", check)
-
-    def _reviewer(self) -> str:
-        return str(self.workspace.preferences.value("review/reviewer", "") or login_name())
 
     def _reviewed(self) -> None:
         self.workspace.go_to("files")
@@ -185,7 +185,7 @@ class DuplicatesDialog(QDialog):
         if not (path and self.duplicates and self.proposal):
             return
         records, kept = self.duplicates.found.records, self.proposal.kept
-        protected = [*self.linkage.input_files, self.linkage.path]
+        protected = self.linkage.protected
         merged = source_ids(self.linkage, self.side) if self.linkage.is_merged(self.side) else None
 
         def write(progress: Progress) -> None:

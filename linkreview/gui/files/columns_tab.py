@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.gui.files import wording
 from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editing import Change, Grid, Picker, form
+from linkreview.gui.files.editing import Change, Grid, Picker
 from linkreview.gui.widgets.controls import column
+from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.text import Label
 
 
@@ -21,7 +22,7 @@ class ColumnsTab(QWidget):
             "Columns to keep", ("Column", "Filled", "Different values", "Commonest values"), (), self._ticked
         )
         hint = Label("Untick a column to keep it out of the project altogether.", "muted")
-        self.setLayout(column(form({"Id": self.id, "Household": self.household}), hint, (self.grid, 1)))
+        self.setLayout(column(form(("Id", self.id), ("Household", self.household)), hint, (self.grid, 1)))
 
     def show_preview(self, preview: Preview, look: Look) -> None:
         settings, found = preview.settings, look.source.understood

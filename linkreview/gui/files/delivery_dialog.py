@@ -1,33 +1,44 @@
 """What a new delivery of a file would change, shown before anything is changed."""
 
+from collections.abc import Callable
+from functools import partial
+
 from linkreview.core.progress import Progress
 from linkreview.export.outputs import Outputs
 from linkreview.gui.files.editing import Editor
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
-from linkreview.gui.widgets.controls import button
+from linkreview.gui.widgets.controls import button, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
 from linkreview.linkage.delivery import Delivery
+from linkreview.settings.design import Side
 
 _MOSTLY_NEW = 0.5
 
 
 class DeliveryDialog(Editor):
-    """`changes` is the delivery's table, made off the window's thread."""
+    """`changes` is the delivery's table, made off the window's thread. `ask_how` changes how a new file is read."""
 
-    def __init__(self, page: Page, delivery: Delivery, changes: dict[str, list[str]]) -> None:
+    def __init__(
+        self, page: Page, delivery: Delivery, changes: dict[str, list[str]], ask_how: Callable[[Side], object]
+    ) -> None:
         super().__init__(page, "Replace a file", "Use the new file")
         self._page, self._delivery, self._changes = page, delivery, changes
         self.summary = Label("\n".join(delivery.describe()), wrap=True)
-        self.table = LazyTable("Records and links that would change")
+        self.table = LazyTable("Records and links that would change", "No record and no link would change.")
         columns = list(changes.values())
         self.table.show_rows(("Change", "Id in A", "Id in B"), len(columns[0]), lambda row, place: columns[place][row])
         self.save = button("Save this list…", self._save)
         self.body.addWidget(Label("Nothing has been changed yet", "heading"))
         self.body.addWidget(self.summary)
         self.body.addWidget(self.table, 1)
-        self.footer.insertWidget(0, self.save)
+        self.reading = {
+            side: button(f"How {side.upper()} is read…", partial(ask_how, side)) for side in delivery.changes
+        }
+        for each in self.reading.values():
+            each.clicked.connect(self.reject)
+        self.footer.insertLayout(0, row(self.save, *self.reading.values()))
         if any(len(one.removed) > _MOSTLY_NEW * len(one.new_rows) for one in delivery.changes.values()):
             self.notice.warn("Most of the earlier records are not in this file. Check that it is the right one.")
         self.resize(720, 520)

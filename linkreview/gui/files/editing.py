@@ -6,10 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
-    QFormLayout,
-    QLayout,
     QLineEdit,
-    QSpinBox,
     QTableWidget,
     QTableWidgetItem,
     QTabWidget,
@@ -19,7 +16,6 @@ from PySide6.QtWidgets import (
 from linkreview.core.errors import InputError
 from linkreview.gui.widgets.controls import SPACING, Action, Choice, button, column, named, row
 from linkreview.gui.widgets.notice import Notice
-from linkreview.gui.widgets.text import Label
 from linkreview.records.numbers import as_text, read_numbers
 
 Change = Callable[..., None]
@@ -113,31 +109,11 @@ def add_tab(tabs: QTabWidget, content: QWidget, title: str) -> None:
     tabs.addTab(content, title)
 
 
-def form(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
-    layout = QFormLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(SPACING)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for label, field in rows.items():
-        layout.addRow(Label(label), field)
-    return layout
-
-
 def line(name: str, text: str = "", hint: str = "", on_edit: Action | None = None, tip: str = "") -> QLineEdit:
     made = named(QLineEdit(text), name, tip)
     made.setPlaceholderText(hint)
     if on_edit:
         made.textEdited.connect(lambda: on_edit())
-    return made
-
-
-def spin(name: str, low: int, high: int, value: int, on_change: Action, lowest_means: str = "") -> QSpinBox:
-    made = named(QSpinBox(), name)
-    made.setRange(low, high)
-    made.setValue(value)
-    made.setSpecialValueText(lowest_means)
-    made.setKeyboardTracking(False)
-    made.valueChanged.connect(lambda: on_change())
     return made
 
 

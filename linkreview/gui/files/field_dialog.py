@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from linkreview.compare.comparators import KIND_NAMES, level_names
 from linkreview.core.errors import InputError
 from linkreview.gui.files import edits
-from linkreview.gui.files.editing import Editor, Grid, Picker, form, line, listed, numbers_in, unlisted
+from linkreview.gui.files.editing import Editor, Grid, Picker, line, listed, numbers_in, unlisted
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.controls import Choice, button, column, row
+from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.text import Label
 from linkreview.linkage.state import SIDES, of_side
 from linkreview.records.numbers import as_text
@@ -63,19 +64,17 @@ class FieldDialog(Editor):
             header.setSectionResizeMode(place, header.ResizeMode.ResizeToContents)
 
         self._form = form(
-            {
-                "Name": self.name,
-                "Column in A": self.columns["a"],
-                "Column in B": self.columns["b"],
-                "Compared as": self.kind,
-                "Used": self.use,
-                "Missing codes": self.missing,
-                "Level limits": self.cuts,
-                "Shift": self.shift,
-                "Model folder": self.model,
-                "List separator": self.separator,
-                "Swapped with": self.swaps,
-            }
+            ("Name", self.name),
+            ("Column in A", self.columns["a"]),
+            ("Column in B", self.columns["b"]),
+            ("Compared as", self.kind),
+            ("Used", self.use),
+            ("Missing codes", self.missing),
+            ("Level limits", self.cuts),
+            ("Shift", self.shift),
+            ("Model folder", self.model),
+            ("List separator", self.separator),
+            ("Swapped with", self.swaps),
         )
         columns_hint = "Several columns are joined. For a date in three columns, give year, month and day."
         priors_hint = (

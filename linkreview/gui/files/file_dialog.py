@@ -1,5 +1,7 @@
 """How one file is read and prepared, over a preview that follows every change."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -19,18 +21,23 @@ from linkreview.gui.page import Page
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, count
 from linkreview.linkage.state import of_side
+from linkreview.records.prepare import Records
 from linkreview.settings.design import Side
+from linkreview.settings.files import FileSettings, Reading
 
 _TYPING_PAUSE_MS = 150
 
 
 class FileDialog(Editor):
-    def __init__(self, page: Page, side: Side) -> None:
+    """With `instead`, it shows that file and draft, and not the project's own."""
+
+    def __init__(self, page: Page, side: Side, instead: tuple[Path, FileSettings] | None = None) -> None:
         linkage = page.linkage
-        path, source = linkage.file(side), linkage.source(side)
+        path, draft = instead or (linkage.file(side), of_side(linkage.chosen, side))
+        source = None if instead else linkage.source(side)
         super().__init__(page, f"Set up {path.name if path else f'file {side.upper()}'}")
         self._page, self._side, self._path = page, side, path
-        self._draft, self._suggested = of_side(linkage.chosen, side), of_side(linkage.settings, side)
+        self._draft, self._suggested = draft, of_side(linkage.settings, side)
         self._look = Look(self._draft.reading, source) if source else None
         self._preview: Preview | None = None
         self._confirmed = False
@@ -67,16 +74,18 @@ class FileDialog(Editor):
     def settled(self) -> bool:
         return self._preview is not None
 
-    def apply(self) -> None:
+    def _records(self) -> Records:
         assert self._preview
         if not self._preview.records:
             raise InputError(self._preview.error)
-        linkage = self._page.linkage
+        return self._preview.records
+
+    def apply(self) -> None:
+        linkage, columns = self._page.linkage, set(self._records().table.columns)
         settings = linkage.chosen
         if self._draft.derived != of_side(settings, self._side).derived:
             settings = edits.with_derived_kept(linkage)
         settings = settings.replace(**{self._side: self._draft})
-        columns = set(self._preview.records.table.columns)
         fields = [field for field in settings.fields or () if set(getattr(field, self._side)) <= columns]
         if len(fields) < len(settings.fields or ()):
             gone = ", ".join(f"'{field.name}'" for field in settings.fields or () if field not in fields)
@@ -116,8 +125,7 @@ class FileDialog(Editor):
 
     def done(self, result: int) -> None:
         self._timer.stop()
-        if job := self._page.workspace.jobs.find("files/preview"):
-            job.cancel()
+        self._page.workspace.jobs.cancel("files/preview")
         super().done(result)
 
     def _show(self, made: Preview) -> None:
@@ -138,3 +146,20 @@ class FileDialog(Editor):
             self.notice.error(made.error)
         if self._confirmed:
             self.confirm()
+
+
+class ReadingDialog(FileDialog):
+    """How a new delivery is read, before the project has taken it. `chosen` is given the answer."""
+
+    def __init__(
+        self, page: Page, side: Side, path: Path, reading: Reading, chosen: Callable[[Reading], object]
+    ) -> None:
+        super().__init__(page, side, (path, of_side(page.linkage.chosen, side).replace(reading=reading)))
+        self._chosen = chosen
+        for part in (self.columns, self.recodes, self.derived, self.filter):
+            self.tabs.setTabVisible(self.tabs.indexOf(part), False)
+        self.reading.dates.hide()
+
+    def apply(self) -> None:
+        self._records()
+        self._chosen(self._draft.reading)

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
 from linkreview.gui.files.choosing import TABLE_FILES
-from linkreview.gui.files.editing import Editor, Picker, form, line
+from linkreview.gui.files.editing import Editor, Picker, line
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, row
+from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
 from linkreview.linkage.inputs import GivenPairs
@@ -26,7 +27,7 @@ class KnownLinksTab(QWidget):
         self._page, self._linkage = page, page.linkage
         self._links: dict[str, int] | None = None
         self._true_links: int | None = None
-        self.table = LazyTable("Links made beforehand")
+        self.table = LazyTable("Links made beforehand", "None has been added.")
         self.table.setSelectionMode(LazyTable.SelectionMode.SingleSelection)
         self.table.row_chosen.connect(self._enable)
         self.table.row_opened.connect(self._edit)
@@ -132,7 +133,7 @@ class RuleDialog(Editor):
             picker.show_value(list(table.columns), value)
         hint = "Two records are linked if they agree on all these columns, and no other record has the same values."
         self.body.addWidget(Label(hint, "muted", wrap=True))
-        self.body.addLayout(form({"Columns in A": self.a, "Columns in B": self.b, "Name": self.name}))
+        self.body.addLayout(form(("Columns in A", self.a), ("Columns in B", self.b), ("Name", self.name)))
         self.body.addStretch(1)
         self.resize(820, 230)
 

@@ -4,10 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from linkreview.gui.files.editing import form, line, numbers_in, spin, unlisted
+from linkreview.gui.files.editing import line, numbers_in, unlisted
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import named, row
+from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.text import Label
 from linkreview.records.numbers import as_text
 
@@ -51,7 +52,7 @@ class ModelTab(QWidget):
         self.scheduler.editingFinished.connect(self._set_scheduler)
         running = Card("For experts")
         running.body.addLayout(
-            form({"Cost of a link, θ": self.theta, "Random seed": self.seed, "Dask scheduler": self.scheduler})
+            form(("Cost of a link, θ", self.theta), ("Random seed", self.seed), ("Dask scheduler", self.scheduler))
         )
         hint = "A scheduler on another computer needs a tls:// address. The address is never saved."
         running.body.addWidget(Label(hint, "muted", wrap=True))

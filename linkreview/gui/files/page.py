@@ -17,7 +17,7 @@ from linkreview.gui.files.delivery_dialog import DeliveryDialog
 from linkreview.gui.files.editing import add_tab
 from linkreview.gui.files.fields_tab import FieldsTab
 from linkreview.gui.files.file_card import FileCard
-from linkreview.gui.files.file_dialog import FileDialog
+from linkreview.gui.files.file_dialog import FileDialog, ReadingDialog
 from linkreview.gui.files.known_links_tab import KnownLinksTab
 from linkreview.gui.files.model_tab import ModelTab
 from linkreview.gui.files.stages import Stages
@@ -70,7 +70,7 @@ class FilesPage(Page):
         self.afresh = menu.addAction("Suggest everything again…", self._suggest_afresh)
         settings = QPushButton("Settings  ")
         settings.setMenu(menu)
-        self.go = button("Compare the records", self.stages.go_on, "primary", "Ctrl+Enter")
+        self.go = button("", self.stages.go_on, "primary", "Ctrl+Enter")
         self.header.addWidget(settings)
         self.header.addWidget(self.go)
         self.shortcut(["Ctrl+Return", "Ctrl+Enter"], "Compare the records", self.go.click)
@@ -90,7 +90,7 @@ class FilesPage(Page):
         self.tabs.setTabText(_WARNINGS_TAB, count(len(warnings), "warning"))
         self.tabs.setTabVisible(_WARNINGS_TAB, bool(warnings))
         self.go.setEnabled(both)
-        self.go.setText("Go to the blocks" if linkage.is_current(Stage.BLOCKS) else "Compare the records")
+        self.go.setText("Go to the blocks →" if linkage.is_current(Stage.BLOCKS) else "Compare the records →")
         self.load.setEnabled(not linkage.read_only)
         self.afresh.setEnabled(both and not linkage.read_only)
         self.set_intro(self._what_next() if both else _START)
@@ -125,7 +125,7 @@ class FilesPage(Page):
                     self._load_settings(path)
             files = dict(zip(sides, tables, strict=False))
             if files and (self.linkage.log or self.linkage.is_current(Stage.SAMPLE)):
-                self._preview_delivery(files)
+                self._preview_delivery(files, {one: self._reading_for(one, path) for one, path in files.items()})
             elif files:
                 self._set_files(files)
 
@@ -161,20 +161,37 @@ class FilesPage(Page):
 
     def _set_files(self, files: dict[Side, Path]) -> None:
         for side, path in files.items():
-            old, chosen = self.linkage.file(side), self.linkage.chosen
-            if old and old.suffixes != path.suffixes:
-                self.linkage.choose(chosen.replace(**{side: of_side(chosen, side).replace(reading=Reading())}))
+            chosen, reading = self.linkage.chosen, self._reading_for(side, path)
+            self.linkage.choose(chosen.replace(**{side: of_side(chosen, side).replace(reading=reading)}))
             self.linkage.set_file(side, path)
         self.stages.retry()
 
-    def _preview_delivery(self, files: dict[Side, Path]) -> None:
-        job = self.linkage.delivery(files.get("a"), files.get("b"))
+    def _reading_for(self, side: Side, path: Path) -> Reading:
+        """The overrides of the file that it replaces, if it is of the same kind."""
+        old = self.linkage.file(side)
+        return Reading() if old and old.suffixes != path.suffixes else of_side(self.linkage.chosen, side).reading
+
+    def _preview_delivery(self, files: dict[Side, Path], readings: dict[Side, Reading]) -> None:
+        job = self.linkage.delivery(files.get("a"), files.get("b"), readings=readings)
 
         def work(progress: Progress) -> tuple[Delivery, dict[str, list[str]]]:
             delivery = job.run(progress)
             return delivery, delivery.table()
 
-        self.run("Trying the new file", work, lambda made: DeliveryDialog(self, *made).open(), key="files/delivery")
+        def ask_how(side: Side) -> None:
+            def again(reading: Reading) -> None:
+                self._preview_delivery(files, readings | {side: reading})
+
+            ReadingDialog(self, side, files[side], readings[side], again).open()
+
+        def show(made: tuple[Delivery, dict[str, list[str]]]) -> None:
+            DeliveryDialog(self, *made, ask_how).open()
+
+        def failed(message: str) -> None:
+            side = next((one for one, path in files.items() if path.name in message), next(iter(files)))
+            self.notice.error(message, "Change how it is read…", partial(ask_how, side))
+
+        self.run("Trying the new file", work, show, failed=failed, key="files/delivery")
 
     def _find_duplicates(self, side: Side) -> None:
         from linkreview.gui.duplicates.dialog import DuplicatesDialog

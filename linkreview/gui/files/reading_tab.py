@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editing import Change, Picker, form, line, spin
+from linkreview.gui.files.editing import Change, Picker, line
 from linkreview.gui.files.wording import ENCODINGS, encoding_name, separator_name
 from linkreview.gui.widgets.controls import Choice, clear, column, holding, row, scrolling
+from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.text import Label
 from linkreview.records.dates import ORDER_NAMES
 from linkreview.records.delimited import SEPARATORS
@@ -50,15 +51,13 @@ class ReadingTab(QWidget):
         self.separator.set_value("" if other else reading.separator)
         self._separators = holding(row((self.separator, 1), self.other))
         self._form = form(
-            {
-                "Format": self.format,
-                "Sheet": self.sheet,
-                "Encoding": self.encoding,
-                "Separator": self._separators,
-                "Header line (0 if none)": self.header,
-                "Rows to skip at the end": self.footer,
-                "Read as labels": self.labelled,
-            }
+            ("Format", self.format),
+            ("Sheet", self.sheet),
+            ("Encoding", self.encoding),
+            ("Separator", self._separators),
+            ("Header line (0 if none)", self.header),
+            ("Rows to skip at the end", self.footer),
+            ("Read as labels", self.labelled),
         )
         self.other.setVisible(other)
         overrides = holding(column(self._form, None))
@@ -68,10 +67,11 @@ class ReadingTab(QWidget):
         self.notes, self.accents = Label(wrap=True), Label(wrap=True)
         self.orders: dict[str, Choice] = {}
         self._dates = column()
+        self.dates = holding(column(Label("Order of day and month", "muted"), self._dates))
         findings = column(
             column(Label("Skipped rows and other notes", "muted"), self.notes),
             column(Label("Accented values: if they look wrong, change the encoding", "muted"), self.accents),
-            column(Label("Order of day and month", "muted"), self._dates),
+            self.dates,
             None,
         )
         findings.setSpacing(18)
@@ -119,7 +119,9 @@ class ReadingTab(QWidget):
             box = Choice(f"Date order of {name}", {None: unset, **ORDER_NAMES}, partial(self._set_order, name))
             box.set_value(self._orders.get(name))
             self.orders[name] = box
-        self._dates.addLayout(form(self.orders) if self.orders else row(Label("No column leaves room for doubt.")))
+        self._dates.addLayout(
+            form(*self.orders.items()) if self.orders else row(Label("No column leaves room for doubt."))
+        )
 
     def _set_format(self, kind: str | None) -> None:
         self._change(format=kind, layout=None)

@@ -59,10 +59,21 @@ class Stages:
                 self._going_on = False
                 if job.cancelled:
                     self._page.notice.inform("Stopped.", "Carry on", self._resume)
+                elif stage is Stage.READ:
+                    self._read_apart()
 
         job: Job = self._page.run(
             _TITLES[stage], linkage.job(stage).run, done, failed=self._failed, ended=ended, key=_KEY
         )
+
+    def _read_apart(self) -> None:
+        """One faulty file must not keep the other from showing. The fault has been reported already."""
+        linkage = self._linkage
+        unread = [side for side in SIDES if linkage.file(side) and not linkage.source(side)]
+        for side in unread if len(unread) > 1 else ():
+            self._page.run(
+                _TITLES[Stage.READ], linkage.read_job(side).run, linkage.adopt, failed=lambda _: None, notice=None
+            )
 
     def _resume(self) -> None:
         self._page.notice.clear()

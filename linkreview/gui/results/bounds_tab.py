@@ -5,18 +5,19 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit
 
 from linkreview.core.progress import Progress
 from linkreview.export.sheets import Sheet
 from linkreview.gui.page import Page
 from linkreview.gui.results.sheet_view import SheetView
-from linkreview.gui.results.tab import Tab, form
-from linkreview.gui.review.column_picker import ColumnPicker
+from linkreview.gui.results.tab import Tab
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, button, column, holding, named, row
+from linkreview.gui.widgets.forms import ColumnPicker, form, spin
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label
+from linkreview.gui.widgets.ticks import round_ticks
 from linkreview.linkage.reporting.bounds import Bounds, MeanBounds, Statistic, bound_mean, find_bounds
 from linkreview.linkage.reporting.columns import key_choices
 from linkreview.linkage.reporting.results import Results, other
@@ -43,7 +44,7 @@ class BoundsTab(Tab):
         super().__init__(page)
         self.found: Bounds | None = None
         self.key = ColumnPicker("Key")
-        self.epsilon = named(QSpinBox(maximum=20), "Columns that a close pair may differ on")
+        self.epsilon = spin("Columns that a close pair may differ on", 0, 20, 0)
         self.error_rate = named(QDoubleSpinBox(), "Error rate", "The share of true pairs that are not close")
         self.error_rate.setRange(0, 100)
         self.error_rate.setDecimals(1)
@@ -64,8 +65,13 @@ class BoundsTab(Tab):
             ("Second column", self.second),
             ("Their values", self._values_row),
         )
-        self.find_button = button("Find the bounds", self._find)
-        left = column(Label("Key"), (self.key, 1), self._form, row(self.find_button, self.widen, None))
+        self.find_button = button("Find the bounds", self._find, "primary")
+        left = column(
+            Label("Key: columns that together nearly identify a person"),
+            (self.key, 1),
+            self._form,
+            row(self.find_button, self.widen, None),
+        )
 
         self.plot = Plot("The number of links across error rates", "Error rate, %", "Links")
         self.plot.setFixedHeight(230)
@@ -101,6 +107,7 @@ class BoundsTab(Tab):
         self.plot.addItem(pg.FillBetweenItem(lower, upper, brush=shades.accent_soft))
         for end, name in zip(bounds.bayesian, ("Bayesian", None), strict=True):
             self.plot.plot(x, np.full(len(x), end), pen=pen(shades.series[1], 2), name=name)
+        self.plot.getAxis("left").setTicks(round_ticks(bounds.safe.links_interval[0], highs.max(), 5))
         extent = [bounds.safe.links_interval[0], highs.max()]
         limit = [100 * bounds.error_rate_limit] * 2
         self.plot.plot(limit, extent, pen=pen(shades.muted, dashed=True), name="Lowest safe rate")

@@ -10,6 +10,7 @@ from linkreview.evaluate.scores import Score, score_links
 from linkreview.export.sheets import percent, rate_cells
 from linkreview.gui.page import Page
 from linkreview.gui.results.bounds_tab import BoundsTab
+from linkreview.gui.results.links_tab import LinksTab
 from linkreview.gui.results.population_tab import PopulationTab
 from linkreview.gui.results.regression_tab import RegressionTab
 from linkreview.gui.results.release_tab import ReleaseTab
@@ -69,7 +70,16 @@ class ResultsPage(Page):
         self.tables, self.population, self.bounds = TablesTab(self), PopulationTab(self), BoundsTab(self)
         self.regression, self.release = RegressionTab(self), ReleaseTab(self)
         self.report = ReportTab(self, lambda: self.bounds.found)
-        self._tabs = [self.tables, self.population, self.bounds, self.regression, self.release, self.report]
+        self.listed = LinksTab(self)
+        self._tabs = [
+            self.listed,
+            self.tables,
+            self.population,
+            self.bounds,
+            self.regression,
+            self.release,
+            self.report,
+        ]
         self.tabs = named(QTabWidget(), "More results")
         for tab in self._tabs:
             self.tabs.addTab(tab, tab.title)
@@ -108,8 +118,7 @@ class ResultsPage(Page):
 
     def _start_afresh(self) -> None:
         linkage, current = self.linkage, self.linkage.is_current(Stage.SAMPLE)
-        if job := self.workspace.jobs.find(_COUNTING):
-            job.cancel()
+        self.workspace.jobs.cancel(_COUNTING)
         self.notice.clear()
         self._show_headline(None)
         self._outdate(*self._tabs)

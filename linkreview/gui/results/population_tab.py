@@ -2,9 +2,10 @@
 
 from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, form, save_table
-from linkreview.gui.review.column_picker import ColumnPicker
-from linkreview.gui.widgets.controls import Choice, button, column, row
+from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.widgets.cards import Figure
+from linkreview.gui.widgets.controls import Choice, button, column, holding, row
+from linkreview.gui.widgets.forms import ColumnPicker, form
 from linkreview.gui.widgets.text import Label
 from linkreview.linkage.reporting.population import Coverage, check_design, estimate_coverage
 from linkreview.linkage.reporting.results import Results
@@ -49,15 +50,18 @@ class PopulationTab(Tab):
             ("", self.values),
             ("", self._rules_text),
         )
-        self.declare = button("Declare and estimate", self._declare)
+        self.declare = button("Declare and estimate", self._declare, "primary")
         self.export = button("Export…", self._export)
-        self.arrange(column(self._form, row(self.declare, self.export, None), None))
+        self.figures = [Figure("") for _ in range(3)]
+        self._headline = holding(row(*self.figures))
+        self._headline.setContentsMargins(0, 0, 0, 8)
+        self.arrange(column(self._form, row(self.declare, self.export, None), None), self._headline, self.view)
 
     def offer(self) -> None:
         design = self.linkage.settings.design
         self.kind.set_value(design and (design.survey if design.kind == "survey" else design.kind))
         self.group.set_options({None: "Nothing"} | self.every_column())
-        self.scope.set_options({None: "Choose a column…"} | self.every_column())
+        self.scope.set_options({None: "Limit by a column…"} | self.every_column())
         self._rules = {(rule.file, rule.column): rule.values for rule in design.who_counts} if design else {}
         self._show_kind()
         self.group.set_value((design.group_file, design.group_by[0]) if design and design.group_by else None)
@@ -67,6 +71,7 @@ class PopulationTab(Tab):
     def outdate(self) -> None:
         super().outdate()
         self._coverage = None
+        self._headline.hide()
         self.export.setEnabled(False)
 
     def wake(self) -> None:
@@ -77,11 +82,21 @@ class PopulationTab(Tab):
             self._estimate()
 
     def _estimate(self) -> None:
+        self.view.say("Estimating…")
         self.work("Estimating the population", estimate_coverage, self._show_coverage)
 
     def _show_coverage(self, coverage: Coverage) -> None:
         self._coverage = coverage
-        self.view.show_sheets(coverage.sheets())
+        sheets = coverage.sheets()
+        self.view.show_sheets(sheets)
+        # The estimate's own row holds each figure and then its interval.
+        captions, cells = sheets[0].headers[1::2], sheets[0].rows[0][1:]
+        for place, figure in enumerate(self.figures):
+            figure.setVisible(place < len(captions))
+            if place < len(captions):
+                figure.caption.setText(captions[place])
+                figure.set(cells[2 * place], f"95%: {cells[2 * place + 1]}")
+        self._headline.show()
         self.export.setEnabled(True)
 
     def _show_kind(self) -> None:

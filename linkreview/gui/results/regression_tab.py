@@ -1,11 +1,9 @@
 """Regression across plausible sets of links."""
 
-from PySide6.QtWidgets import QSpinBox
-
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, form, save_table
-from linkreview.gui.review.column_picker import ColumnPicker
-from linkreview.gui.widgets.controls import Choice, button, column, named, row
+from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.widgets.controls import Choice, button, column, row
+from linkreview.gui.widgets.forms import ColumnPicker, form, spin
 from linkreview.gui.widgets.text import Label
 from linkreview.linkage.reporting.regression import REGRESSION_ASSUMES, Regression, fit_regression
 from linkreview.linkage.reporting.results import FEWEST_DRAWS, MOST_DRAWS, other
@@ -22,8 +20,8 @@ class RegressionTab(Tab):
         self.response = Choice("Column to explain", {}, lambda _: self._offer_predictors())
         self.predictors = ColumnPicker("Predictors that are numbers")
         self.categories = ColumnPicker("Predictors that are categories")
-        self.draws = named(QSpinBox(minimum=2, maximum=MOST_DRAWS, value=FEWEST_DRAWS), "Number of link sets")
-        self.fit = button("Fit", self._fit)
+        self.draws = spin("Number of link sets", 2, MOST_DRAWS, FEWEST_DRAWS)
+        self.fit = button("Fit", self._fit, "primary")
         self.export = button("Export…", self._export)
         pickers = row(column(Label("By numbers"), self.predictors), column(Label("By categories"), self.categories))
         buttons = row(self.fit, self.export, None, Label("Link sets"), self.draws)

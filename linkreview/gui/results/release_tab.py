@@ -5,9 +5,11 @@ from PySide6.QtWidgets import QLineEdit
 from linkreview.core.progress import Progress
 from linkreview.export.releases import Release
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, form, save_table
+from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.review.habits import reviewer_name
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, named, row
+from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.linkage.reporting.releases import (
     Draft,
@@ -22,7 +24,7 @@ from linkreview.linkage.reporting.releases import (
 )
 from linkreview.linkage.reporting.results import Results
 from linkreview.linkage.state import Stage
-from linkreview.review.reviewers import LONGEST_NAME, checked_name, login_name
+from linkreview.review.reviewers import LONGEST_NAME, checked_name
 
 _MEANING = "Signing off freezes the accepted links as a numbered release, which exports the same links ever after."
 
@@ -33,9 +35,9 @@ class ReleaseTab(Tab):
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.standing, self.unfinished = Label(wrap=True), Label(wrap=True)
-        self.signer = named(QLineEdit(login_name(), maxLength=LONGEST_NAME), "Signed by")
+        self.signer = named(QLineEdit(reviewer_name(), maxLength=LONGEST_NAME), "Signed by")
         self.note = named(QLineEdit(placeholderText="What this release is for", maxLength=300), "Note")
-        self.sign = button("Sign off…", self._prepare)
+        self.sign = button("Sign off…", self._prepare, "primary")
         self.which = Choice("Release", {})
         self.export = button("Export its links…", self._export)
         self.differences = button("Export what has changed since…", self._export_differences)

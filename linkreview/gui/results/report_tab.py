@@ -8,10 +8,10 @@ from linkreview.core.progress import Progress
 from linkreview.export.outputs import Outputs
 from linkreview.export.sheets import Sheet
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, form, saved
-from linkreview.gui.review.column_picker import ColumnPicker
+from linkreview.gui.results.tab import Tab, saved
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, row
+from linkreview.gui.widgets.forms import ColumnPicker, form
 from linkreview.gui.widgets.text import Label
 from linkreview.linkage.reporting.bounds import Bounds
 from linkreview.linkage.reporting.columns import MOST_GROUPS
@@ -35,7 +35,7 @@ class ReportTab(Tab):
         self.file = Choice("File whose columns give the groups", {}, lambda _: self._offer_groups(()))
         self.groups = ColumnPicker("Columns to give link rates by")
         self.groups.itemChanged.connect(self.wake)
-        self.save = button("Save the report…", self._save)
+        self.save = button("Save the report…", self._save, "primary")
         self._with_bounds = Label(role="muted", wrap=True)
         left = column(
             Label(_MEANING, "muted", wrap=True),

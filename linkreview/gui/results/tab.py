@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from linkreview.core.progress import Progress
 from linkreview.export.outputs import Outputs
@@ -12,8 +12,8 @@ from linkreview.export.tables import Columns
 from linkreview.gui.page import Page
 from linkreview.gui.results.sheet_view import SheetView
 from linkreview.gui.widgets import dialogs
-from linkreview.gui.widgets.controls import Choice, Item, column, holding, row, scrolling
-from linkreview.gui.widgets.text import Label, count
+from linkreview.gui.widgets.controls import Item, column, holding, row, scrolling
+from linkreview.gui.widgets.text import count
 from linkreview.linkage.reporting.results import Results
 from linkreview.linkage.state import SIDES
 from linkreview.settings.design import Side
@@ -46,19 +46,6 @@ def saved(page: Page, path: Path, remark: str = "") -> None:
     page.notice.succeed(f"Saved {path}. {remark}".strip())
 
 
-def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
-    layout = QFormLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setVerticalSpacing(5)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for label, field in rows:
-        layout.addRow(Label(label), field)
-        for choice in [field] if isinstance(field, Choice) else []:
-            # A long column name must not widen the form.
-            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return layout
-
-
 class Tab(QWidget):
     """A form on the left and its figures on the right. The page says when the records or the links have changed."""
 
@@ -85,9 +72,7 @@ class Tab(QWidget):
 
     def outdate(self) -> None:
         """Take down every figure, and stop working any out."""
-        for key in self._keys:
-            if job := self.page.workspace.jobs.find(key):
-                job.cancel()
+        self.page.workspace.jobs.cancel(*self._keys)
         self.view.say("")
 
     def wake(self) -> None:

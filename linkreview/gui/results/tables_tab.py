@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QSpinBox
+from PySide6.QtWidgets import QGridLayout
 
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save_table
-from linkreview.gui.review.column_picker import ColumnPicker
-from linkreview.gui.widgets.controls import button, column, named, row, scrolling
+from linkreview.gui.widgets.controls import button, column, row, scrolling
+from linkreview.gui.widgets.forms import ColumnPicker, spin
 from linkreview.gui.widgets.text import ElidedLabel, Label
 from linkreview.linkage.reporting.results import FEWEST_DRAWS, MOST_DRAWS
 from linkreview.linkage.reporting.tables import PLAIN_TABLES, draws_table, joined_table, outcomes_sheet
@@ -35,7 +35,7 @@ class TablesTab(Tab):
         )
         self.buttons = {kind: button(text, partial(self._export_plain, kind)) for kind, (text, _) in _PLAIN.items()}
         self.buttons["draws"] = button("Plausible link sets…", self._export_draws)
-        self.draws = named(QSpinBox(minimum=1, maximum=MOST_DRAWS, value=FEWEST_DRAWS), "Number of link sets")
+        self.draws = spin("Number of link sets", 1, MOST_DRAWS, FEWEST_DRAWS)
         hints = [hint for _, hint in _PLAIN.values()]
         hints.append(
             "Whole sets of links that the model finds likely, given the decisions. Repeat an analysis on each."
@@ -45,7 +45,7 @@ class TablesTab(Tab):
         for place, (made, hint) in enumerate(zip(self.buttons.values(), hints, strict=True)):
             grid.addWidget(made, place, 0)
             grid.addWidget(Label(hint, "muted", wrap=True), place, 1)
-        grid.addLayout(row(Label("Sets"), (self.draws, 1)), len(hints), 0)
+        grid.addLayout(row(Label("How many"), (self.draws, 1)), len(hints), 0)
         others = column(Label("More to export", "heading"), grid, None)
         layout = row((joining, 4), (others, 4), (column(self.view, None), 3))
         layout.setSpacing(24)

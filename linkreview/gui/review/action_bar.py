@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from linkreview.gui.review.keys import KEYS, labelled
-from linkreview.gui.widgets.controls import Choice, button, named, row
+from linkreview.gui.widgets.controls import Action, Choice, button, named, row
 
 LONGEST_NOTE = 2000
 _BUTTONS = (
@@ -34,20 +34,22 @@ def key_button(text: str, name: str, command: QAction, role: str | None = None) 
 
 
 class ActionBar(QWidget):
-    def __init__(self, commands: Mapping[str, QAction]) -> None:
+    def __init__(self, commands: Mapping[str, QAction], undo: Action) -> None:
         super().__init__()
         self.buttons = {name: key_button(text, name, commands[name], role) for name, text, role in _BUTTONS}
         self.reason = Choice("Reason", {})
         self.reason.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.reason.setMaximumWidth(200)
         self.note = QLineEdit(placeholderText=labelled("Note", "note"), maxLength=LONGEST_NOTE)
-        self.more = QPushButton("More")
+        self.undo = button("Undo", undo, tip="Take back your last step, and return to its pair (Ctrl+Z)")
+        self.undo.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.more = QPushButton("More ")
         menu = QMenu(self.more)
         for group in _MORE:
             menu.addActions([commands[name] for name in group])
             menu.addSeparator()
         self.more.setMenu(menu)
-        self.setLayout(row(*self.buttons.values(), self.reason, (named(self.note, "Note"), 1), self.more))
+        self.setLayout(row(*self.buttons.values(), self.reason, (named(self.note, "Note"), 1), self.undo, self.more))
 
     def offer_reasons(self, reasons: Sequence[str]) -> None:
         self.reason.set_options({"": labelled("No reason", "reason")} | {reason: reason for reason in reasons})

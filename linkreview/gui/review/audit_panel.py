@@ -5,12 +5,13 @@ import math
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from linkreview.gui.page import Page
-from linkreview.gui.review.panel import Panel, form, whole_number
+from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.gui.widgets.text import Label, count
+from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.linkage.reviewing import audits
 from linkreview.linkage.reviewing.desk import ProjectBench, send_to_review
 from linkreview.review.audit import AuditEstimate, Estimate, estimate, sample_size
@@ -29,20 +30,20 @@ class AuditPanel(Panel):
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self._needed: int | None = None
-        self.target = named(QDoubleSpinBox(decimals=2, minimum=50, maximum=99.99, suffix=" %"), "Precision to show")
+        self.target = named(QDoubleSpinBox(decimals=2, minimum=50, maximum=99.99, suffix=" %"), "Precision to prove")
         self.target.setValue(99)
         self.target.setSingleStep(0.1)
         self.target.setKeyboardTracking(False)
-        self.errors = whole_number("False links to allow for", 1000, 0)
+        self.errors = spin("False links to allow for", 0, 1000, 0, self._plan)
         self.needed = Label(wrap=True)
         self.use_button = button("Use this size", lambda: self.links.setValue(self._needed or 0))
-        self.links = whole_number("Links", audits.LARGEST_SAMPLE, 400)
-        self.unlinked = whole_number("Unlinked records", audits.LARGEST_SAMPLE, 200)
+        self.links = spin("Links", 0, audits.LARGEST_SAMPLE, 400)
+        self.unlinked = spin("Unlinked records", 0, audits.LARGEST_SAMPLE, 200)
         self.draw_button = button("Draw the sample", self._draw, "primary")
-        size = Card("How large a sample?")
+        size = Card("1. How large a sample?", "Precision is the share of links that are right.")
         size.body.addLayout(column(form(self.target, self.errors), self.needed, row(None, self.use_button), None))
         draw = Card(
-            "Draw",
+            "2. Draw it",
             "This freezes the links that an export would write now. Pairs that still await review count as unlinked, "
             "so finish the queue first.",
         )
@@ -50,16 +51,15 @@ class AuditPanel(Panel):
 
         self.precision, self.recall, self.answered = Figure("Precision"), Figure("Recall"), Figure("Checked")
         self.caution = Label(role="warning", wrap=True)
-        self.strata = LazyTable("The audit's strata")
+        self.strata = LazyTable("The audit's strata", "No sample has been drawn yet. Choose its size, and draw it.")
         self.review_button = button("Check the sample", lambda: self.opened.emit(ListName.AUDIT))
         self.reopen_button = button("Send its disagreements to review", self._reopen)
         self._result = Card("Result")
         self._result.header.addLayout(row(self.reopen_button, self.review_button))
         figures = row(self.precision, self.recall, self.answered)
         self._result.body.addLayout(column(figures, self.caution, (self.strata, 1)))
-        self.setLayout(row((column(size, draw), 2), (self._result, 4)))
+        self.setLayout(row((column(size, (draw, 1)), 2), (self._result, 4)))
         self.target.valueChanged.connect(self._plan)
-        self.errors.valueChanged.connect(self._plan)
 
     def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
         super().show_desk(desk, bench)
@@ -67,8 +67,9 @@ class AuditPanel(Panel):
         audit = desk.audit
         self.review_button.setEnabled(audit is not None)
         self.reopen_button.setEnabled(False)
+        set_role(self.draw_button, None if audit else "primary")
+        set_role(self.review_button, "primary" if audit else None)
         if audit is None:
-            self.caution.setText("No sample has been drawn yet.")
             return
         ready = self.linkage.ready
 

@@ -7,11 +7,12 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from linkreview.gui.page import Page
-from linkreview.gui.review.column_picker import ColumnPicker
+from linkreview.gui.review import wording
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import named, row
+from linkreview.gui.widgets.forms import ColumnPicker
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import ElidedLabel, Label, duration
 from linkreview.linkage.reviewing.desk import ProjectBench, band_costs
@@ -78,7 +79,7 @@ class BandPanel(Panel):
         band.header.addLayout(row(Label("Review from"), self.low, Label("Link without review from"), self.high))
         band.body.addWidget(self.plot, 1)
         band.body.addLayout(row(self.links, self.queue, self.hours, self.false_links, self.missed_links))
-        homes = Card("Households", "Tick the columns that together name a household.")
+        homes = Card("Households", "Tick the columns that together name a household. Reviewers see its members.")
         for name, picker in zip(self._files, self.keys, strict=True):
             homes.body.addWidget(name)
             homes.body.addWidget(picker, 1)
@@ -122,8 +123,8 @@ class BandPanel(Panel):
         seconds = own or ASSUMED_SECONDS
         always = len(self._costs.always_queued)
         self.links.set(f"{figures.links:,}", "automatic or decided")
-        self.queue.set(f"{figures.queue:,}", f"{always:,} of them whatever the band" if always else "")
-        pace = f"at {'your' if own else 'an assumed'} {seconds:.0f} s a pair"
+        self.queue.set(f"{figures.queue:,}", f"{always:,} would be in any band" if always else "")
+        pace = f"at {'your' if own else 'an assumed'} {wording.pace(seconds)} a pair"
         self.hours.set(duration(seconds * figures.queue) if figures.queue else "none", pace)
         self.false_links.set(f"{figures.false_links:,.1f}", "above the band")
         self.missed_links.set(f"{figures.missed_links:,.1f}", "candidates below the band")

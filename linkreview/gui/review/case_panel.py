@@ -53,11 +53,18 @@ class CasePanel(QWidget):
         self._households = holding(column(heading, self._household_area))
         records = Card()
         records.body.addLayout(row((self.question, 1), self.probability))
+        # The fields start at the same height for every pair, so the eye need not hunt; the rest follows them.
+        records.body.addWidget(self._pair_area, 1000)
         records.body.addWidget(self.remarks)
-        records.body.addWidget(self._pair_area, 1)
         records.body.addWidget(self._households)
+        records.body.addStretch(1)
         records.body.setSpacing(4)
+        self._households.setContentsMargins(0, 8, 0, 0)
+        self.remarks.setContentsMargins(0, 4, 0, 0)
+        self.pair.grown.connect(self._pair_area.setMaximumHeight)
         self._offers = Card("Rivals")
+        self._offer_keys = named(Label("← → to look", "muted"), "", "A rival's number accepts it.")
+        self._offers.header.addWidget(self._offer_keys)
         self._offers.body.addLayout(column(self.search, (self._rival_area, 1), self.drawing))
         self._offers.setMinimumWidth(250)
         self.setLayout(row((records, 13), (self._offers, 5)))
@@ -113,6 +120,7 @@ class CasePanel(QWidget):
 
     def _show_heading(self, desk: Desk, case: Case, figures: bool) -> None:
         option = case.options[case.looking_at] if case.options else None
+        self._offer_keys.setVisible(len(case.options) > 1)
         self.search.setVisible(not is_pair(case.subject) and not desk.ledger.batch)
         if is_pair(case.subject):
             rivals = len(case.options) - 1

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QSignalBlocker, QTimer, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from linkreview.core.arrays import Ints
@@ -14,18 +15,19 @@ from linkreview.gui.jobs import Jobs
 from linkreview.gui.review import wording
 from linkreview.gui.review.action_bar import ActionBar
 from linkreview.gui.review.case_panel import CasePanel
+from linkreview.gui.review.finish import FinishCard
 from linkreview.gui.review.habits import LARGEST_STEP, SMALLEST_STEP, Habits
 from linkreview.gui.review.keys import KEYS, labelled
 from linkreview.gui.review.list_panel import ListPanel
 from linkreview.gui.widgets import dialogs
-from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import column, command, row
 from linkreview.gui.widgets.notice import Notice
-from linkreview.gui.widgets.text import Label, count
+from linkreview.gui.widgets.text import count
 from linkreview.review.case import NUMBERED_OPTIONS
 from linkreview.review.decisions import WORDS, Action, Ruling, Subject, Verdict, is_pair, side_and_row
 from linkreview.review.desk import Desk
-from linkreview.review.lists import Listing, View
+from linkreview.review.ledger import Ledger
+from linkreview.review.lists import Listing, ListName, View
 
 KEEP, REPLACE = "&Keep the earlier decision", "&Replace it with mine"
 BULK: dict[str, Verdict] = {
@@ -35,11 +37,14 @@ BULK: dict[str, Verdict] = {
     "Re&fer all": "refer",
 }
 _TYPING_PAUSE_MS = 200
+# A step of more decisions than this would stall the window.
+MOST_AT_ONCE = 100
+_TOO_SOON = "Still loading, so that key did nothing. Press it again."
 _LISTING, _LOOKING, _AHEAD = "review list", "review candidates", "review next candidates"
 
 
 class DeskView(QWidget):
-    """While there is no desk, or a list or a record's candidates are on their way, no key decides anything."""
+    """A decision made while the desk or its list is being renewed waits, and counts only if the case is the same."""
 
     said = Signal(str)
 
@@ -49,20 +54,19 @@ class DeskView(QWidget):
         self.habits = Habits.remembered()
         self._jobs, self._notice = jobs, notice
         self._on_show: Subject | None = None
+        # All on show that a decision rests on; and a decision that waits, with what was on show when it was made.
+        self._seen: object = None
+        self._early: tuple[object, Callable[[Desk], list[Ruling]]] | None = None
         self.list, self.case = ListPanel(), CasePanel()
         self.commands = {
             name: command(self, KEYS[name].does, act, KEYS[name].keys, KEYS[name].repeats)
             for name, act in sorted(self._acts().items(), key=lambda each: list(KEYS).index(each[0]))
         }
-        self.bar = ActionBar(self.commands)
-        self.done_heading, self.done_detail = Label(role="title"), Label(role="muted", wrap=True)
-        self._done = Card()
-        for label in (self.done_heading, self.done_detail):
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._done.body.addLayout(column(None, self.done_heading, self.done_detail, None))
+        self.bar = ActionBar(self.commands, self.undo)
+        self.done = FinishCard()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.case)
-        self._stack.addWidget(self._done)
+        self._stack.addWidget(self.done)
         self.setLayout(row(self.list, (column((self._stack, 1), self.bar), 1)))
         self.setFocusProxy(self.list.table)
 
@@ -73,13 +77,14 @@ class DeskView(QWidget):
         self.bar.note.returnPressed.connect(self.setFocus)
         self.bar.reason.activated.connect(lambda: self.setFocus())
         self.list.wanted.connect(self.show_view)
+        self.done.opened.connect(self.open_list)
         self.list.chosen.connect(lambda place: self._move(lambda desk: desk.go_to(desk.items[place])))
         self.case.rivals.chosen.connect(lambda place: self._move(lambda desk: desk.look_at(place)))
         self.case.household.toggled.connect(lambda line: self._move(lambda desk: desk.toggle(line)))
 
     @property
     def finished(self) -> bool:
-        return self._stack.currentWidget() is self._done
+        return self._stack.currentWidget() is self.done
 
     @property
     def listing(self) -> bool:
@@ -88,15 +93,14 @@ class DeskView(QWidget):
 
     def set_desk(self, desk: Desk | None, reasons: Sequence[str] = ()) -> None:
         """With None, what is on show stays, and waits for the next desk."""
-        for key in (_LISTING, _LOOKING, _AHEAD):
-            if job := self._jobs.find(key):
-                job.cancel()
+        self._jobs.cancel(_LISTING, _LOOKING, _AHEAD)
         self.desk = desk
         if desk:
             desk.auto_advance = self.habits.auto_advance
             self.bar.offer_reasons(reasons)
             self.list.show_view(desk)
             self.draw()
+            QTimer.singleShot(0, self, self._decide_early)
 
     def show_view(self, view: View, from_the_top: bool = False) -> None:
         """Make the list in the background. The same view again is brought up to date, and keeps its case on show."""
@@ -109,20 +113,31 @@ class DeskView(QWidget):
             self.draw()
 
         self._jobs.run(
-            "Making the list", lambda _: desk.listing_for(view), show, key=_LISTING, quiet=True, notice=self._notice
+            "Making the list",
+            lambda _: desk.listing_for(view),
+            show,
+            key=_LISTING,
+            quiet=True,
+            notice=self._notice,
+            ended=self._decide_early,
         )
 
-    def open(self, subject: Subject) -> None:
-        self._move(lambda desk: desk.go_to(subject))
+    def open_list(self, name: ListName) -> None:
+        if self.desk:
+            self.show_view(View(ListName(name), self.desk.view.most_useful_first), from_the_top=True)
+            self.setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._early = None
 
     def undo(self) -> None:
-        self._step("undone", Desk.undo)
+        self._step("undone", Desk.undo, Ledger.draft_undo)
 
     def redo(self) -> None:
-        self._step("redone", Desk.redo)
+        self._step("redone", Desk.redo, Ledger.draft_redo)
 
     def draw(self) -> None:
-        if (desk := self.desk) is None:
+        if (desk := self.desk) is None or self._jobs.held:
             return
         if desk.subject != self._on_show:
             # A reason, a note or a search was for the case that it was typed on.
@@ -133,13 +148,12 @@ class DeskView(QWidget):
                 self.case.search.clear()
         self.list.show_items(desk, not self.habits.hide_probabilities)
         case = desk.case()
-        self._stack.setCurrentWidget(self.case if case else self._done)
+        self._stack.setCurrentWidget(self.case if case else self.done)
+        self._seen = case and (desk.view, case.subject, case.pair, [x.subject for x in case.household if x.ticked])
         for name, each in self.bar.buttons.items():
             each.setEnabled(case is not None and not (desk.blind and name in ("reject", "refer")))
         if case is None:
-            heading, detail = wording.finished(desk)
-            self.done_heading.setText(heading)
-            self.done_detail.setText(detail)
+            self.done.show_finished(desk)
             return
         self.bar.buttons["none"].setText(labelled("None of these" if is_pair(case.subject) else "No match", "none"))
         self.case.show_case(desk, case, self.habits)
@@ -184,16 +198,30 @@ class DeskView(QWidget):
         return acts
 
     def _ready_desk(self) -> Desk | None:
-        return None if self.listing else self.desk
+        return None if self.listing or self._jobs.held else self.desk
 
     def _move(self, move: Callable[[Desk], object]) -> None:
-        if desk := self._ready_desk():
-            move(desk)
+        if self.desk and not self._jobs.held:
+            move(self.desk)
             self.draw()
+
+    def _decide_early(self) -> None:
+        if self._early and self._ready_desk():
+            (seen, propose), self._early = self._early, None
+            if seen == self._seen:
+                self._decide(propose)
+            else:
+                self.said.emit("Another case came up, so your last key decided nothing.")
 
     def _decide(self, propose: Callable[[Desk], list[Ruling]]) -> None:
         desk = self._ready_desk()
-        if desk is None or desk.subject is None or desk.needs_candidates or self._jobs.find(_LOOKING):
+        if desk is None and self._seen and not self._early and not self._jobs.held:
+            self._early = self._seen, propose
+            return
+        if desk is None or desk.needs_candidates or self._jobs.find(_LOOKING):
+            self.said.emit(_TOO_SOON)
+            return
+        if desk.subject is None:
             return
         with self._notice.catching():
             rulings = propose(desk)
@@ -211,14 +239,32 @@ class DeskView(QWidget):
             also = f" That settled {count(settled, 'other case')}." if settled > 0 else ""
             self.said.emit(wording.decided(desk.ledger, rulings) + also)
 
-    def _step(self, verb: str, step: Callable[[Desk], Action | None]) -> None:
-        if desk := self._ready_desk():
-            with self._notice.catching():
-                view = desk.view
-                self.said.emit(wording.stepped(verb, step(desk)))
-                if desk.view != view:
-                    self.list.show_view(desk)
-                self.draw()
+    def _step(
+        self, verb: str, step: Callable[[Desk], Action | None], draft: Callable[[Ledger, str], Action | None]
+    ) -> None:
+        if (desk := self._ready_desk()) is None:
+            self._early = None
+            self.said.emit(_TOO_SOON)
+            return
+        due, view = draft(desk.ledger, desk.reviewer), desk.view
+
+        def done(action: Action | None) -> None:
+            self.said.emit(wording.stepped(verb, action))
+            if desk.view != view:
+                self.list.show_view(desk)
+
+        if due and (size := len(desk.ledger.subjects_of(due))) > MOST_AT_ONCE:
+            self._take_large_step(f"{count(size, 'decision')} are being {verb}", partial(step, desk), done)
+            return
+        with self._notice.catching():
+            done(step(desk))
+            self.draw()
+
+    def _take_large_step(self, title: str, work: Callable[[], Any], done: Callable[[Any], object]) -> None:
+        self.list.blank()
+        self.done.say(f"{title}…")
+        self._stack.setCurrentWidget(self.done)
+        self._jobs.run(title, lambda _: work(), done, notice=self._notice, ended=self.draw, alone=True)
 
     def _code(self, verdict: Verdict, desk: Desk) -> list[Ruling]:
         assert desk.subject
@@ -239,11 +285,23 @@ class DeskView(QWidget):
         answer = dialogs.ask(self, "Decide the whole list", question, *BULK)
         if answer is None:
             return []
-        rulings, left_out = desk.bulk(BULK[answer])
+        reason, note = self.bar.reason.value or "", self.bar.note.text().strip()
+
+        def work() -> tuple[list[Ruling], int]:
+            rulings, left_out = desk.bulk(BULK[answer])
+            desk.decide(rulings, reason, note)
+            return rulings, left_out
+
+        self._take_large_step("Deciding the whole list", work, lambda made: self._decided_in_bulk(desk, *made))
+        return []
+
+    def _decided_in_bulk(self, desk: Desk, rulings: list[Ruling], left_out: int) -> None:
+        self.bar.clear()
+        if rulings:
+            self.said.emit(wording.decided(desk.ledger, rulings))
         if left_out:
             why = "are rivals of each other or conflict with earlier decisions, so they need deciding one by one"
             self._notice.inform(f"{left_out:,} of the pairs {why}.")
-        return rulings
 
     def _look_now(self) -> None:
         self._look()

@@ -3,8 +3,18 @@
 from dataclasses import asdict, dataclass
 
 from linkreview.gui.preferences import preferences
+from linkreview.review.reviewers import login_name
 
 SMALLEST_STEP, LARGEST_STEP = -2, 10
+_NAME = "review/reviewer"
+
+
+def reviewer_name() -> str:
+    return str(preferences().value(_NAME, "") or login_name())
+
+
+def remember_name(name: str) -> None:
+    preferences().setValue(_NAME, name)
 
 
 @dataclass(frozen=True)

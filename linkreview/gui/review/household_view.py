@@ -36,7 +36,7 @@ class HouseholdView(QWidget):
         self.update()
 
     def area_of(self, place: int) -> QRectF:
-        height = self.fontMetrics().height() + 3
+        height = self.fontMetrics().height() + 5
         return QRectF(0, place * height, self.width(), height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -50,7 +50,7 @@ class HouseholdView(QWidget):
     def _paint_line(self, painter: QPainter, place: int) -> None:
         shades, line, small, area = colours(), self.lines[place], smaller(self.font()), self.area_of(place)
         unit = area.height()
-        middle, start = 5 * unit, 1.9 * unit
+        middle, start = 4.6 * unit, 1.8 * unit
         width = (area.width() - middle - start) / 2
         if line.subject == self._pair:
             panel(painter, area, shades.accent_soft)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QProgressBar, QWidget
 
 from linkreview.compare.levels import Agreement
+from linkreview.gui.review import wording
 from linkreview.gui.review.keys import labelled
 from linkreview.gui.review.painting import as_probability
 from linkreview.gui.theme import colours
@@ -21,6 +22,7 @@ from linkreview.review.worklist import Checklist
 
 _TYPING_PAUSE_MS = 200
 _ROWS_AT_ONCE = 32
+_ROWS_AHEAD = 3
 _SHORT_WORDS = WORDS | {
     "no_match": "no match",
     "too_little": "too little",
@@ -74,13 +76,14 @@ class ListPanel(QWidget):
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._listed: object = None
         self._name = ListName.QUEUE
+        self._choosing = False
 
         for box in (self.lists, self.only):
             box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.table.setSelectionMode(LazyTable.SelectionMode.SingleSelection)
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.table.horizontalHeader().hide()
-        self.table.row_chosen.connect(self.chosen)
+        self.table.row_chosen.connect(self._row_chosen)
         self.useful_first.clicked.connect(self._picked)
         self.search.textChanged.connect(lambda: self._typing.start())
         self.search.returnPressed.connect(self._picked)
@@ -126,11 +129,25 @@ class ListPanel(QWidget):
         self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 6)
         with QSignalBlocker(self):
             if (place := items.place(desk.subject)) >= 0:
-                self.table.setCurrentIndex(self.table.model().index(place, 0))
+                index = self.table.model().index
+                if not self._choosing:
+                    self.table.scrollTo(index(min(place + _ROWS_AHEAD, len(items) - 1), 0))
+                self.table.setCurrentIndex(index(place, 0))
             else:
                 self.table.selectionModel().clear()
         self.table.viewport().update()
         self._show_progress(desk)
+
+    def blank(self) -> None:
+        """Read nothing more from the desk until `show_items`."""
+        self._listed = None
+        self.table.show_list((), [])
+
+    def _row_chosen(self, place: int) -> None:
+        # Scrolling the list under a pressed button would choose whatever row came to lie there.
+        self._choosing = True
+        self.chosen.emit(place)
+        self._choosing = False
 
     def _cell(self, place: int, column: int) -> str:
         return self._rows.status(place) if column else self._rows.text(place)
@@ -147,8 +164,8 @@ class ListPanel(QWidget):
         done_word = "done" if isinstance(items, Checklist) else "decided"
         self.progress.setText(f"{items.left:,} left · {done:,} {done_word}" if tracked else f"{len(items):,} listed")
         seconds = seconds_a_decision(desk.ledger.actions, desk.reviewer)
-        to_go = f"{duration(seconds * items.left)} to go" if seconds and tracked and items.left else ""
-        self.pace.setText(" · ".join(filter(None, [desk.reviewer, f"{seconds:.0f} s each" if seconds else "", to_go])))
+        to_go = f" · {duration(seconds * items.left)} to go" if seconds and tracked and items.left else ""
+        self.pace.setText(f"{wording.pace(seconds)} each{to_go}" if seconds else "Your pace will show here")
 
     def _picked(self, *_: object) -> None:
         self._ask()

@@ -19,7 +19,7 @@ class LogPanel(Panel):
 
     def __init__(self, page: Page) -> None:
         super().__init__(page)
-        self.table = LazyTable("The log of decisions")
+        self.table = LazyTable("The log of decisions", "Nothing has been decided yet.")
         self.setLayout(column(self.table))
 
     def show_desk(self, desk: Desk, bench: ProjectBench) -> None:

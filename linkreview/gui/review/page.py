@@ -12,6 +12,7 @@ from linkreview.gui.review.audit_panel import AuditPanel
 from linkreview.gui.review.band_panel import BandPanel
 from linkreview.gui.review.checker import PairCheck, PairChecker
 from linkreview.gui.review.desk_view import DeskView
+from linkreview.gui.review.habits import remember_name, reviewer_name
 from linkreview.gui.review.log_panel import LogPanel
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.review.team_panel import TeamPanel
@@ -24,7 +25,7 @@ from linkreview.linkage.state import Stage
 from linkreview.review.decisions import Subject
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
-from linkreview.review.reviewers import checked_name, login_name
+from linkreview.review.reviewers import checked_name
 
 TABS: dict[str, type[Panel] | None] = {
     "Decide": None,
@@ -33,7 +34,7 @@ TABS: dict[str, type[Panel] | None] = {
     "Audit": AuditPanel,
     "Log": LogPanel,
 }
-_OPENING, _LEARNING, _REVIEWER = "review desk", "review learning", "review/reviewer"
+_OPENING, _LEARNING = "review desk", "review learning"
 
 
 class ReviewPage(Page):
@@ -43,9 +44,11 @@ class ReviewPage(Page):
         super().__init__(workspace)
         self.desk: Desk | None = None
         self.checker: PairChecker | None = None
-        self.reviewer = str(workspace.preferences.value(_REVIEWER, "") or login_name())
+        self.reviewer = reviewer_name()
         self.view = DeskView(workspace.jobs, self.notice)
         self.view.said.connect(workspace.say)
+        self.onward = button("Go to the results →", partial(workspace.go_to, "results"), "primary")
+        self.view.done.onward.addWidget(self.onward)
         self.panels: dict[str, Panel] = {}
         self._band = self.linkage.chosen.review
         # What to do with the desk once there is one.
@@ -241,6 +244,7 @@ class ReviewPage(Page):
 
     def _turned(self) -> None:
         name = list(TABS)[self.tabs.currentIndex()]
+        self.notice.clear()
         if (kind := TABS[name]) and name not in self.panels:
             panel = self.panels[name] = kind(self)
             panel.opened.connect(self._open_list)
@@ -263,8 +267,7 @@ class ReviewPage(Page):
             panel.show_desk(self.desk, bench)
 
     def _open_list(self, name: ListName) -> None:
-        assert self.desk
-        self.view.show_view(View(ListName(name), self.desk.view.most_useful_first), from_the_top=True)
+        self.view.open_list(name)
         self.show_tab("Decide")
 
     def _lists_altered(self) -> None:
@@ -289,7 +292,7 @@ class ReviewPage(Page):
             return
         with self.notice.catching():
             self.reviewer = checked_name(typed)
-            self.workspace.preferences.setValue(_REVIEWER, self.reviewer)
+            remember_name(self.reviewer)
             if self.desk:
                 self.desk.reviewer = self.reviewer
                 self._lists_altered()

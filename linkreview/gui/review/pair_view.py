@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QWidget
 
@@ -18,6 +18,7 @@ _SIGNS = {Agreement.SAME: "=", Agreement.CLOSE: "≈", Agreement.DIFFERENT: "≠
 # A bar of this weight fills its half. The scale is fixed, so that bars compare from pair to pair.
 _FULL_BAR = 9.0
 _PAD = 6
+_LEADING = 10
 
 
 class _Columns(NamedTuple):
@@ -36,10 +37,13 @@ class _Row(NamedTuple):
     top: float
     height: float
     texts: list[QTextLayout]
+    finding: QTextLayout
 
 
 class PairView(QWidget):
-    """Long values wrap, and the view grows to hold them: put it in a scroll area."""
+    """Long values wrap, and the view grows to hold them: put it in a scroll area. `grown` gives its height."""
+
+    grown = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,7 +63,8 @@ class PairView(QWidget):
         weighing: Weighing | None,
     ) -> None:
         """With no `weighing`, the fields' weights are hidden too."""
-        self.titles, self.lines, self.other_lines, self.weights_shown = titles, lines, others, weighing is not None
+        self.titles, self.lines, self.weights_shown = titles, lines, weighing is not None
+        self.other_lines = [line for line in others if any(line.texts)]
         self._other_parts = weighing.other_parts if weighing else ()
         self.setAccessibleDescription("; ".join(f"{x.name}: {', '.join([*x.texts, x.finding])}" for x in lines))
         self._lay_out()
@@ -74,32 +79,36 @@ class PairView(QWidget):
 
     @property
     def _line_height(self) -> float:
-        return self.fontMetrics().height() + 7
+        return self.fontMetrics().height() + _LEADING
 
     def _columns(self) -> _Columns:
         width, unit = self.width(), self.fontMetrics().height()
-        name, sign, finding = width * 0.135, unit * 1.2, width * 0.2
+        name, sign, finding = width * 0.135, unit * 1.2, width * 0.235
         bar = width * 0.12 if self.weights_shown else 0
         value = (width - name - sign - finding - bar) / 2
         return _Columns(name, name + value, name + value + sign, width - bar - finding, width - bar, width)
 
     def _lay_out(self) -> None:
-        columns, top, self._rows = self._columns(), self._line_height, []
-        # Between the compared fields and the rest lie the other parts of the weight, and a heading.
-        gap = self._line_height * max(len(self._other_parts), 1)
+        columns, step, small = self._columns(), self._line_height, smaller(self.font())
+        top, self._rows = step, []
+        # Below the compared fields lie the other parts of the weight, and then the heading of the other columns.
+        parts = step * len(self._other_parts)
         for place, line in enumerate([*self.lines, *self.other_lines]):
-            top += gap * (place == len(self.lines))
+            top += (parts + step) * (place == len(self.lines))
             texts = [
-                self._wrapped(text, marks, columns.sign - columns.a) for text, marks in zip(*line[1:3], strict=True)
+                self._wrapped(text, self.font(), columns.sign - columns.a, marks)
+                for text, marks in zip(line.texts, line.marks, strict=True)
             ]
-            height = max(self._line_height, *(text.boundingRect().height() + 7 for text in texts))
-            self._rows.append(_Row(line, top, height, texts))
-            top += height
-        self.setMinimumHeight(int(top if self.other_lines else top + self._line_height * len(self._other_parts)))
+            finding = self._wrapped(line.finding, small, columns.bar - columns.finding + _PAD)
+            height = max(*(text.boundingRect().height() + _LEADING for text in texts), finding.boundingRect().height())
+            self._rows.append(_Row(line, top, max(height, step), texts, finding))
+            top += self._rows[-1].height
+        self.setMinimumHeight(int(top if self.other_lines else top + parts))
+        self.grown.emit(self.minimumHeight())
         self.update()
 
-    def _wrapped(self, text: str, marks: Spans, width: float) -> QTextLayout:
-        layout, option, look = QTextLayout(text, self.font()), QTextOption(), QTextCharFormat()
+    def _wrapped(self, text: str, font: QFont, width: float, marks: Spans = ()) -> QTextLayout:
+        layout, option, look = QTextLayout(text, font), QTextOption(), QTextCharFormat()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
         highlight = QColor(colours().warning if colours().dark else colours().series[4])
@@ -128,33 +137,18 @@ class PairView(QWidget):
                 area = QRectF(left + _PAD, 0, (columns.sign if left == columns.a else columns.bar) - left - _PAD, step)
                 write(painter, area, title, shades.muted, bold(small))
             if self.weights_shown:
-                write(
-                    painter,
-                    QRectF(columns.bar, 0, columns.end - columns.bar, step),
-                    "Weight",
-                    shades.muted,
-                    small,
-                    RIGHT,
-                )
+                write(painter, QRectF(0, 0, columns.end, step), "Weight", shades.muted, bold(small), RIGHT)
             for row in self._rows:
                 if row.top < event.rect().bottom() and row.top + row.height > event.rect().top():
                     self._paint_row(painter, row, columns)
             compared = self._rows[: len(self.lines)]
             top = compared[-1].top + compared[-1].height if compared else step
-            if self.other_lines:
-                area = QRectF(0, self._rows[len(self.lines)].top - step, columns.b, step)
-                write(painter, area, "Not compared", shades.muted, bold(small))
             for why, weight in self._other_parts:
-                write(
-                    painter,
-                    QRectF(columns.b, top, columns.bar - columns.b - _PAD, step),
-                    why,
-                    shades.muted,
-                    small,
-                    RIGHT,
-                )
+                write(painter, QRectF(0, top, columns.bar - _PAD, step), why, shades.muted, small, RIGHT)
                 self._paint_bar(painter, QRectF(columns.bar, top, columns.end - columns.bar, step), weight)
                 top += step
+            if self.other_lines:
+                write(painter, QRectF(0, top, columns.end, step), "Not compared", shades.muted, bold(small))
 
     def _paint_row(self, painter: QPainter, row: _Row, columns: _Columns) -> None:
         shades, line, small, step = colours(), row.line, smaller(self.font()), self._line_height
@@ -170,31 +164,16 @@ class PairView(QWidget):
         write(painter, QRectF(0, row.top, columns.a - 2, step), line.name, shades.muted, small)
         painter.setPen(QColor(shades.muted if line.agreement is None else shades.text))
         for left, text in zip((columns.a, columns.b), row.texts, strict=True):
-            text.draw(painter, QPointF(left + _PAD, row.top + 3))
+            text.draw(painter, QPointF(left + _PAD, row.top + _LEADING / 2))
         if line.agreement is None or not line.finding:
             return
         sign = QRectF(columns.sign, row.top, columns.b - columns.sign, step)
         write(painter, sign, _SIGNS[line.agreement], ink, bold(self.font()), CENTRE)
-        self._paint_finding(
-            painter,
-            QRectF(columns.finding + _PAD, row.top, columns.bar - columns.finding - _PAD, step),
-            line.finding,
-            ink,
-        )
+        painter.setPen(QColor(ink))
+        above = max(step - row.finding.boundingRect().height(), 0) / 2
+        row.finding.draw(painter, QPointF(columns.finding + _PAD, row.top + above))
         if self.weights_shown and line.weight is not None and line.agreement != Agreement.MISSING:
             self._paint_bar(painter, QRectF(columns.bar, row.top, columns.end - columns.bar, step), line.weight)
-
-    def _paint_finding(self, painter: QPainter, area: QRectF, finding: str, ink: str) -> None:
-        """On two tight lines if one is too short."""
-        small = smaller(self.font())
-        painter.setFont(small)
-        if painter.fontMetrics().horizontalAdvance(finding) <= area.width():
-            write(painter, area, finding, ink, small)
-            return
-        first = painter.fontMetrics().elidedText(finding, Qt.TextElideMode.ElideRight, int(area.width()))
-        first = first.rpartition(" ")[0]
-        for shift, text in ((-0.23, first), (0.23, finding[len(first) :].strip())):
-            write(painter, area.translated(0, shift * area.height()), text, ink, smaller(small))
 
     def _paint_bar(self, painter: QPainter, area: QRectF, weight: float) -> None:
         shades, number = colours(), self.fontMetrics().horizontalAdvance("−00.0") * 0.9

@@ -1,10 +1,9 @@
 """The base of the Review page's tabs beside the desk."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linkreview.gui.page import Page
-from linkreview.gui.widgets.controls import named
 from linkreview.linkage.reviewing.desk import ProjectBench
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
@@ -24,19 +23,3 @@ class Panel(QWidget):
     def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
         """Called whenever the tab comes into sight, and after any change while it is."""
         self.desk, self.bench = desk, bench
-
-
-def form(*boxes: QWidget) -> QFormLayout:
-    """Each box is labelled with its accessible name."""
-    made = QFormLayout()
-    for box in boxes:
-        made.addRow(box.accessibleName(), box)
-    return made
-
-
-def whole_number(name: str, most: int, value: int, suffix: str = "") -> QSpinBox:
-    box = named(QSpinBox(maximum=most, suffix=suffix), name)
-    box.setGroupSeparatorShown(True)
-    box.setKeyboardTracking(False)
-    box.setValue(value)
-    return box

@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from linkreview.gui.page import Page
-from linkreview.gui.review.column_picker import ColumnPicker
-from linkreview.gui.review.panel import Panel, form, whole_number
+from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.forms import ColumnPicker, form, spin
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, count
 from linkreview.linkage.reviewing import team
@@ -31,9 +31,9 @@ class TeamPanel(Panel):
         self._handouts: Sequence[Handout] = ()
         self._columns_of: object = None
         self.reviewers = named(QLineEdit(placeholderText="Names, with commas between them"), "Reviewers")
-        self.twice = whole_number("Share reviewed twice, blind", 100, 10, " %")
-        self.most = whole_number("Pairs to hand out", 10_000_000, 0)
-        self.most.setSpecialValueText("The whole queue")
+        self.twice = spin("Share reviewed twice, blind", 0, 100, 10)
+        self.twice.setSuffix(" %")
+        self.most = spin("Pairs to hand out", 0, 10_000_000, 0, lowest_means="The whole queue")
         self.households = QCheckBox("Include the other members of each household")
         self.households.setChecked(True)
         self.columns = [ColumnPicker(f"Columns of file {side} that reviewers see") for side in "AB"]
@@ -44,7 +44,7 @@ class TeamPanel(Panel):
         pickers = row(*(column(name, picker) for name, picker in zip(self._files, self.columns, strict=True)))
         out.body.addLayout(column(questions, self.households, (pickers, 1), row(None, self.hand_out_button)))
 
-        self.batches = LazyTable("Batches")
+        self.batches = LazyTable("Batches", "No batch has been handed out yet.")
         self.merge_button = button("Merge returned batches…", self._merge)
         self.take_back_button = button("Take back", self._take_back, tip="Return the chosen batch's pairs to the queue")
         back = Card("Batches")
@@ -52,7 +52,7 @@ class TeamPanel(Panel):
         back.body.addWidget(self.batches, 1)
 
         self.agreed, self.kappa, self.waiting = Figure("Agreement"), Figure("Cohen's κ"), Figure("To adjudicate")
-        self.by_reviewers = LazyTable("Agreement between reviewers")
+        self.by_reviewers = LazyTable("Agreement between reviewers", "No pair has been reviewed twice yet.")
         self.adjudicate_button = button("Adjudicate", lambda: self.opened.emit(ListName.ADJUDICATION))
         alike = Card("Reviewed twice")
         alike.header.addWidget(self.adjudicate_button)
@@ -111,10 +111,14 @@ class TeamPanel(Panel):
 
     def _merge(self) -> None:
         if paths := dialogs.ask_open_many(self, "Merge returned batches", f"Batches (*{BATCH_SUFFIX})"):
-            self.page.run("Reading the batches", lambda _: list(map(team.read_returned, paths)), self._merged)
+            linkage = self.linkage
 
-    def _merged(self, returned: Sequence[team.Returned]) -> None:
-        merged = team.merge(self.linkage, returned)
+            def work(_: object) -> team.Merged:
+                return team.merge(linkage, list(map(team.read_returned, paths)))
+
+            self.page.run("Merging the batches", work, self._merged, alone=True)
+
+    def _merged(self, merged: team.Merged) -> None:
         new = (
             f"Merged {count(merged.decisions, 'new decision')}." if merged.steps else "There was nothing new to merge."
         )

@@ -19,6 +19,10 @@ def decided(ledger: Ledger, rulings: Sequence[Ruling]) -> str:
     return f"{WORDS[main[0].verdict].capitalize()}: {what}."
 
 
+def pace(seconds: float) -> str:
+    return f"{seconds:.{1 if seconds < 3 else 0}f} s"
+
+
 def stepped(verb: str, action: Action | None) -> str:
     if action is None:
         return f"Nothing of yours can be {verb}."
@@ -55,4 +59,4 @@ def finished(desk: Desk) -> tuple[str, str]:
     if name == ListName.AUDIT:
         return "Your part of the audit is done", "The Audit tab has the precision and the recall."
     heading = "The queue is done" if name == ListName.QUEUE else "Nothing is left in this list"
-    return heading, " ".join([*left, "Everything is saved, and undo still works. Press L for another list."])
+    return heading, " ".join([*left, "Everything is saved, and undo still works."])

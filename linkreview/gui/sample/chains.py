@@ -3,12 +3,12 @@
 import numpy as np
 import pyqtgraph as pg
 
-from linkreview.gui.blocks.ticks import round_ticks
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import named, row
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label, set_role
+from linkreview.gui.widgets.ticks import round_ticks
 from linkreview.posterior import Diagnostics, Traces
 from linkreview.posterior.diagnostics import AMPLE_ESS, ENOUGH_ESS, ENOUGH_RHAT, TRACE_NAMES
 

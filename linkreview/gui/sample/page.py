@@ -24,7 +24,7 @@ from linkreview.posterior import Posterior, Sensitivity, Traces, expected_second
 from linkreview.posterior.diagnostics import UNSTEADY_ERROR
 from linkreview.settings.estimation import SamplerSettings
 
-_SAMPLE, _SWEEP = "sample", "theta sweep"
+_SAMPLE, _SWEEP, _COUNT = "sample", "theta sweep", "close calls"
 _LIVE_MS = 150
 _FEWEST_SWEEPS = 10
 
@@ -46,8 +46,8 @@ class SamplePage(Page):
         self._drawing.timeout.connect(self._draw_live)
 
         self.start = button("Run", self._run, tip="Sample from the start, with the decisions made so far (Ctrl+R)")
-        self.more = button("Continue", self._continue, tip="Let the same chains run for as long again")
-        self.cancel = button("Cancel", self._cancel)
+        self.more = button("Run for longer", self._continue, tip="Let the same chains run for as long again")
+        self.cancel = button("Cancel", self._cancel, tip="Drop this run")
         self.next = button("Review the close calls →", lambda: workspace.go_to("review"), "primary")
         self.header.addWidget(self.next)
         self.chains_box = self._box("Chains", 2, 32)
@@ -101,11 +101,11 @@ class SamplePage(Page):
         if posterior is not self._shown:
             self._shown, self._agreement = posterior, None
             self.sensitivity.clear()
-            if sweep := jobs.find(_SWEEP):
-                sweep.cancel()
+            jobs.cancel(_SWEEP)
         if posterior:
             self._show_posterior(posterior)
             return
+        jobs.cancel(_COUNT)
         self.links.set("–")
         self.doubtful.set("–")
         if running:
@@ -151,6 +151,7 @@ class SamplePage(Page):
                 box.setValue(box.minimum() if value is None else value)
             box.setEnabled(not running)
         self.cancel.setVisible(running)
+        self.start.setVisible(not running)
         self.start.setEnabled(not running)
         self.start.setText("Run again" if posterior else "Run")
         set_role(self.start, None if posterior else "primary")
@@ -168,15 +169,16 @@ class SamplePage(Page):
         self._say(diagnostics.verdict, "good" if diagnostics.converged else "warning", detail)
         expected, (low, high) = linkage.link_count()
         self.links.set(f"{expected:,.0f}", f"95%: {low:,} to {high:,}")
-        band, probability, fit = linkage.chosen.review, linkage.probability, linkage.fit
-        assert probability is not None and fit is not None
-        in_band = np.count_nonzero((probability >= band.low) & (probability < band.high) & (probability > 0))
-        self.doubtful.set(f"{in_band:,}", f"from {band.low:g} to {band.high:g}")
+        ready = linkage.ready
+        self.run("Counting", lambda _: len(ready.links.awaiting), self._show_close_calls, key=_COUNT, quiet=True)
         self.chains.show_traces(traces, diagnostics)
         self.count.show_posterior(posterior)
-        self._agreement = self._agreement or Agreement.of(fit, posterior.probability)
+        self._agreement = self._agreement or Agreement.of(ready.fit, posterior.probability)
         self.best.show_agreement(self._agreement)
         self.sensitivity.draw()
+
+    def _show_close_calls(self, awaiting: int) -> None:
+        self.doubtful.set(f"{awaiting:,}", "awaiting review")
 
     def _say(self, verdict: str, role: str, detail: str) -> None:
         self.verdict.setText({"good": "✓ ", "warning": "! "}.get(role, "") + verdict)
@@ -200,8 +202,7 @@ class SamplePage(Page):
         self._run(self.linkage.posterior)
 
     def _cancel(self) -> None:
-        if job := self.workspace.jobs.find(_SAMPLE):
-            job.cancel()
+        self.workspace.jobs.cancel(_SAMPLE)
 
     def _show_progress(self, what: str) -> None:
         self.detail.setText(what)
@@ -233,7 +234,9 @@ class SamplePage(Page):
         self.sensitivity.sweep.setEnabled(False)
 
     def _send(self, rows: Ints) -> None:
-        with self.notice.catching():
-            sent = send_to_review(self.linkage, rows, "Whether this is a link depends on the prior")
+        def done(sent: int) -> None:
             message = f"Sent {count(sent, 'pair')} to review." if sent else "These pairs are decided or sent already."
             self.notice.succeed(message, "Go to Review", lambda: self.workspace.go_to("review"))
+
+        send = partial(send_to_review, self.linkage, rows, "Whether this is a link depends on the prior")
+        self.run("Sending the pairs to review", lambda _: send(), done, alone=True)

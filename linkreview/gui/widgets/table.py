@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from linkreview.gui.widgets.text import tooltip
@@ -19,6 +19,7 @@ _TEXT, _TIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.val
 _ALIGNMENT, _COLOUR = Qt.ItemDataRole.TextAlignmentRole.value, Qt.ItemDataRole.ForegroundRole.value
 _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+_IN_THE_MIDDLE = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
 _ROOT = QModelIndex()
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _LONGEST_CELL = 300
@@ -66,13 +67,17 @@ class LazyModel(QAbstractTableModel):
 
 
 class LazyTable(QTableView):
-    """Read-only rows of text. `row_chosen` follows the selection; `row_opened` is a double click or Enter."""
+    """Read-only rows of text. `row_chosen` follows the selection; `row_opened` is a double click or Enter.
+
+    `if_empty` is shown while there are no rows.
+    """
 
     row_chosen = Signal(int)
     row_opened = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, if_empty: str = "") -> None:
         super().__init__()
+        self.if_empty = if_empty
         self.setAccessibleName(name)
         self._model = LazyModel(self)
         self._widths: list[int] = []
@@ -126,6 +131,13 @@ class LazyTable(QTableView):
             self.selectRow(0 if event.key() == Qt.Key.Key_Home else self._model.rowCount() - 1)
         else:
             super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.if_empty and not self._model.content.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawText(self.viewport().rect(), _IN_THE_MIDDLE, self.if_empty)
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's search as you type would read every one of millions of rows."""

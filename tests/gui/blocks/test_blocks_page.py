@@ -9,20 +9,18 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from linkreview.blocks import make_blocks
 from linkreview.gui.blocks.describing import pair_tooltip
 from linkreview.gui.blocks.page import BlocksPage
-from linkreview.gui.blocks.ticks import percent
 from linkreview.gui.theme import colours, theme
+from linkreview.gui.widgets.ticks import percent
 from linkreview.linkage.facade import Linkage
 from linkreview.linkage.state import Stage
 from linkreview.records.table import Column
-from linkreview.settings import Settings
-from tests.linkage.made import sampled
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture
-def page(show_page, settle, example_files):
-    page = show_page(BlocksPage, sampled(example_files, Settings()))
+def page(finished, show_page, settle):
+    page = show_page(BlocksPage, finished)
     settle(page)
     return page
 

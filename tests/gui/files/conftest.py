@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 from linkreview.gui.files.editing import Editor
 from linkreview.gui.files.page import FilesPage
 from linkreview.linkage.facade import Linkage
+from tests.gui.conftest import PATIENCE_MS
 
 
 class Analyst:
@@ -19,7 +20,7 @@ class Analyst:
         return next((dialog for dialog in self.page.findChildren(Editor) if dialog.is_open), None)
 
     def wait(self):
-        self._qtbot.waitUntil(lambda: getattr(self.dialog, "settled", True))
+        self._qtbot.waitUntil(lambda: getattr(self.dialog, "settled", True), timeout=PATIENCE_MS)
         self._settle(self.page)
 
     def drop(self, *paths, on=None):
@@ -75,8 +76,13 @@ class Analyst:
 
 
 @pytest.fixture
-def analyst(show_page, qtbot, settle):
-    return Analyst(show_page(FilesPage, Linkage()), qtbot, settle)
+def show_analyst(show_page, qtbot, settle):
+    return lambda linkage: Analyst(show_page(FilesPage, linkage), qtbot, settle)
+
+
+@pytest.fixture
+def analyst(show_analyst):
+    return show_analyst(Linkage())
 
 
 @pytest.fixture

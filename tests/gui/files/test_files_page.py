@@ -51,6 +51,13 @@ def test_a_faulty_file_is_explained_and_can_be_dropped_again(analyst, tmp_path):
     assert analyst.column(analyst.page.cards["a"].preview, 1) == ["<b>Ann</b>"]
 
 
+def test_a_faulty_file_does_not_hide_the_one_that_was_dropped_with_it(analyst, example_files, tmp_path):
+    (tmp_path / "a.csv").write_text("id,name\n1,Ann\n2,Bob,Jr\n3,Cy\n")
+    analyst.drop(tmp_path / "a.csv", example_files / "b.csv")
+    assert "a.csv, line 3 has 3 cells" in analyst.page.notice.text
+    assert analyst.page.cards["b"].preview.model().rowCount() == 400
+
+
 def test_a_cancelled_stage_waits_to_be_carried_on(analyst, example_files):
     analyst.page.take_files([example_files / "a.csv", example_files / "b.csv"])
     analyst.page.workspace.jobs.shown[0].cancel()
@@ -154,17 +161,23 @@ def test_model_switches_the_scheduler_and_saved_settings(loaded, answers, tmp_pa
     assert (loaded.linkage.chosen.fields, loaded.linkage.chosen.model.theta) == (None, 7.5)
 
 
-def test_replacing_a_file_is_previewed_first(loaded, example_files, answers, tmp_path):
-    loaded.linkage.run()
+def test_replacing_a_file_is_previewed_first_and_can_be_read_otherwise(
+    finished, show_analyst, example_files, answers, tmp_path
+):
+    loaded = show_analyst(finished)
     header, *records = (example_files / "b.csv").read_text(encoding="utf-8").splitlines()
     (tmp_path / "b2.csv").write_text("\n".join([header, *records[:2:-1]]), encoding="utf-8")
     answers.append(tmp_path / "b2.csv")
     loaded.click(loaded.page.cards["b"].replace)
     assert "0 records added, 3 removed, 0 changed" in loaded.dialog.summary.text()
-    assert len(loaded.linkage.records("b")) == 400
+    loaded.click(loaded.dialog.reading["b"])
+    loaded.dialog.reading.footer.setValue(2)
+    loaded.click(loaded.dialog.ok)
+    assert "0 records added, 5 removed, 0 changed" in loaded.dialog.summary.text()
+    assert (len(finished.records("b")), finished.chosen.b.reading.footer_rows) == (400, None)
     answers.append(tmp_path / "changes.csv")
     loaded.click(loaded.dialog.save)
-    assert (tmp_path / "changes.csv").read_text().count("record removed") == 3
+    assert (tmp_path / "changes.csv").read_text().count("record removed") == 5
     loaded.click(loaded.dialog.ok)
-    assert loaded.page.cards["b"].summary.text().startswith("397 records")
+    assert loaded.page.cards["b"].summary.text().startswith("395 records")
     assert loaded.linkage.is_current(Stage.SAMPLE)

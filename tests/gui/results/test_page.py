@@ -70,6 +70,16 @@ def user(linkage, show_page, qtbot, settle):
     return User(show_page(ResultsPage, linkage), qtbot, settle)
 
 
+def test_the_links_are_listed_least_certain_first_and_lead_to_review(user, linkage, qtbot):
+    tab, links, wanted = user.page.listed, linkage.links().final(), []
+    model, weakest = tab.table.model(), np.argmin(links.probability)
+    assert (model.rowCount(), model.index(0, 2).data()) == (len(links), linkage.records("a").ids[links.a[weakest]])
+    user.page.workspace.page_wanted.connect(lambda *where: wanted.append(where))
+    qtbot.keyClick(tab.table, Qt.Key.Key_Home)
+    user.click(tab.review)
+    assert wanted == [("review", (links.a[weakest], links.b[weakest]))]
+
+
 def test_the_export_leaves_out_what_awaits_review_and_says_so(user, linkage, answers, tmp_path, settle):
     page, links = user.page, linkage.links().final()
     say(linkage, links.a[0], links.b[0], "unsure")
@@ -102,7 +112,7 @@ def test_audit_figures_say_when_they_are_of_earlier_links(user, linkage, settle)
 
 
 def test_the_other_tables(user, linkage, answers, tmp_path):
-    tab = user.page.tables
+    tab = user.open(user.page.tables)
     user.tick(tab.pickers["b"], "weight")
     for button, column in (
         (tab.joined, "b_weight"),

@@ -1,4 +1,5 @@
 import shutil
+from threading import current_thread, main_thread
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from linkreview.compare.levels import Agreement
 from linkreview.gui.help import Shortcuts
+from linkreview.gui.review import desk_view
 from linkreview.gui.review.checker import PairCheck
 from linkreview.gui.review.desk_view import KEEP, REPLACE
 from linkreview.gui.review.keys import KEYS
@@ -75,13 +77,49 @@ def test_accept_on_an_empty_queue_shows_the_finish_screen_and_undo_still_works(
             press(window, "B")
     steps = len(page.linkage.log)
     press(window, "A", "A", "1", "H", "Down")
-    assert (page.view.finished, page.view.done_heading.text()) == (True, "The queue is done")
+    assert (page.view.finished, page.view.done.heading.text()) == (True, "The queue is done")
     assert len(page.linkage.log) == steps
     press(window, *["Ctrl+Z"] * steps)
     assert (page.view.finished, page.desk.subject, set(listed(page.desk))) == (False, first, set(queue))
     press(window, "Ctrl+Y")
     assert page.linkage.ledger.subjects("reject") == set(queue)
     assert window.minimumSizeHint().width() <= 1366 and window.minimumSizeHint().height() <= 700
+
+
+def test_large_steps_are_taken_on_a_worker_and_the_keys_carry_on(
+    open_window, linkage, press, answers, settle, monkeypatch
+):
+    monkeypatch.setattr(desk_view, "MOST_AT_ONCE", 3)
+    linkage.close()
+    window = open_window(linkage.path)
+    page = window.show_page("review")
+    settle(window)
+    queue, on_the_window = set(listed(page.desk)), []
+    page.linkage.listen(
+        lambda change: change.DECISIONS in change and on_the_window.append(current_thread() is main_thread())
+    )
+    answers.append("All &unsure")
+    press(window, "B")
+    assert page.linkage.ledger.subjects("unsure") == queue
+    QTest.mouseClick(page.view.done.buttons[ListName.UNSURE], LEFT)
+    settle(window)
+    assert set(listed(page.desk)) == queue
+    press(window, "Ctrl+Z", "R")
+    assert (on_the_window, page.linkage.ledger.count("unsure", "reject")) == ([False, False, True], 1)
+
+
+def test_a_key_pressed_while_the_list_is_renewed_counts_only_for_the_case_that_was_seen(page, linkage, settle):
+    view, pair, said = page.view, page.desk.subject, []
+    view.said.connect(said.append)
+    view.show_view(page.desk.view)
+    QTest.keyClicks(view.list.table, "ra")
+    settle(page)
+    assert (len(linkage.log), linkage.ledger.state(pair)) == (1, "reject")
+    assert "did nothing" in said[0]
+    view.open_list(ListName.ALL)
+    QTest.keyClicks(view.list.table, "r")
+    settle(page)
+    assert len(linkage.log) == 1 and "decided nothing" in said[-1]
 
 
 def test_typing_a_note_or_a_search_decides_nothing_and_the_note_goes_with_one_decision(page, linkage, press, settle):
@@ -166,7 +204,10 @@ def test_learning_in_the_background_leaves_the_case_and_its_numbers_alone(page, 
     settle(page)
     assert linkage.fit is not fit and page.desk is not desk
     assert (page.desk.subject, [option.subject for option in page.desk.options][: len(shown[1])]) == shown
-    press(page, "A")
+    page.view.set_desk(None)  # as it is between the end of the learning and the opening of the next desk
+    QTest.keyClicks(page.view.list.table, "a")
+    page.refresh()
+    settle(page)
     assert linkage.ledger.state(shown[0]) == "accept"
 
 

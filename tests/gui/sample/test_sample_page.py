@@ -6,16 +6,14 @@ from linkreview.gui.sample.outcome import Agreement
 from linkreview.gui.sample.page import SamplePage
 from linkreview.linkage.facade import Linkage
 from linkreview.linkage.state import Stage
-from linkreview.settings import Settings
-from tests.linkage.made import sampled
 from tests.posterior.problems import make_fit, run
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture
-def page(show_page, settle, example_files):
-    page = show_page(SamplePage, sampled(example_files, Settings()))
+def page(finished, show_page, settle):
+    page = show_page(SamplePage, finished)
     settle(page)
     return page
 
@@ -37,8 +35,8 @@ def test_a_finished_run_shows_its_verdict_and_numbers(page):
     assert f"R-hat {posterior.diagnostics.rhat[1]:.3f}" in page.chains.numbers[1].text()
     assert page.links.value.text() == f"{posterior.expected_links:,.0f}"
     for line, trace in zip(page.chains.plots[0].lines, posterior.traces.links, strict=True):
-        stride = int(line.xData[1] - line.xData[0])  # a long run is thinned
-        assert line.yData.tolist() == trace[::stride].tolist()
+        assert line.yData.tolist() == trace[line.xData - 1].tolist() != []
+    assert page.doubtful.value.text() == str(len(page.linkage.links().awaiting))
     assert page.next.isEnabled()
 
 

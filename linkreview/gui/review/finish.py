@@ -1,0 +1,59 @@
+"""What stands in place of the case when a list is done, or while a large step is being saved."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+
+from linkreview.gui.review import wording
+from linkreview.gui.widgets.cards import Card
+from linkreview.gui.widgets.controls import button, column, holding, row
+from linkreview.gui.widgets.text import Label
+from linkreview.linkage.reviewing.desk import ProjectBench
+from linkreview.review.desk import Desk
+from linkreview.review.lists import ListName
+
+_OTHER_LISTS = {
+    ListName.QUEUE: "Back to the queue",
+    ListName.UNSURE: "Look at the unsure again",
+    ListName.ADJUDICATION: "Adjudicate",
+    ListName.UNLINKED_A: "Check the unlinked in A",
+    ListName.UNLINKED_B: "Check the unlinked in B",
+}
+
+
+class FinishCard(Card):
+    """`opened` asks for another list. What is added to `onward` goes after the buttons for those."""
+
+    opened = Signal(ListName)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heading, self.detail = Label(role="title"), Label(role="muted", wrap=True)
+        self.elsewhere = Label(role="warning", wrap=True)
+        for label in (self.heading, self.detail, self.elsewhere):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.buttons = {name: button(text, partial(self.opened.emit, name)) for name, text in _OTHER_LISTS.items()}
+        self.onward = row(*self.buttons.values())
+        self._ways_on = holding(row(None, self.onward, None))
+        self._ways_on.setContentsMargins(0, 10, 0, 0)
+        self.body.addLayout(column(None, self.heading, self.detail, self.elsewhere, self._ways_on, None))
+
+    def show_finished(self, desk: Desk) -> None:
+        ledger = desk.ledger
+        self.say(*wording.finished(desk))
+        if isinstance(desk.bench, ProjectBench) and desk.view.name == ListName.QUEUE and desk.bench.away.any():
+            self.elsewhere.setText("Other pairs are out in batches. Merge them on the Team tab when they come back.")
+        worth_opening = {
+            ListName.QUEUE: True,
+            ListName.UNSURE: bool(ledger.waiting("unsure")),
+            ListName.ADJUDICATION: not ledger.batch and bool(ledger.waiting("refer", "disputed")),
+        }
+        for name, each in self.buttons.items():
+            each.setVisible(name != desk.view.name and worth_opening.get(name, not ledger.batch))
+        self._ways_on.setVisible(not desk.view.filter)
+
+    def say(self, heading: str, detail: str = "") -> None:
+        self.heading.setText(heading)
+        self.detail.setText(detail)
+        self.elsewhere.clear()
+        self._ways_on.hide()
