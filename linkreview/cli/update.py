@@ -3,7 +3,16 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import add_machine_options, add_project, check_outputs, console_progress, say, show, warn
+from linkreview.cli.common import (
+    add_machine_options,
+    add_project,
+    check_outputs,
+    column_names,
+    console_progress,
+    say,
+    show,
+    warn,
+)
 from linkreview.core.errors import InputError
 
 _LINKS_SHOWN = 10
@@ -14,6 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project(parser)
     add("--a", metavar="FILE", type=Path, help="the new delivery of A")
     add("--b", metavar="FILE", type=Path, help="the new delivery of B")
+    for side in "ab":
+        add(
+            f"--id-{side}",
+            metavar="COL,COL",
+            type=column_names,
+            help=f"the id in the new {side.upper()}, if it has another name",
+        )
     add("--preview", action="store_true", help="show what would change, and change nothing")
     add("--changes", metavar="FILE", type=Path, help="write every changed record and link (change,id_a,id_b)")
     add_machine_options(parser)
@@ -25,6 +41,7 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.export.outputs import Outputs
     from linkreview.export.table_formats import writer_for
     from linkreview.linkage.facade import Linkage
+    from linkreview.linkage.state import SIDES
 
     with Linkage.open(args.project, read_only=args.preview, for_review=False) as linkage:
         if not args.preview:
@@ -33,7 +50,8 @@ def run(args: argparse.Namespace) -> None:
         check_outputs([args.changes], protected)
         if args.changes:
             writer_for(args.changes)
-        delivery = linkage.delivery(args.a, args.b, args.scheduler).run(console_progress(args.workers))
+        ids = {side: names for side, names in zip(SIDES, (args.id_a, args.id_b), strict=True) if names}
+        delivery = linkage.delivery(args.a, args.b, args.scheduler, ids=ids).run(console_progress(args.workers))
         with Outputs(protected) as outputs:
             if args.changes:
                 outputs.table(args.changes, delivery.table())

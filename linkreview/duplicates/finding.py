@@ -11,12 +11,13 @@ import numpy as np
 from linkreview.compare.blocking import plan
 from linkreview.compare.comparison import Comparison, EncodedField
 from linkreview.compare.encode import encode
+from linkreview.compare.levels import Agreement
 from linkreview.compare.scanning import count_patterns
-from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import Constraints, pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.duplicates.relatives import could_be_relatives, without_kinds_of_one_person
+from linkreview.duplicates.relatives import agreements, could_be_relatives, without_kinds_of_one_person
 from linkreview.model.fitting import fit
 from linkreview.model.link_model import LinkModel
 from linkreview.records.prepare import Records, prepare
@@ -31,6 +32,8 @@ from linkreview.suggest.passes import suggest_passes
 MOST_PAIRS = 5_000_000
 _LEAST_PROBABILITY = 0.05
 _CLEAR_LEAD = 3.0
+# Up to this many records, namesakes with one date of birth are far rarer than a record entered twice.
+_SMALL_FILE, _ODDS_OF_A_COPY = 300, 5.0
 _MOST_DEALS, _MOST_RELATIVES, _FEW_LINKS = 4, 0.12, 20
 
 
@@ -66,6 +69,8 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     scan = count_patterns(planned.tiles(), len(comparison.fields), progress, "Comparing the file with itself")
     weights = model.weigh(scan.patterns)
     log_odds = weights + _prior_log_odds(weights, scan.counts, planned.all_pairs)
+    copies = _plain_copies(comparison, scan.patterns)
+    log_odds[copies] = np.maximum(log_odds[copies], _ODDS_OF_A_COPY)
     wanted = _probability(log_odds) >= _LEAST_PROBABILITY
     if (count := scan.counts[wanted].sum()) > MOST_PAIRS:
         raise InputError(
@@ -79,7 +84,7 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     levels = scan.patterns[pattern]
     pairs = np.sort(np.stack([a[order], b[order]], axis=1), axis=1)
     relatives = could_be_relatives(comparison, model, pairs, levels)
-    needs_review = relatives | ~model.stands_alone(levels)
+    needs_review = relatives | ~(model.stands_alone(levels) | copies[pattern])
     needs_review |= _torn(pairs, log_odds[pattern], ~needs_review & (log_odds[pattern] > 0))
     return Found(records, comparison, pairs, _probability(log_odds[pattern]), relatives, needs_review, warnings)
 
@@ -117,6 +122,18 @@ def _fitted_model(comparison: Comparison, progress: Progress) -> tuple[LinkModel
         across = np.stack([left[links[:, 0]], right[links[:, 1]]], axis=1)
     _, model = min(tries, key=lambda entry: entry[0])
     return without_kinds_of_one_person(comparison, model), passes or ()
+
+
+def _plain_copies(comparison: Comparison, patterns: Levels) -> Flags:
+    """The same name and date, and nothing different. A small file cannot show the model how rare that is by chance."""
+    agreement = agreements(comparison, patterns)
+
+    def same(kind: str) -> Flags:
+        return (agreement[:, [field.kind == kind for field in comparison.fields]] == Agreement.SAME).any(axis=1)
+
+    named = same("full_name") | (same("given_name") & same("family_name"))
+    alike = ((agreement == Agreement.SAME) | (agreement == Agreement.MISSING)).all(axis=1)
+    return named & same("date") & alike & (comparison.n_a <= _SMALL_FILE)
 
 
 def _between(comparison: Comparison, left: Ints, right: Ints) -> Comparison:

@@ -26,10 +26,14 @@ _FAINT = ("up to 50%", "sounds alike")
 _TWO_NAMES = ("different", "same first letter only", "look-alike", "a word")
 
 
+def agreements(comparison: Comparison, levels: Levels) -> Ints:
+    """(pairs, fields): whether each is missing, the same, close or different."""
+    return np.stack([np.array(field.agreement)[levels[:, n]] for n, field in enumerate(comparison.fields)], axis=1)
+
+
 def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, levels: Levels) -> Flags:
     """Whether the given name or the birth tells two people apart, with no personal identifier to say otherwise."""
-    fields = comparison.fields
-    agreement = np.stack([np.array(field.agreement)[levels[:, n]] for n, field in enumerate(fields)], axis=1)
+    fields, agreement = comparison.fields, agreements(comparison, levels)
     inexact = (agreement == Agreement.CLOSE) | (agreement == Agreement.DIFFERENT)
     apart = np.zeros(len(levels), bool)
     if (name := _most_varied(fields, *_NAME_KINDS)) is not None:

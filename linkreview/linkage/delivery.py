@@ -1,5 +1,6 @@
 """A second delivery of either file: what it changes, worked out in full before anything is changed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,26 +10,26 @@ from linkreview.core.arrays import Flags, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.linkage.carrying import same_people
 from linkreview.linkage.inputs import NamedFile
 from linkreview.linkage.jobs import Job, Outcome
 from linkreview.linkage.live import Decided, Follower
+from linkreview.linkage.moves import Moves
+from linkreview.linkage.newcomers import no_match_with_newcomers
 from linkreview.linkage.prelinks import Prelinks
 from linkreview.linkage.state import SIDES, Prepared, Stage, State, new_token, of_side
 from linkreview.linkage.view import LinkageView
 from linkreview.records.prepare import Records
-from linkreview.review.decisions import NO_ROW, WORDS, Action, Ruling, Subject
+from linkreview.review.decisions import NO_ROW, WORDS, Action, is_pair
 from linkreview.review.ledger import Ledger
 from linkreview.settings.design import Side
+from linkreview.settings.files import Reading
 
-# A record with no match is looked at again if a newcomer would be its partner at these odds.
-_NEWCOMER_ODDS = 1 / 19
 _IN_FORCE = [state for state in WORDS if state not in ("reopen", "clear", "prelinked")]
 
 
 @dataclass(frozen=True, eq=False)
 class RecordChanges:
-    """Ids. In a file with no id column, a changed record is one removed and one added."""
+    """Ids. In a file with no id column, a record that has changed beyond recognition is one removed and one added."""
 
     name: str
     added: tuple[str, ...]
@@ -40,7 +41,8 @@ class RecordChanges:
 
     @classmethod
     def between(cls, old: Records, new: Records) -> "RecordChanges":
-        new_rows, same = same_people(old, new, np.arange(len(old), dtype=np.int32))
+        moves = Moves(old, new)
+        new_rows, same = moves.rows, moves.unchanged
         found = new_rows >= 0
         added, newcomers = np.ones(len(new), bool), np.ones(len(new), bool)
         added[new_rows[found]] = False
@@ -102,6 +104,8 @@ class DeliveryJob:
 
     job: Job
     paths: dict[Side, Path]
+    readings: Mapping[Side, Reading]
+    ids: Mapping[Side, tuple[str, ...]]
 
     def run(self, progress: Progress | None = None) -> Delivery:
         progress = progress or Progress()
@@ -119,17 +123,18 @@ class DeliveryJob:
         progress.report("Comparing the deliveries")
         a, b = RecordChanges.between(old.a, new.a), RecordChanges.between(old.b, new.b)
         kept, reopened, dropped = _fates(job, old, decided.ledger, a, b)
-        rulings = _no_match_with_newcomers(state, decided.ledger, a, b)
+        rulings = no_match_with_newcomers(state, decided.ledger, (a.newcomers, b.newcomers), progress)
+        no_match = sum(not is_pair(ruling.subject) for ruling in rulings)
         actions = (decided.ledger.draft(rulings, "linkreview", automatic=True),) if rulings else ()
         log = job.log + actions
         state = replace(job, state=state, log=log).advance(progress, follower)
         after = LinkageView(state, log, follower)
         return Delivery(
             {side: changes for side, changes in zip(SIDES, (a, b), strict=True) if side in self.paths},
-            kept - len(rulings),
+            kept - no_match,
             reopened,
             dropped,
-            len(rulings),
+            no_match,
             *_link_changes(before, after, a, b),
             after.warnings,
             actions,
@@ -142,6 +147,7 @@ class DeliveryJob:
             # The id stays, so that a delivery in which it is repeated is refused, not numbered by row.
             file = of_side(state.chosen, side)
             file = file.replace(id=of_side(old.settings, side).id) if file.id is None else file
+            file = file.replace(id=self.ids.get(side, file.id), reading=self.readings.get(side, file.reading))
             named = NamedFile(path.absolute(), new_token())
             state = state.replace(chosen=state.chosen.replace(**{side: file}), **{f"file_{side}": named})
         return state
@@ -160,19 +166,6 @@ def _fates(job: Job, old: Prepared, now: Ledger, a: RecordChanges, b: RecordChan
         else:
             kept += 1
     return kept, reopened, dropped
-
-
-def _no_match_with_newcomers(state: State, ledger: Ledger, a: RecordChanges, b: RecordChanges) -> list[Ruling]:
-    if not state.current_fitted:
-        return []
-    fit = state.current_fitted.fit
-    likely = fit.weights - fit.theta > np.log(_NEWCOMER_ODDS)
-    rows_a, rows_b = fit.a[likely], fit.b[likely]
-    wanted_a = rows_a[b.newcomers[rows_b] & (ledger.partner_b[rows_b] == NO_ROW) & ledger.closed_a[rows_a]]
-    wanted_b = rows_b[a.newcomers[rows_a] & (ledger.partner_a[rows_a] == NO_ROW) & ledger.closed_b[rows_b]]
-    wanted: set[Subject] = {(row, NO_ROW) for row in wanted_a.tolist()} | {(NO_ROW, row) for row in wanted_b.tolist()}
-    reason = "A new delivery holds a likely partner"
-    return [Ruling(*record, "reopen", reason=reason) for record in sorted(wanted & ledger.subjects("no_match"))]
 
 
 def _link_changes(

@@ -67,7 +67,9 @@ class Duplicates:
         self.answers: dict[Pair, Verdict] = {}
         for entry in self._log():
             a, b = found.records.rows_of_keys(entry.keys).tolist()
-            if min(a, b) >= 0 and self._fingerprints((a, b)) == entry.fingerprints:
+            if min(a, b) < 0 or self._fingerprints((a, b)) != entry.fingerprints:
+                a, b = map(found.records.row_of_fingerprint, entry.fingerprints)  # another id may have been chosen
+            if min(a, b) >= 0 and a != b:
                 self._note((min(a, b), max(a, b)), entry.verdict)
 
     def places(self, sure: bool) -> Ints:
@@ -169,7 +171,7 @@ def source_ids(linkage: Linkage, side: Side) -> dict[str, Texts]:
     source, kept = linkage.source(side), linkage.document(_name(side, "kept"), _Kept)
     if source is None or kept is None or not linkage.is_merged(side):
         raise InputError("No duplicates of this file are merged.")
-    in_use = getattr(linkage.settings, side).id
-    columns = kept.id_columns if in_use is None else in_use
+    records = linkage.records(side)
+    columns = kept.id_columns if records is None else records.id_columns
     numbered = (np.arange(len(kept.rows)) + 1).astype(str).astype(object)
     return way_back(source.table.joined(columns, ID_SEPARATOR).cells() if columns else numbered, kept.rows)

@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,8 +15,9 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.linkage import keeping
 from linkreview.linkage.delivery import Delivery, DeliveryJob
+from linkreview.linkage.documents import moved_documents
 from linkreview.linkage.inputs import GivenPairs, Merged, NamedFile
-from linkreview.linkage.jobs import Job, Outcome, Sampler, aliases_for, with_source
+from linkreview.linkage.jobs import Job, Outcome, Sampler, carried_over, with_source
 from linkreview.linkage.live import Follower
 from linkreview.linkage.prelinks import check_one_to_one
 from linkreview.linkage.state import SIDES, Change, Stage, State, new_token
@@ -25,10 +27,12 @@ from linkreview.records.table import Table
 from linkreview.review.decisions import Action
 from linkreview.settings import Settings, checked
 from linkreview.settings.design import Side
-from linkreview.settings.files import FileSettings
+from linkreview.settings.files import FileSettings, Reading
 from linkreview.store.project import Kind, Project
 
 VIEW_DOCUMENTS = "view/"
+# The fields of the state that follow the records when these are prepared again.
+_CARRIED = ("aliases", "truth", "prior_links")
 
 
 class Linkage(LinkageView):
@@ -160,11 +164,15 @@ class Linkage(LinkageView):
         project = self._project if self._saves() else None
         return Job(self._state, tuple(self._log), stage, again or None, scheduler or self.scheduler, sampler, project)
 
+    def read_job(self, side: Side) -> Job:
+        """Reads this file alone, whatever is wrong with the other."""
+        return replace(self.job(Stage.READ), sides=(side,))
+
     def adopt(self, outcome: Outcome) -> bool:
         """Take the results whose inputs have not changed since the job began. Returns whether that was all of them."""
         state, whole = self._state, True
         for name, result in outcome.made.items():
-            if name == "aliases":
+            if name in _CARRIED:
                 continue
             tried = state.replace(**{name: result})
             if getattr(tried, f"current_{name}") is not result:
@@ -173,11 +181,11 @@ class Linkage(LinkageView):
                 state = tried
             elif not state.current_prepared:
                 # Another job may have prepared other records meanwhile, and decisions may have been made on those.
-                unmoved = state.prepared is outcome.began.prepared and len(self._log) == outcome.log_length
-                aliases = (
-                    outcome.made.get("aliases", state.aliases) if unmoved else aliases_for(state, tried, self._log)
+                unmoved = len(self._log) == outcome.log_length and all(
+                    getattr(state, field) is getattr(outcome.began, field) for field in ("prepared", *_CARRIED)
                 )
-                state = tried.replace(aliases=aliases)
+                carried = {field: outcome.made[field] for field in _CARRIED if field in outcome.made}
+                state = tried.replace(**carried) if unmoved else carried_over(state, tried, self._log)
         if state is not self._state:
             self._commit(state, Change.RESULTS, outcome=outcome)
         return whole
@@ -198,10 +206,18 @@ class Linkage(LinkageView):
         assert self.comparison
         return self.comparison
 
-    def delivery(self, a: Path | None = None, b: Path | None = None, scheduler: str | None = None) -> DeliveryJob:
-        """The job that tries new files in place of the old."""
+    def delivery(
+        self,
+        a: Path | None = None,
+        b: Path | None = None,
+        scheduler: str | None = None,
+        readings: Mapping[Side, Reading] | None = None,
+        ids: Mapping[Side, tuple[str, ...]] | None = None,
+    ) -> DeliveryJob:
+        """The job that tries new files in place of the old. `readings` and `ids` are for files that need others."""
         paths = {side: path for side, path in zip(SIDES, (a, b), strict=True) if path}
-        return DeliveryJob(self.job(Stage.SAMPLE if self._state.sampled else Stage.PREPARE, None, scheduler), paths)
+        job = self.job(Stage.SAMPLE if self._state.sampled else Stage.PREPARE, None, scheduler)
+        return DeliveryJob(job, paths, readings or {}, ids or {})
 
     def accept_delivery(self, delivery: Delivery) -> None:
         self.check_writable()
@@ -264,6 +280,8 @@ class Linkage(LinkageView):
             if outcome and outcome.project is self._project:
                 values |= {name: one for name, one in outcome.packed.items() if values.get(name) is outcome.made[name]}
             documents: Mapping[str, object] = keeping.documents(values) if self._saves() else {}
+            if self._state.prepared and state.prepared and "prepared" in values and not self.read_only:
+                documents = {**documents, **moved_documents(self._project, self._state.prepared, state.prepared)}
             if documents or actions:
                 self._project.write(documents, actions)
             if any(state.is_current(stage) != self.is_current(stage) for stage in Stage):

@@ -13,7 +13,13 @@ from linkreview.records.pairs import read_pairs
 from linkreview.review.decisions import WORDS, Ruling, Verdict
 from linkreview.review.reviewers import checked_name
 
-VERDICTS: dict[str, Verdict] = {"accept": "accept", "reject": "reject", "unsure": "unsure"}
+VERDICTS: dict[str, Verdict] = {
+    "accept": "accept",
+    "accepted": "accept",
+    "reject": "reject",
+    "rejected": "reject",
+    "unsure": "unsure",
+}
 _NOTHING = "Nothing was imported."
 
 

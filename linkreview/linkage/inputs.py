@@ -1,6 +1,6 @@
 """What the analyst gives besides settings. These classes are stored, so their field names are part of the format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -9,6 +9,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints, Texts
 from linkreview.core.errors import InputError
+from linkreview.linkage.moves import Moves
 from linkreview.records.pairs import read_pairs
 from linkreview.records.prepare import Records
 from linkreview.records.table import Table
@@ -50,6 +51,11 @@ class GivenPairs:
         given = cls(path.absolute(), a.keys(pairs[:, 0]), b.keys(pairs[:, 1]), tuple(found.warnings), token)
         given._found[a] = pairs
         return given
+
+    def moved(self, a: Moves, b: Moves) -> "GivenPairs":
+        if not (a.renames_records or b.renames_records):
+            return self
+        return replace(self, keys_a=a.keys(self.keys_a), keys_b=b.keys(self.keys_b))
 
     def rows(self, a: Records, b: Records) -> Ints:
         """The (n, 2) pairs whose records are both still there."""

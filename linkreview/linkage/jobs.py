@@ -15,8 +15,9 @@ from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.linkage import keeping
-from linkreview.linkage.carrying import Alias, carried
+from linkreview.linkage.carrying import carried
 from linkreview.linkage.live import Follower
+from linkreview.linkage.moves import Moves
 from linkreview.linkage.prelinks import Prelinks, find_prelinks, judged
 from linkreview.linkage.state import (
     SIDES,
@@ -71,6 +72,7 @@ class Job:
     scheduler: str | None = None
     sampler: Sampler | None = None
     project: Project | None = None
+    sides: tuple[Side, ...] = SIDES
 
     def run(self, progress: Progress | None = None) -> Outcome:
         """For any thread."""
@@ -93,7 +95,7 @@ class Job:
             return self._stages(progress, follower)
 
     def _stages(self, progress: Progress, follower: Follower) -> State:
-        state = _read(self.state, progress)
+        state = _read(self.state, self.sides, progress)
         if self.stage >= Stage.PREPARE and not state.current_prepared:
             state = _prepare(state, self.log, progress)
         if self.stage is Stage.COMPARE or (self.stage > Stage.COMPARE and not state.current_compared):
@@ -145,9 +147,9 @@ def _stands_alone(fit: Fit, blocks: Blocks) -> Flags:
     return alone[pattern]
 
 
-def _read(state: State, progress: Progress) -> State:
+def _read(state: State, sides: Sequence[Side], progress: Progress) -> State:
     started = time.perf_counter()
-    unread = [side for side in SIDES if state.file(side) and not state.read(side)]
+    unread = [side for side in sides if state.file(side) and not state.read(side)]
     sources = list(progress.map(lambda side: _source(state, side, progress), unread))
     for side, source in zip(unread, sources, strict=True):
         state = with_source(state, side, source, of_side(state.chosen, side), _since(started) / len(unread))
@@ -191,16 +193,21 @@ def _prepare(state: State, log: tuple[Action, ...], progress: Progress) -> State
     progress.report("Preparing the records")
     records = prepare(a, settings.a), prepare(b, settings.b)
     after = state.replace(prepared=Prepared(state.data, state.chosen, settings, warnings, *records, _since(started)))
-    return after.replace(aliases=aliases_for(state, after, log))
+    return carried_over(state, after, log)
 
 
-def aliases_for(before: State, after: State, log: Sequence[Action]) -> tuple[Alias, ...] | None:
-    """What the log's marks are called once the records have been prepared again."""
+def carried_over(before: State, after: State, log: Sequence[Action]) -> State:
+    """`after`, whose records have been prepared again, with the log and the known links following their people."""
     old, new, known = before.prepared, after.prepared, before.aliases or ()
-    if not (old and new and log):
-        return before.aliases
-    aliases = (*carried("a", old.a, new.a, log, known), *carried("b", old.b, new.b, log, known))
-    return before.aliases if aliases == known else aliases
+    if not (old and new and (log or before.truth or before.prior_links)):
+        return after
+    a, b = Moves(old.a, new.a), Moves(old.b, new.b)
+    aliases = (*carried("a", a, log, known), *carried("b", b, log, known))
+    return after.replace(
+        aliases=before.aliases if aliases == known else aliases,
+        truth=before.truth and before.truth.moved(a, b),
+        prior_links=before.prior_links and before.prior_links.moved(a, b),
+    )
 
 
 def _encoded(state: State, progress: Progress) -> tuple[State, Comparison]:

@@ -57,12 +57,15 @@ def to_column(cells: pa.ChunkedArray | pa.Array) -> Column:
         was_float, cells = pa.types.is_float32(cells.type), cells.cast(pa.string())
         cells = cells.cast(pa.float64()) if was_float else cells
     is_text = pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
-    if is_text:
-        cells = pc.utf8_trim(cells, _PADDING)
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()
     column = Column(to_numpy(encoded.indices, np.int32).copy(), to_texts(encoded.dictionary))
-    if is_text and not cells.null_count:
-        return column
-    return column.mapped(as_text(value).strip() for value in column.values)
+    if not is_text or cells.null_count:
+        return column.mapped(as_text(value).strip(_PADDING) for value in column.values)
+    values = trimmed(encoded.dictionary)
+    return column if values.equals(encoded.dictionary) else column.trimmed(to_texts(values))
+
+
+def trimmed(cells: pa.Array) -> pa.Array:
+    return pc.utf8_trim(cells, _PADDING)

@@ -1,4 +1,4 @@
-"""The words that are found in dates, in the languages of Europe."""
+"""The words that are found in dates, in the languages of Europe and a few others."""
 
 import unicodedata
 from functools import cache
@@ -18,8 +18,23 @@ _MONTHS = (
     "december dezember desember decembre diciembre dicembre dezembro decembrie grudzien grudnia prosinec prosince "
     "joulukuu",
 )
+# Russian, Turkish and Arabic.
+_MORE_MONTHS = (
+    "январь января ocak يناير",
+    "февраль февраля şubat فبراير",
+    "март марта mart مارس",
+    "апрель апреля nisan أبريل",
+    "май мая mayıs mayis مايو",
+    "июнь июня haziran يونيو",
+    "июль июля temmuz يوليو",
+    "август августа ağustos أغسطس",
+    "сентябрь сентября eylül سبتمبر",
+    "октябрь октября ekim أكتوبر",
+    "ноябрь ноября kasım kasim نوفمبر",
+    "декабрь декабря aralık aralik ديسمبر",
+)
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_FILLERS = "st nd rd th of de del er den le the abt about circa ca c"
+_FILLERS = "st nd rd th of de del er den le the abt about circa ca c r roku г года"
 
 
 def plain(word: str) -> str:
@@ -35,11 +50,12 @@ def _abbreviations(names: str) -> set[str]:
 def month_words() -> dict[str, int]:
     """Names and abbreviations, without those that could be either of two months."""
     months: dict[str, set[int]] = {}
-    for number, names in enumerate(_MONTHS, 1):
+    spellings = [plain(" ".join(names)) for names in zip(_MONTHS, _MORE_MONTHS, strict=True)]
+    for number, names in enumerate(spellings, 1):
         for word in _abbreviations(names):
             months.setdefault(word, set()).add(number)
     words = {word: numbers.pop() for word, numbers in months.items() if len(numbers) == 1}
-    return words | {"mar": 3, "mars": 3} | {name: n for n, names in enumerate(_MONTHS, 1) for name in names.split()}
+    return words | {"mar": 3, "mars": 3} | {name: n for n, names in enumerate(spellings, 1) for name in names.split()}
 
 
 @cache

@@ -12,12 +12,15 @@ from linkreview.core.errors import InputError
 from linkreview.records import date_shapes
 from linkreview.records.date_shapes import FIRST_YEAR, LAST_YEAR, ORDERS, full_year, possible
 from linkreview.records.date_words import month_words, plain
+from linkreview.records.numbers import WESTERN_DIGITS
 from linkreview.records.table import Column, Table
 from linkreview.settings.files import DateOrder
 
 ORDER_NAMES: dict[DateOrder, str] = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 _LONGEST = 48
 _TO_SHAPE = str.maketrans("012345678", "999999999")
+# Chinese, Japanese and Korean put a word after the year, the month and the day.
+_WESTERN = WESTERN_DIGITS | str.maketrans("年月日년월일–", "-------")
 # Scanning reads some digits as letters.
 _LOOK_ALIKES = str.maketrans("OoIl|ZzSsGB", "00111225568")
 _MISREAD = re.compile(r"(?=.*[A-Za-z|])(?=(?:.*\d){5})(?:..([-/.])..\1....|....([-/.])..\2..)")
@@ -82,7 +85,7 @@ def read_dates(values: Texts | Sequence[str], order: DateOrder | None = None) ->
     unread |= in_doubt & strays
     year, month, day = (np.where(unread, 0, part).astype(np.int16) for part in (year, month, day))
     ambiguous = "" if strays else str(values[int(np.argmax(in_doubt))])
-    needed = (differs & valid.any(axis=0)).any() and not in_doubt.any()
+    needed = (differs & valid.any(axis=0)).sum() > _STRAYS * valid[chosen].sum() and not in_doubt.any()
     return ParsedDates(year, month, day, cast(DateOrder, ORDERS[chosen]) if needed else None, ambiguous)
 
 
@@ -111,6 +114,8 @@ def month_number(text: str) -> int:
 
 
 def _legible(value: str) -> str:
+    if not value.isascii():
+        value = value.translate(_WESTERN).strip(" -")
     if len(value) == 10 and _MISREAD.fullmatch(value):
         return value.translate(_LOOK_ALIKES)
     return value if len(value) <= _LONGEST else ""

@@ -23,6 +23,7 @@ from linkreview.settings.files import Reading
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
 _DECLARED_SEPARATOR = re.compile(rb'"?sep=([ -~\t])"?\n')
+_WRAPPED = re.compile(rb'^"(.*)"$', re.MULTILINE)
 _TAIL_LINES = 150
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
@@ -68,6 +69,8 @@ def find_separator(data: bytes) -> str | None:
 
 
 def read_delimited(name: str, data: bytes, reading: Reading, progress: Progress) -> Source:
+    if not reading.separator and not find_separator(data):
+        data = _unwrapped(data)
     separator = reading.separator or find_separator(data) or ","
     text = _Text(name, data, separator)
     head = list(islice(text.rows(), (reading.header_row or 0) + outline.SAMPLE_ROWS))
@@ -97,6 +100,14 @@ def read_delimited(name: str, data: bytes, reading: Reading, progress: Progress)
     skipped = outline.skipped_around(above, first_line + lines - 1, footer)
     header_line = 0 if header is None else head[header][0]
     return Source(Table(name, columns), Understood(separator=separator, header_row=header_line, skipped=skipped))
+
+
+def _unwrapped(data: bytes) -> bytes:
+    """A spreadsheet that expects another separator takes each line for one cell, and saves it in quotation marks."""
+    header = data[: data.find(b"\n")]
+    if not (_WRAPPED.fullmatch(header) and any(header.count(mark.encode()) > 1 for mark in SEPARATORS)):
+        return data
+    return _WRAPPED.sub(lambda line: line[1].replace(b'""', b'"'), data)
 
 
 def _width(header: list[str], records: list[list[str]], widths: Counter[int]) -> int:

@@ -9,7 +9,7 @@ import python_calamine as calamine
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.records import limits, outline
-from linkreview.records.numbers import as_text
+from linkreview.records.numbers import as_text, stripped
 from linkreview.records.source import Source, Understood
 from linkreview.records.table import Column, Table
 from linkreview.settings.files import Reading
@@ -32,7 +32,7 @@ def read_excel(path: Path, reading: Reading, progress: Progress) -> Source:
 
     rows = []
     for row in sheet.iter_rows():
-        rows.append([as_text(cell).strip() for cell in row])
+        rows.append([cell if type(cell) is str else as_text(cell) for cell in row])
         if len(rows) % 5000 == 0:
             progress.report(f"Reading {path.name}", min(1, len(rows) / sheet.height))
     header, first = outline.find_header(rows[: (reading.header_row or 0) + outline.SAMPLE_ROWS], reading.header_row)
@@ -42,7 +42,7 @@ def read_excel(path: Path, reading: Reading, progress: Progress) -> Source:
     width = outline.used_width(header_cells) or sheet.width
     stop = len(rows) - outline.count_footer(rows[first:], width, reading.footer_rows)
     columns = {
-        name: Column.of(row[place] for row in islice(rows, first, stop))
+        name: stripped(Column.of(row[place] for row in islice(rows, first, stop)))
         for place, name in enumerate(outline.column_names(header_cells, sheet.width))
     }
 

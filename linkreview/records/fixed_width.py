@@ -74,8 +74,9 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
 
     def column(place: FixedColumn) -> Column:
         span = place.start - 1, place.start - 1 + place.width
-        cut = pc.binary_slice(body.view(pa.large_binary()), *span) if by_bytes else pc.utf8_slice_codeunits(body, *span)
-        return arrow.to_column(cut)
+        if by_bytes:
+            return arrow.to_column(pc.binary_slice(body.view(pa.large_binary()), *span))
+        return arrow.to_column(arrow.trimmed(pc.utf8_slice_codeunits(body, *span)))
 
     names = outline.column_names([place.name for place in layout], len(layout))
     skipped = outline.skipped_around(first if header is None else header, first + len(body), last[len(last) - footer :])

@@ -13,8 +13,15 @@ from linkreview.records.table import Column
 
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*,(?:\d{1,2}|\d{4,})|[+-]?0,\d+|[+-]?\d+\.\d{3},\d+")
-_WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
-_SPACING = str.maketrans({" ": "", "\u00a0": "", "\u202f": "", "'": "", "\u2212": "-"}) | _WIDE_DIGITS
+# The zeros of Arabic, Persian, Devanagari, Bengali, Thai, Burmese, Khmer and full-width digits.
+_ZEROS = (0x660, 0x6F0, 0x966, 0x9E6, 0xE50, 0x1040, 0x17E0, 0xFF10)
+_DIRECTION_MARKS = "\u200e\u200f\u061c"
+WESTERN_DIGITS = str.maketrans(
+    {chr(zero + digit): str(digit) for zero in _ZEROS for digit in range(10)}
+    | {"．": ".", "\u066b": ".", "／": "/", "－": "-"}
+    | dict.fromkeys(_DIRECTION_MARKS, "")
+)
+_SPACING = str.maketrans({" ": "", "\u00a0": "", "\u202f": "", "'": "", "\u2212": "-"}) | WESTERN_DIGITS
 
 
 def read_numbers(values: Texts | Sequence[str]) -> Floats:
@@ -53,4 +60,8 @@ def as_text(value: object) -> str:
 def typed_column(cells: Iterable[Any]) -> Column:
     """Cells of one type, as text with no white space around it. Each distinct value is converted once."""
     column = Column.of(cells)
-    return column.mapped(as_text(value).strip() for value in column.values)
+    return stripped(column.mapped(map(as_text, column.values)))
+
+
+def stripped(column: Column) -> Column:
+    return column.trimmed([value.strip() for value in column.values])

@@ -26,8 +26,6 @@ class PairFile:
     table: Table
     numbers: Ints
     total: int
-    not_found_a: tuple[str, ...]
-    not_found_b: tuple[str, ...]
     warnings: list[str]
 
 
@@ -43,7 +41,7 @@ def read_pairs(path: Path, a: Records, b: Records, extra: Sequence[str] = ()) ->
         for ids, records, other, name in zip(lost, (a, b), (b, a), names, strict=True)
         if ids
     ]
-    return PairFile(table.name, rows[found], table.take(found), found + 1, len(table), lost[0], lost[1], warnings)
+    return PairFile(table.name, rows[found], table.take(found), found + 1, len(table), warnings)
 
 
 def _read(path: Path, a: Records, b: Records, extra: Sequence[str]) -> Table:
@@ -55,7 +53,7 @@ def _read(path: Path, a: Records, b: Records, extra: Sequence[str]) -> Table:
             source = read_table(path, FileSettings(reading=Reading(header_row=0)))
     except NoRecords:
         return Table(path.name, {name: Column.of([]) for name in expected})
-    names = [name.casefold().replace(" ", "_") for name in source.table.columns]
+    names = [name.casefold().replace(" ", "_").replace("-", "_") for name in source.table.columns]
     if source.understood.header_row == 0:
         names[: len(expected)] = expected[: len(names)]
     if len(set(names)) < 2 or not set(extra) <= set(names):

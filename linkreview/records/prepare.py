@@ -33,11 +33,12 @@ class Records:
 
     @cached_property
     def ids(self) -> Texts:
-        """With no id column, the rows of the file are numbered from 1."""
+        """As typed. With no id column, the rows of the file are numbered from 1."""
         if self.id_column is None:
             rows = self.source_rows if self.source.origin is None else self.source.origin[self.source_rows]
             return np.array([str(row + 1) for row in rows.tolist()], object)
-        return self.id_column.cells()
+        column = self.id_column
+        return column.cells() if column.padded is None else column.padded[column.codes]
 
     @cached_property
     def fingerprints(self) -> Hashes:
@@ -55,14 +56,14 @@ class Records:
 
     def rows_of(self, ids: Iterable[str]) -> Ints:
         """-1 for an id that is not here."""
-        return np.array([self._row_of_id.get(text, -1) for text in ids], np.int32)
+        return np.array([self._row_of_id.get(text.strip(), -1) for text in ids], np.int32)
 
     def rows_of_keys(self, keys: Iterable[str]) -> Ints:
         if self.id_column is not None:
             return self.rows_of(keys)
-        return np.array([self._row_of_fingerprint(key) for key in keys], np.int32)
+        return np.array([self.row_of_fingerprint(key) for key in keys], np.int32)
 
-    def _row_of_fingerprint(self, key: str) -> int:
+    def row_of_fingerprint(self, key: str) -> int:
         order, ordered, _ = self._by_fingerprint
         digits, _, copy = key.partition("-")
         try:
@@ -74,7 +75,8 @@ class Records:
 
     @cached_property
     def _row_of_id(self) -> dict[str, int]:
-        return {text: row for row, text in enumerate(self.ids)}
+        ids = self.ids if self.id_column is None else self.id_column.cells()
+        return {text: row for row, text in enumerate(ids.tolist())}
 
     @cached_property
     def _by_fingerprint(self) -> tuple[Ints, Hashes, Ints]:

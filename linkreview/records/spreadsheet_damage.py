@@ -12,11 +12,17 @@ _DAY_COUNT = re.compile(r"-?\d{1,5}")
 _EXCEL_DAY_ZERO = date(1899, 12, 30).toordinal()
 _SAS_DAY_ZERO = date(1960, 1, 1).toordinal()
 _SAMPLE = 500
+_STEP = 100_000
+# UTF-8 that was once opened as Windows-1252, as in MÃ¼ller.
+_GARBLED = re.compile("[Â-ÅÎ-ÑØÙ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€")
 
 
 def mended(table: Table) -> tuple[Table, list[str]]:
     columns, warnings = dict(table.columns), []
     for name, column in table.columns.items():
+        if _is_garbled(column):
+            columns[name] = column.mapped(map(_restored, column.values))
+            warnings.append(f"column '{name}' holds accents that a wrong encoding had garbled, and they were restored.")
         sample = [value for value in column.values[:_SAMPLE] if value]
         if any(map(_SHORTENED_NUMBER.fullmatch, sample)):
             warnings.append(
@@ -36,6 +42,18 @@ def mended(table: Table) -> tuple[Table, list[str]]:
         else:
             warnings.append(f"column '{name}' may hold counts of days. If so, save it again with them shown as dates.")
     return Table(table.name, columns), warnings
+
+
+def _is_garbled(column: Column) -> bool:
+    texts = ("".join(column.values[start : start + _STEP].tolist()) for start in range(0, len(column.values), _STEP))
+    suspects = (text for text in texts if not text.isascii() and _GARBLED.search(text))
+    return next(suspects, None) is not None and any(_restored(value) != value for value in column.values)
+
+
+def _restored(value: str) -> str:
+    import ftfy
+
+    return ftfy.fix_encoding(value) if _GARBLED.search(value) else value
 
 
 def _as_dates(column: Column) -> Column:

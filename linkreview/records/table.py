@@ -1,6 +1,6 @@
 """A table of text, whatever kind of file it came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +11,14 @@ from linkreview.core.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Row i holds `values[codes[i]]`. The values are distinct strings, as typed; a blank cell is ""."""
+    """Row i holds `values[codes[i]]`. The values are distinct, with no white space around them; a blank cell is "".
+
+    `padded` is `values` with the white space that they came with. Only a column that could be the id keeps it.
+    """
 
     codes: Ints
     values: Texts
+    padded: Texts | None = None
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
@@ -42,7 +46,20 @@ class Column:
 
     def take(self, rows: Ints) -> "Column":
         used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Column(codes.astype(np.int32), self.values[used])
+        return Column(codes.astype(np.int32), self.values[used], None if self.padded is None else self.padded[used])
+
+    def trimmed(self, values: Texts | Sequence[str]) -> "Column":
+        """The column with these values in place of its own, which have white space around them."""
+        if list(values) == self.values.tolist():
+            return self
+        column = self.mapped(values)
+        could_be_id = len(column.values) == len(self.values) > 0.9 * len(self)
+        # A space before every value belongs to the separator, as in `Ann, 12`.
+        if not could_be_id or all(
+            old[:1] in " " and old[1:] == new for old, new in zip(self.values, values, strict=True)
+        ):
+            return column
+        return Column(self.codes, column.values, self.values)
 
     def mapped(self, new_values: Iterable[str]) -> "Column":
         """The column with each of `values` replaced by the new value in its place."""

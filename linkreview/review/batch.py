@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,9 +66,19 @@ class Batch:
     evidence: Evidence
 
 
+class Marks(NamedTuple):
+    """What some records of one file go by in decisions."""
+
+    keys: Texts
+    fingerprints: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class Handout:
-    """The project's note of a batch. `keys_a` are the records of file A whose pairs are away while it is `out`."""
+    """The project's note of a batch. `keys_a` are the records of file A whose pairs are away while it is `out`.
+
+    `sent` are the batch's records of each file. If another id or other columns rename them, `now` says how.
+    """
 
     uid: str
     name: str
@@ -77,3 +88,5 @@ class Handout:
     keys_a: Texts
     out: bool = True
     merged: bool = False
+    sent: tuple[Marks, ...] = ()
+    now: tuple[Marks, ...] = ()

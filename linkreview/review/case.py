@@ -127,8 +127,8 @@ def lay_out(bench: Bench, pair: Subject) -> tuple[list[FieldLine], list[FieldLin
         return field_lines(tables, bench.fields, pair, None), others, None
     levels, by_field, context, weight = (part[0].tolist() for part in bench.evidence(*np.array([pair], np.int32).T))
     parts = {
-        "how the fields go together": weight - context - sum(by_field),
-        f"records like these {'rarely' if context > 0 else 'often'} lack a partner": context,
+        "Allowing for fields that go together, and for relatives": weight - context - sum(by_field),
+        f"Records like these {'usually have a' if context > 0 else 'often have no'} partner": context,
     }
     weighing = Weighing(weight, [(why, part) for why, part in parts.items() if abs(part) >= 0.05])
     return field_lines(tables, bench.fields, pair, levels, by_field), others, weighing

@@ -28,7 +28,8 @@ class FieldLine(NamedTuple):
 def shown(table: Table, columns: Sequence[str], row: int) -> str:
     """The cells as typed, on one line. A dash keeps the place of a blank, so a day is not taken for a month."""
     cells = [] if row == NO_ROW else [table[name][row][: LONGEST_SHOWN + 1] for name in columns]
-    text = " ".join(cell or "–" for cell in cells) if any(cells) else ""
+    is_date = len(cells) == 3 and all(cell.isdecimal() for cell in cells if cell)
+    text = ("/" if is_date else " ").join(cell or "–" for cell in cells) if any(cells) else ""
     return " ".join(text[:LONGEST_SHOWN].split()) + ("…" if len(text) > LONGEST_SHOWN else "")
 
 

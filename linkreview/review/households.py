@@ -93,9 +93,9 @@ def household_lines(bench: Bench, households: Sequence[Households], pair: Subjec
     for side, rows in enumerate(members):
         for row in (row for row in rows if (side, row) not in used):
             partner = partners[side][row]
-            note = (
-                "not linked" if partner == NO_ROW else "linked" if partner in members[1 - side] else "linked elsewhere"
-            )
+            # A batch does not know of links to records that it does not hold.
+            unlinked = "no link in this batch" if ledger.batch else "not linked"
+            note = unlinked if partner == NO_ROW else "linked" if partner in members[1 - side] else "linked elsewhere"
             lines.append(Line(record_subject(side, row), note))
     return sorted(lines, key=lambda line: not is_pair(line.subject))
 

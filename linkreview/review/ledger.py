@@ -69,7 +69,6 @@ class Ledger:
         self.records, self.batch = (records_a, records_b), batch
         self.actions: list[Action] = []
         self.reviewers: set[str] = set()
-        self.orphaned = 0
         self.version = 0
         self._steps: dict[str, int] = {}
         self._said_with: dict[Subject, set[Subject]] = defaultdict(set)
@@ -270,7 +269,6 @@ class Ledger:
         subjects = self._subjects_of[action.uid] = []
         for decision, subject, outdated in placed:
             if subject is None:
-                self.orphaned += 1
                 continue
             subjects.append(subject)
             for record in records_of(subject):

@@ -48,18 +48,16 @@ def _without_blanks(value: Any) -> Any:
 
 
 def _converted(document: dict[str, Any], source: str) -> Settings:
-    # msgspec stops at its first fault, so each entry is tried alone and the analyst gets all the faults at once.
-    faults = []
-    for key, value in document.items():
-        entries = value if isinstance(value, list | tuple) else None
-        for number, part in enumerate([[entry] for entry in entries] if entries else [value]):
-            try:
-                msgspec.convert({key: part}, Settings)
-            except msgspec.ValidationError as error:
-                faults.append(str(error).replace(f"$.{key}[0]", f"{key}, entry {number + 1}").replace("$.", ""))
-    if not faults:
+    try:
         settings = msgspec.convert(document, Settings)
         faults = _contradictions(settings)
+    except msgspec.ValidationError:
+        from linkreview.settings.checking import understood
+
+        document, faults = understood(document)
+        if not faults:
+            settings = msgspec.convert(document, Settings)
+            faults = _contradictions(settings)
     if faults:
         raise InputError("\n  ".join([f"{source}: correct the following and try again.", *faults]))
     return settings

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from statistics import median
 
-from linkreview.records.prepare import prepare
-from linkreview.settings.files import Derived, FileSettings
+from linkreview.settings.files import Derived
 from linkreview.suggest.anchors import ENOUGH_ANCHORS, Anchors
 from linkreview.suggest.headings import BIRTH, Role
 from linkreview.suggest.pairing import Pairing
@@ -76,38 +75,26 @@ def _year(source: Sketch, beside: list[Sketch], other: Sketch, together: list[tu
         return source
     why = "The other file holds birth differently."
     if source.role == Role.DATE:
-        return _derive(source, Derived("year of birth", "year", source.columns, why=why), Role.YEAR)
+        return source.derive(Derived("year of birth", "year", source.columns, why=why), Role.YEAR)
     for event in beside:
         dated = event.role in (Role.DATE, Role.YEAR) and len(event.columns) == 1 and not _of_birth(event)
         if dated and event.heading.event == source.heading.event:
             columns = (event.name, source.name)
-            return _derive(source, Derived("year of birth", "year_minus_age", columns, why=why), Role.YEAR)
+            return source.derive(Derived("year of birth", "year_minus_age", columns, why=why), Role.YEAR)
     if len(together) >= ENOUGH_ANCHORS:
         year = median(map(sum, together))
     else:
         year = sum(median(map(_number, sketch.counts.elements())) for sketch in (source, other))
     year = min(max(year, 1500), 2300)  # unreadable values must not give an impossible year; the shift is learned anyway
     why += f" The ages seem to be those of {round(year)}."
-    return _derive(source, Derived("year of birth", "year_minus_age", source.columns, round(year), why=why), Role.YEAR)
+    return source.derive(Derived("year of birth", "year_minus_age", source.columns, round(year), why=why), Role.YEAR)
 
 
 def _month(source: Sketch) -> Sketch:
     if source.role == Role.MONTH:
         return source
     why = "The other file holds only the month of birth."
-    return _derive(source, Derived("month of birth", "month", source.columns, why=why), Role.MONTH)
-
-
-def _derive(source: Sketch, derived: Derived, role: Role) -> Sketch:
-    while derived.name in source.table.columns:
-        derived = derived.replace(name=f"{derived.name} (derived)")
-    orders = {source.name: source.date_order} if source.date_order else {}
-    table = prepare(source.table, FileSettings(id=(), derived=(derived,), date_orders=orders)).table
-    sketch = replace(Sketch.of(table, source.rows, derived.name), role=role, derived=derived)
-    # A placeholder must not come back as a year that looks real.
-    blank = {cell for cell, origin in zip(sketch.typed, source.cells, strict=True) if not origin}
-    real = {cell for cell, origin in zip(sketch.typed, source.cells, strict=True) if origin}
-    return replace(sketch, missing=tuple(sorted(blank - real - {""})))
+    return source.derive(Derived("month of birth", "month", source.columns, why=why), Role.MONTH)
 
 
 def ages_beside_births(pairings: list[Pairing]) -> dict[Pairing, str]:

@@ -13,7 +13,7 @@ from linkreview.settings.files import FileSettings, Recode
 from linkreview.suggest.anchors import Anchors, find_anchors
 from linkreview.suggest.fields import Choice, choose_fields, why_unusable
 from linkreview.suggest.headings import BIRTH, Role
-from linkreview.suggest.keys import suggest_household, suggest_id
+from linkreview.suggest.keys import names_a_record, suggest_household, suggest_id
 from linkreview.suggest.pairing import Pairing
 from linkreview.suggest.placeholders import with_placeholders, with_written_blanks
 from linkreview.suggest.recodes import suggest_recodes
@@ -49,10 +49,7 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
     if settings.fields is None:
         choice = choose_fields(file_a.usable, file_b.usable, may_derive=not (settings.a.derived or settings.b.derived))
         if not choice.kept:
-            raise InputError(
-                f"{a.name} and {b.name} seem to have no columns that can be compared. "
-                "Pair their columns on the Files page, or as fields in a settings file."
-            )
+            raise _nothing_to_compare(a, b)
         fields = _new_fields(choice.kept)
         warnings = _warnings(file_a, file_b, choice)
     else:
@@ -64,6 +61,7 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
     for old, new, pairing in zip(settings.fields or [None] * len(fields), fields, choice.kept, strict=True):
         if new.missing and (old is None or old.missing is None):
             warnings += _placeholder_warning(new, pairing)
+    warnings += _file_warnings(file_a, settings) + _file_warnings(file_b, settings)
     recodes_a, recodes_b = _recodes(choice.kept, choice.anchors, settings)
     completed = settings.replace(
         a=_completed_file(file_a.settings, recodes_a, [pairing.a for pairing in choice.kept]),
@@ -72,6 +70,18 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
         left_out=(*_left_out(file_a, choice, settings), *_left_out(file_b, choice, settings)),
     )
     return completed, tuple(dict.fromkeys(warnings))
+
+
+def _nothing_to_compare(a: Table, b: Table) -> InputError:
+    if a is b:
+        return InputError(f"{a.name} has no column that tells its records apart. Check that it is the right file.")
+    single = "".join(
+        f"{table.name} was read as one column: check its separator. " for table in (a, b) if len(table.columns) == 1
+    )
+    return InputError(
+        f"{a.name} and {b.name} seem to have no columns that can be compared. {single}"
+        "Pair their columns on the Files page, or as fields in a settings file."
+    )
 
 
 def _sketches(table: Table, given: FileSettings) -> list[Sketch]:
@@ -84,11 +94,37 @@ def _sketches(table: Table, given: FileSettings) -> list[Sketch]:
 
 def _look_at(side: Literal["a", "b"], settings: Settings, sketches: list[Sketch]) -> _File:
     given: FileSettings = getattr(settings, side)
-    ids = suggest_id(sketches) if given.id is None else given.id
+    table = sketches[0].table
+    ids = suggest_id(sketches) if given.id is None else tuple(_as_headed(name, table) for name in given.id)
+    for name in given.household or ():
+        table[name]  # refuses a column that the file lacks
     household = suggest_household(sketches) if given.household is None else given.household
     unusable = {s.name: why for s in sketches if (why := why_unusable(s, s.name in ids, given.id is not None))}
     unusable |= {entry.column: entry.why for entry in settings.left_out if entry.file == side}
     return _File(side, given.replace(id=ids, household=household), sketches, unusable)
+
+
+def _as_headed(name: str, table: Table) -> str:
+    """One `--id` serves two files, though one program writes its headings in capitals and another does not."""
+    alike = [column for column in table.columns if column.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else name
+
+
+def _file_warnings(file: _File, settings: Settings) -> list[str]:
+    table, given = file.sketches[0].table, getattr(settings, file.side)
+    left_out = [entry.column for entry in settings.left_out if entry.file == file.side and settings.fields is None]
+    warnings = [
+        f"The settings name a column '{name}' that {table.name} does not have, so that setting does nothing."
+        for name in (*given.date_orders, *left_out)
+        if name not in table.columns
+    ]
+    if given.id is None and not file.settings.id:
+        warnings += [
+            f"Column '{sketch.name}' of {table.name} has empty or repeated values, so the ids are the row numbers."
+            for sketch in file.sketches
+            if names_a_record(sketch)
+        ]
+    return warnings
 
 
 def _new_fields(pairings: list[Pairing]) -> tuple[Field, ...]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from linkreview.settings.files import Derived
 from linkreview.suggest.anchors import ENOUGH_ANCHORS, Anchors, find_anchors
 from linkreview.suggest.births import ages_beside_births, bridge_births, with_dates_joined
 from linkreview.suggest.headings import NAMES, Role
@@ -42,6 +43,8 @@ def why_unusable(sketch: Sketch, is_id: bool, id_was_given: bool) -> str | None:
 
 def choose_fields(a: list[Sketch], b: list[Sketch], may_derive: bool) -> Choice:
     a, b = with_dates_joined(a), with_dates_joined(b)
+    if may_derive:
+        a, b = _with_names_run_together(a, b), _with_names_run_together(b, a)
     a, b = _with_parts_joined(a, b), _with_parts_joined(b, a)
     pairings = pair_up(a, b)
     anchors = find_anchors(pairings)
@@ -54,6 +57,20 @@ def choose_fields(a: list[Sketch], b: list[Sketch], may_derive: bool) -> Choice:
     dropped |= ages_beside_births([pairing for pairing in pairings if pairing not in dropped])
     dropped |= find_redundant([pairing for pairing in pairings if pairing not in dropped], anchors)
     return Choice([pairing for pairing in pairings if pairing not in dropped], dropped, warned, anchors)
+
+
+def _with_names_run_together(own: list[Sketch], other: list[Sketch]) -> list[Sketch]:
+    """A whole name in Chinese, Japanese or Korean is the family name and then the given name, with no space."""
+    names, theirs = ([sketch for sketch in file if sketch.role in NAMES] for file in (own, other))
+    parts = sorted(names, key=lambda sketch: sketch.role != Role.FAMILY)
+    if [sketch.role for sketch in (*parts, *theirs)] != [Role.FAMILY, Role.GIVEN, Role.FULL_NAME]:
+        return own
+    if share(theirs[0].glance, lambda name: name.isalpha() and not name.isascii()) < 0.8:
+        return own
+    columns, why = tuple(part.name for part in parts), "The other file holds whole names, written with no space."
+    joined = replace(parts[0], columns=columns, missing=())
+    whole = joined.derive(Derived("whole name", "join", columns, separator="", why=why), Role.FULL_NAME)
+    return [whole if sketch is parts[0] else sketch for sketch in own if sketch is not parts[1]]
 
 
 def _with_parts_joined(own: list[Sketch], other: list[Sketch]) -> list[Sketch]:

@@ -1,10 +1,14 @@
-"""What a column's heading says about it, in the main European languages."""
+"""What a column's heading says about it. The patterns know western European languages, and a glossary others."""
 
 import re
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import cache
 
 from anyascii import anyascii
+
+from linkreview.core.resources import resource
+from linkreview.records.date_words import plain
 
 
 class Role(StrEnum):
@@ -83,6 +87,11 @@ _PATTERNS = {
 _ROLES = [(role, re.compile(rf"\b({pattern.replace(' ', ' ?')})\b")) for role, pattern in _PATTERNS.items()]
 _SAYS_BIRTH = re.compile(rf"\b({_BORN}|b ?(date|day|year|yr|month|mon)|jahrgang)\b")
 _SAYS_NOTHING = re.compile(r"([a-z]|var|col|column|field|feld|spalte|item|attr|unnamed)? ?\d*")
+_PARTS_OF_NAMES = (Role.GIVEN, Role.FAMILY)
+_AND = re.compile(r"\b(and|und|et|en|och|og|[eiuy])\b")
+_NOT_A_WORD = re.compile(r"[^\w°№]|_")
+# From here on are the scripts that put no spaces between words.
+_FIRST_UNSPACED = "\u3000"
 _FILLER_WORDS = frozenset({"of", "de", "di", "at", "am", "the"})
 
 
@@ -96,11 +105,48 @@ class Heading:
     meaningless: bool
 
 
+@cache
 def read_heading(name: str) -> Heading:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", anyascii(name))
-    words = tuple(re.findall(r"[a-z]+|\d+", spaced.lower()))
-    text = " ".join(words)
+    words, text = _words(name), " ".join(_words(_in_english(name)))
     meaningless = bool(_SAYS_NOTHING.fullmatch(text))
-    role, rest = next(((role, pattern.sub("", text)) for role, pattern in _ROLES if pattern.search(text)), (None, ""))
+    role, rest = _role(text)
+    if role in _PARTS_OF_NAMES and _role(_AND.sub("", rest).strip())[0] in {*_PARTS_OF_NAMES, Role.SOME_NAME} - {role}:
+        role = Role.FULL_NAME
     event = BIRTH if _SAYS_BIRTH.search(text) else " ".join(w for w in rest.split() if w not in _FILLER_WORDS)
     return Heading(words, role, event, meaningless)
+
+
+def _words(name: str) -> tuple[str, ...]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID)", " ", anyascii(name))
+    return tuple(re.findall(r"[a-z]+|\d+", spaced.lower()))
+
+
+def _role(text: str) -> tuple[Role | None, str]:
+    """With the words that are left over."""
+    return next(((role, pattern.sub("", text)) for role, pattern in _ROLES if pattern.search(text)), (None, ""))
+
+
+def _in_english(name: str) -> str:
+    text = translated = _simplified(name)
+    for foreign, english in _glossary():
+        if foreign in translated:
+            translated = translated.replace(foreign, f" {english} ")
+    return name if translated == text else translated
+
+
+def _simplified(text: str) -> str:
+    """Lower case, with no accents, and with a space on each side of every word."""
+    return f" {' '.join(_NOT_A_WORD.sub(' ', plain(text).replace('ı', 'i')).split())} "
+
+
+@cache
+def _glossary() -> list[tuple[str, str]]:
+    """The longest first, so that a phrase is found before its words."""
+    lines = resource("words", "headings.txt").read_text(encoding="utf-8").splitlines()
+    entries = (line.split(": ") for line in lines if not line.startswith("#"))
+    glossary = [
+        (_simplified(word).strip() if word[0] >= _FIRST_UNSPACED else _simplified(word), english)
+        for english, words in entries
+        for word in words.split(", ")
+    ]
+    return sorted(glossary, key=lambda entry: -len(entry[0]))

@@ -9,6 +9,7 @@ from linkreview.suggest.sketch import Sketch, share
 
 _LARGEST_MEAN_HOUSEHOLD = 12
 _SERIAL = re.compile(r"(\D*)(\d{1,18})(\D*)").fullmatch
+_OWN_ID = re.compile(r"(p|u|uu|rec|record|person|personen|unique|respondent|individual)?id[ab]?").fullmatch
 _ID_LIKE = re.compile(r"\S*\d\S*").fullmatch
 
 
@@ -19,8 +20,11 @@ def _is_unique(sketch: Sketch) -> bool:
 
 def is_serial(sketch: Sketch) -> bool:
     """Whether the column numbers the rows, perhaps with a prefix, some gaps, and the rows since reordered."""
-    if len(sketch.columns) > 1 or len(sketch.rows) < 5 or sketch.role in (Role.DATE, Role.YEAR, Role.AGE):
+    if len(sketch.columns) > 1 or sketch.role in (Role.DATE, Role.YEAR, Role.AGE):
         return False
+    if len(sketch.rows) < 5:
+        counted = {str(number + 1) for number in range(len(sketch.rows))}
+        return sketch.name == next(iter(sketch.table.columns)) and set(sketch.typed) == counted
     parts = [part for part in map(_SERIAL, sketch.glance) if part] if _is_unique(sketch) else []
     if len(parts) < max(len(sketch.glance), 1):
         return False
@@ -32,7 +36,7 @@ def suggest_id(sketches: list[Sketch]) -> tuple[str, ...]:
     """The likeliest unique column; else a household and a number within it; else none, and the rows are numbered."""
 
     def merit(sketch: Sketch) -> int:
-        if sketch.heading.words == ("id",) and len(sketch.table[sketch.name].values) > 0.6 * len(sketch.table):
+        if sketch.heading.words == ("id",) and _is_nearly_unique(sketch):
             return 5  # even with a few repeats, which the analyst then hears about
         if not _is_unique(sketch):
             return 0
@@ -51,7 +55,18 @@ def suggest_id(sketches: list[Sketch]) -> tuple[str, ...]:
         keys = np.sort(household.codes.astype(np.int64) * len(person.values) + person.codes)
         if (keys[1:] != keys[:-1]).all():
             return tuple(part.name for part in parts)
-    return ()
+    # Row numbers in the place of ids that are merely faulty would be taken for those ids.
+    return next((s.columns for s in sketches if names_a_record(s) and _is_nearly_unique(s)), ())
+
+
+def names_a_record(sketch: Sketch) -> bool:
+    """Whether the heading is that of a person's own id, and not of a family's, say, or an area's."""
+    return bool(_OWN_ID("".join(sketch.heading.words)))
+
+
+def _is_nearly_unique(sketch: Sketch) -> bool:
+    rows = len(sketch.table)
+    return bool(sketch.counts) and len(sketch.table[sketch.name].values) >= min(0.6 * rows, rows - 1)
 
 
 def suggest_household(sketches: list[Sketch]) -> tuple[str, ...]:

@@ -69,7 +69,7 @@ def _likeness(x: Sketch, y: Sketch) -> tuple[float, str]:
     if same_heading and not meaningless:
         return 2 + alike, f"Same heading, and both hold {_HOLDS[x.role]}." if x.role == y.role else "Same heading."
     if x.role in TIMES and x.heading.event != y.heading.event and {x.heading.event, y.heading.event} - {"", BIRTH}:
-        if BIRTH in (x.heading.event, y.heading.event):
+        if BIRTH in (x.heading.event, y.heading.event) and not (x.role == Role.DATE and values > 0.2):
             return 0.0, ""
         same_role = False
     headings = 0.0 if meaningless else _heading_likeness(x, y)

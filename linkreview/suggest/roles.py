@@ -52,10 +52,12 @@ _STREET = re.compile(
     re.I,
 ).search
 _SEXES = {
-    "m": ("m", "male", "man", "männlich", "maennlich", "mann", "h", "homme", "hombre", "masculin", "masculino", "v"),
-    "f": ("f", "female", "woman", "w", "weiblich", "frau", "femme", "mujer", "féminin", "feminin", "femenino"),
+    "m": "m male man männlich maennlich mann h homme hombre masculin masculino v maschio mężczyzna muž erkek "
+    "м муж мужской ذكر 男 男性 남 남자",
+    "f": "f female woman w weiblich frau femme mujer féminin feminin femenino feminino femmina vrouw k kobieta "
+    "kvinna kvinde žena kadın ж жен женский أنثى انثى 女 女性 여 여자",
 }
-SEX_OF_WORD = {word: sex for sex, words in _SEXES.items() for word in words}
+SEX_OF_WORD = {word: sex for sex, words in _SEXES.items() for word in words.split()}
 
 
 def with_roles(sketches: list[Sketch]) -> list[Sketch]:

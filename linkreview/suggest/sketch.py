@@ -12,8 +12,9 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.records.dates import date_column, read_dates
+from linkreview.records.prepare import prepare
 from linkreview.records.table import Table
-from linkreview.settings.files import DateOrder, Derived
+from linkreview.settings.files import DateOrder, Derived, FileSettings
 from linkreview.suggest.headings import Heading, Role, read_heading
 
 Value = TypeVar("Value")
@@ -49,6 +50,18 @@ class Sketch:
 
     def with_role(self, role: Role) -> "Sketch":
         return self if role == self.role else replace(self, role=role)
+
+    def derive(self, derived: Derived, role: Role) -> "Sketch":
+        """The sketch of a new column that is made from this one."""
+        while derived.name in self.table.columns:
+            derived = derived.replace(name=f"{derived.name} (derived)")
+        orders = {self.name: self.date_order} if self.date_order else {}
+        table = prepare(self.table, FileSettings(id=(), derived=(derived,), date_orders=orders)).table
+        sketch = replace(Sketch.of(table, self.rows, derived.name), role=role, derived=derived)
+        # A placeholder must not come back as a value that looks real.
+        blank = {cell for cell, origin in zip(sketch.typed, self.cells, strict=True) if not origin}
+        real = {cell for cell, origin in zip(sketch.typed, self.cells, strict=True) if origin}
+        return replace(sketch, missing=tuple(sorted(blank - real - {""})))
 
     @property
     def name(self) -> str:

@@ -2,12 +2,22 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
 from linkreview.linkage.facade import Linkage
+from linkreview.linkage.reporting.releases import differences, sign_off
+from linkreview.linkage.reporting.results import Results
+from linkreview.linkage.reviewing import team
+from linkreview.linkage.reviewing.audits import draw_audit, latest_audit
+from linkreview.linkage.reviewing.batch_bench import BatchBench
+from linkreview.linkage.reviewing.desk import ProjectBench
 from linkreview.linkage.state import Stage
-from linkreview.review.decisions import NO_ROW
+from linkreview.review.decisions import NO_ROW, Ruling
+from linkreview.review.splitting import Plan, needed_columns
+from linkreview.settings.comparison import Pass
 from tests.linkage.made import awaiting, read_rows, say, statuses, write_rows
 
 
@@ -105,3 +115,59 @@ def test_a_preview_that_has_been_overtaken_is_not_accepted(linkage, example_file
     say(linkage, 0, NO_ROW, "no_match")
     with pytest.raises(InputError, match="Preview it again"):
         linkage.accept_delivery(delivery)
+
+
+@pytest.mark.parametrize("columns", [("occupation",), ("occupation", "first_name")])
+def test_with_no_id_a_changed_record_is_recognised_and_reopened(linkage, rows, columns):
+    rows = [{name: cell for name, cell in row.items() if name != "id"} for row in rows]
+    linkage.choose(linkage.chosen.replace(b=linkage.chosen.b.replace(id=())))
+    deliver(linkage, rows)
+    linkage.run()
+    changed, gone = surest(linkage, 2)
+    say(linkage, *changed, "reject")
+    say(linkage, *gone, "reject")
+    rows[changed[1]] |= dict.fromkeys(columns, "Zebedee")
+    rows[gone[1]] = dict.fromkeys(rows[0], "") | {"first_name": "Someone", "occupation": "else"}
+    delivery = deliver(linkage, rows[::-1])
+    assert (delivery.decisions_kept, delivery.decisions_reopened, delivery.decisions_dropped) == (0, 1, 1)
+    assert linkage.ledger.standing((changed[0], len(rows) - 1 - changed[1])).earlier.decision.verdict == "reject"
+
+
+def test_a_newcomer_is_found_even_where_the_blocking_misses_it(linkage, rows):
+    a, b = surest(linkage, 1)[0]
+    linkage.choose(linkage.chosen.replace(passes=(Pass(("postcode",)),)))
+    deliver(linkage, rows[:b] + rows[b + 1 :])
+    say(linkage, a, NO_ROW, "no_match")
+    rows[b]["postcode"] = ""
+    assert deliver(linkage, rows).no_match_reopened == 1
+    assert (a, b) in awaiting(linkage) and linkage.reviser.find(np.int32([a]), np.int32([b]))[0] < 0
+
+
+def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
+    linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=1.0)))
+    linkage.need_comparison()
+    bench = ProjectBench(linkage)
+    team.note_handouts(
+        linkage, team.write_batches(bench, Plan(("Bo",), needed_columns(bench), 0), tmp_path, Progress())
+    )
+    (path,) = tmp_path.glob("*.linkbatch")
+    with BatchBench.open(path) as batch:
+        pair = batch.awaiting()[0]
+        batch.record([batch.ledger.draft([Ruling(*pair.tolist(), "reject")], "Bo")])
+        ids = [records.ids[row] for records, row in zip(batch.ledger.records, pair, strict=True)]
+    rejected = tuple(int(records.rows_of([id])[0]) for records, id in zip(linkage.ledger.records, ids, strict=True))
+    linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=0.95)))
+    linkage.set_truth(example_files / "truth.csv")
+    audit, truth, away = draw_audit(linkage, 20, 5), linkage.truth, team.rows_away(linkage)
+    released = sign_off(linkage, Results(linkage), "Ann").links
+
+    for columns in ((), ("household", "id")):
+        chosen = linkage.settings
+        linkage.choose(chosen.replace(a=chosen.a.replace(id=columns), b=chosen.b.replace(id=columns)))
+        assert linkage.adopt(linkage.job(Stage.SAMPLE).run())
+        placed = latest_audit(linkage)
+        assert (placed.rows == audit.rows).all() and (placed.partners == audit.partners).all()
+        assert np.array_equal(linkage.truth, truth) and (team.rows_away(linkage) == away).all()
+        assert released and differences(Results(linkage), 1).is_released
+    team.merge(linkage, [team.read_returned(path)])
+    assert linkage.ledger.subjects("reject") == {rejected}

@@ -142,7 +142,7 @@ def test_pair_files(pairs, text):
 
 def test_ids_that_are_not_found_are_reported_with_a_hint(pairs):
     found = pairs("id_a,id_b,decision\n009,y,accept\n8,z,reject\n", "decision")
-    assert (found.not_found_a, found.numbers.tolist(), found.table["decision"][0]) == (("009",), [2], "reject")
+    assert (found.numbers.tolist(), found.table["decision"][0]) == ([2], "reject")
     assert "only in leading zeros, as '009' does from '9'" in found.warnings[0]
     assert "wrong way round" in pairs("id_a,id_b\ny,8\n").warnings[0]
 

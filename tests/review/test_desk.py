@@ -177,7 +177,7 @@ def test_search_forgives_case_accents_and_a_typo():
 
 def test_differences_are_marked_letter_by_letter():
     assert marked("Smith", "SMYTHE") == (((2, 3),), ((2, 3), (5, 6)))
-    assert shown(Table.of("t", {"y": ["1967"], "m": [""], "d": ["11"]}), "ymd", 0) == "1967 – 11"
+    assert shown(Table.of("t", {"y": ["1967"], "m": [""], "d": ["11"]}), "ymd", 0) == "1967/–/11"
 
 
 @pytest.mark.parametrize("band", [(0.05, 0.95), (0.5, 0.5), (0.0, 1.0), (0.3, 0.999)])

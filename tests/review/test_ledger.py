@@ -138,7 +138,7 @@ def test_a_changed_record_reopens_its_pair_and_a_vanished_one_keeps_its_place_in
     actions = [say(ledger, 0, 0, "accept"), say(ledger, 3, 3, "accept")]
     ledger = Ledger(records(["Anne", "Bo", "Cy"], "012"), records(), actions)
     assert (ledger.state((0, 0)), ledger.standing((0, 0)).earlier.decision.verdict) == ("reopen", "accept")
-    assert (len(ledger.constraints().accepted), ledger.orphaned, log_rows(ledger)["id_a"]) == (0, 1, ["0", "3"])
+    assert (len(ledger.constraints().accepted), log_rows(ledger)["id_a"]) == (0, ["0", "3"])
 
 
 def test_kappa_is_cohens():

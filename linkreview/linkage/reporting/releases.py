@@ -11,6 +11,7 @@ from linkreview.core.errors import InputError
 from linkreview.export.releases import Release, ReleasedLinks
 from linkreview.export.sheets import Sheet, moment
 from linkreview.export.tables import Columns
+from linkreview.linkage.documents import RELEASED_LINKS
 from linkreview.linkage.links import STATUSES
 from linkreview.linkage.reporting.results import Results
 from linkreview.linkage.reporting.tables import links_with_review
@@ -21,7 +22,7 @@ from linkreview.review.reviewers import checked_name
 if TYPE_CHECKING:
     from linkreview.linkage.facade import Linkage
 
-_RELEASE, _LINKS = "release/", "released-links/"
+_RELEASE = "release/"
 
 
 def releases(linkage: "Linkage") -> list[Release]:
@@ -33,7 +34,7 @@ def releases(linkage: "Linkage") -> list[Release]:
 def released_links(linkage: "Linkage", number: int) -> ReleasedLinks:
     if f"{_RELEASE}{number}" not in linkage.document_names(_RELEASE):
         raise InputError(f"There is no release {number}: this project has {len(releases(linkage))}.")
-    links: ReleasedLinks = linkage.document(f"{_LINKS}{number}", ReleasedLinks)
+    links: ReleasedLinks = linkage.document(f"{RELEASED_LINKS}{number}", ReleasedLinks)
     return links
 
 
@@ -121,6 +122,6 @@ def sign_off(linkage: "Linkage", results: Results, signer: str, note: str = "") 
     release = Release(number, now(), signer, note.strip(), len(links), tuple(unfinished))
     keys = ready.records_a.keys(links.a), ready.records_b.keys(links.b)
     # The release exists only once its own document does, so that one is written last.
-    linkage.put_document(f"{_LINKS}{number}", ReleasedLinks.of(links_with_review(results, links), *keys))
+    linkage.put_document(f"{RELEASED_LINKS}{number}", ReleasedLinks.of(links_with_review(results, links), *keys))
     linkage.put_document(f"{_RELEASE}{number}", release)
     return release

@@ -7,6 +7,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
+from linkreview.linkage.documents import AUDIT
 from linkreview.linkage.links import Links, Ready
 from linkreview.linkage.state import Stage
 from linkreview.review.audit import AuditEstimate, estimate
@@ -19,12 +20,11 @@ if TYPE_CHECKING:
 # In the order of the statuses.
 STRATA = ("Automatic links", "Links accepted by reviewers", "Links made beforehand")
 LARGEST_SAMPLE = 100_000
-_PREFIX = "audit/"
 
 
 def latest_audit(linkage: "Linkage") -> PlacedSample | None:
-    number, ledger = len(linkage.document_names(_PREFIX)), linkage.ledger
-    return PlacedSample(linkage.document(f"{_PREFIX}{number}", AuditSample), ledger) if number and ledger else None
+    number, ledger = len(linkage.document_names(AUDIT)), linkage.ledger
+    return PlacedSample(linkage.document(f"{AUDIT}{number}", AuditSample), ledger) if number and ledger else None
 
 
 def audit_estimate(linkage: "Linkage") -> AuditEstimate | None:
@@ -46,7 +46,7 @@ def audit_job(linkage: "Linkage", links: int, unlinked: int) -> Callable[[], Aud
     """The slow half of `draw_audit`, for any thread."""
     if not 0 < links + unlinked <= LARGEST_SAMPLE or min(links, unlinked) < 0:
         raise InputError(f"An audit draws between 1 and {LARGEST_SAMPLE:,} records.")
-    ready, ledger, number = linkage.ready, linkage.ledger, len(linkage.document_names(_PREFIX)) + 1
+    ready, ledger, number = linkage.ready, linkage.ledger, len(linkage.document_names(AUDIT)) + 1
 
     def draw() -> AuditSample:
         assert ledger
@@ -60,7 +60,7 @@ def audit_job(linkage: "Linkage", links: int, unlinked: int) -> Callable[[], Aud
 def keep_audit(linkage: "Linkage", sample: AuditSample) -> PlacedSample:
     linkage.require(Stage.SAMPLE)
     assert linkage.ledger
-    linkage.put_document(f"{_PREFIX}{sample.number}", sample)
+    linkage.put_document(f"{AUDIT}{sample.number}", sample)
     return PlacedSample(sample, linkage.ledger)
 
 

@@ -12,8 +12,11 @@ import numpy as np
 from linkreview.core.arrays import Flags
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.linkage.carrying import Alias, renamed
+from linkreview.linkage.documents import HANDOUTS
 from linkreview.linkage.reviewing.batch_bench import BatchBench, write_batch
-from linkreview.review.batch import BATCH_SUFFIX, Handout
+from linkreview.linkage.state import SIDES
+from linkreview.review.batch import BATCH_SUFFIX, Handout, Marks
 from linkreview.review.decisions import Action, now
 from linkreview.review.households import Households
 from linkreview.review.ledger import as_pairs
@@ -22,8 +25,6 @@ from linkreview.review.splitting import Plan, checked_reviewers, deal, pack, par
 if TYPE_CHECKING:
     from linkreview.linkage.facade import Linkage
     from linkreview.linkage.reviewing.desk import ProjectBench
-
-_HANDOUTS = "batches"
 
 
 class Returned(NamedTuple):
@@ -43,7 +44,7 @@ class Merged(NamedTuple):
 
 
 def handouts(linkage: "Linkage") -> tuple[Handout, ...]:
-    return linkage.document(_HANDOUTS, tuple[Handout, ...]) or ()
+    return linkage.document(HANDOUTS, tuple[Handout, ...]) or ()
 
 
 def rows_away(linkage: "Linkage") -> Flags:
@@ -80,10 +81,12 @@ def write_batches(bench: "ProjectBench", plan: Plan, folder: Path, progress: Pro
                 continue
             name = f"{project}-{earlier + len(made) + 1}-{_for_a_file_name(reviewer)}{BATCH_SUFFIX}"
             label = {"uid": uuid.uuid4().hex, "name": name, "reviewer": reviewer}
-            write_batch(folder / name, pack(bench, homes, share, plan, linkage.settings.review, bench.theta, **label))
+            batch = pack(bench, homes, share, plan, linkage.settings.review, bench.theta, **label)
+            write_batch(folder / name, batch)
             written.append(folder / name)
             keys = ledger.records[0].keys(np.unique(share.pairs[:, 0]))
-            made.append(Handout(label["uid"], name, reviewer, now(), int(share.queued.sum()), keys))
+            sent = tuple(Marks(records.record_keys, records.fingerprints) for records in batch.records)
+            made.append(Handout(batch.uid, name, reviewer, now(), int(share.queued.sum()), keys, sent=sent))
     except BaseException:
         for path in written:
             path.unlink(missing_ok=True)
@@ -92,13 +95,13 @@ def write_batches(bench: "ProjectBench", plan: Plan, folder: Path, progress: Pro
 
 
 def note_handouts(linkage: "Linkage", made: Sequence[Handout]) -> None:
-    linkage.put_document(_HANDOUTS, (*handouts(linkage), *made))
+    linkage.put_document(HANDOUTS, (*handouts(linkage), *made))
 
 
 def take_back(linkage: "Linkage", uid: str) -> None:
     """Its pairs return to the queue. If the batch turns up after all, it can still be merged."""
     kept = tuple(replace(each, out=False) if each.uid == uid else each for each in handouts(linkage))
-    linkage.put_document(_HANDOUTS, kept)
+    linkage.put_document(HANDOUTS, kept)
 
 
 def read_returned(path: Path) -> Returned:
@@ -114,12 +117,22 @@ def merge(linkage: "Linkage", returned: Sequence[Returned]) -> Merged:
     for batch in returned:
         if batch.uid not in {handout.uid for handout in known}:
             raise InputError(f"{batch.path.name} was not handed out from this project. Merge it into the one that was.")
-    fresh = {action.uid: action for batch in returned for action in batch.actions if action not in ledger}
+    aliases = {handout.uid: _aliases(handout) for handout in known}
+    actions = (action for batch in returned for action in renamed(batch.actions, aliases[batch.uid]))
+    fresh = {action.uid: action for action in actions if action not in ledger}
     linkage.record(list(fresh.values()))
     back = {batch.uid for batch in returned}
-    linkage.put_document(_HANDOUTS, tuple(replace(h, out=False, merged=True) if h.uid in back else h for h in known))
+    linkage.put_document(HANDOUTS, tuple(replace(h, out=False, merged=True) if h.uid in back else h for h in known))
     to_adjudicate = len(ledger.waiting("refer", "disputed"))
     return Merged(len(fresh), sum(len(action.decisions) for action in fresh.values()), to_adjudicate)
+
+
+def _aliases(handout: Handout) -> list[Alias]:
+    return [
+        Alias(side, (key, int(seen)), (key_now, int(seen_now)))
+        for side, sent, renamed_to in zip(SIDES, handout.sent, handout.now, strict=False)
+        for key, seen, key_now, seen_now in zip(*sent, *renamed_to, strict=True)
+    ]
 
 
 def _for_a_file_name(reviewer: str) -> str:
