@@ -102,6 +102,14 @@ class Page(QWidget):
             self._needs_refresh = False
             self.refresh()
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """When the button that has the focus is hidden or disabled, Qt would pass it on, even off the page."""
+        had = self.focusWidget()
+        if had and not (had.isVisible() and had.isEnabled()) and self.isVisible() and not self.focusProxy():
+            self.setFocus()
+            return True
+        return super().focusNextPrevChild(forwards)
+
     def _workspace_changed(self) -> None:
         if self.workspace.changer is not self:
             self._refresh_when_shown()

@@ -17,6 +17,7 @@ from linkreview.gui.blocks.threshold_card import ThresholdCard
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.text import count
 from linkreview.gui.workspace import Workspace
 from linkreview.linkage.state import Change, Stage
 from linkreview.posterior import expected_seconds
@@ -29,8 +30,8 @@ _FIT, _BLOCKS, _LANDSCAPE = "fit", "blocks", "landscape"
 
 class BlocksPage(Page):
     intro = (
-        "A pair's weight is its evidence of being one person. Pairs above w₀ become candidates, and those that share a "
-        "record form a block. Keep the suggested w₀ or drag it, then sample."
+        "A pair's weight is its evidence of being one person. Pairs above w₀ are candidates, and those that share a "
+        "record form a block. Keep w₀ or drag it, then sample."
     )
     plots = 10
 
@@ -57,7 +58,8 @@ class BlocksPage(Page):
         details.body.addWidget(self.tabs)
         self.body.addLayout(row((self.map, 9), (column((self.threshold, 3), (details, 5)), 11)))
         self.next = button("Sample these blocks →", self._go_on, "primary")
-        self.header.addWidget(self.next)
+        self.warnings = button("", self._show_warnings, "flat", "What to know about these weights")
+        self.header.addLayout(row(self.warnings, self.next))
         self._connect()
 
     def _connect(self) -> None:
@@ -87,6 +89,8 @@ class BlocksPage(Page):
     def refresh(self) -> None:
         linkage, jobs = self.linkage, self.workspace.jobs
         fit, a, b = linkage.fit, linkage.records("a"), linkage.records("b")
+        self.warnings.setVisible(bool(fit and fit.warnings))
+        self.warnings.setText(f"! {count(len(fit.warnings), 'warning')}" if fit else "")
         if fit is None or a is None or b is None:
             self._offer_to_fit()
         elif (wanted := (fit, a, b, self._truth_changes)) != self._drawn_from:
@@ -129,6 +133,10 @@ class BlocksPage(Page):
             self.threshold.set_w0(w0)
             self.curves.set_w0(w0)
             self.map.set_threshold(w0, self.landscape.candidates(w0))
+
+    def _show_warnings(self) -> None:
+        if fit := self.linkage.fit:
+            self.notice.warn("\n".join(fit.warnings))
 
     def _note_truth(self, change: Change) -> None:
         self._truth_changes += Change.TRUTH in change

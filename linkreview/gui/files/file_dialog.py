@@ -18,12 +18,13 @@ from linkreview.gui.files.layout_tab import LayoutTab
 from linkreview.gui.files.reading_tab import ReadingTab
 from linkreview.gui.files.recodes_tab import RecodesTab
 from linkreview.gui.page import Page
+from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, count
 from linkreview.linkage.state import of_side
 from linkreview.records.prepare import Records
 from linkreview.settings.design import Side
-from linkreview.settings.files import FileSettings, Reading
+from linkreview.settings.files import FileSettings
 
 _TYPING_PAUSE_MS = 150
 
@@ -149,17 +150,19 @@ class FileDialog(Editor):
 
 
 class ReadingDialog(FileDialog):
-    """How a new delivery is read, before the project has taken it. `chosen` is given the answer."""
+    """How a new delivery is read, and its id, before the project has taken it. `chosen` is given the answer."""
 
     def __init__(
-        self, page: Page, side: Side, path: Path, reading: Reading, chosen: Callable[[Reading], object]
+        self, page: Page, side: Side, path: Path, draft: FileSettings, chosen: Callable[[FileSettings], object]
     ) -> None:
-        super().__init__(page, side, (path, of_side(page.linkage.chosen, side).replace(reading=reading)))
+        ids = of_side(page.linkage.settings, side).id if draft.id is None else draft.id
+        super().__init__(page, side, (path, draft.replace(id=ids)))
         self._chosen = chosen
         for part in (self.columns, self.recodes, self.derived, self.filter):
             self.tabs.setTabVisible(self.tabs.indexOf(part), False)
         self.reading.dates.hide()
+        self.body.insertLayout(1, form(("Id", self.columns.id)))
 
     def apply(self) -> None:
         self._records()
-        self._chosen(self._draft.reading)
+        self._chosen(self._draft)

@@ -23,6 +23,7 @@ from linkreview.gui.files.model_tab import ModelTab
 from linkreview.gui.files.stages import Stages
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
+from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, row, scrolling
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
@@ -30,7 +31,7 @@ from linkreview.linkage.delivery import Delivery
 from linkreview.linkage.state import SIDES, Stage, of_side
 from linkreview.settings import read_settings, to_toml
 from linkreview.settings.design import Side
-from linkreview.settings.files import Reading
+from linkreview.settings.files import FileSettings, Reading
 
 _WARNINGS_TAB = 4
 _START = "Drop in the two files of people that you want to link. They stay on this computer, and are not changed."
@@ -53,7 +54,9 @@ class FilesPage(Page):
         add_tab(self.tabs, self.blocking, "Blocking")
         add_tab(self.tabs, self.known_links, "Known links")
         add_tab(self.tabs, self.model, "Model")
-        add_tab(self.tabs, holding(column(scrolling(column(self.warnings, None)))), "Warnings")
+        warnings = Card()
+        warnings.body.addWidget(scrolling(column(self.warnings, None)))
+        add_tab(self.tabs, holding(column(warnings)), "Warnings")
         self.workload = Label(role="muted")
         self.tabs.setCornerWidget(self.workload)
         self.blocking.counted.connect(self._show_workload)
@@ -125,7 +128,7 @@ class FilesPage(Page):
                     self._load_settings(path)
             files = dict(zip(sides, tables, strict=False))
             if files and (self.linkage.log or self.linkage.is_current(Stage.SAMPLE)):
-                self._preview_delivery(files, {one: self._reading_for(one, path) for one, path in files.items()})
+                self._preview_delivery(files, {one: self._draft_for(one, path) for one, path in files.items()})
             elif files:
                 self._set_files(files)
 
@@ -161,28 +164,29 @@ class FilesPage(Page):
 
     def _set_files(self, files: dict[Side, Path]) -> None:
         for side, path in files.items():
-            chosen, reading = self.linkage.chosen, self._reading_for(side, path)
-            self.linkage.choose(chosen.replace(**{side: of_side(chosen, side).replace(reading=reading)}))
+            self.linkage.choose(self.linkage.chosen.replace(**{side: self._draft_for(side, path)}))
             self.linkage.set_file(side, path)
         self.stages.retry()
 
-    def _reading_for(self, side: Side, path: Path) -> Reading:
-        """The overrides of the file that it replaces, if it is of the same kind."""
-        old = self.linkage.file(side)
-        return Reading() if old and old.suffixes != path.suffixes else of_side(self.linkage.chosen, side).reading
+    def _draft_for(self, side: Side, path: Path) -> FileSettings:
+        """The settings of the file that it replaces; those for reading only if it is of the same kind."""
+        old, settings = self.linkage.file(side), of_side(self.linkage.chosen, side)
+        return settings.replace(reading=Reading()) if old and old.suffixes != path.suffixes else settings
 
-    def _preview_delivery(self, files: dict[Side, Path], readings: dict[Side, Reading]) -> None:
-        job = self.linkage.delivery(files.get("a"), files.get("b"), readings=readings)
+    def _preview_delivery(self, files: dict[Side, Path], drafts: dict[Side, FileSettings]) -> None:
+        readings = {side: draft.reading for side, draft in drafts.items()}
+        ids = {side: draft.id for side, draft in drafts.items() if draft.id is not None}
+        job = self.linkage.delivery(files.get("a"), files.get("b"), readings=readings, ids=ids)
 
         def work(progress: Progress) -> tuple[Delivery, dict[str, list[str]]]:
             delivery = job.run(progress)
             return delivery, delivery.table()
 
         def ask_how(side: Side) -> None:
-            def again(reading: Reading) -> None:
-                self._preview_delivery(files, readings | {side: reading})
+            def again(draft: FileSettings) -> None:
+                self._preview_delivery(files, drafts | {side: draft})
 
-            ReadingDialog(self, side, files[side], readings[side], again).open()
+            ReadingDialog(self, side, files[side], drafts[side], again).open()
 
         def show(made: tuple[Delivery, dict[str, list[str]]]) -> None:
             DeliveryDialog(self, *made, ask_how).open()

@@ -79,7 +79,9 @@ class ReleaseTab(Tab):
         with self.page.notice.catching():
             self.linkage.check_writable()
             checked_name(self.signer.text())
-            self.work("Checking the draft", lambda results, _: (results, outstanding(results)), self._confirm)
+            self.work(
+                "Checking the draft", lambda results, _: (results, outstanding(results)), self._confirm, quiet=True
+            )
 
     def _confirm(self, found: tuple[Results, list[str]]) -> None:
         results, unfinished = found

@@ -1,5 +1,7 @@
 """The case on show: its records, households and rivals. It draws, and decides nothing."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
@@ -10,13 +12,15 @@ from linkreview.gui.review.household_view import HouseholdView
 from linkreview.gui.review.keys import labelled
 from linkreview.gui.review.painting import as_probability
 from linkreview.gui.review.pair_view import PairView
-from linkreview.gui.review.rivals import BlockDrawing, RivalList
+from linkreview.gui.review.rivals import BlockDrawing, RivalList, Values
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import column, holding, named, row, scrolling
 from linkreview.gui.widgets.text import ElidedLabel, Label, count
+from linkreview.review.bench import Bench
 from linkreview.review.case import Case, Option, pairs_beyond
 from linkreview.review.decisions import NO_ROW, is_pair, side_and_row
 from linkreview.review.desk import Desk
+from linkreview.review.differences import shown
 
 _HOUSEHOLD_LINES_IN_SIGHT = 6
 
@@ -33,6 +37,15 @@ def sized(usual: QFont, habits: Habits) -> QFont:
     font = QFont(usual)
     font.setPointSizeF(usual.pointSizeF() + habits.text_step)
     return font
+
+
+def _describe(bench: Bench, option: Option) -> tuple[str, Values]:
+    side = 1 if option.side is None else option.side
+    records, row = bench.ledger.records[side], option.subject[side]
+    (levels,) = bench.levels(*np.array([option.subject], np.int32).T).tolist()
+    found = {field.columns[side]: field.agreement[level] for field, level in zip(bench.fields, levels, strict=True)}
+    values = [(text, agreement) for names, agreement in found.items() if (text := shown(records.table, names, row))]
+    return "The pair in question" if option.side is None else f"{'AB'[side]} · {records.ids[row]}", values
 
 
 class CasePanel(QWidget):
@@ -86,21 +99,12 @@ class CasePanel(QWidget):
         def title(side: int, row: int) -> str:
             return "" if row == NO_ROW else f"{'AB'[side]} · {records[side].table.name} · {records[side].ids[row]}"
 
-        def describe(option: Option) -> tuple[str, str]:
-            side = 1 if option.side is None else option.side
-            heading = (
-                "The pair in question"
-                if option.side is None
-                else f"{'AB'[side]} · {records[side].ids[option.subject[side]]}"
-            )
-            return heading, desk.summary(side, option.subject[side])
-
         titles = title(0, case.pair[0]), title(1, case.pair[1])
         self.pair.show_pair(titles, case.lines, case.other_lines, case.weighing if figures else None)
         self.remarks.setText(" ".join(case.remarks))
         self.remarks.setVisible(bool(case.remarks))
         self._show_heading(desk, case, figures)
-        self.rivals.show_options(case.options, case.looking_at, describe, figures)
+        self.rivals.show_options(case.options, case.looking_at, partial(_describe, desk.bench), figures)
         in_sight = self.rivals.area_of(case.looking_at)
         self._rival_area.ensureVisible(0, int(in_sight.center().y()), 0, int(in_sight.height() / 2))
         self.drawing.setVisible(is_pair(case.subject) and len(case.options) > 1)

@@ -4,14 +4,24 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QWidget
 
 from linkreview.compare.levels import Agreement
-from linkreview.gui.review.painting import CENTRE, RIGHT, bold, panel, smaller, smooth_painter, write
+from linkreview.gui.review.painting import (
+    CENTRE,
+    RIGHT,
+    bold,
+    ink_and_tint,
+    panel,
+    smaller,
+    smooth_painter,
+    wrapped,
+    write,
+)
 from linkreview.gui.theme import colours
 from linkreview.review.case import Weighing
-from linkreview.review.differences import FieldLine, Spans
+from linkreview.review.differences import FieldLine
 
 # The sign says what the colour says, for those who cannot tell the colours apart.
 _SIGNS = {Agreement.SAME: "=", Agreement.CLOSE: "≈", Agreement.DIFFERENT: "≠", Agreement.MISSING: "?"}
@@ -90,45 +100,22 @@ class PairView(QWidget):
 
     def _lay_out(self) -> None:
         columns, step, small = self._columns(), self._line_height, smaller(self.font())
-        top, self._rows = step, []
+        top, marked, self._rows = step, _marked(), []
         # Below the compared fields lie the other parts of the weight, and then the heading of the other columns.
         parts = step * len(self._other_parts)
         for place, line in enumerate([*self.lines, *self.other_lines]):
             top += (parts + step) * (place == len(self.lines))
             texts = [
-                self._wrapped(text, self.font(), columns.sign - columns.a, marks)
+                wrapped(text, self.font(), columns.sign - columns.a - 2 * _PAD, ((*span, marked) for span in marks))
                 for text, marks in zip(line.texts, line.marks, strict=True)
             ]
-            finding = self._wrapped(line.finding, small, columns.bar - columns.finding + _PAD)
+            finding = wrapped(line.finding, small, columns.bar - columns.finding - _PAD)
             height = max(*(text.boundingRect().height() + _LEADING for text in texts), finding.boundingRect().height())
             self._rows.append(_Row(line, top, max(height, step), texts, finding))
             top += self._rows[-1].height
         self.setMinimumHeight(int(top if self.other_lines else top + parts))
         self.grown.emit(self.minimumHeight())
         self.update()
-
-    def _wrapped(self, text: str, font: QFont, width: float, marks: Spans = ()) -> QTextLayout:
-        layout, option, look = QTextLayout(text, font), QTextOption(), QTextCharFormat()
-        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        layout.setTextOption(option)
-        highlight = QColor(colours().warning if colours().dark else colours().series[4])
-        highlight.setAlphaF(0.4)
-        look.setBackground(highlight)
-        look.setFontUnderline(True)
-        look.setFontWeight(QFont.Weight.DemiBold)
-        ranges = [QTextLayout.FormatRange() for _ in marks]
-        for each, (start, end) in zip(ranges, marks, strict=True):
-            each.start, each.length, each.format = _qt_length(text[:start]), _qt_length(text[start:end]), look
-        layout.setFormats(ranges)
-        layout.setCacheEnabled(True)
-        layout.beginLayout()
-        top = 0.0
-        while (line := layout.createLine()).isValid():
-            line.setLineWidth(max(width - 2 * _PAD, 10))
-            line.setPosition(QPointF(0, top))
-            top += line.height()
-        layout.endLayout()
-        return layout
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shades, columns, small, step = colours(), self._columns(), smaller(self.font()), self._line_height
@@ -152,11 +139,7 @@ class PairView(QWidget):
 
     def _paint_row(self, painter: QPainter, row: _Row, columns: _Columns) -> None:
         shades, line, small, step = colours(), row.line, smaller(self.font()), self._line_height
-        ink, tint = {
-            Agreement.SAME: (shades.good, None),
-            Agreement.CLOSE: (shades.warning, shades.warning_soft),
-            Agreement.DIFFERENT: (shades.bad, shades.bad_soft),
-        }.get(line.agreement or Agreement.MISSING, (shades.muted, None))
+        ink, tint = ink_and_tint(line.agreement)
         if tint:
             panel(painter, QRectF(columns.a, row.top + 1, columns.finding - columns.a, row.height - 2), tint)
         elif line.agreement is not None:
@@ -185,5 +168,10 @@ class PairView(QWidget):
         write(painter, area, f"{weight:+.1f}".replace("-", "−"), shades.muted, smaller(self.font()), RIGHT)
 
 
-def _qt_length(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+def _marked() -> QTextCharFormat:
+    look, highlight = QTextCharFormat(), QColor(colours().warning if colours().dark else colours().series[4])
+    highlight.setAlphaF(0.4)
+    look.setBackground(highlight)
+    look.setFontUnderline(True)
+    look.setFontWeight(QFont.Weight.DemiBold)
+    return look

@@ -1,21 +1,56 @@
 """The pairs on offer: as a numbered list, and as a drawing of their block."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTextCharFormat
 from PySide6.QtWidgets import QWidget
 
-from linkreview.gui.review.painting import CENTRE, RIGHT, as_probability, bold, panel, smaller, smooth_painter, write
+from linkreview.compare.levels import Agreement
+from linkreview.gui.review.painting import (
+    CENTRE,
+    RIGHT,
+    as_probability,
+    bold,
+    ink_and_tint,
+    panel,
+    smaller,
+    smooth_painter,
+    wrapped,
+    write,
+)
 from linkreview.gui.theme import colours
 from linkreview.review.case import DRAWN_OPTIONS, NUMBERED_OPTIONS, Option
 from linkreview.review.decisions import WORDS
 
-Describe = Callable[[Option], tuple[str, str]]
+Values = Sequence[tuple[str, Agreement]]
+Describe = Callable[[Option], tuple[str, Values]]
+_BETWEEN = " · "
+
+
+def _joined(values: Values) -> str:
+    return _BETWEEN.join(text for text, _ in values)
+
+
+def _differences(values: Values) -> Iterator[tuple[int, int, QTextCharFormat]]:
+    start = 0
+    for text, agreement in values:
+        ink, tint = ink_and_tint(agreement)
+        if tint:
+            look = QTextCharFormat()
+            look.setForeground(QColor(ink))
+            look.setBackground(QColor(tint))
+            look.setFontUnderline(agreement == Agreement.DIFFERENT)  # for those who cannot tell the colours apart
+            yield start, start + len(text), look
+        start += len(text) + len(_BETWEEN)
 
 
 class RivalList(QWidget):
-    """`describe` gives an option's heading and its record's values. It is asked only about the options in sight."""
+    """`describe` gives an option's heading, and its record's values with how each compares with the other record's.
+
+    It is asked only about the options in sight.
+    """
 
     chosen = Signal(int)
 
@@ -26,11 +61,11 @@ class RivalList(QWidget):
         self.looking_at = 0
         self.probabilities_shown = True
         self._value_lines = 1
-        self._describe: Describe = lambda option: ("", "")
+        self.describe: Describe = lambda option: ("", ())
 
     def show_options(self, options: Sequence[Option], looking_at: int, describe: Describe, probabilities: bool) -> None:
         self.options, self.looking_at, self.probabilities_shown = options, looking_at, probabilities
-        self._describe = describe
+        self.describe = cache(describe)
         self.setAccessibleDescription(f"Looking at {looking_at + 1} of {len(options)}")
         self._fit()
 
@@ -61,7 +96,8 @@ class RivalList(QWidget):
 
     def _fit(self) -> None:
         measure = QFontMetrics(smaller(self.font())).horizontalAdvance
-        widest = max((measure(self._describe(option)[1]) for option in self.options[:NUMBERED_OPTIONS]), default=0)
+        texts = (_joined(self.describe(option)[1]) for option in self.options[:NUMBERED_OPTIONS])
+        widest = max(map(measure, texts), default=0)
         self._value_lines = 1 if widest < self.width() - self.fontMetrics().height() - 20 else 2
         self.setMinimumHeight(int(self.area_of(len(self.options)).top()))
         self.update()
@@ -75,7 +111,7 @@ class RivalList(QWidget):
             key = QRectF(area.left() + 5, area.top() + 4, unit, unit)
             panel(painter, key, shades.surface, shades.muted)
             write(painter, key, str(place + 1), shades.text, bold(small), CENTRE)
-        heading, values = self._describe(option)
+        heading, values = self.describe(option)
         top = QRectF(area.left() + unit + 12, area.top() + 3, area.width() - unit - 18, unit)
         figure = as_probability(option.probability) if self.probabilities_shown and option.probability else ""
         status = WORDS[option.state] if option.state else "linked elsewhere" if option.taken else ""
@@ -87,11 +123,11 @@ class RivalList(QWidget):
         room = painter.fontMetrics().horizontalAdvance(right) + 8
         write(painter, top.adjusted(0, 0, -room, 0), heading, shades.muted, small)
         painter.setPen(QColor(shades.muted if option.state == "reject" else shades.text))
-        lines = QRectF(top.left(), top.bottom(), top.width(), self._value_lines * painter.fontMetrics().height())
-        fitted = painter.fontMetrics().elidedText(
-            values, Qt.TextElideMode.ElideRight, int((0.75 * self._value_lines + 0.25) * top.width())
-        )
-        painter.drawText(lines, Qt.TextFlag.TextWordWrap, fitted)
+        room = int((0.75 * self._value_lines + 0.25) * top.width())
+        fitted = painter.fontMetrics().elidedText(_joined(values), Qt.TextElideMode.ElideRight, room)
+        text = wrapped(fitted, small, top.width(), _differences(values))
+        for line in range(min(text.lineCount(), self._value_lines)):
+            text.lineAt(line).draw(painter, top.bottomLeft())
 
 
 class BlockDrawing(QWidget):

@@ -142,6 +142,8 @@ def test_rivals_are_looked_at_picked_or_all_refused(page, linkage, press):
     pair, rival = contested(page.desk)
     page.receive(pair)
     press(page, "Right")
+    side, (_, values) = page.desk.options[1].side, page.view.case.rivals.describe(page.desk.options[1])
+    assert values == [(line.texts[side], line.agreement) for line in page.view.case.pair.lines if line.texts[side]]
     assert [title.rpartition(" ")[2] for title in page.view.case.pair.titles] == [
         messy().a["id"][rival[0]],
         messy().b["id"][rival[1]],
