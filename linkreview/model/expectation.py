@@ -11,9 +11,10 @@ from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.model.edges import Edges
 from linkreview.model.evidence import identical_pairs, thinned
 from linkreview.model.expected_links import Beliefs
+from linkreview.model.link_model import Doubt
 from linkreview.model.matches import LinkCounts, fit_couplings, fit_matches, match_prior
 from linkreview.model.problem import Estimate, Pairs, Problem
-from linkreview.model.relatives import CAUTION, across_files, densities, learn_kinds
+from linkreview.model.relatives import CAUTION, Kinds, across_files, densities, find_kinds, telling_apart
 from linkreview.model.strangers import fit_margins, fit_tree, independent
 
 # The pairs, the tree and the relatives' shapes are costly to renew, so they are held through the steps of a stage.
@@ -22,6 +23,8 @@ _STEP_OF_CONTEXT = 3
 # Pairs whose weight is within this of theta are held one by one; the rest are known only by their patterns.
 _DEPTH = 7.0
 _LEAST_WEIGHT, _MOST_WEAK_SHARE, _WEAK_LINKS_ANYWAY = 3.0, 0.1, 10.0
+# However many there seem to be, links with another given name teach m as at most this share of the rest.
+_MOST_DOUBTFUL_SHARE = 0.25
 _MOST_OTHER_PATTERNS = 8000
 # A record has at most this many times more relatives of a kind in the other file than in its own.
 _MOST_KIND_EXCESS = 2
@@ -40,6 +43,7 @@ class _Stage:
     patterns: Levels
     is_scanned: Flags
     inexact: Ints
+    is_doubtful: Flags
     counts: Floats
     strangers: Floats
     kind_shapes: Floats
@@ -98,8 +102,10 @@ class _Fitting:
 
         self.prior = match_prior(layout, [field.settings for field in comparison.fields], u)
         self.matches = fit_matches(layout, self.prior, problem.settings.messiness, u)
-        files = [comparison.within("a"), comparison.within("b")] if problem.settings.relatives else []
-        self.kinds = learn_kinds(files, problem.passes, layout, self.matches.margins, u, problem.progress)
+        self.kinds, self.doubt = Kinds.none(layout), Doubt.none(layout)
+        if problem.settings.relatives:
+            self.kinds = find_kinds(comparison, problem.passes, layout, self.matches.margins, u, problem.progress)
+            self.doubt = Doubt(telling_apart(comparison, layout, self.matches.margins, u), 1.0)
         self.couplings = Edges.none(layout)
         self.context: tuple[Floats, Floats] = np.zeros(comparison.n_a), np.zeros(comparison.n_b)
         accepted = problem.accepted_patterns()
@@ -140,6 +146,7 @@ class _Fitting:
             patterns,
             is_scanned=places < evidence.scanned,
             inexact=layout.inexact(patterns),
+            is_doubtful=self.doubt.covers(layout, patterns),
             counts=evidence.counts[places] * np.append(np.ones(len(pairs.scanned)), stands_for),
             strangers=np.exp(log_strangers[places]) + 1e-300,
             kind_shapes=shapes,
@@ -163,10 +170,14 @@ class _Fitting:
         linked = _without_phantoms(linked, weights, (log_odds < 0) & (stage.inexact > 1), min(problem.sizes))
 
         self.links = float(linked.sum()) + self.accepted
-        counts = self.prior.plus(LinkCounts.of(layout, stage.patterns, linked, stage.inexact)).plus(self.pinned)
+        doubtful = linked @ stage.is_doubtful
+        most_doubtful = _MOST_DOUBTFUL_SHARE * (self.links - doubtful) + 1
+        self.doubt = Doubt(self.doubt.levels, most_doubtful / max(doubtful, most_doubtful))
+        trusted = linked * np.where(stage.is_doubtful, self.doubt.trust, 1)
+        counts = self.prior.plus(LinkCounts.of(layout, stage.patterns, trusted, stage.inexact)).plus(self.pinned)
         self.matches = fit_matches(layout, counts, problem.settings.messiness, self.strangers.margins, matches.odds)
         if coupled:
-            self.couplings = fit_couplings(layout, layout.joint_margins(stage.patterns, linked) + self.pinned_table)
+            self.couplings = fit_couplings(layout, layout.joint_margins(stage.patterns, trusted) + self.pinned_table)
         non_links = (stage.counts - linked) / (stage.strangers + relatives)
         shares = self.shares * (stage.kinds @ non_links) / self.all_pairs
         either_way = np.tile(shares.reshape(2, -1).sum(axis=0), 2)
@@ -191,5 +202,5 @@ class _Fitting:
         prior = self.prior.plus(LinkCounts.of(self.layout, stage.patterns, unseen))
         used = self.shares * self.all_pairs > 0.05
         kinds = stage.kind_shapes[used], self.shares[used] / max(2 * self.shares.sum(), 1)
-        model = self.problem.model(prior, self.matches, self.strangers, self.couplings, kinds)
+        model = self.problem.model(prior, self.matches, self.strangers, self.couplings, kinds, self.doubt)
         return Estimate(model, self.problem.theta(self.links), *self.context)

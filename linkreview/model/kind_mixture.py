@@ -38,6 +38,10 @@ def telling_fields(layout: Layout, u: Floats) -> Flags:
     return layout.by_field(u * layout.same) < _TELLING * layout.by_field(u * ~layout.missing)
 
 
+def heavily_against(layout: Layout, m: Floats, u: Floats) -> Flags:
+    return layout.base_totals(m) < _HEAVILY_AGAINST * layout.base_totals(u)
+
+
 def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats) -> tuple[Floats, Floats]:
     """The kinds' shapes, and (kinds, files) of their pairs.
 
@@ -46,7 +50,7 @@ def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats) -> tuple
     """
     telling = telling_fields(layout, u)[layout.field]
     alike = telling & (layout.same | (layout.agreement == Agreement.CLOSE) & (u < _TELLING / 10))
-    against = telling & (m < _HEAVILY_AGAINST * u)
+    against = telling & heavily_against(layout, m, u)
     counts = pairs.by_file.sum(axis=0)
     importance = counts * np.exp(np.minimum(layout.total(pairs.patterns, -np.log(u) * alike) / 3, 12))
     some, stands_for = thinned(importance * (counts > 1.2 * pairs.by_chance), _MOST_PATTERNS)

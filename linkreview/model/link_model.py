@@ -26,6 +26,21 @@ class FieldTable:
 
 
 @dataclass(frozen=True, eq=False)
+class Doubt:
+    """A link with any of these `levels` could be two housemates, and counts towards m as only `trust` of a link."""
+
+    levels: Flags
+    trust: float
+
+    @classmethod
+    def none(cls, layout: Layout) -> "Doubt":
+        return cls(np.zeros(layout.size, bool), 1.0)
+
+    def covers(self, layout: Layout, patterns: Levels) -> Flags:
+        return layout.total(patterns, self.levels * 1.0) > 0
+
+
+@dataclass(frozen=True, eq=False)
 class LinkModel:
     """u is a mixture: `kind_shares` of the non-links are relatives of `kind_shapes`, and the rest are strangers.
 
@@ -43,6 +58,7 @@ class LinkModel:
     strangers: Strangers
     kind_shapes: Floats
     kind_shares: Floats
+    doubt: Doubt
     u_counts: Floats
     enough_weight: float
 
@@ -78,6 +94,7 @@ class LinkModel:
         against = theta - context - log_m[places]
         cautious = self.log_u(distinct, CAUTION)
         trust = np.exp(np.logaddexp(0, against + log_u[places]) - np.logaddexp(0, against + cautious[places]))
+        trust *= np.where(self.doubt.covers(self.layout, distinct), self.doubt.trust, 1)[places]
         parameters = Parameters(
             self.layout, self.prior, self.messiness, self.matches, self.u_counts, self.couplings.joined
         )

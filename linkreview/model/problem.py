@@ -15,7 +15,7 @@ from linkreview.model.context import context_weights
 from linkreview.model.edges import Edges
 from linkreview.model.evidence import Evidence
 from linkreview.model.layout import Layout
-from linkreview.model.link_model import LinkModel
+from linkreview.model.link_model import Doubt, LinkModel
 from linkreview.model.matches import LinkCounts, Matches
 from linkreview.model.strangers import Strangers
 from linkreview.settings.comparison import Pass
@@ -139,6 +139,7 @@ class Problem:
         strangers: Strangers,
         couplings: Edges | None = None,
         kinds: tuple[Floats, Floats] | None = None,
+        doubt: Doubt | None = None,
         u_counts: Floats | None = None,
     ) -> LinkModel:
         fields = self.plan.comparison.fields
@@ -155,6 +156,7 @@ class Problem:
             strangers,
             kind_shapes,
             kind_shares,
+            doubt or Doubt.none(self.layout),
             np.empty(0) if u_counts is None else u_counts,
             self._enough_weight,
         )

@@ -11,10 +11,10 @@ import numpy as np
 
 from linkreview.compare.blocking import plan
 from linkreview.compare.comparison import Comparison
-from linkreview.core.arrays import Floats, Levels, sums_by
+from linkreview.core.arrays import Flags, Floats, Levels, sums_by
 from linkreview.core.progress import Progress
 from linkreview.model.evidence import gather
-from linkreview.model.kind_mixture import WithinPairs, fit_kinds, telling_fields
+from linkreview.model.kind_mixture import WithinPairs, fit_kinds, heavily_against, telling_fields
 from linkreview.model.layout import Layout
 from linkreview.model.strangers import Strangers, fit_margins, fit_tree
 from linkreview.settings.comparison import Pass
@@ -23,6 +23,8 @@ _MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 700_000, 100_000
 # m learns as if relatives were this many times commoner. It is free to take any shape, so where links are few it
 # would otherwise win over whatever relatives their kinds describe a little less well than it can.
 CAUTION = 3.0
+_SHARED_AT_HOME = ("family_name", "address", "postcode", "phone")
+_OWN = ("given_name", "full_name", "date")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,10 @@ class Kinds:
 
     shapes: Floats
     per_record: Floats
+
+    @classmethod
+    def none(cls, layout: Layout) -> "Kinds":
+        return cls(np.empty((0, layout.size)), np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +50,29 @@ class _Within:
     strangers: Strangers
 
 
-def learn_kinds(
+def find_kinds(
+    comparison: Comparison, passes: Sequence[Pass], layout: Layout, m: Floats, u: Floats, progress: Progress
+) -> Kinds:
+    """`m` and `u` are first guesses for the pairs across the files.
+
+    Plain housemates are always allowed for, as a small file, or one with a person from each household, shows none.
+    """
+    learned = _learned_kinds([comparison.within("a"), comparison.within("b")], passes, layout, m, u, progress)
+    kinds = [field.kind for field in comparison.fields]
+    is_shared = np.isin(kinds, _SHARED_AT_HOME)
+    if is_shared.sum() < 2 or not np.isin(kinds, _OWN).any():
+        return learned
+    housemates = np.where(is_shared[layout.field], 0.85 * m + 0.15 * u, u)
+    return Kinds(np.vstack([learned.shapes, housemates]), np.append(learned.per_record, 1.0))
+
+
+def _learned_kinds(
     files: Sequence[Comparison], passes: Sequence[Pass], layout: Layout, m: Floats, u: Floats, progress: Progress
 ) -> Kinds:
-    """From the pairs within each file. `m` and `u` are first guesses for the pairs across the files."""
     plain = layout.without_bands
     found = [_within(file, passes, layout, progress) for file in files if file.n_a > 2]
     if not sum(len(file.counts) for file in found):
-        return Kinds(np.empty((0, layout.size)), np.empty(0))
+        return Kinds.none(layout)
     patterns, places = plain.distinct(np.vstack([file.patterns for file in found]))
     ends = np.cumsum([len(file.counts) for file in found])[:-1]
     counts = np.array(
@@ -68,6 +89,20 @@ def learn_kinds(
     unshared = np.minimum(shapes, chance)
     across = (unshared / chance)[:, layout.base] * u + (shapes - unshared)[:, layout.base] * layout.mass
     return Kinds(layout.normalised(across), sizes.sum(axis=1) / sum(file.records for file in found))
+
+
+def telling_apart(comparison: Comparison, layout: Layout, m: Floats, u: Floats) -> Flags:
+    """The levels that say "another person" in the one field that best tells housemates apart.
+
+    That is the most varied given name, or failing one a date. Other dates may be of interviews, and never agree.
+    """
+    variety = 1 - layout.by_field(u * (layout.same | layout.missing))
+    ranks = [
+        (field.kind != "date", variety[number], number)
+        for number, field in enumerate(comparison.fields)
+        if field.kind in _OWN
+    ]
+    return (layout.field == max(ranks, default=(False, 0, -1))[2]) & heavily_against(layout, m, u)
 
 
 def across_files(layout: Layout, shapes: Floats, m: Floats, u: Floats) -> Floats:

@@ -206,3 +206,25 @@ def test_many_duplicates_within_a_file_are_not_taken_for_relatives():
     a = Table.of("a.csv", {name: [*a[name].cells(), *b[name].cells(moved)] for name in a.columns})
     outcome = linked(a, b.take(kept[:, 1]), np.column_stack([kept[:, 0], np.arange(2400)]))
     assert outcome.errors <= 24
+
+
+@pytest.mark.parametrize("size", [100, 4000])
+def test_one_person_of_each_household_in_each_file_gets_about_no_links(size):
+    census = generate(Recipe(size_a=size, size_b=10)).a
+    order = np.argsort(census["household"].codes, kind="stable")
+    homes = census["household"].codes[order]
+    firsts = np.flatnonzero((np.diff(homes, prepend=-1) != 0) & (np.diff(homes, append=-1) == 0))
+    census = changed(census, household=None)
+    false = linked(census.take(order[firsts]), census.take(order[firsts + 1])).false
+    assert false <= 1 + 0.005 * len(firsts)
+
+
+def test_a_date_that_never_agrees_does_no_harm(usual):
+    a, b, truth, plain = usual
+    rng = np.random.default_rng(5)
+    a, b = (
+        changed(own, seen=(np.datetime64(start) + rng.integers(0, 300, len(own))).astype(str))
+        for own, start in ((a, "2011-01-01"), (b, "2021-01-01"))
+    )
+    fields = (*plain.linkage.settings.fields, Field("seen", ("seen",), ("seen",), "date"))
+    assert len(linked(a, b, truth, Settings(fields=fields)).pairs ^ plain.pairs) <= 2

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import jellyfish
@@ -157,7 +158,7 @@ def _full_levels(field: Field) -> list[Level]:
     initial = ((meet("words", "first cut short"),), (meet("words", "last cut short"),))
     return [
         same(),
-        _RESPELLED,
+        replace(_RESPELLED, share=4),
         level("look-alike of the other sex", meet("masculine"), share=0.03),
         level("nickname", nickname),
         level("look-alike, but another name", meet("but for given names"), edits(1), share=0.1),
