@@ -51,7 +51,10 @@ class Box:
 
 
 class Landscape:
-    """A place is a position in the block order, which runs through the records of both files together."""
+    """A place is a position in the block order, which runs through the records of both files together.
+
+    `w0` only chooses the view to open on.
+    """
 
     def __init__(
         self,
@@ -59,6 +62,7 @@ class Landscape:
         records: tuple[Records, Records],
         fields: tuple[Field, ...],
         truth: Ints | None,
+        w0: float,
         progress: Progress,
     ) -> None:
         progress.report("Finding the blocks at every threshold")
@@ -83,7 +87,7 @@ class Landscape:
         self.arrangements["files"] = Arrangement.of(fit, np.arange(fit.n_a), np.arange(fit.n_b))
         for arrangement in self.arrangements.values():
             arrangement.pairs.least(arrangement.pairs.whole(31, 31))
-        self.opening_row = self._most_contested_row()
+        self.opening_row = self._most_contested_row(self.candidates(w0))
 
     def shades(self, weights: Floats) -> Ints:
         """From 1 for the lightest to 255; 0 is kept for cells with no weight to show."""
@@ -149,14 +153,17 @@ class Landscape:
         )
         return int(self.arrangements["blocks"].pairs.scores_in_rows(top, top + 1).min())
 
-    def _most_contested_row(self) -> int:
-        """The top of the screenful, along the diagonal, with the most likely pairs that have a close rival."""
+    def _most_contested_row(self, candidates: int) -> int:
+        """The top of the screenful, along the diagonal, with the most candidates that have a rival."""
         fit, arrangement = self.fit, self.arrangements["blocks"]
-        likely = slice(self.candidates(fit.theta - 1))
-        a, b = fit.a[likely], fit.b[likely]
+        a, b = fit.a[:candidates], fit.b[:candidates]
         rivalled = (np.bincount(a, minlength=1)[a] > 1) | (np.bincount(b, minlength=1)[b] > 1)
         rows, columns = arrangement.row_of_a[a[rivalled]], arrangement.column_of_b[b[rivalled]]
         near = np.abs(self._row_places[rows] - rows - columns) < OPENING_RECORDS // 4
-        # Capped, so that the view opens on many blocks and not in the middle of one.
-        score = np.cumsum(np.minimum(np.bincount(rows[near], minlength=fit.n_a + OPENING_RECORDS), 3))
+        # The view is to open on many blocks, whose outlines can be seen, and not in the middle of a large one.
+        apart = self.curves.order.joined >= candidates
+        block = np.cumsum(apart) - apart
+        fits = np.bincount(block)[block[self._row_places]] <= OPENING_RECORDS
+        by_row = np.minimum(np.bincount(rows[near], minlength=fit.n_a), 3) * np.where(fits, 1, 0.1)
+        score = np.cumsum(np.pad(by_row, (0, OPENING_RECORDS)))
         return int(np.argmax(score[OPENING_RECORDS:] - score[:-OPENING_RECORDS]))

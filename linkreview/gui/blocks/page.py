@@ -96,9 +96,10 @@ class BlocksPage(Page):
         elif (wanted := (fit, a, b, self._truth_changes)) != self._drawn_from:
             self._drawn_from, self.landscape = wanted, None
             fields, truth = tuple(f for f in linkage.settings.fields or () if f.name in fit.model.names), linkage.truth
+            w0 = linkage.blocks.w0 if linkage.blocks else fit.theta
             self.run(
                 "Drawing the blocks",
-                lambda progress: Landscape(fit, (a, b), fields, truth, progress),
+                lambda progress: Landscape(fit, (a, b), fields, truth, w0, progress),
                 self._show_landscape,
                 key=_LANDSCAPE,
                 quiet=True,

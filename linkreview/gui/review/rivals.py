@@ -40,8 +40,11 @@ def _differences(values: Values) -> Iterator[tuple[int, int, QTextCharFormat]]:
         if tint:
             look = QTextCharFormat()
             look.setForeground(QColor(ink))
-            look.setBackground(QColor(tint))
-            look.setFontUnderline(agreement == Agreement.DIFFERENT)  # for those who cannot tell the colours apart
+            # The looks differ in more than colour, for those who cannot tell the colours apart.
+            if agreement == Agreement.CLOSE:
+                look.setBackground(QColor(tint))
+            else:
+                look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
             yield start, start + len(text), look
         start += len(text) + len(_BETWEEN)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QPaintDevice, QPainter, QPen
+from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication, QImage, QPaintDevice, QPainter, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu
 
@@ -21,6 +21,8 @@ _spare_items: list[pg.PlotItem] = []
 
 
 def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
+    """Its width is in the screen's own pixels, so a dense screen needs more of them."""
+    width *= QGuiApplication.primaryScreen().devicePixelRatio()
     return pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
 
 
