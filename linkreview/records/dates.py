@@ -148,7 +148,7 @@ def _whole(text: str, largest: int) -> int:
 
 def _year(text: str) -> int:
     year = _whole(text, LAST_YEAR)
-    if len(text) == 2 and text.isdecimal():
+    if len(text) <= 2 and text.isdecimal():
         return int(full_year(np.array(year)))
     return year if year >= FIRST_YEAR else 0
 
@@ -160,7 +160,7 @@ def _from_parts(columns: list[Column]) -> tuple[Ints, ParsedDates]:
         numbers = np.array([read(value) for value in column.values], np.int32)
         if read is _year and np.mean([len(value) == 4 for value in column.values if value] or [False]) > 0.5:
             # Among four-digit years, 99 or 00 says "not known".
-            numbers[[len(value) == 2 for value in column.values]] = 0
+            numbers[[len(value) <= 2 for value in column.values]] = 0
         packed += numbers[column.codes] * scale
     distinct, codes = np.unique(packed, return_inverse=True)
     year, month, day = (part.astype(np.int16) for part in (distinct // 10_000, distinct // 100 % 100, distinct % 100))

@@ -23,6 +23,8 @@ from linkreview.settings.files import Reading
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
 _DECLARED_SEPARATOR = re.compile(rb'"?sep=([ -~\t])"?\n')
+# These also stand within values, so they count only if they split every line alike.
+_RARE_SEPARATORS = "~^¦#\x01\x1f"
 _WRAPPED = re.compile(rb'^"(.*)"$', re.MULTILINE)
 _TAIL_LINES = 150
 
@@ -64,14 +66,19 @@ def find_separator(data: bytes) -> str | None:
         count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
         return count / max(widths.total(), 1), width
 
-    best = max(SEPARATORS, key=regularity)
-    return best if regularity(best)[0] > 0.25 else None
+    score, best = max(((regularity(separator), separator) for separator in SEPARATORS), key=lambda each: each[0])
+    if score[0] > 0.25:
+        return best
+    # Runs of spaces are the padding of fixed-width columns.
+    rare = _RARE_SEPARATORS + " " * (not any("  " in f" {line}" for line in lines))
+    return next((each for each in rare if (found := regularity(each))[0] == 1 and found[1] > 2), None)
 
 
 def read_delimited(name: str, data: bytes, reading: Reading, progress: Progress) -> Source:
-    if not reading.separator and not find_separator(data):
+    separator = reading.separator or find_separator(data)
+    if not separator:
         data = _unwrapped(data)
-    separator = reading.separator or find_separator(data) or ","
+        separator = find_separator(data) or ","
     text = _Text(name, data, separator)
     head = list(islice(text.rows(), (reading.header_row or 0) + outline.SAMPLE_ROWS))
     rows = [[] if _DECLARED_SEPARATOR.match(data) and line == 1 else row for line, _, row in head]

@@ -26,7 +26,7 @@ class NoRecords(InputError):
 
 
 def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return len([cell for cell in row if cell.strip()])
 
 
 def used_width(row: Row) -> int:
@@ -53,10 +53,11 @@ def find_header(rows: Sequence[Row], header_row: int | None = None) -> tuple[int
 
 def _is_header_under(above: Sequence[Row], row: Row, below: Sequence[Row]) -> bool:
     """Whether the rows above are comments, or narrower lines such as `Region,North`, and this one names columns."""
+    if any(_NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in row):
+        return False
     narrower = max(map(used_width, above)) < filled(row) and 2 * sum(len(r) >= len(row) for r in below) > len(below)
     comments = all(line[0].startswith("#") for line in above if line)
-    named = any(_COMMON_NAME.fullmatch(cell.strip()) for cell in row) or looks_like_record(row, below) is False
-    return (narrower or comments) and named and not any(_NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in row)
+    return (narrower or comments) and looks_like_record(row, below) is False
 
 
 def looks_like_record(row: Row, below: Sequence[Row]) -> bool | None:

@@ -11,6 +11,7 @@ from linkreview.core.errors import InputError
 from linkreview.records.derived import derive
 from linkreview.records.filters import meets
 from linkreview.records.fingerprints import Hashes, fingerprints
+from linkreview.records.lookup import Lookup
 from linkreview.records.table import Column, Table
 from linkreview.settings.files import FileSettings, Recode
 
@@ -56,7 +57,7 @@ class Records:
 
     def rows_of(self, ids: Iterable[str]) -> Ints:
         """-1 for an id that is not here."""
-        return np.array([self._row_of_id.get(text.strip(), -1) for text in ids], np.int32)
+        return self._by_id.rows([text.strip() for text in ids])
 
     def rows_of_keys(self, keys: Iterable[str]) -> Ints:
         if self.id_column is not None:
@@ -74,9 +75,8 @@ class Records:
         return int(order[place]) if 0 <= place < len(order) and ordered[place] == number else -1
 
     @cached_property
-    def _row_of_id(self) -> dict[str, int]:
-        ids = self.ids if self.id_column is None else self.id_column.cells()
-        return {text: row for row, text in enumerate(ids.tolist())}
+    def _by_id(self) -> Lookup:
+        return Lookup(self.ids if self.id_column is None else self.id_column.cells())
 
     @cached_property
     def _by_fingerprint(self) -> tuple[Ints, Hashes, Ints]:

@@ -15,8 +15,9 @@ from linkreview.settings.files import Format, Reading
 
 _READERS = {"stata": "read_dta", "spss": "read_sav", "sas": "read_sas7bdat", ".por": "read_por", ".xpt": "read_xport"}
 # pyreadstat holds the GIL, so a large file is read in parts, between which it can also be cancelled.
-_CELLS_AT_ONCE = 200_000
-_MOST_PARTS = 20
+# A compressed file has to be unpacked again up to each part, so it gets few. Stata's are never compressed.
+_CELLS_AT_ONCE = 50_000
+_MOST_PARTS = 30
 
 
 def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progress) -> Source:
@@ -39,7 +40,7 @@ def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progr
     rows = max(about.number_rows or 0, 0)
     limits.check_size(path.name, rows, about.number_columns)
     cells: dict[str, list[Any]] = {name: [] for name in about.column_names}
-    step = max(_CELLS_AT_ONCE // max(about.number_columns, 1), rows // _MOST_PARTS + 1)
+    step = max(_CELLS_AT_ONCE // max(about.number_columns, 1), 1 if kind == "stata" else rows // _MOST_PARTS + 1)
     for start in range(0, max(rows, 1), step):
         progress.report(f"Reading {path.name}", start / max(rows, 1))
         part, _ = read(row_offset=start, row_limit=step if rows else 0)

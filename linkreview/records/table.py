@@ -1,12 +1,18 @@
 """A table of text, whatever kind of file it came from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from linkreview.core.arrays import Ints, Texts
 from linkreview.core.errors import InputError
+
+
+def measured(measure: Callable[[str], int], texts: Texts, dtype: type) -> Ints:
+    """A number for each text, in steps between which the window can have its turn."""
+    steps = [texts[start : start + 200_000] for start in range(0, len(texts) + 1, 200_000)]
+    return np.concatenate([np.fromiter(map(measure, step), dtype, len(step)) for step in steps])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +47,7 @@ class Column:
 
     def lengths(self) -> Ints:
         """How many characters each of `values` has."""
-        steps = [self.values[start : start + 500_000] for start in range(0, len(self.values) + 1, 500_000)]
-        return np.concatenate([np.fromiter(map(len, step), np.int32, len(step)) for step in steps])
+        return measured(len, self.values, np.int32)
 
     def take(self, rows: Ints) -> "Column":
         used, codes = np.unique(self.codes[rows], return_inverse=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Texts
+from linkreview.records.fingerprints import Hashes
 from linkreview.records.table import Table
 from linkreview.review.bench import Evidence, FieldGuide
 from linkreview.settings.review import ReviewSettings
@@ -25,7 +26,7 @@ class BatchRecords:
     table: Table
     ids: Texts
     record_keys: Texts
-    fingerprints: Ints
+    fingerprints: Hashes
     homes: Ints
 
     def __len__(self) -> int:
@@ -70,7 +71,7 @@ class Marks(NamedTuple):
     """What some records of one file go by in decisions."""
 
     keys: Texts
-    fingerprints: Ints
+    fingerprints: Hashes
 
 
 @dataclass(frozen=True, eq=False)

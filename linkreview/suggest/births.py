@@ -14,7 +14,7 @@ from linkreview.suggest.sketch import Sketch, share
 def with_dates_joined(sketches: list[Sketch]) -> list[Sketch]:
     """A year, a month and a day of the same event become one date."""
     result = list(sketches)
-    for year in (sketch for sketch in sketches if sketch.role == Role.YEAR):
+    for year in (sketch for sketch in sketches if sketch.role == Role.YEAR or _is_short_year(sketch)):
         month, day = (
             next((s for s in result if s.role == role and _same_event(s, year)), None)
             for role in (Role.MONTH, Role.DAY)
@@ -26,6 +26,13 @@ def with_dates_joined(sketches: list[Sketch]) -> list[Sketch]:
             result.remove(month)
             result.remove(day)
     return result
+
+
+def _is_short_year(sketch: Sketch) -> bool:
+    return (
+        sketch.heading.role == Role.YEAR
+        and share(sketch.glance, lambda year: year.isdecimal() and len(year) <= 2) > 0.9
+    )
 
 
 def _of_birth(sketch: Sketch) -> bool:

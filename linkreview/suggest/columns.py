@@ -230,10 +230,6 @@ def _warnings(a: _File, b: _File, choice: Choice) -> list[str]:
 
 def _placeholder_warning(field: Field, pairing: Pairing) -> list[str]:
     """Only placeholders that fill a noticeable share of a column are worth a warning; the settings list them all."""
-    blanked = max(
-        sum(bool(typed) and not cell for typed, cell in zip(sketch.typed, sketch.cells, strict=True))
-        / max(len(sketch.rows), 1)
-        for sketch in (pairing.a, pairing.b)
-    )
+    blanked = max((s.cells.count("") - s.typed.count("")) / max(len(s.rows), 1) for s in (pairing.a, pairing.b))
     listed = ", ".join(f"'{value}'" for value in (field.missing or ())[:6])
     return [f"In '{field.name}', these placeholders count as missing: {listed}."] if blanked >= 0.001 else []

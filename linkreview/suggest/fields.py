@@ -122,13 +122,13 @@ def _why_useless(pairing: Pairing, anchors: Anchors) -> str | None:
         return "It is empty in one of the files."
     both: Counter[str] = a.counts + b.counts
     commonest = both.most_common(1)[0][0]
-    if both.total() >= 2 * _ENOUGH_TO_JUDGE and all(s.counts[commonest] >= 0.97 * s.counts.total() for s in (a, b)):
+    if both.total() >= 2 * _ENOUGH_TO_JUDGE and all(s.counts[commonest] >= 0.97 * s.total for s in (a, b)):
         return "It is constant." if len(both) == 1 else "It is all but constant."
     unnamed_id = pairing.role == Role.IDENTIFIER and a.heading.role is None
     never_agrees = unnamed_id and len(anchors.filled(a, b)) >= 3 * ENOUGH_ANCHORS and anchors.agreement(a, b) < 0.02
     if never_agrees or (pairing.role in _NUMBERINGS and anchors.agreement(a, b) < 0.5):
         return "It seems to be each file's own numbering."
-    if min(a.counts.total(), b.counts.total()) >= _ENOUGH_TO_JUDGE and not overlap(a, b):
+    if min(a.total, b.total) >= _ENOUGH_TO_JUDGE and not overlap(a, b):
         for sketch in (a, b):
             if len(sketch.counts) == 1:
                 return f"It is constant in {sketch.table.name}."

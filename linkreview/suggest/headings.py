@@ -76,9 +76,9 @@ _PATTERNS = {
     Role.SOME_NAME: r"^(f |per |person |pers )?(names?|nom|nombres?|nome|naam|navn|namn)( \d)?$",
     Role.SEX: r"sex[eo]?|gender|geschlecht|genero|sesso|geslacht|plec",
     Role.AGE: r"age|alter|edad|eta|idade|leeftijd",
-    Role.YEAR: r"\w*year|yr|yyyy|yy|yob|byr|\w*jahr(gang)?|annee|an|ano|anio|anno|\w*jaar",
-    Role.MONTH: r"\w*month|mon|mth|mm|mob|\w*monat|mois|mes|mese|\w*maand",
-    Role.DAY: r"day|dd|tag|jour|dia|giorno|dag",
+    Role.YEAR: r"(dob|birth) y$|\w*year|yr|yyyy|yy|yob|byr|\w*jahr(gang)?|annee|an|ano|anio|anno|\w*jaar",
+    Role.MONTH: r"(dob|birth) m$|\w*month|mon|mth|mm|mob|\w*monat|mois|mes|mese|\w*maand",
+    Role.DAY: r"(dob|birth) d$|day|dd|tag|jour|dia|giorno|dag",
     Role.DATE: rf"\w*date|\w*datum|fecha|data|dt|{_BORN}",
     Role.NUMBER: r"height|weight|income|salary|amount|groesse|grosse|gewicht|taille|poids|altura|peso",
     Role.RECORD_ID: r"id|u?uid|guid|pid|recid|rowid|key|index|row|serial|seq|lfd\w*|identifiant|identificador"

@@ -23,9 +23,7 @@ class Pairing:
     @property
     def role(self) -> Role:
         """A role that a heading bears out wins, then one that says more, then that of the better-filled sample."""
-        return max(
-            (self.a, self.b), key=lambda s: (s.role == s.heading.role, s.role not in _VAGUE, s.counts.total())
-        ).role
+        return max((self.a, self.b), key=lambda s: (s.role == s.heading.role, s.role not in _VAGUE, s.total)).role
 
     @property
     def settled_by_headings(self) -> bool:
@@ -59,7 +57,7 @@ def pair_up(
 def _likeness(x: Sketch, y: Sketch) -> tuple[float, str]:
     values = overlap(x, y)
     shapes = _common_share(x.shapes, y.shapes)
-    spread = 1 / (1 + abs(log(x.chance / y.chance))) if min(x.counts.total(), y.counts.total()) >= 100 else 0.5
+    spread = 1 / (1 + abs(log(x.chance / y.chance))) if min(x.total, y.total) >= 100 else 0.5
     alike = 0.5 * values + 0.2 * shapes + 0.1 * spread
     same_heading = "".join(x.heading.words) == "".join(y.heading.words) if x.heading.words else x.name == y.name
     meaningless = x.heading.meaningless or y.heading.meaningless
@@ -119,13 +117,12 @@ _HOLDS = {
 
 def overlap(x: Sketch, y: Sketch) -> float:
     """How far two columns hold the same values equally often, from 0 to 1, allowing for what small samples miss."""
-    small, large = sorted((x.counts, y.counts), key=len)
-    if not small:
+    if not (x.counts and y.counts):
         return 0.0
     if x.few_values and y.few_values:
-        return _common_share(small, large)
-    agree = sum(count * large[value] for value, count in small.items() if value in large)
-    return min(1.0, agree / (small.total() * large.total()) / (x.chance * y.chance) ** 0.5)
+        return _common_share(*sorted((x.counts, y.counts), key=len))
+    agree = sum(x.counts[value] * y.counts[value] for value in x.counts.keys() & y.counts.keys())
+    return min(1.0, agree / (x.total * y.total) / (x.chance * y.chance) ** 0.5)
 
 
 def _common_share(x: Counter[str], y: Counter[str]) -> float:

@@ -14,10 +14,11 @@ from linkreview.core.arrays import Flags
 from linkreview.suggest.headings import NAMES, Role
 from linkreview.suggest.sketch import Sketch
 
-_MARKS = re.compile(r"[-?.*_/ ]+|x{3,}|z{3,}", re.I).fullmatch
+_MARKS = re.compile(r"[-?.*_/ ]{1,30}|x{3,30}|z{3,30}", re.I).fullmatch
 # How R, SQL and Python write a blank. They are also surnames.
 _BLANKS = frozenset({"na", "null", "none", "nan", "nil"})
 _FILLER_NUMBER = re.compile(r"-[1-9]|-?9+[6-8]?|-?8+|-?7{2,}|0+|(\d)\1{3,}|0?1234567?8?9?0?").fullmatch
+_WHOLE_NUMBER = re.compile(r"-?\d{1,15}").fullmatch
 _DEFAULT_DATES = frozenset({"1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1970-01-01"})
 _OUGHT_TO_BE_RARE = (Role.IDENTIFIER, Role.PHONE, Role.EMAIL)
 _COUNTED_IN_FULL = 500
@@ -68,9 +69,14 @@ def _placeholders(sketch: Sketch, habits: set[str]) -> tuple[str, ...]:
         stands_for_blank = value in habits and not has_blanks and typed[value] >= 3
         if value.lower() in _BLANKS and not (too_common or stands_for_blank):
             found.remove(value)
-    suspects = (value for value, count in typed.items() if count >= 8 or _FILLER_NUMBER(value.translate(_NO_MARKS)))
+    rare = sketch.role in _OUGHT_TO_BE_RARE
+    suspects = (value for value, count in typed.items() if count > 1) if rare else filter(_could_fill, typed)
     found.update(value for value in suspects if _is_filler(value, typed, total, sketch.role))
     return tuple(sorted(found))
+
+
+def _could_fill(value: str) -> object:
+    return value in ("1800", "1900") or _FILLER_NUMBER(value)
 
 
 def _typed_counts(sketch: Sketch) -> Counter[str]:
@@ -97,13 +103,18 @@ def _is_filler(value: str, typed: Counter[str], total: int, role: Role) -> bool:
 
 def _stands_out(value: str, typed: Counter[str], role: Role = Role.YEAR) -> bool:
     """Whether a number lies apart from the column's others, or is far commoner than those beside it."""
-    numbers = {int(other): count for other, count in typed.items() if re.fullmatch(r"-?\d{1,15}", other)}
+    numbers = {int(other): count for other, count in typed.items() if _WHOLE_NUMBER(other)}
     number = int(value)
     ordinary = [other for other in numbers if other != number and (0 < other < 7 or not _FILLER_NUMBER(str(other)))]
     if not ordinary:
         # Among words or letters a filler number is plain; a column of nothing but such numbers holds codes.
         return sum(numbers.values()) < typed.total()
     low, high = min(ordinary), max(ordinary)
+    while high < 9 and high + 1 in numbers:
+        high += 1  # a list of codes that runs up to 9
+    outside = len(value) > 1 and not low <= number <= high and role not in (Role.YEAR, Role.AGE, Role.NUMBER)
+    if outside and typed[value] >= max(3, 0.15 * typed.total(), 2 * max(numbers[other] for other in ordinary)):
+        return True
     if number > high + max(2, 0.25 * (high - low)) or (number < 0 <= low) or (number == 0 and low > 100):
         return typed[value] > 1 or typed.total() >= 30
     if role not in (Role.YEAR, Role.AGE, Role.NUMBER) and len(value) < 2:

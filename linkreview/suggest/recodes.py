@@ -47,7 +47,7 @@ def suggest_recodes(pairing: Pairing, anchors: Anchors) -> tuple[Recode | None, 
 def _sexes(sketch: Sketch) -> dict[str, str]:
     """The commonest word for each sex; none if a common word is not known, since it may be the other sex."""
     common = sketch.counts.most_common(2)
-    if any(word not in SEX_OF_WORD and count > 0.1 * sketch.counts.total() for word, count in common):
+    if any(word not in SEX_OF_WORD and count > 0.1 * sketch.total for word, count in common):
         return {}
     words = {word: SEX_OF_WORD[word] for word, _ in reversed(common) if word in SEX_OF_WORD}
     if words.keys() in ({"h", "m"}, {"v", "m"}):  # hombre and mujer; man and vrouw, or varón and mujer

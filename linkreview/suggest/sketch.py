@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, islice
 from math import log
 from typing import TypeVar
 
@@ -26,7 +27,7 @@ _RUN_OF_WORDS = re.compile(r"[^\W\d]+( [^\W\d]+)*")
 
 def fold(value: str) -> str:
     """A value without the differences of spelling that never matter: case and leading zeros."""
-    number = (value[:1] == "0" or value[-1:] == "0") and _WHOLE_NUMBER.fullmatch(value)
+    number = (value[:1] == "0" or "." in value) and _WHOLE_NUMBER.fullmatch(value)
     return number[1] if number else value.lower()
 
 
@@ -49,7 +50,13 @@ class Sketch:
         return cls(table, rows, columns, read_heading(columns[0]))
 
     def with_role(self, role: Role) -> "Sketch":
-        return self if role == self.role else replace(self, role=role)
+        if role == self.role:
+            return self
+        sketch = replace(self, role=role)
+        if Role.DATE not in (role, self.role):
+            # Only dates are read in a way of their own, so all that has been worked out still holds.
+            vars(sketch).update(vars(self) | {"role": role})
+        return sketch
 
     def derive(self, derived: Derived, role: Role) -> "Sketch":
         """The sketch of a new column that is made from this one."""
@@ -78,8 +85,8 @@ class Sketch:
             return ["" if date in self.missing else date for date in dates] if self.missing else dates
         typed = self.typed_at(rows)
         blank = {value.lower() for value in self.missing}
-        folded = {value: "" if value.lower() in blank else fold(value) for value in set(typed)}
-        return [folded[value] for value in typed]
+        folded = {value: "" if blank and value.lower() in blank else fold(value) for value in set(typed)}
+        return list(map(folded.__getitem__, typed))
 
     def _dates_at(self, rows: Ints) -> list[str]:
         if len(self.columns) == 3:
@@ -104,26 +111,30 @@ class Sketch:
     def codes(self) -> Ints:
         """A number for each sampled cell's value; 0 is blank."""
         numbers = {value: number for number, value in enumerate(["", *self.counts])}
-        return np.array([numbers[cell] for cell in self.cells])
+        return np.array(list(map(numbers.__getitem__, self.cells)))
 
     @cached_property
     def glance(self) -> list[str]:
         """A few filled cells, as typed."""
-        return [typed for typed, cell in zip(self.typed, self.cells, strict=True) if cell][:GLANCE]
+        return list(islice(compress(self.typed, self.cells), GLANCE))
 
     @cached_property
     def shapes(self) -> Counter[str]:
         """How values are written, with words as "a" and digits as "9"."""
         return Counter(re.sub(r"\d", "9", _RUN_OF_WORDS.sub("a", value[:40])) for value in self.glance[:60])
 
+    @cached_property
+    def total(self) -> int:
+        return self.counts.total()
+
     @property
     def filled(self) -> float:
-        return self.counts.total() / max(len(self.rows), 1)
+        return self.total / max(len(self.rows), 1)
 
     @cached_property
     def chance(self) -> float:
         """How often two filled cells agree; never quite 0."""
-        total = self.counts.total()
+        total = self.total
         return (sum(n * (n - 1) for n in self.counts.values()) + 1) / (total * (total - 1) + 1)
 
     @property
@@ -133,7 +144,7 @@ class Sketch:
     @cached_property
     def few_values(self) -> bool:
         """Whether the column holds a short list of codes, typos apart."""
-        total = self.counts.total()
+        total = self.total
         common = sum(n for _, n in self.counts.most_common(40) if n > 1)
         return total > 0 and common >= 0.9 * total and self.chance > 0.02
 

@@ -36,8 +36,10 @@ def kinds():
         table().encode().decode("cp1252"),
         table().encode().replace("Käthe,Groß".encode(), "Käthe,Groß".encode("cp1252")),
         "".join(f'"{line}"\n' for line in table().splitlines()),
+        table().replace(",", " "),
+        table().replace(",", "~"),
     ],
-    ids=["garbled accents", "two encodings", "each line in one cell"],
+    ids=["garbled accents", "two encodings", "each line in one cell", "spaces", "tildes"],
 )
 def test_a_badly_saved_file_gives_the_same_links(link, saved):
     assert link(saved, table()) == IN_ORDER
@@ -118,3 +120,25 @@ def test_a_record_entered_again_in_a_tiny_file_is_a_duplicate(run, copies):
     Path("a.csv").write_text(table(rows=PEOPLE + PEOPLE[:1] * copies, ids=range(4 + copies)), "utf-8")
     run("duplicates a.csv -o clusters.csv")
     assert [row["cluster"] for row in read_rows(Path("clusters.csv"))] == ["0", "1", "2", "3"] + ["0"] * copies
+
+
+def test_a_date_in_three_columns_with_a_short_year(link):
+    rows = [f"{row[:-10]}{row[-2:]},{row[-5:-3]},{row[-8:-6]}" for row in PEOPLE]
+    assert link(table("id,first,last,dob_d,dob_m,dob_y", rows), table()) == IN_ORDER
+    assert kinds() == ["given_name", "family_name", "date"]
+
+
+def test_a_filler_among_the_codes_of_a_small_file_is_flagged(link):
+    rows = [f"{row},{area}" for row, area in zip(PEOPLE, ["99", "99", "99", "104"], strict=True)]
+    link(*[table("id,first,last,dob,area", rows)] * 2)
+    assert tomllib.loads(Path("used.toml").read_text("utf-8"))["fields"][-1]["missing"] == ["99"]
+
+
+def test_ids_that_pandas_keeps_as_a_range_are_read(run):
+    import pandas as pd
+
+    Path("a.csv").write_text(table(), "utf-8")
+    frame = pd.read_csv("a.csv", index_col="id").set_axis(pd.RangeIndex(101, 105, name="id"))
+    frame.to_parquet("b.parquet")
+    run("link a.csv b.parquet -o links.csv")
+    assert set(read_links(Path("links.csv"))) == {(a, f"10{b}") for a, b in IN_ORDER}

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from linkreview.core.errors import InputError
+from linkreview.records import lookup
 from linkreview.records.fingerprints import fingerprints
 from linkreview.records.numbers import read_numbers
 from linkreview.records.pairs import read_pairs
@@ -151,3 +152,10 @@ def test_a_pair_file_may_be_empty_but_needs_its_columns(pairs):
     assert pairs("id_a,id_b\n").rows.shape == (0, 2)
     with pytest.raises(InputError, match="needs the columns id_a, id_b, decision"):
         pairs("id_a,id_b\n8,y\n", "decision")
+
+
+def test_ids_are_found_even_where_their_hashes_collide(monkeypatch):
+    monkeypatch.setattr(lookup, "hash", len, raising=False)
+    found = lookup.Lookup(np.array(["ab", "c", "de", "fg"], object))
+    assert found.rows(["fg", "zz", "c", "ab", "longer", ""]).tolist() == [3, -1, 1, 0, -1, -1]
+    assert found.rows([]).tolist() == []
