@@ -79,7 +79,7 @@ def test_the_status_bar_shows_progress_and_its_button_cancels_the_job_and_those_
     qtbot.waitUntil(lambda: bar.activity.text() == "Comparing: Counting (1 more to follow)")
     assert bar.bar.value() == 250
     bar.cancel_button.click()
-    qtbot.waitUntil(lambda: jobs.idle, timeout=5000)
+    qtbot.waitUntil(lambda: jobs.idle)
     assert events == ["ended"] and not bar.bar.isVisible()
 
 

@@ -162,7 +162,7 @@ class Landscape:
         near = np.abs(self._row_places[rows] - rows - columns) < OPENING_RECORDS // 4
         # The view is to open on many blocks, whose outlines can be seen, and not in the middle of a large one.
         apart = self.curves.order.joined >= candidates
-        block = np.cumsum(apart) - apart
+        block: Ints = np.cumsum(apart) - apart
         fits = np.bincount(block)[block[self._row_places]] <= OPENING_RECORDS
         by_row = np.minimum(np.bincount(rows[near], minlength=fit.n_a), 3) * np.where(fits, 1, 0.1)
         score = np.cumsum(np.pad(by_row, (0, OPENING_RECORDS)))

@@ -162,19 +162,24 @@ class BlocksPage(Page):
         self.run("Forming blocks", job.run, self.linkage.adopt, key=_BLOCKS, quiet=True)
 
     def _show_landscape(self, landscape: Landscape) -> None:
-        self.landscape, self._timed_for, self._unsaved = landscape, None, False
+        self.landscape, self._unsaved = landscape, False
         self.block.clear()
         self.map.heatmap.chosen = None
         self.fields.show_model(landscape.fit.model)
-        self.refresh()
+        self._show_curves(landscape)
+        # The heatmap and the first painting wait for the next turn, as all three together would stall the window.
+        self.workspace.notify()
+
+    def _show_curves(self, landscape: Landscape) -> None:
+        self._timed_for, curves = self.linkage.chosen.sampler, landscape.curves
+        seconds = expected_seconds(curves.candidates, curves.single_pair, self._timed_for)
+        self.threshold.show_landscape(landscape, seconds)
+        self.curves.show_landscape(landscape, seconds)
 
     def _follow_linkage(self, landscape: Landscape) -> None:
         linkage = self.linkage
         if self._timed_for != linkage.chosen.sampler:
-            self._timed_for, curves = linkage.chosen.sampler, landscape.curves
-            seconds = expected_seconds(curves.candidates, curves.single_pair, self._timed_for)
-            self.threshold.show_landscape(landscape, seconds)
-            self.curves.show_landscape(landscape, seconds)
+            self._show_curves(landscape)
         probability, shown = linkage.probability, self.map.picture
         is_same = probability is self._probability or np.array_equal(probability, self._probability)  # type: ignore[arg-type]
         if not (is_same and shown and shown.landscape is landscape):

@@ -39,7 +39,6 @@ class SamplePage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._shown: Posterior | None = None
-        self._agreement: Agreement | None = None
         # The worker leaves its latest traces here and a timer draws them, so a fast run cannot flood the window.
         self._live: list[Traces] = []
         self._drawing = QTimer(self, interval=_LIVE_MS)
@@ -99,7 +98,7 @@ class SamplePage(Page):
         self.tabs.setVisible(posterior is not None)
         self._waiting.setVisible(posterior is None)
         if posterior is not self._shown:
-            self._shown, self._agreement = posterior, None
+            self._shown = posterior
             self.sensitivity.clear()
             jobs.cancel(_SWEEP)
         if posterior:
@@ -170,14 +169,17 @@ class SamplePage(Page):
         expected, (low, high) = linkage.link_count()
         self.links.set(f"{expected:,.0f}", f"95%: {low:,} to {high:,}")
         ready = linkage.ready
-        self.run("Counting", lambda _: len(ready.links.awaiting), self._show_close_calls, key=_COUNT, quiet=True)
+
+        def work(_: Progress) -> tuple[int, Agreement]:
+            return len(ready.links.awaiting), Agreement.of(ready.fit, posterior.probability)
+
+        self.run("Counting", work, lambda found: self._show_counts(*found), key=_COUNT, quiet=True)
         self.chains.show_traces(traces, diagnostics)
         self.count.show_posterior(posterior)
-        self._agreement = self._agreement or Agreement.of(ready.fit, posterior.probability)
-        self.best.show_agreement(self._agreement)
         self.sensitivity.draw()
 
-    def _show_close_calls(self, awaiting: int) -> None:
+    def _show_counts(self, awaiting: int, agreement: Agreement) -> None:
+        self.best.show_agreement(agreement)
         self.doubtful.set(f"{awaiting:,}", "awaiting review")
 
     def _say(self, verdict: str, role: str, detail: str) -> None:

@@ -120,10 +120,6 @@ class LazyTable(QTableView):
     def current_row(self) -> int:
         return self.currentIndex().row()
 
-    def selected_rows(self) -> list[int]:
-        spans = self.selectionModel().selection().toList()
-        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _ENTER and self.current_row >= 0:
             self.row_opened.emit(self.current_row)
