@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QColor, QImage, QKeySequence, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QImage,
+    QKeySequence,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+)
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from linkreview.core.resources import resource
@@ -80,6 +89,10 @@ class Manual(QDialog):
             if isinstance(table, QTextTable):
                 look = table.format()
                 look.setCellPadding(5)
+                look.setBorderCollapse(True)
+                look.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+                look.setTopMargin(8)
+                look.setBottomMargin(8)
                 look.setBorderBrush(QColor(colours().border))
                 table.setFormat(look)
         self._find()

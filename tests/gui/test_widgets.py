@@ -45,7 +45,7 @@ def test_a_table_of_a_million_rows_reads_only_what_shows(qtbot):
     qtbot.keyClick(table, Qt.Key.Key_Z)
     qtbot.keyClick(table, Qt.Key.Key_Return)
     table.grab()
-    assert opened == table.selected_rows() == [999_999]
+    assert opened == [table.current_row] == [999_999]
     assert 999_999 in asked and len(asked) < 200
 
 

@@ -137,7 +137,7 @@ class ResultsPage(Page):
             self.stale.setText("The links are out of date. Run the Sample page again. Signed releases still export.")
         elif linkage.is_current(Stage.READ):
             why = "The links are out of date." if linkage.is_stale(Stage.SAMPLE) else "There are no links yet."
-            self.cover(f"{why} Run the sampler first.", "Go to Sample", lambda: self.workspace.go_to("sample"))
+            self.cover(why, "Run the sampler", lambda: self.workspace.go_to("sample", "run"))
         else:
             self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
 

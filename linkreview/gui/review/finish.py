@@ -29,7 +29,7 @@ class FinishCard(Card):
     def __init__(self) -> None:
         super().__init__()
         self.heading, self.detail = Label(role="title"), Label(role="muted", wrap=True)
-        self.elsewhere = Label(role="warning", wrap=True)
+        self.elsewhere = Label("Other pairs are out in batches. Merge those on the Team tab.", "warning", wrap=True)
         for label in (self.heading, self.detail, self.elsewhere):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.buttons = {name: button(text, partial(self.opened.emit, name)) for name, text in _OTHER_LISTS.items()}
@@ -41,8 +41,8 @@ class FinishCard(Card):
     def show_finished(self, desk: Desk) -> None:
         ledger = desk.ledger
         self.say(*wording.finished(desk))
-        if isinstance(desk.bench, ProjectBench) and desk.view.name == ListName.QUEUE and desk.bench.away.any():
-            self.elsewhere.setText("Other pairs are out in batches. Merge them on the Team tab when they come back.")
+        away = isinstance(desk.bench, ProjectBench) and desk.bench.away.any()
+        self.elsewhere.setVisible(bool(away) and desk.view.name == ListName.QUEUE)
         worth_opening = {
             ListName.QUEUE: True,
             ListName.UNSURE: bool(ledger.waiting("unsure")),
@@ -55,5 +55,5 @@ class FinishCard(Card):
     def say(self, heading: str, detail: str = "") -> None:
         self.heading.setText(heading)
         self.detail.setText(detail)
-        self.elsewhere.clear()
+        self.elsewhere.hide()
         self._ways_on.hide()

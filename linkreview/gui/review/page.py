@@ -99,9 +99,7 @@ class ReviewPage(Page):
                 else "Nothing has a probability yet"
             )
             kept = " Your decisions are kept." if linkage.log else ""
-            self.cover(
-                f"{why}, so there is nothing to review.{kept}", "Go to Sample", lambda: self.workspace.go_to("sample")
-            )
+            self.cover(f"{why}, so there is nothing to review.{kept}", "Run the sampler", self._sample)
         elif linkage.comparison is None:
             self.cover("Preparing the comparisons…")
             if not jobs.busy:
@@ -170,6 +168,9 @@ class ReviewPage(Page):
             self.checker = None
             self._turned()
             self.refresh()
+
+    def _sample(self) -> None:
+        self.workspace.go_to("sample", "run" if self.linkage.is_current(Stage.READ) else None)
 
     def _prepare(self) -> None:
         self._prepared = True

@@ -59,4 +59,6 @@ def finished(desk: Desk) -> tuple[str, str]:
     if name == ListName.AUDIT:
         return "Your part of the audit is done", "The Audit tab has the precision and the recall."
     heading = "The queue is done" if name == ListName.QUEUE else "Nothing is left in this list"
+    if not ledger.actions and name == ListName.QUEUE:
+        return "Nothing here needs a decision", "To look at more pairs, widen the review band on the Band tab."
     return heading, " ".join([*left, "Everything is saved, and undo still works."])
