@@ -37,9 +37,9 @@ def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, le
     inexact = (agreement == Agreement.CLOSE) | (agreement == Agreement.DIFFERENT)
     apart = np.zeros(len(levels), bool)
     if (name := _most_varied(fields, *_NAME_KINDS)) is not None:
-        two_valued = [n for n, field in enumerate(fields) if field.kind == "code" and len(field.values.texts) == 3]
+        sexes = [n for n, field in enumerate(fields) if _is_like_sex(field)]
         apart |= _two_names(fields[name], pairs, levels[:, name])
-        apart |= inexact[:, name] & inexact[:, two_valued].any(axis=1)
+        apart |= (agreement[:, name] != Agreement.SAME) & inexact[:, sexes].any(axis=1)
     if (born := _most_varied(fields, *_BIRTH_KINDS)) is not None:
         against = inexact[:, born] & (model.field_weights(levels)[:, born] < 0)
         gap = _years_apart(fields[born], pairs)
@@ -61,6 +61,12 @@ def without_kinds_of_one_person(comparison: Comparison, model: LinkModel) -> Lin
     if name is not None and born is not None:
         one_person |= shared[:, name] & shared[:, born]
     return replace(model, kind_shapes=model.kind_shapes[~one_person], kind_shares=model.kind_shares[~one_person])
+
+
+def _is_like_sex(field: EncodedField) -> bool:
+    """Two codes, apart from a few strays."""
+    counts = np.sort(np.bincount(field.values.a[0])[1:]) if field.kind == "code" else np.empty(0)
+    return len(counts) > 1 and bool(counts[-2:].sum() > 0.95 * counts.sum())
 
 
 def _most_varied(fields: tuple[EncodedField, ...], *kinds: str) -> int | None:

@@ -38,8 +38,8 @@ class Score:
 
 
 def is_true(a: Ints, b: Ints, truth: Ints) -> Flags:
-    """Which of these pairs of rows are among the (n, 2) true ones."""
-    return np.isin(pair_keys(a, b), pair_keys(truth[:, 0], truth[:, 1]))
+    """Which of these distinct pairs of rows are among the (n, 2) true ones."""
+    return np.isin(pair_keys(a, b), pair_keys(truth[:, 0], truth[:, 1]), assume_unique=True)
 
 
 def score_links(a: Ints, b: Ints, truth: Ints) -> Score:

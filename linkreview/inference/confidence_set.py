@@ -69,7 +69,7 @@ def confidence_set(close: ClosePairs, error_rate: float) -> ConfidenceSet:
 
 
 def membership(close: ClosePairs, bounds: ConfidenceSet, a: Ints, b: Ints) -> Membership:
-    left_out = int((~np.isin(pair_keys(*close.unique_pairs.T), pair_keys(a, b))).sum())
+    left_out = int((~np.isin(pair_keys(*close.unique_pairs.T), pair_keys(a, b), assume_unique=True)).sum())
     far = int((~close.are_close(a, b)).sum())
     excluded = int(close.disagree_everywhere(a, b).sum())
     inside = left_out <= bounds.most_left_out and far <= bounds.most_far and not (excluded and bounds.excludes)

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from linkreview.core.arrays import Ints, Texts
+from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.linkage.moves import Moves
 from linkreview.records.pairs import read_pairs
@@ -47,7 +48,8 @@ class GivenPairs:
         found = read_pairs(path, a, b)
         if found.total and not len(found.rows):
             raise InputError(" ".join([*found.warnings, "No pair is left. Check the ids, and the id columns chosen."]))
-        pairs = np.unique(found.rows, axis=0)
+        keys = np.sort(pair_keys(*found.rows.T))
+        pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], 1 << 32)).astype(np.int32)
         given = cls(path.absolute(), a.keys(pairs[:, 0]), b.keys(pairs[:, 1]), tuple(found.warnings), token)
         given._found[a] = pairs
         return given

@@ -151,6 +151,10 @@ def _read(state: State, sides: Sequence[Side], progress: Progress) -> State:
     started = time.perf_counter()
     unread = [side for side in sides if state.file(side) and not state.read(side)]
     sources = list(progress.map(lambda side: _source(state, side, progress), unread))
+    if unread:
+        from linkreview.records.arrow import release_memory
+
+        release_memory()
     for side, source in zip(unread, sources, strict=True):
         state = with_source(state, side, source, of_side(state.chosen, side), _since(started) / len(unread))
     return state

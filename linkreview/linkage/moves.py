@@ -114,7 +114,7 @@ def _by_values(before: Table, after: Table, prints_before: Hashes, prints_after:
     place = np.searchsorted(prints_after[order_after], prints_before) + repeat
     found = order_after[np.minimum(place, len(after) - 1)]
     partners = np.where((place < len(after)) & (prints_after[found] == prints_before), found, _GONE)
-    gone, come = np.flatnonzero(partners == _GONE), np.setdiff1d(np.arange(len(after)), partners)
+    gone, come = np.flatnonzero(partners == _GONE), np.delete(np.arange(len(after)), partners[partners != _GONE])
     if len(gone) and len(come):
         left, right = _nearly_the_same(before.take(gone), after.take(come))
         partners[gone[left]] = come[right]

@@ -69,3 +69,11 @@ def to_column(cells: pa.ChunkedArray | pa.Array) -> Column:
 
 def trimmed(cells: pa.Array) -> pa.Array:
     return pc.utf8_trim(cells, _PADDING)
+
+
+def release_memory() -> None:
+    """pyarrow would keep the memory that reading a large file took, and nothing later uses it.
+
+    It has little effect while another file is still being read.
+    """
+    pa.default_memory_pool().release_unused()

@@ -18,6 +18,7 @@ from linkreview.settings.files import DateOrder
 
 ORDER_NAMES: dict[DateOrder, str] = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 _LONGEST = 48
+_PLAIN = "0123456789-/. "
 _TO_SHAPE = str.maketrans("012345678", "999999999")
 # Chinese, Japanese and Korean put a word after the year, the month and the day.
 _WESTERN = WESTERN_DIGITS | str.maketrans("年月日년월일–", "-------")
@@ -64,7 +65,7 @@ class ParsedDates:
 
 def read_dates(values: Texts | Sequence[str], order: DateOrder | None = None) -> ParsedDates:
     """Read the distinct values of one column. Unless it is given, the order is settled from all of them."""
-    texts = np.array([_legible(value) for value in values], dtype=object)
+    texts = np.array(list(map(_legible, values)), dtype=object)
     parts = _all_readings(texts)
     valid = possible(*parts)
     chosen = ORDERS.index(order) if order else int(np.argmax(valid.sum(axis=1)))
@@ -116,15 +117,15 @@ def month_number(text: str) -> int:
 def _legible(value: str) -> str:
     if not value.isascii():
         value = value.translate(_WESTERN).strip(" -")
-    if len(value) == 10 and _MISREAD.fullmatch(value):
-        return value.translate(_LOOK_ALIKES)
-    return value if len(value) <= _LONGEST else ""
+    if len(value) == 10 and value.strip(_PLAIN) and _MISREAD.fullmatch(value):
+        value = value.translate(_LOOK_ALIKES)
+    return value.replace("\n", " ") if len(value) <= _LONGEST else ""
 
 
 def _all_readings(texts: Texts) -> Ints:
     """(part, order, value): the year, month and day of every value under each order."""
     parts = np.zeros((3, len(ORDERS), len(texts)), np.int32)
-    shapes = Column.of(text.translate(_TO_SHAPE) for text in texts)
+    shapes = Column.of("\n".join([*texts, ""]).translate(_TO_SHAPE).split("\n")[:-1])
     by_shape = np.argsort(shapes.codes, kind="stable")
     stops = np.cumsum(shapes.counts()).tolist()
     for shape, start, stop in zip(shapes.values, [0, *stops], stops, strict=False):

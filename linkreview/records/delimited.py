@@ -16,6 +16,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.records import arrow, limits, outline
 from linkreview.records.formulas import unescaped
+from linkreview.records.numbers import stripped
 from linkreview.records.source import Source, Understood
 from linkreview.records.table import Column, Table
 from linkreview.records.text import count_lines
@@ -229,6 +230,6 @@ def _as_table(rows: list[list[str]]) -> pa.Table:
 
 def _column(cells: pa.ChunkedArray) -> Column:
     column = arrow.to_column(cells)
-    if any(pc.any(pc.starts_with(cells, guard)).as_py() for guard in ("'", '="')):
-        return column.mapped(map(unescaped, column.values))
-    return column
+    if not any(pc.any(pc.starts_with(cells, guard)).as_py() for guard in ("'", '="')):
+        return column
+    return stripped(column.mapped(map(unescaped, column.values if column.padded is None else column.padded)))

@@ -21,7 +21,9 @@ class Lookup:
         texts = np.array(wanted, object)
         hashes = measured(hash, texts, np.int64)
         rows, seeking = np.full(len(texts), -1, np.int32), np.arange(len(texts))
-        places = np.searchsorted(self._hashes, hashes)
+        # Searching in order is several times faster.
+        order, places = np.argsort(hashes), np.empty(len(texts), np.int64)
+        places[order] = np.searchsorted(self._hashes, hashes[order])
         # More than one round is needed only where two texts share a hash.
         while len(seeking := seeking[places[seeking] < len(self._order)]):
             seeking = seeking[self._hashes[places[seeking]] == hashes[seeking]]

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyreadstat
 
 from linkreview.core.errors import InputError
@@ -54,7 +55,10 @@ def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progr
     columns = {}
     for name in about.column_names:
         progress.check()
-        column = _without_missing(typed_column(cells.pop(name)), about.missing_ranges.get(name, ()))
+        column = typed_column(cells.pop(name))
+        if about.readstat_variable_types.get(name) == "float":
+            column = column.mapped(map(_as_entered, column.values))
+        column = _without_missing(column, about.missing_ranges.get(name, ()))
         if name in reading.labelled and name in labels:
             column = column.mapped(labels[name].get(value, value) for value in column.values)
         columns[name] = column
@@ -65,6 +69,11 @@ def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progr
         declared_missing={name: tuple(map(_range_text, ranges)) for name, ranges in about.missing_ranges.items()},
     )
     return Source(Table(path.name, columns), understood)
+
+
+def _as_entered(number: str) -> str:
+    """Stata's usual type has so few digits that it holds 5.1 as 5.0999999."""
+    return as_text(float(str(np.float32(number)))) if "." in number else number
 
 
 def _without_missing(column: Column, ranges: list[dict[str, Any]]) -> Column:

@@ -162,3 +162,10 @@ def test_an_answer_lapses_when_its_record_changes(found):
         first.answer((0, 600), "reject", "ann")
         first.answer((10, 601), "reject", "ann")
         assert Duplicates(linkage, "a", find(changed)).answers == {(10, 601): "reject"}
+
+
+def test_a_twin_of_the_other_sex_with_no_first_name_is_not_merged(found):
+    file = found.records.source
+    twin = {"id": "twin", "first_name": "", "sex": next(sex for sex in file["sex"].values if sex != file["sex"][305])}
+    result = find(Table.of("f", {name: [*c.cells(), twin.get(name, c[305])] for name, c in file.columns.items()}))
+    assert cluster(result, 0.5)[-1] == len(file)

@@ -125,3 +125,9 @@ def test_a_frame_with_a_named_index_and_chosen_columns():
     assert cells(table_from_frame(frame, "a")) == CELLS
     source = source_from_frame(frame, "a", FileSettings(columns=("id", "born")))
     assert (list(source.table.columns), source.understood.all_columns) == (["id", "born"], tuple(CELLS))
+
+
+def test_a_short_float_of_stata_reads_as_it_was_entered(tmp_path):
+    numbers = pd.Series([5.1, 123456792, None], dtype="float32")
+    pd.DataFrame({"id": ["a", "b", "c"], "size": numbers}).to_stata(tmp_path / "a.dta", write_index=False)
+    assert read_table(tmp_path / "a.dta").table["size"].cells().tolist() == ["5.1", "123456792", ""]

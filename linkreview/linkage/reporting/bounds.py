@@ -142,7 +142,7 @@ def find_bounds(
         )
     if thinned := [results.name(side) for side, own in zip(SIDES, codes, strict=True) if looks_deduplicated(own)]:
         a, b, probability = results.likely_pairs
-        unique = np.isin(pair_keys(a, b), pair_keys(*close.unique_pairs.T))
+        unique = np.isin(pair_keys(a, b), pair_keys(*close.unique_pairs.T), assume_unique=True)
         withdrawn = asked.unique_pairs - probability[unique].sum() > asked.most_left_out
         safe = replace(safe, within_file_pairs=asked.unique_pairs) if withdrawn else safe
         cautions.append(

@@ -118,12 +118,11 @@ def open_desk(linkage: "Linkage", reviewer: str, view: View | None = None) -> De
 def band_costs(ready: Ready) -> BandCosts:
     fit, count, constraints = ready.fit, ready.blocks.candidates, ready.constraints
     a, b, probability = fit.a[:count], fit.b[:count], ready.probability
-    alone = fit.model.stands_alone(fit.patterns)[fit.pattern[:count]]
     # What awaits review under the narrowest band does so under any.
     narrowest = ready.settings.review.replace(low=0.5, high=0.5)
-    always = awaits(a, b, probability, alone, narrowest, constraints, ready.holds)
-    no_candidates = np.isin(pair_keys(*ready.holds.pairs.T), pair_keys(a, b), invert=True)
-    queued = np.concatenate([probability[always], np.zeros(no_candidates.sum())])
+    always = awaits(a, b, probability, ready.alone, narrowest, constraints, ready.holds)
+    not_candidates = len(ready.holds.pairs) - np.isin(pair_keys(a, b), pair_keys(*ready.holds.pairs.T)).sum()
+    queued = np.concatenate([probability[always], np.zeros(not_candidates)])
     return BandCosts(probability[constraints.open(a, b) & ~always], queued, len(constraints.accepted))
 
 
