@@ -9,12 +9,11 @@ from PySide6.QtTest import QTest
 from linkreview.compare.levels import Agreement
 from linkreview.core.resources import resource
 from linkreview.gui.application import Application
-from linkreview.gui.preferences import preferences
+from linkreview.gui.review.habits import remember_name
 from linkreview.gui.self_check import settle
 from linkreview.gui.theme import theme
 
 SIZE = (1366, 768)
-W0 = 5.5  # high enough for the large block to fall apart, so that the heatmap shows outlines
 
 
 def richest_case(desk, comparison):
@@ -40,9 +39,7 @@ def photograph(window):
     save("files")
     window.page.go.click()
     settle(window)
-    window.page.threshold.box.setValue(W0)
-    QTest.qWait(600)  # a typed threshold is kept once the keys have rested
-    window.page.map.show_contested()
+    QTest.qWait(300)  # the pairs in view are weighed once the heatmap has been still
     save("blocks")
     theme().use("dark")
     save("blocks-dark")
@@ -64,7 +61,7 @@ def main():
         window = Application().window
         window.resize(*SIZE)
         window.show()
-        preferences().setValue("review/reviewer", "demo")
+        remember_name("demo")
         window.start(demo=True)
         try:
             photograph(window)

@@ -54,7 +54,7 @@ class TracePlot(Plot):
             margin = (high - low) * 0.08 or 1.0
             self.setRange(xRange=(0, length), yRange=(low - margin, high + margin), padding=0)
             self.getAxis("bottom").setTicks(round_ticks(0, length * 0.97, 6))
-            self.getAxis("left").setTicks(round_ticks(low - margin, high + margin, 4))
+            self.getAxis("left").setTicks(round_ticks(low, high, 4))
 
     def restyle(self) -> None:
         super().restyle()
