@@ -5,7 +5,7 @@ import csv
 import json
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -15,6 +15,7 @@ from linkreview.core.errors import InputError
 if TYPE_CHECKING:
     from linkreview.core.progress import Progress
 
+Paths = Sequence[Path | None]
 MOST_WORKERS = 1024
 _SECONDS_BETWEEN_LINES = 5
 
@@ -59,12 +60,15 @@ def console_progress(workers: int | None = None) -> "Progress":
     return Progress(report, workers)
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+def check_outputs(tables: Paths, others: Paths, inputs: Paths) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input, a project or another."""
     from linkreview.export.outputs import Outputs
+    from linkreview.export.table_formats import writer_for
 
+    for path in filter(None, tables):
+        writer_for(path)
     guard, named = Outputs(inputs), set()
-    for path in filter(None, outputs):
+    for path in filter(None, [*tables, *others]):
         guard.check(path)
         if path.resolve() in named:
             raise InputError(f"{path} is named for two outputs. Give each a name of its own.")
@@ -100,8 +104,12 @@ def add_project(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT", type=Path, help="a .linkreview file")
 
 
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workers", metavar="N", type=_workers, help="cores to use (default: all)")
+
+
 def add_machine_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--workers", metavar="N", type=_workers, help="threads to use (default: one for each core)")
+    add_workers(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="compare the pairs on this Dask cluster")
 
 

@@ -3,7 +3,15 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import check_outputs, column_names, console_progress, json_text, positive_int, say, warn
+from linkreview.cli.common import (
+    add_workers,
+    check_outputs,
+    column_names,
+    console_progress,
+    json_text,
+    say,
+    warn,
+)
 
 _RULES = ("kept", "most_complete", "most_frequent", "most_recent")
 
@@ -28,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dated-by", metavar="COLUMN", help="the date that most_recent goes by")
     add("--summary", metavar="FILE.json", type=Path, help="write the counts")
     add("--seed", metavar="N", type=int, help="the seed of the random numbers (default: 1)")
-    add("--workers", metavar="N", type=positive_int, help="cores to use (default: all)")
+    add_workers(parser)
 
 
 def _rule(text: str) -> tuple[str, str]:
@@ -39,20 +47,17 @@ def _rule(text: str) -> tuple[str, str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    inputs, tables = [args.file, args.settings], [args.output, args.pairs, args.merged]
-    check_outputs([*tables, args.summary], inputs)
+    inputs = [args.file, args.settings]
+    check_outputs([args.output, args.pairs, args.merged], [args.summary], inputs)
 
     from linkreview.duplicates.clusters import cluster, pairs_table, surplus
     from linkreview.duplicates.finding import find_duplicates
     from linkreview.duplicates.merging import MergeRules, kept_rows, merge, way_back
     from linkreview.export.outputs import Outputs
-    from linkreview.export.tables import check_table_path
     from linkreview.linkage.unattended import overridden
     from linkreview.records.reading import read_table
     from linkreview.settings import Settings, checked, read_settings
 
-    for path in filter(None, tables):
-        check_table_path(path)
     settings = read_settings(args.settings) if args.settings else Settings()
     settings = checked(overridden(settings, args.id, None, args.seed))
     by_column = dict(args.rule)

@@ -16,9 +16,8 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.export.outputs import Outputs
     from linkreview.linkage.facade import Linkage
 
-    paths = link_files.named(args)
     with Linkage.open(args.project, read_only=True, for_review=False) as linkage:
-        check_outputs(paths, linkage.protected)
+        check_outputs([args.output, args.candidates], [args.summary], linkage.protected)
         ready = linkage.ready
         links = ready.links if args.include_unreviewed else ready.links.final()
         with Outputs(linkage.protected) as outputs:

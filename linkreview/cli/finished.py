@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from linkreview.cli.common import check_outputs, column_names
+from linkreview.cli.common import Paths, check_outputs, column_names
 
 if TYPE_CHECKING:
     from linkreview.core.progress import Progress
@@ -17,18 +17,13 @@ FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
 
 
 @contextmanager
-def opened(
-    project: Path, *outputs: Path | None, table: Path | None = None, writes: bool = False
-) -> Iterator["Results"]:
-    """The project's results, once the outputs are known to be safe to write. `table` is one more, in a table format."""
-    from linkreview.export.table_formats import writer_for
+def opened(project: Path, *outputs: Path | None, tables: Paths = (), writes: bool = False) -> Iterator["Results"]:
+    """The project's results, once the outputs are known to be safe to write. `tables` are more, in table formats."""
     from linkreview.linkage.facade import Linkage
     from linkreview.linkage.reporting.results import Results
 
-    if table:
-        writer_for(table)
     with Linkage.open(project, read_only=not writes, for_review=False) as linkage:
-        check_outputs([*outputs, table], linkage.protected)
+        check_outputs(tables, outputs, linkage.protected)
         yield Results(linkage)
 
 

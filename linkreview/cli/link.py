@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.settings import Settings, read_settings, to_toml
 
     inputs = [args.a, args.b, args.prior_links, args.settings, args.truth]
-    check_outputs([*link_files.named(args), args.save_settings], [*inputs, args.project])
+    check_outputs([args.output, args.candidates], [args.summary, args.save_settings], [*inputs, args.project])
     if args.project:
         from linkreview.store.project import check_place
 

@@ -20,15 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--summary", metavar="FILE.json", type=Path, help="write the figures of the run")
 
 
-def named(args: argparse.Namespace) -> list[Path | None]:
-    """The paths, once their formats are known to be writable."""
-    from linkreview.export.table_formats import writer_for
-
-    for path in filter(None, (args.output, args.candidates)):
-        writer_for(path)
-    return [args.output, args.candidates, args.summary]
-
-
 def write(
     args: argparse.Namespace,
     outputs: "Outputs",

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.linkage.state import Stage
 
     design = _design(args)
-    with opened(args.project, args.summary, table=args.output, writes=design is not None) as results:
+    with opened(args.project, args.summary, tables=[args.output], writes=design is not None) as results:
         linkage = results.linkage
         names = args.by_a or args.by_b
         groupings = [grouping(results, "a" if args.by_a else "b", name) for name in names] if names else None

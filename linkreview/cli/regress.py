@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.linkage.reporting.regression import fit_regression
     from linkreview.linkage.reporting.results import FEWEST_DRAWS
 
-    with opened(args.project, table=args.output) as results:
+    with opened(args.project, tables=[args.output]) as results:
         regression = fit_regression(
             results,
             "a" if args.response_a else "b",

@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.linkage.reporting.releases import differences, released_links, releases, releases_sheet
     from linkreview.linkage.state import Stage
 
-    with opened(args.project, args.differences, table=args.output) as results, Outputs() as outputs:
+    with opened(args.project, tables=[args.output, args.differences]) as results, Outputs() as outputs:
         linkage, progress = results.linkage, console_progress()
         number = args.number or len(releases(linkage))
         if not number and (args.output or args.differences):

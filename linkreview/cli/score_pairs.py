@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from linkreview.cli.common import check_outputs, console_progress, json_text, positive_int, say, show
+from linkreview.cli.common import add_workers, check_outputs, console_progress, json_text, say, show
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,18 +12,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("pairs", metavar="PAIRS.jsonl", type=Path, help="one pair of profiles a line")
     add("-o", "--output", metavar="SCORES", type=Path, required=True, help="one row a line, in order: score,match")
     add("--summary", metavar="FILE.json", type=Path, help="counts and, for labelled pairs, accuracy at each threshold")
-    add("--workers", metavar="N", type=positive_int, help="cores to use (default: all)")
+    add_workers(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs([args.output, args.summary], [args.pairs])
+    check_outputs([args.output], [args.summary], [args.pairs])
 
     from linkreview.duplicates.pairs import NO_LABEL, score_pairs
     from linkreview.evaluate.thresholds import across_thresholds
     from linkreview.export.outputs import Outputs
-    from linkreview.export.tables import check_table_path
 
-    check_table_path(args.output)
     progress = console_progress(args.workers)
     scored = score_pairs(args.pairs, progress)
     scores, labelled = scored.scores.round(6), scored.labels != NO_LABEL

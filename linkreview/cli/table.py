@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     if args.draws and args.kind != "draws":
         raise InputError("--draws is only for the table of draws. Leave it out.")
     progress = console_progress()
-    with opened(args.project, table=args.output) as results:
+    with opened(args.project, tables=[args.output]) as results:
         if args.kind == "joined":
             table = joined_table(results, args.columns_a, args.columns_b)
             say(f"Pairs that await review, and are left out: {len(results.accepted.awaiting):,}.")

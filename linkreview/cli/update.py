@@ -39,7 +39,6 @@ def run(args: argparse.Namespace) -> None:
     if not (args.a or args.b):
         raise InputError("No new file is named. Give --a FILE, --b FILE or both.")
     from linkreview.export.outputs import Outputs
-    from linkreview.export.table_formats import writer_for
     from linkreview.linkage.facade import Linkage
     from linkreview.linkage.state import SIDES
 
@@ -47,9 +46,7 @@ def run(args: argparse.Namespace) -> None:
         if not args.preview:
             linkage.check_writable()
         protected = [*linkage.protected, args.a, args.b]
-        check_outputs([args.changes], protected)
-        if args.changes:
-            writer_for(args.changes)
+        check_outputs([args.changes], [], protected)
         ids = {side: names for side, names in zip(SIDES, (args.id_a, args.id_b), strict=True) if names}
         delivery = linkage.delivery(args.a, args.b, args.scheduler, ids=ids).run(console_progress(args.workers))
         with Outputs(protected) as outputs:

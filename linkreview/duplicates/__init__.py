@@ -1,0 +1,1 @@
+"""Duplicates within one file, and scores for given pairs."""

@@ -1,0 +1,1 @@
+"""Everything that is measured against a file of true links."""

@@ -1,0 +1,1 @@
+"""Tables, releases and the report, written whole or not at all."""

@@ -16,7 +16,7 @@ from linkreview.export.table_formats import Columns, writer_for
 _SQLITE = b"SQLite format 3\0"
 
 
-def check_output(path: Path) -> None:
+def _check_place(path: Path) -> None:
     """Refuse, before any long work, a place that cannot be written."""
     with _explained(path):
         if path.is_dir():
@@ -54,7 +54,7 @@ class Outputs:
     def check(self, path: Path) -> None:
         with _explained(path):
             self._check_unused(path)
-        check_output(path)
+        _check_place(path)
 
     def _check_unused(self, path: Path) -> None:
         if any(_same(path, other) for other in self._protected):

@@ -1,0 +1,1 @@
+"""The one-file project: documents, arrays and an append-only log."""

@@ -15,11 +15,11 @@ import msgspec
 
 from linkreview.core.errors import InputError
 from linkreview.store import codec, faults, schema
+from linkreview.store.connecting import checked_version, connect, is_project
 from linkreview.store.lock import Lock
 
 Entry = TypeVar("Entry")
 Kind = Literal["project", "batch"]
-BUSY_SECONDS = 10
 # Documents that another run can make again. Any other is someone's work.
 REPLACEABLE = ("linkage/", "view/")
 
@@ -48,7 +48,7 @@ class Project:
 
     @classmethod
     def in_memory(cls, kind: Kind = "project") -> Self:
-        connection = _connect(None)
+        connection = connect(None)
         schema.create(connection, kind)
         return cls(connection, None, None, "")
 
@@ -67,8 +67,8 @@ class Project:
         if not reason and not os.access(path, os.W_OK):
             reason = f"{path} is read-only. To change it, save a copy under another name."
         with faults.in_words(path), ExitStack() as on_failure:
-            connection = on_failure.enter_context(closing(_connect(path)))
-            version = _version(connection, path)
+            connection = on_failure.enter_context(closing(connect(path)))
+            version = checked_version(connection, path)
             lock = None
             if not reason:
                 try:
@@ -78,7 +78,7 @@ class Project:
                     reason = str(error)
             if version < schema.current_version():
                 if reason:
-                    original, connection = connection, _connect(None)
+                    original, connection = connection, connect(None)
                     with closing(original):
                         original.backup(connection)
                 with connection:
@@ -99,7 +99,7 @@ class Project:
             part.unlink(missing_ok=True)  # the lock is ours, so it was left by a process that was killed
             part.touch(0o600, exist_ok=False)
             on_failure.callback(part.unlink, missing_ok=True)
-            with closing(_connect(part)) as connection:
+            with closing(connect(part)) as connection:
                 connection.execute("PRAGMA journal_mode = MEMORY")  # a failure discards the whole file
                 with self._turn:
                     self._connection.backup(connection)
@@ -109,7 +109,7 @@ class Project:
             # A journal left by the file that is being replaced would be played back into the new one.
             real.with_name(f"{real.name}-journal").unlink(missing_ok=True)
             part.replace(real)
-            project = Project(_connect(path), path, lock, "")
+            project = Project(connect(path), path, lock, "")
             on_failure.pop_all()
         return project
 
@@ -267,25 +267,12 @@ def check_place(path: Path) -> None:
         _check_replaceable(path, "project")
 
 
-def _is_project(path: Path) -> bool:
-    """Whether the file is a project or a batch, whatever its name."""
-    if not path.is_file():
-        return False
-    # Asked through SQLite, because on POSIX closing the file by any other route drops this process's locks on it.
-    try:
-        with closing(sqlite3.connect(f"{_uri(path)}?immutable=1", uri=True)) as connection:
-            connection.execute("PRAGMA writable_schema = ON")  # read the header even of a file that was cut short
-            return bool(connection.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID)
-    except sqlite3.Error:
-        return False
-
-
 def _check_replaceable(path: Path, kind: Kind) -> None:
     """Only an empty file, or a project that holds no one's work, may be written over."""
     if not os.path.lexists(path) or (path.is_file() and path.stat().st_size == 0):
         return
     another_kind = InputError(f"{path} exists and is not a {kind}, so it will not be overwritten. Choose another name.")
-    if not _is_project(path):
+    if not is_project(path):
         raise another_kind
     if not os.access(path, os.W_OK):
         raise InputError(f"{path} is read-only, so it will not be overwritten. Choose another name.")
@@ -298,36 +285,3 @@ def _check_replaceable(path: Path, kind: Kind) -> None:
             raise InputError(
                 f"{path} holds review work or a release, so it will not be overwritten. Choose another name."
             )
-
-
-def _uri(path: Path) -> str:
-    # An empty authority makes a Windows share (//server/folder) part of the path, as SQLite requires.
-    uri = path.resolve().as_uri()
-    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
-
-
-def _connect(path: Path | None) -> sqlite3.Connection:
-    target = f"{_uri(path)}?mode=rw" if path else ":memory:"
-    connection = sqlite3.connect(target, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
-    with ExitStack() as on_failure:
-        on_failure.callback(connection.close)
-        for pragma in ("trusted_schema = OFF", "secure_delete = ON", "temp_store = MEMORY", "synchronous = EXTRA"):
-            connection.execute(f"PRAGMA {pragma}")
-        on_failure.pop_all()
-    return connection
-
-
-def _version(connection: sqlite3.Connection, path: Path) -> int:
-    application, version, page_bytes = (
-        connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version", "page_size")
-    )
-    if application != schema.APPLICATION_ID or version < 1:
-        raise faults.foreign(path)
-    if version > schema.current_version():
-        raise InputError(
-            f"{path} was saved by a newer version of linkreview (format {version}), and has not been changed. "
-            "Update linkreview to open it."
-        )
-    if path.stat().st_size % page_bytes:
-        raise faults.damaged(path)
-    return int(version)

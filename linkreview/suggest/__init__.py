@@ -1,0 +1,1 @@
+"""From two tables to settings, each with its reason."""
