@@ -33,6 +33,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workspace: Workspace | None = None
         self.pages: Pages | None = None
+        self._just_opened = False
         self.jobs = Jobs(self)
         self.notice = Notice()
         self.projects = Projects(self, self.jobs, self.notice)
@@ -127,8 +128,6 @@ class MainWindow(QMainWindow):
             self.notice.inform("New here? The demo links an invented census.", "Try the demo", self.projects.demo)
 
     def _set_up(self) -> None:
-        from linkreview.linkage.state import Stage
-
         linkage = self.projects.linkage
         assert linkage
         self.workspace = Workspace(linkage, self.jobs)
@@ -142,8 +141,7 @@ class MainWindow(QMainWindow):
         self.pages.show()
         if linkage.read_only:
             self.notice.warn(linkage.read_only, "Save a copy…", self.projects.ask_to_save)
-        if linkage.is_current(Stage.FIT) and linkage.comparison is None:
-            self.jobs.run("Preparing the comparisons", linkage.job(Stage.COMPARE).run, linkage.adopt)
+        self._just_opened = True
         self._linkage_changed()
         self.pages.go_to(self.pages.name)
 
@@ -167,7 +165,18 @@ class MainWindow(QMainWindow):
         assert self.pages
         self.step_bar.steps[self.pages.name].setChecked(True)
         self._view_saver.start()
+        if self._just_opened and self.page:
+            self._just_opened = False
+            self._prepare_comparisons(self.page)
         self._follow()
+
+    def _prepare_comparisons(self, page: Page) -> None:
+        """Only once the first page is there, as building it beside this work stalls the window. It may have begun."""
+        from linkreview.linkage.state import Stage
+
+        linkage = page.linkage
+        if linkage.is_current(Stage.FIT) and linkage.comparison is None and not self.jobs.busy:
+            self.jobs.run("Preparing the comparisons", linkage.job(Stage.COMPARE).run, linkage.adopt)
 
     def _save_view(self) -> None:
         if self.pages and not self.projects.busy:
