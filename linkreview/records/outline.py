@@ -10,9 +10,12 @@ from linkreview.records.source import Skipped
 Row = Sequence[str]
 SAMPLE_ROWS = 200
 
+_NOTE = re.compile(r"\W*(?:notes?|sources?|quelle|anmerkung|fuente|źródło)\s*:", re.IGNORECASE)
 _FOOTER = re.compile(
-    r"\W*(?:(?:grand |sub)?totals?|totaal|totale|sum|summe|gesamt|insgesamt|count|n\s*=|notes?\s*:|sources?\s*:|quelle"
-    r"|end of|eof$|trailer$|generated|exported|printed|page \d|\d[\d,. ]* (?:rows?|records?))(?!\w)",
+    r"\W*(?:(?:grand |sub)?totals?|totaal|totale|totalt|gesamt|insgesamt|razem|celkem|toplam|итого|всего|المجموع|[合总總][计計]"
+    # These are also names, so no other word may follow them.
+    r"|(?:sum|summe|suma|count)(?=[\W\d]*$| of )"
+    r"|n\s*=|end of|eof$|trailer$|generated|exported|printed|page \d|\d[\d,. ]* (?:rows?|records?))(?!\w)",
     re.IGNORECASE,
 )
 _COMMON_NAME = re.compile(r"(.*[_ ])?id|\w*[_ ]?name|sex|age|dob", re.IGNORECASE)
@@ -61,7 +64,10 @@ def _is_header_under(above: Sequence[Row], row: Row, below: Sequence[Row]) -> bo
 
 
 def looks_like_record(row: Row, below: Sequence[Row]) -> bool | None:
-    """Whether the row has a number or date wherever the rows below do. None if they are all words."""
+    """Whether the row has a number or date wherever the rows below do.
+
+    If they are all words, it is a record if most of its words recur under it, and otherwise None: there is no telling.
+    """
     if any(_COMMON_NAME.fullmatch(cell.strip()) for cell in row):
         return False
     numeric = []
@@ -69,7 +75,13 @@ def looks_like_record(row: Row, below: Sequence[Row]) -> bool | None:
         cells = [other[place].strip() for other in below if place < len(other) and other[place].strip()]
         if cell.strip() and cells and sum(bool(_NUMBER_OR_DATE.fullmatch(c)) for c in cells) > 0.8 * len(cells):
             numeric.append(bool(_NUMBER_OR_DATE.fullmatch(cell.strip())))
-    return all(numeric) if numeric else None
+    if numeric:
+        return all(numeric)
+    others = [other for other in below if other != row]
+    recurring = sum(
+        bool(cell) and any(cell in other[place : place + 1] for other in others) for place, cell in enumerate(row)
+    )
+    return True if 2 * recurring > len(row) else None
 
 
 def is_units(row: Row) -> bool:
@@ -100,7 +112,7 @@ def count_footer(last_rows: Sequence[Row], width: int, footer_rows: int | None =
 def _is_total(row: Row, width: int) -> bool:
     label, *figures = (cell.strip() for cell in row if cell.strip())
     if not _FOOTER.match(label):
-        return False
+        return bool(_NOTE.match(label))
     return all(_NUMBER_OR_DATE.fullmatch(cell) for cell in figures) or (
         ":" in label and len(figures) == 1 and width > 2
     )

@@ -248,3 +248,18 @@ def test_csv_needs_no_pandas(tmp_path):
         "sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("name,age\nAnn,3\nSum Wong,44\nCount Basie,70\n", ["Ann", "Sum Wong", "Count Basie"]),
+        ("name,age\nAnn,3\nCount: 1\n", ["Ann"]),
+        ("name,age\nAnn,3\n合计,1\n", ["Ann"]),
+        ("name,age\nAnn,3\n\nTotal: 1\nSource: the register, 2021, table 3\n", ["Ann"]),
+        ("Ann,F,Leeds\nBob,M,Leeds\nCara,F,Hull\n", ["Ann", "Bob", "Cara"]),
+    ],
+)
+def test_people_are_told_from_totals_notes_and_headers(tmp_path, text, names):
+    (tmp_path / "a.csv").write_text(text, "utf-8")
+    assert next(iter(read_table(tmp_path / "a.csv").table.columns.values())).cells().tolist() == names
