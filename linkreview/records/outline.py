@@ -12,9 +12,10 @@ SAMPLE_ROWS = 200
 
 _NOTE = re.compile(r"\W*(?:notes?|sources?|quelle|anmerkung|fuente|źródło)\s*:", re.IGNORECASE)
 _FOOTER = re.compile(
-    r"\W*(?:(?:grand |sub)?totals?|totaal|totale|totalt|gesamt|insgesamt|razem|celkem|toplam|итого|всего|المجموع|[合总總][计計]"
+    r"\W*(?:(?:grand |sub)?totals?|totaal|totale|totalt|gesamt|insgesamt|razem|celkem|toplam"
+    r"|итого|всего|المجموع|[合总總][计計]"
     # These are also names, so no other word may follow them.
-    r"|(?:sum|summe|suma|count)(?=[\W\d]*$| of )"
+    r"|(?:sum|summe|count)(?=[\W\d]*$| of )"
     r"|n\s*=|end of|eof$|trailer$|generated|exported|printed|page \d|\d[\d,. ]* (?:rows?|records?))(?!\w)",
     re.IGNORECASE,
 )
