@@ -41,9 +41,6 @@ class Blocks:
         block = np.argmax(self.size_a + self.size_b)
         return int(self.size_a[block]), int(self.size_b[block])
 
-    def pairs_of(self, block: int) -> Ints:
-        return np.flatnonzero(self.block == block)
-
 
 def make_blocks(fit: Fit, w0: float) -> Blocks:
     candidates = int(np.count_nonzero((fit.pattern_weights > w0)[fit.pattern]))

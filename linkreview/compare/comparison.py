@@ -23,7 +23,7 @@ NO_MEMO: Levels = np.zeros((0, 0), np.uint8)
 
 @dataclass(frozen=True, eq=False)
 class EncodedField:
-    """`crossed` holds the hashes of each record's value in the field that this one swaps with, for A and for B."""
+    """`crossed` holds, for A and for B, each record's swap keys in this field and in the one that it swaps with."""
 
     settings: Field
     values: Values
@@ -68,11 +68,7 @@ class EncodedField:
             # Taking 1 away wraps "missing" round to the worst, so the best level is the least.
             result[some] = np.minimum(result[some] - np.uint8(1), other - np.uint8(1)) + np.uint8(1)
         if self.crossed:
-            self.matcher.mark_swaps(self._hashes_a, self.crossed[1], a, b, self._first_weak_level, result)
-
-    @cached_property
-    def _hashes_a(self) -> Ints:
-        return self.values.hashes[self.values.a[0]]
+            self.matcher.mark_swaps(*self.crossed, a, b, self._first_weak_level, result)
 
     @cached_property
     def _first_weak_level(self) -> int:
@@ -83,7 +79,7 @@ class EncodedField:
         """What these records are blocked on: the hash of their value or of a part of it, 0 if there is none."""
         codes = (self.values.a if side == "a" else self.values.b)[0].take(rows)
         if part == "either_order" and self.crossed:
-            own, other = self.values.hashes[codes], self.crossed[side == "b"][rows]
+            own, other = self.crossed[side == "b"][rows].T
             return combined(np.minimum(own, other), np.maximum(own, other))
         if part and part not in self.part_hashes:
             self.part_hashes[part] = hashes(comparator_of(self.settings).keys[part](self.values.texts))

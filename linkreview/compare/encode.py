@@ -7,7 +7,7 @@ import numpy as np
 from linkreview.compare.comparators import comparator_of, levels_of
 from linkreview.compare.comparators.quantities import suggested_cuts
 from linkreview.compare.comparison import NO_MEMO, Comparison, EncodedField
-from linkreview.compare.matcher import build_matcher
+from linkreview.compare.matcher import build_matcher, swap_keys
 from linkreview.compare.scale import build_scale, frequency_bands
 from linkreview.compare.shifts import learned_shift, plain_pairs
 from linkreview.compare.values import Values, read_values
@@ -114,5 +114,8 @@ def _encoded(field: Field, values: dict[str, Values], by_frequency: bool) -> Enc
     memo = np.zeros(own.memo_shape, np.uint8) if np.prod(own.memo_shape) <= _SMALL_MEMO else NO_MEMO
     encoded = EncodedField(field, own, scale, matcher, memo)
     if other := values.get(field.swaps_with or ""):
-        encoded = replace(encoded, crossed=(other.hashes[other.a[0]], other.hashes[other.b[0]]))
+        keys, other_keys = swap_keys(own.texts, own.hashes), swap_keys(other.texts, other.hashes)
+        a = np.column_stack([keys[own.a[0]], other_keys[other.a[0]]])
+        b = np.column_stack([keys[own.b[0]], other_keys[other.b[0]]])
+        encoded = replace(encoded, crossed=(a, b))
     return encoded

@@ -54,12 +54,19 @@ class Matcher:
         numbers, vectors = (array[values] if len(array) else array for array in (self.numbers, self.vectors))
         return replace(self, facts=facts, characters=characters, members=members, numbers=numbers, vectors=vectors)
 
-    def mark_swaps(self, hashes_a: Ints, hashes_b: Ints, a: Ints, b: Ints, weak: int, result: Levels) -> None:
+    def mark_swaps(self, keys_a: Ints, keys_b: Ints, a: Ints, b: Ints, weak: int, result: Levels) -> None:
         """Give the swapped level, the last but one, to pairs at level `weak` or worse where A's value is B's other one.
 
-        The other field of the two looks the other way, so each crossing is counted once.
+        The keys are (records, 2) of `swap_keys`: this field's, then the other's. The other field looks the other way,
+        so each crossing counts once. If that one is exact, this one need only start alike, which allows for a typo.
         """
-        _mark_swaps(hashes_a, hashes_b, a, b, weak, int(self.outcomes[-2, 0]), result)
+        _mark_swaps(keys_a, keys_b, a, b, weak, int(self.outcomes[-2, 0]), result)
+
+
+def swap_keys(texts: Sequence[str], text_hashes: Ints) -> Ints:
+    """The hashes, with each text's first two characters in the lowest two bytes; 0 for a blank."""
+    starts = np.array(texts, "S2").view("<u2")
+    return text_hashes & ~0xFFFF | starts
 
 
 def build_matcher(levels: Sequence[Level], features: Features, bands: Ints, outcomes: Levels) -> Matcher:
@@ -138,9 +145,11 @@ def _mark_letters(characters: Ints, starts: Ints, letters: Ints) -> None:
 
 
 @kernel
-def _mark_swaps(hashes_a: Ints, hashes_b: Ints, a: Ints, b: Ints, weak: int, swapped: int, result: Levels) -> None:
+def _mark_swaps(keys_a: Ints, keys_b: Ints, a: Ints, b: Ints, weak: int, swapped: int, result: Levels) -> None:
     for pair in range(len(result)):
-        if hashes_a[np.uint32(a[pair])] == hashes_b[np.uint32(b[pair])] and result[pair] >= weak:
+        x, y = np.uint32(a[pair]), np.uint32(b[pair])
+        apart = keys_a[x, 0] ^ keys_b[y, 1]
+        if apart & 0xFFFF == 0 and result[pair] >= weak and (apart == 0 or keys_a[x, 1] == keys_b[y, 0]):
             result[pair] = swapped
 
 

@@ -56,7 +56,8 @@ def build_scale(levels: Sequence[Level], band_masses: Floats) -> tuple[Scale, Le
     for number, level in enumerate(levels):
         if level.banded and bands > 1:
             outcomes[number] = len(rows) + np.arange(bands)
-            named = zip((f"{level.name} ({word})" for word in _BAND_NAMES[bands]), band_masses, strict=True)
+            of = "" if level.agreement == Agreement.SAME else " value"
+            named = zip((f"{level.name} ({word}{of})" for word in _BAND_NAMES[bands]), band_masses, strict=True)
         else:
             outcomes[number] = len(rows)
             named = zip([level.name], [1.0], strict=True)

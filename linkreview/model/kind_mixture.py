@@ -42,15 +42,15 @@ def heavily_against(layout: Layout, m: Floats, u: Floats) -> Flags:
     return layout.base_totals(m) < _HEAVILY_AGAINST * layout.base_totals(u)
 
 
-def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats) -> tuple[Floats, Floats]:
+def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats, personal: Flags) -> tuple[Floats, Floats]:
     """The kinds' shapes, and (kinds, files) of their pairs.
 
     Kinds are added one at a time, each from a sort of pair that is too common to be explained so far. Each must keep
-    plainly disagreeing in a telling field, so that it can neither take in duplicates nor, later, true links.
+    plainly disagreeing in a telling field that is `personal`, so that it takes in neither duplicates nor true links.
     """
     telling = telling_fields(layout, u)[layout.field]
     alike = telling & (layout.same | (layout.agreement == Agreement.CLOSE) & (u < _TELLING / 10))
-    against = telling & heavily_against(layout, m, u)
+    against = telling & personal[layout.field] & heavily_against(layout, m, u)
     counts = pairs.by_file.sum(axis=0)
     importance = counts * np.exp(np.minimum(layout.total(pairs.patterns, -np.log(u) * alike) / 3, 12))
     some, stands_for = thinned(importance * (counts > 1.2 * pairs.by_chance), _MOST_PATTERNS)

@@ -81,7 +81,10 @@ def _learned_kinds(
     expected = [file.all_pairs * np.exp(file.strangers.log_density(plain, patterns)) for file in found]
     margins = np.array([file.strangers.margins for file in found])
     pairs = WithinPairs(patterns, counts, np.sum(expected, axis=0) + 1e-300, sum(file.all_pairs for file in found))
-    shapes, sizes = fit_kinds(plain, pairs, sums_by(layout.base, m), margins.mean(axis=0))
+    # Someone with another address or family name may just have moved or married. Without names, any field will do.
+    kinds = [field.kind for field in files[0].fields]
+    personal = np.isin(kinds, [*_OWN, "number"]) | ~np.isin(kinds, _OWN).any()
+    shapes, sizes = fit_kinds(plain, pairs, sums_by(layout.base, m), margins.mean(axis=0), personal)
     chance = sizes @ margins / sizes.sum(axis=1, keepdims=True)
 
     # What a kind has beyond chance in its own file is shared, and so falls in the bands as records do. The rest falls

@@ -28,6 +28,7 @@ _SHORTEST = (1e7, 6 * BATCH, 20 * BATCH)
 _USUAL = (1.8e7, 6 * BATCH, 100 * BATCH)
 _LONGEST = (5e8, 32 * BATCH, 250 * BATCH)
 _WORK_PER_BATCH = 1e7
+_FEWEST_BATCHES = 4
 # Chains that are this far apart have not forgotten where they started, and all their sweeps so far are burn-in.
 _DRIFTING_RHAT = 1.3
 
@@ -40,8 +41,16 @@ _SECONDS_PER_PAIR_ARRANGED = 6e-7
 class Run:
     """Chains, their traces, and running sums of the batches since burn-in."""
 
-    def __init__(self, chains: list[Chain], before: Traces | None, progress: Progress, watch: Watcher | None) -> None:
+    def __init__(
+        self,
+        chains: list[Chain],
+        before: Traces | None,
+        progress: Progress,
+        watch: Watcher | None,
+        enough: Callable[[], bool] | None = None,
+    ) -> None:
         self.chains = chains
+        self._enough = enough
         self._progress = progress
         self._watch = watch
         self._values = np.stack([*before.named().values()]) if before else np.empty((3, len(chains), 0))
@@ -57,6 +66,12 @@ class Run:
     def mean_weights(self) -> Floats:
         return np.asarray(self._weights) / (self.sweeps * len(self.chains))
 
+    @property
+    def stopped(self) -> bool:
+        """Whether the caller has had enough, and there are batches enough since burn-in to estimate from."""
+        past_burn_in = self._values.shape[2] > self._burn_in
+        return past_burn_in and self._batches >= _FEWEST_BATCHES and bool(self._enough and self._enough())
+
     def burn_in(self, sweeps: int, batch: int) -> None:
         """Run on, and count every sweep so far as burn-in."""
         self._burn_in = self._values.shape[2] + sweeps
@@ -65,6 +80,8 @@ class Run:
 
     def advance(self, sweeps: int, batch: int, what: str, goal: int | None) -> None:
         for size in _split(sweeps, batch):
+            if self.stopped:
+                break
             self._progress.report(what, self.sweeps / goal if goal else None)
             self._add_batch(size)
             if self._watch:
@@ -105,17 +122,20 @@ def sample(
     progress: Progress,
     watch: Watcher | None = None,
     earlier: Posterior | None = None,
+    enough: Callable[[], bool] | None = None,
 ) -> Posterior:
     """With `earlier`, a run on the same blocks, its chains go on for as long again.
 
     If the decisions or the number of chains have changed since, its draws no longer apply and a new run is made.
+    Once `enough()` is true the run ends early, with what it has drawn.
     """
     progress.report("Arranging the blocks")
     problem = Problem.of(fit, blocks.candidates, constraints, progress)
     plan = settings.sampler
     if earlier and not (earlier.traces.chains == plan.chains and _same(earlier.constraints, constraints)):
         earlier = None
-    run = Run(_start_chains(problem, settings, earlier, progress), earlier.traces if earlier else None, progress, watch)
+    chains = _start_chains(problem, settings, earlier, progress)
+    run = Run(chains, earlier.traces if earlier else None, progress, watch, enough)
     batch = BATCH * int(np.clip(_WORK_PER_BATCH / BATCH / max(problem.work, 1), 1, 4))
     if not earlier:
         run.burn_in(_BURN_IN if plan.burn_in is None else plan.burn_in, batch)
@@ -155,7 +175,7 @@ def _run_until_steady(run: Run, work: float, batch: int, may_discard: bool) -> N
     if may_discard and Diagnostics.of(run.traces).max_rhat > _DRIFTING_RHAT:
         run.burn_in(0, batch)
         run.advance(shortest, batch, "Sampling links", shortest)
-    while run.sweeps < longest:
+    while run.sweeps < longest and not run.stopped:
         diagnostics = Diagnostics.of(run.traces)
         if diagnostics.ample or (diagnostics.converged and run.sweeps >= usual):
             break
@@ -169,10 +189,11 @@ def _summarise(problem: Problem, run: Run, constraints: Constraints, earlier: Po
     weights = fit.pattern_weights.astype(np.float64)
     weights[problem.patterns] = run.mean_weights
     if earlier:
-        # The two runs are equally long.
-        error = np.maximum(np.hypot(error, earlier.error), np.abs(probability - earlier.probability)) / 2
-        probability = (probability + earlier.probability) / 2
-        weights = (weights + earlier.held_weights) / 2
+        new = run.sweeps / traces.sweeps
+        old, apart = 1 - new, np.abs(probability - earlier.probability)
+        error = np.maximum(np.hypot(new * error, old * earlier.error), math.sqrt(new * old) * apart)
+        probability = new * probability + old * earlier.probability
+        weights = new * weights + old * earlier.held_weights
     layout, contested = problem.layout, problem.contested
     room = np.ones(len(layout.node_start) - 1)
     probability[contested] = make_coherent(layout.u, layout.v, probability[contested], error[contested], room)

@@ -34,7 +34,7 @@ def test_blocks_and_curves_match_networkx_at_every_threshold(fit):
     for w0 in [*fit.pattern_weights, *(fit.pattern_weights - 0.5), fit.floor]:
         expected, blocks, step = components(fit, w0), make_blocks(fit, w0), found.step(w0)
         sizes, above = [len(nodes) for nodes in expected], fit.weights > w0
-        members = [blocks.pairs_of(block) for block in range(blocks.count)]
+        members = [np.flatnonzero(blocks.block == block) for block in range(blocks.count)]
         assert {frozenset([*fit.a[pairs], *(fit.b[pairs] + fit.n_a)]) for pairs in members} == set(expected)
         assert sum(blocks.largest) == found.largest_size[step] == max(sizes, default=0)
         assert found.candidates[step] == blocks.candidates == above.sum()

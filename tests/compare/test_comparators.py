@@ -113,9 +113,10 @@ def test_edit_counts_match_rapidfuzz():
     assert np.array_equal(comparison.levels(*every_pair(comparison))[:, 0], expected)
 
 
-def test_swapped_names_are_not_two_disagreements():
+@pytest.mark.parametrize("given", ["Rubeus", "Rubues"])
+def test_swapped_names_are_not_two_disagreements(given):
     fields = field("given", "given_name", swaps_with="family"), field("family", "family_name", swaps_with="given")
-    a, b = {"given": ["Hagrid"], "family": ["Rubeus"]}, {"given": ["Rubeus"], "family": ["Hagrid"]}
+    a, b = {"given": ["Hagrid"], "family": ["Rubeus"]}, {"given": [given], "family": ["Hagrid"]}
     assert named_levels(compared(a, b, *fields), [0], [0]) == [["swapped with family", "swapped with given"]]
 
 

@@ -1,5 +1,6 @@
 """The Sample page."""
 
+import threading
 from functools import partial
 from typing import Any
 
@@ -41,11 +42,13 @@ class SamplePage(Page):
         self._shown: Posterior | None = None
         # The worker leaves its latest traces here and a timer draws them, so a fast run cannot flood the window.
         self._live: list[Traces] = []
+        self._enough = threading.Event()
         self._drawing = QTimer(self, interval=_LIVE_MS)
         self._drawing.timeout.connect(self._draw_live)
 
         self.start = button("Run", self._run, tip="Sample from the start, with the decisions made so far (Ctrl+R)")
         self.more = button("Run for longer", self._continue, tip="Let the same chains run for as long again")
+        self.stop = button("Stop here", self._stop, tip="Keep the sweeps so far. The run can be continued.")
         self.cancel = button("Cancel", self._cancel, tip="Drop this run")
         self.next = button("Review the close calls →", lambda: workspace.go_to("review"), "primary")
         self.header.addWidget(self.next)
@@ -60,7 +63,7 @@ class SamplePage(Page):
         self.links, self.doubtful = Figure("Expected links"), Figure("Close calls")
         boxes = (self.chains_box, self.burn_in_box, self.sweeps_box)
         settings = row(*(part for box in boxes for part in (Label(box.accessibleName(), "muted"), box)))
-        controls = column(settings, row(None, self.cancel, self.more, self.start), None)
+        controls = column(settings, row(None, self.stop, self.cancel, self.more, self.start), None)
         status = Card()
         figures = row((column(self.verdict, self.detail, None), 1), self.links, self.doubtful, controls)
         figures.setSpacing(28)
@@ -150,6 +153,8 @@ class SamplePage(Page):
                 box.setValue(box.minimum() if value is None else value)
             box.setEnabled(not running)
         self.cancel.setVisible(running)
+        self.stop.setVisible(running)
+        self.stop.setEnabled(not self._enough.is_set())
         self.start.setVisible(not running)
         self.start.setEnabled(not running)
         self.start.setText("Run again" if posterior else "Run")
@@ -189,11 +194,14 @@ class SamplePage(Page):
 
     def _run(self, earlier: Posterior | None = None) -> None:
         live = self._live = []
+        self._enough.clear()
 
         def watch(traces: Traces) -> None:
             live[:] = [traces]
 
-        job = self.linkage.job(Stage.SAMPLE, sampler=partial(sample, watch=watch, earlier=earlier))
+        job = self.linkage.job(
+            Stage.SAMPLE, sampler=partial(sample, watch=watch, earlier=earlier, enough=self._enough.is_set)
+        )
         started = self.run("Sampling", job.run, self.linkage.adopt, key=_SAMPLE, ended=self._drawing.stop)
         started.progressed.connect(self._show_progress)
         self._drawing.start()
@@ -202,6 +210,10 @@ class SamplePage(Page):
 
     def _continue(self) -> None:
         self._run(self.linkage.posterior)
+
+    def _stop(self) -> None:
+        self._enough.set()
+        self.stop.setEnabled(False)
 
     def _cancel(self) -> None:
         self.workspace.jobs.cancel(_SAMPLE)

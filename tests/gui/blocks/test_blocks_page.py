@@ -167,7 +167,7 @@ def test_outlines_are_the_blocks(page, rise):
 
 def test_a_click_opens_the_block_and_leads_to_review(page, qtbot):
     blocks, fit = page.linkage.blocks, page.linkage.fit
-    pairs = blocks.pairs_of(np.argmax(blocks.size_pairs))
+    pairs = np.flatnonzero(blocks.block == np.argmax(blocks.size_pairs))
     qtbot.mouseClick(page.map.heatmap.viewport(), LEFT, pos=centre_on(page, pairs[1]))
     assert page.tabs.currentWidget() is page.block
     assert (page.block.pairs.model().rowCount(), page.block.pairs.current_row) == (len(pairs), 1)

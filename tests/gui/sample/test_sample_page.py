@@ -70,6 +70,18 @@ def test_traces_are_live_and_a_long_run_can_be_cancelled(page, qtbot, settle):
     assert not page.cancel.isVisible()
 
 
+def test_a_run_that_is_stopped_is_kept_and_can_be_continued(page, qtbot, settle):
+    type_into(qtbot, page.sweeps_box, "1000000")
+    page.receive("run")
+    qtbot.mouseClick(page.stop, LEFT)
+    settle(page)
+    sweeps = page.linkage.posterior.traces.sweeps
+    assert 0 < sweeps < 1_000_000
+    qtbot.mouseClick(page.more, LEFT)
+    settle(page)
+    assert page.linkage.posterior.traces.sweeps == 2 * sweeps
+
+
 def test_pairs_that_depend_on_the_prior_are_listed_and_sent_to_review(show_page, settle, qtbot, example):
     linkage = Linkage()
     for side, table in (("a", example.a), ("b", example.b)):
