@@ -28,7 +28,11 @@ def clean(values: Iterable[str]) -> list[str]:
 
 
 def _ascii_lines(values: Iterable[str]) -> str:
-    """One line a value. Nearly all values are fit as they are, and are then only looked at."""
+    """One line a value. Most columns are fit as they are, which can be seen from all their values at once."""
+    values = list(values)
+    lines = "\n".join([*values, ""])
+    if lines.isascii() and lines.count("\n") == len(values) and max(map(len, values), default=0) <= LONGEST_TEXT:
+        return lines
     fit = [
         value if value.isascii() and len(value) <= LONGEST_TEXT and "\n" not in value else _romanised(value)
         for value in values

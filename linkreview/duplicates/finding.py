@@ -17,7 +17,7 @@ from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import Constraints, pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.duplicates.relatives import agreements, could_be_relatives, without_kinds_of_one_person
+from linkreview.duplicates.relatives import agreements, could_be_relatives
 from linkreview.model.fitting import fit
 from linkreview.model.link_model import LinkModel
 from linkreview.records.prepare import Records, prepare
@@ -121,7 +121,7 @@ def _fitted_model(comparison: Comparison, progress: Progress) -> tuple[LinkModel
         links = pairs[fitted.best_links[~relatives[fitted.best_links]]]
         across = np.stack([left[links[:, 0]], right[links[:, 1]]], axis=1)
     _, model = min(tries, key=lambda entry: entry[0])
-    return without_kinds_of_one_person(comparison, model), passes or ()
+    return model, passes or ()
 
 
 def _plain_copies(comparison: Comparison, patterns: Levels) -> Flags:

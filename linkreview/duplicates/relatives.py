@@ -3,7 +3,6 @@
 Such pairs are too few for the model to learn in many files, and merging one removes a real person from the count.
 """
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,7 +15,6 @@ from linkreview.model.link_model import LinkModel
 from linkreview.suggest.roles import given_names
 
 _NAME_KINDS, _BIRTH_KINDS = ("given_name", "full_name"), ("date", "number")
-_OFTEN = 0.35
 _GENERATION = 14
 # A misspelling is rarer by this factor than the name that it comes from, or than most people's names.
 _RARER_AS_A_TYPO = 8
@@ -49,18 +47,6 @@ def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, le
             apart |= (agreement[:, born] == Agreement.MISSING) & ~_at(fields[name], levels[:, name], _SURE_NAME)
     identifiers = [n for n, field in enumerate(fields) if field.kind == "identifier"]
     return apart & ~(agreement[:, identifiers] == Agreement.SAME).any(axis=1)
-
-
-def without_kinds_of_one_person(comparison: Comparison, model: LinkModel) -> LinkModel:
-    """The model learns kinds of relatives from pairs within each half, where duplicates lie too. A kind that shares an
-    identifier, or both given name and birth, is made of those."""
-    fields = comparison.fields
-    shared = model.layout.by_field(model.kind_shapes * model.layout.same) > _OFTEN
-    one_person = shared[:, [field.kind == "identifier" for field in fields]].any(axis=1)
-    name, born = _most_varied(fields, *_NAME_KINDS), _most_varied(fields, *_BIRTH_KINDS)
-    if name is not None and born is not None:
-        one_person |= shared[:, name] & shared[:, born]
-    return replace(model, kind_shapes=model.kind_shapes[~one_person], kind_shares=model.kind_shares[~one_person])
 
 
 def _is_like_sex(field: EncodedField) -> bool:

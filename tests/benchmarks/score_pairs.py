@@ -1,6 +1,7 @@
 """Scoring given pairs: speed, and accuracy on synthetic pairs against a naive recipe. This is no BPID score."""
 
 import json
+import multiprocessing
 import re
 import tempfile
 import time
@@ -57,6 +58,13 @@ def write_unlabelled(path, pairs):
         file.writelines(json.dumps({key: pair[key] for key in ("profile1", "profile2")}) + "\n" for pair in pairs)
 
 
+_LOADED = []
+
+
+def _loaded_levels(number):
+    return pair_levels(_LOADED[number])
+
+
 def main(argv: list[str]) -> None:
     """Argument: how many pairs to time (default a million)."""
     with tempfile.TemporaryDirectory() as folder:
@@ -78,7 +86,13 @@ def main(argv: list[str]) -> None:
         start = time.perf_counter()
         scored = len(pair_probabilities(np.concatenate([pair_levels(batch) for batch in loaded])))
         print(f"Once loaded, on one core: {scored / (time.perf_counter() - start):,.0f} pairs a second")
-        del loaded
+        _LOADED[:] = loaded
+        # The command shares its batches among processes. Forked ones start with the batches already loaded.
+        with multiprocessing.get_context("fork").Pool() as pool:
+            start = time.perf_counter()
+            scored = len(pair_probabilities(np.concatenate(pool.map(_loaded_levels, range(len(loaded)), 1))))
+        print(f"Once loaded, on every core: {scored / (time.perf_counter() - start):,.0f} pairs a second")
+        del loaded, _LOADED[:]
         for workers in (1, None):
             start = time.perf_counter()
             progress = Progress(workers=workers)
