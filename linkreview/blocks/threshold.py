@@ -9,8 +9,8 @@ from linkreview.blocks.tuning import curves
 from linkreview.model.result import Fit
 from linkreview.settings.estimation import BlockSettings
 
-# A bias of this share of a standard error takes a 95% interval's coverage down to 94.7%.
-_TOLERATED_BIAS = 0.15
+# A bias of this share of a standard error takes a 95% interval's coverage down to 94.3%.
+_TOLERATED_BIAS = 0.25
 # A pair with odds of 1 to 20 must be there to take over when a reviewer rejects its rival.
 _BELOW_THETA = 3.0
 

@@ -38,7 +38,7 @@ def fit(
     # A key that is no evidence cannot raise a pair's weight, so sharing a block has to raise its prior instead.
     sources = (key_source(comparison, key)[0] for blocking in passes for key in blocking.keys)
     within_blocks = any(source in comparison.blocking_fields for source in sources)
-    sample_size = 0 if within_blocks else int(np.clip(8 * (comparison.n_a + comparison.n_b), 500_000, 10_000_000))
+    sample_size = 0 if within_blocks else int(np.clip(5 * (comparison.n_a + comparison.n_b), 500_000, 10_000_000))
     if scheduler:
         from linkreview.compare.cluster import on_cluster
     with on_cluster(scheduler, progress) if scheduler else nullcontext() as runner:

@@ -7,7 +7,7 @@ import numpy as np
 from linkreview.compare.blocking import Plan
 from linkreview.compare.comparators import comparator_of
 from linkreview.compare.scanning import Sieve
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Floats, Ints, Levels, sums_by
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -78,7 +78,7 @@ class Problem:
     def lowest_useful(self, weights: Floats, counts: Ints, theta: float, depth: float) -> float:
         """The weight `depth` below theta, or higher to keep to `depth` pairs a record (fewer in large files)."""
         records = min(self.sizes)
-        most = max(depth * min(records, 25_000) + depth / 4 * records + max(self.sizes) / 20, 50_000)
+        most = max(depth * min(records, 15_000) + depth / 4 * records + max(self.sizes) / 20, 50_000)
         above = np.flatnonzero(weights > theta - depth)
         if counts[above].sum() <= most:
             return theta - depth
@@ -106,24 +106,21 @@ class Problem:
         return self.plan.comparison.levels(*self.constraints.accepted.T)
 
     def context(self, pairs: Pairs, probabilities: Floats) -> tuple[Floats, Floats]:
-        comparison, accepted = self.plan.comparison, self.constraints.accepted
-        linked_a, linked_b = (
-            np.bincount(rows, probabilities, size) for rows, size in zip((pairs.a, pairs.b), self.sizes, strict=True)
-        )
-        linked_a[accepted[:, 0]] = linked_b[accepted[:, 1]] = 1
+        comparison = self.plan.comparison
         values = [field.values for field in comparison.fields]
-        return (
-            context_weights(
-                [*(field.a[0] for field in values), *comparison.traits_a],
-                np.minimum(linked_a, 1),
-                comparison.shuffled_a,
-            ),
-            context_weights(
-                [*(field.b[0] for field in values), *comparison.traits_b],
-                np.minimum(linked_b, 1),
-                comparison.shuffled_b,
-            ),
+        traits = (
+            [*(own.a[0] for own in values), *comparison.traits_a],
+            [*(own.b[0] for own in values), *comparison.traits_b],
         )
+        shuffled = comparison.shuffled_a, comparison.shuffled_b
+
+        def of_file(side: int) -> Floats:
+            linked = np.minimum(sums_by((pairs.a, pairs.b)[side], probabilities, self.sizes[side]), 1)
+            linked[self.constraints.accepted[:, side]] = 1
+            return context_weights(traits[side], linked, shuffled[side])
+
+        context_a, context_b = self.progress.map(of_file, range(2))
+        return context_a, context_b
 
     @property
     def _enough_weight(self) -> float:

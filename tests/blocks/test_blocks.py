@@ -60,7 +60,7 @@ def test_the_papers_rule_takes_the_lowest_threshold_that_keeps_blocks_small(fit,
 def test_the_default_threshold_loses_few_links_and_a_given_one_wins(fit):
     w0 = choose_w0(fit, BlockSettings())
     lost = fit.rough_probability[fit.weights <= w0].sum()
-    assert 0 < lost <= 0.15 * np.sqrt(fit.rough_probability.sum())
+    assert 0 < lost <= 0.25 * np.sqrt(fit.rough_probability.sum())
     assert w0 <= fit.theta - 3
     assert choose_w0(fit, BlockSettings(w0=1.5, largest_block=1)) == 1.5
 
