@@ -154,7 +154,7 @@ def test_outlines_are_the_blocks(page, rise):
     landscape, fit = page.landscape, page.landscape.fit
     blocks, arrangement = make_blocks(fit, page.w0 + rise), landscape.arrangements["blocks"]
     expected = set()
-    for pairs in map(blocks.pairs_of, range(blocks.count)):
+    for pairs in (np.flatnonzero(blocks.block == block) for block in range(blocks.count)):
         rows, columns = arrangement.row_of_a[fit.a[pairs]], arrangement.column_of_b[fit.b[pairs]]
         box, found = landscape.block_of(pairs[-1], blocks.candidates)
         assert dataclasses.astuple(box) == (rows.min(), columns.min(), rows.max() + 1, columns.max() + 1)
