@@ -16,6 +16,8 @@ from linkreview.gui.page import Page
 from linkreview.gui.workspace import Workspace
 
 PAGES = ("files", "blocks", "sample", "review", "results")
+# Importing holds the GIL, so it waits until the page that has just been shown has drawn itself.
+_SETTLING_MS = 400
 _VIEW = "view/window"
 _imported: dict[str, type[Page]] = {}
 
@@ -79,8 +81,7 @@ class Pages(QStackedWidget):
             page.restore_view(self._views[name])
         if request is not None:
             page.receive(request)
-        if len(_imported) < len(PAGES) and not self._workspace.jobs.find("import pages"):
-            self._workspace.jobs.run("Loading the other pages", _import_all, key="import pages", quiet=True)
+        QTimer.singleShot(_SETTLING_MS, self, self._import_the_others)
         self.turned.emit()
         return page
 
@@ -100,6 +101,10 @@ class Pages(QStackedWidget):
         if text != linkage.document(_VIEW, str):
             with contextlib.suppress(InputError):  # a full disk must not keep the window from closing
                 linkage.put_document(_VIEW, text)
+
+    def _import_the_others(self) -> None:
+        if self.isVisible() and len(_imported) < len(PAGES) and not self._workspace.jobs.find("import pages"):
+            self._workspace.jobs.run("Loading the other pages", _import_all, key="import pages", quiet=True)
 
     def _build(self, name: str) -> Page:
         if name not in self._built:
