@@ -100,8 +100,6 @@ def _warnings(problem: Problem, never_a: int, never_b: int) -> list[str]:
     if min(problem.sizes) < _FEW_RECORDS:
         warnings.append("There is too little data to learn how true pairs differ, so the probabilities are rough.")
     if never_a or never_b:
-        warnings.append(
-            f"{never_a:,} records of A and {never_b:,} of B share no blocking key with a record of the other file, "
-            "so they were never compared."
-        )
+        counts = " and ".join(f"{count:,} of {side}" for count, side in ((never_a, "A"), (never_b, "B")) if count)
+        warnings.append(f"Records that share no blocking key with the other file were never compared: {counts}.")
     return warnings
