@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from linkreview.compare.comparators import comparator_of
-from linkreview.compare.comparison import Comparison, EncodedField, Side
+from linkreview.compare.comparison import Comparison, EncodedField
 from linkreview.compare.hashing import Numbering, combined
 from linkreview.compare.tiles import TILE_PAIRS, Meetings, Tile
 from linkreview.core.arrays import Ints
@@ -15,6 +15,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.kernels import kernel
 from linkreview.core.progress import Progress
 from linkreview.settings.comparison import Field, Pass
+from linkreview.settings.design import Side
 
 MOST_PASSES = 64
 _CORE_SECONDS_PER_PAIR_AND_FIELD = 35e-9

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import product
-from typing import Literal
 
 import numpy as np
 
@@ -16,8 +15,8 @@ from linkreview.compare.values import Values
 from linkreview.core.arrays import Ints, Levels, for_kernel
 from linkreview.settings import Settings
 from linkreview.settings.comparison import Field, Kind
+from linkreview.settings.design import Side
 
-Side = Literal["a", "b"]
 NO_MEMO: Levels = np.zeros((0, 0), np.uint8)
 
 

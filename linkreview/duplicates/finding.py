@@ -78,7 +78,7 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
             "Filter out the rows that repeat many times, or add columns that tell people apart."
         )
     a, b, pattern = scan.pairs(wanted, progress)
-    rank = np.argsort(comparison.shuffled_a)
+    rank = comparison.ranks_a
     order = np.lexsort((rank[b], rank[a], -log_odds[pattern]))
     pattern = pattern[order]
     levels = scan.patterns[pattern]

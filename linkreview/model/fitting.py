@@ -51,12 +51,11 @@ def fit(
 
 def _announcement(planned: Plan) -> str:
     seconds = planned.expected_seconds
-    time = (
-        "a few seconds"
-        if seconds < 10
-        else f"{seconds:.0f} seconds"
-        if seconds < 120
-        else f"{seconds / 60:.0f} minutes"
-    )
+    if seconds < 10:
+        time = "a few seconds"
+    elif seconds < 120:
+        time = f"{seconds:.0f} seconds"
+    else:
+        time = f"{seconds / 60:.0f} minutes"
     count = f"{planned.pairs:,}" if len(planned.passes) == 1 else f"up to {sum(planned.pairs_by_pass):,}"
     return f"Comparing {count} pairs, which should take {time}"
