@@ -121,9 +121,6 @@ class Comparison:
             encoded.write_levels(a, b, row)
         return result
 
-    def named(self, name: str) -> EncodedField | None:
-        return next((encoded for encoded in self.fields + self.blocking_fields if encoded.name == name), None)
-
     def within(self, side: Side) -> "Comparison":
         everyone, size = slice(None), self.n_a if side == "a" else self.n_b
         fields = tuple(encoded.between(side, everyone, side, everyone) for encoded in self.fields)
