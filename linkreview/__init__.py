@@ -7,14 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from linkreview.api import Result, link, open_project
     from linkreview.core.errors import InputError
-    from linkreview.linkage.notebook import Result, link, open_project
-    from linkreview.settings import Settings
+    from linkreview.core.settings import Settings
 
 __all__ = ["InputError", "Result", "Settings", "link", "open_project"]
 
 # Imported on first use, so that the commands start at once.
-_MODULES = {"InputError": "core.errors", "Settings": "settings"}
+_MODULES = {"InputError": "core.errors", "Settings": "core.settings"}
 
 
 def __getattr__(name: str) -> object:
@@ -22,7 +22,7 @@ def __getattr__(name: str) -> object:
         return import_module("importlib.metadata").version(__name__)
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'linkage.notebook')}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

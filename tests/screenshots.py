@@ -6,8 +6,8 @@ import tempfile
 import numpy as np
 from PySide6.QtTest import QTest
 
-from linkreview.compare.levels import Agreement
 from linkreview.core.resources import resource
+from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.application import Application
 from linkreview.gui.review.habits import remember_name
 from linkreview.gui.self_check import settle

@@ -9,7 +9,7 @@ from linkreview.cli.finished import add_key_options, bounds_as_asked, opened
 from linkreview.core.errors import InputError
 
 if TYPE_CHECKING:
-    from linkreview.linkage.reporting.bounds import Statistic
+    from linkreview.results.bounds.safeguards import Statistic
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.linkage.reporting.bounds import bound_mean
+    from linkreview.results.bounds.safeguards import bound_mean
 
     statistic, progress = _statistic(args), console_progress()
     with opened(args.project, args.summary) as results:
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _statistic(args: argparse.Namespace) -> "Statistic | None":
-    from linkreview.linkage.reporting.bounds import Statistic
+    from linkreview.results.bounds.safeguards import Statistic
 
     if args.product:
         return Statistic("product", "a", (args.product[0],), args.product[1])

@@ -62,8 +62,8 @@ def console_progress(workers: int | None = None) -> "Progress":
 
 def check_outputs(tables: Paths, others: Paths, inputs: Paths) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input, a project or another."""
-    from linkreview.export.outputs import Outputs
-    from linkreview.export.table_formats import writer_for
+    from linkreview.results.writers.outputs import Outputs
+    from linkreview.results.writers.table_formats import writer_for
 
     for path in filter(None, tables):
         writer_for(path)
@@ -80,7 +80,7 @@ def json_text(value: object) -> str:
 
 
 def write_json(path: Path, value: object) -> None:
-    from linkreview.export.outputs import Outputs
+    from linkreview.results.writers.outputs import Outputs
 
     with Outputs() as outputs:
         outputs.text(path, json_text(value))

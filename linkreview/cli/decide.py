@@ -16,10 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.importing import import_decisions
-    from linkreview.linkage.state import Stage
-    from linkreview.review.reviewers import login_name
+    from linkreview.project.journal.reviewers import login_name
+    from linkreview.project.linkage import Linkage
+    from linkreview.project.state import Stage
+    from linkreview.review.outside_decisions import import_decisions
 
     with Linkage.open(args.project, for_review=False) as linkage:
         linkage.check_writable()

@@ -50,13 +50,13 @@ def run(args: argparse.Namespace) -> None:
     inputs = [args.file, args.settings]
     check_outputs([args.output, args.pairs, args.merged], [args.summary], inputs)
 
+    from linkreview.core.settings import Settings, checked, read_settings
     from linkreview.duplicates.clusters import cluster, pairs_table, surplus
-    from linkreview.duplicates.finding import find_duplicates
-    from linkreview.duplicates.merging import MergeRules, kept_rows, merge, way_back
-    from linkreview.export.outputs import Outputs
-    from linkreview.linkage.unattended import overridden
-    from linkreview.records.reading import read_table
-    from linkreview.settings import Settings, checked, read_settings
+    from linkreview.duplicates.detection import find_duplicates
+    from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
+    from linkreview.engine.records.readers import read_table
+    from linkreview.results.unattended import overridden
+    from linkreview.results.writers.outputs import Outputs
 
     settings = read_settings(args.settings) if args.settings else Settings()
     settings = checked(overridden(settings, args.id, None, args.seed))

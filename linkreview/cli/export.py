@@ -13,15 +13,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.export.outputs import Outputs
-    from linkreview.linkage.facade import Linkage
+    from linkreview.project.linkage import Linkage
+    from linkreview.results.writers.outputs import Outputs
 
     with Linkage.open(args.project, read_only=True, for_review=False) as linkage:
         check_outputs([args.output, args.candidates], [args.summary], linkage.protected)
-        ready = linkage.ready
-        links = ready.links if args.include_unreviewed else ready.links.final()
+        finished = linkage.finished_run
+        links = finished.links if args.include_unreviewed else finished.links.final()
         with Outputs(linkage.protected) as outputs:
-            link_files.write(args, outputs, linkage, ready, links, console_progress())
+            link_files.write(args, outputs, linkage, finished, links, console_progress())
     say(link_files.report(args, links))
-    if left_out := len(ready.links) - len(links):
+    if left_out := len(finished.links) - len(links):
         say(f"Likely links left out until they are reviewed: {left_out:,}. --include-unreviewed adds them.")

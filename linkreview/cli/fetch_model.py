@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.compare.embedding import DEFAULT_MODEL, download_model
+    from linkreview.engine.compare.embedding import DEFAULT_MODEL, download_model
 
     name = args.name or DEFAULT_MODEL
     say(f"Downloading {name} from the Hugging Face hub")

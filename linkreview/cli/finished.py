@@ -10,8 +10,8 @@ from linkreview.cli.common import Paths, check_outputs, column_names
 
 if TYPE_CHECKING:
     from linkreview.core.progress import Progress
-    from linkreview.linkage.reporting.bounds import Bounds
-    from linkreview.linkage.reporting.results import Results
+    from linkreview.results.bounds.safeguards import Bounds
+    from linkreview.results.link_totals import Results
 
 FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
 
@@ -19,8 +19,8 @@ FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
 @contextmanager
 def opened(project: Path, *outputs: Path | None, tables: Paths = (), writes: bool = False) -> Iterator["Results"]:
     """The project's results, once the outputs are known to be safe to write. `tables` are more, in table formats."""
-    from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.reporting.results import Results
+    from linkreview.project.linkage import Linkage
+    from linkreview.results.link_totals import Results
 
     with Linkage.open(project, read_only=not writes, for_review=False) as linkage:
         check_outputs(tables, outputs, linkage.protected)
@@ -35,7 +35,7 @@ def add_key_options(parser: argparse.ArgumentParser, required: bool) -> None:
 
 
 def bounds_as_asked(results: "Results", args: argparse.Namespace, progress: "Progress") -> "Bounds":
-    from linkreview.linkage.reporting.bounds import find_bounds
+    from linkreview.results.bounds.safeguards import find_bounds
 
     return find_bounds(results, args.key, progress, args.epsilon, args.error_rate)
 

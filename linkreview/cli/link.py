@@ -25,19 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.settings import Settings, read_settings, to_toml
+    from linkreview.core.settings import Settings, read_settings, to_toml
 
     inputs = [args.a, args.b, args.prior_links, args.settings, args.truth]
     check_outputs([args.output, args.candidates], [args.summary, args.save_settings], [*inputs, args.project])
     if args.project:
-        from linkreview.store.project import check_place
+        from linkreview.project.store.project_file import check_place
 
         check_place(args.project)
     settings = read_settings(args.settings) if args.settings else Settings()
 
-    from linkreview.export.outputs import Outputs
-    from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.unattended import estimate, overridden
+    from linkreview.project.linkage import Linkage
+    from linkreview.results.unattended import estimate, overridden
+    from linkreview.results.writers.outputs import Outputs
 
     progress = console_progress(args.workers)
     with Linkage() as linkage:
@@ -45,20 +45,20 @@ def run(args: argparse.Namespace) -> None:
         linkage.set_file("a", args.a)
         linkage.set_file("b", args.b)
         estimate(linkage, progress, args.truth, args.prior_links, args.scheduler)
-        ready = linkage.ready
+        finished = linkage.finished_run
         with Outputs(inputs) as outputs:
-            link_files.write(args, outputs, linkage, ready, ready.links, progress)
+            link_files.write(args, outputs, linkage, finished, finished.links, progress)
             if args.save_settings:
                 outputs.text(args.save_settings, to_toml(linkage.used_settings))
             if args.project:
                 progress.report("Saving the project")
                 linkage.save_as(args.project)
         warn(linkage.warnings)
-        say(link_files.report(args, ready.links))
+        say(link_files.report(args, finished.links))
         if (truth := linkage.truth) is not None:
-            from linkreview.evaluate.scores import score_links
+            from linkreview.engine.evaluate.scores import score_links
 
-            score = score_links(ready.links.a, ready.links.b, truth)
+            score = score_links(finished.links.a, finished.links.b, truth)
             say(
                 f"Against {args.truth.name}: {score.false_links:,} false and {score.missed_links:,} missed links; "
                 f"precision {score.precision:.4f}, recall {score.recall:.4f}, F1 {score.f1:.4f}."

@@ -8,9 +8,9 @@ from linkreview.cli.common import json_text
 
 if TYPE_CHECKING:
     from linkreview.core.progress import Progress
-    from linkreview.export.outputs import Outputs
-    from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.links import Links, Ready
+    from linkreview.project.linkage import Linkage
+    from linkreview.project.links import Links
+    from linkreview.results.writers.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,23 +24,23 @@ def write(
     args: argparse.Namespace,
     outputs: "Outputs",
     linkage: "Linkage",
-    ready: "Ready",
+    finished: "FinishedRun",
     links: "Links",
     progress: "Progress",
 ) -> None:
-    from linkreview.linkage.tables import candidates_table, links_table
+    from linkreview.results.link_tables import candidates_table, links_table
 
     if linkage.log:
-        from linkreview.linkage.reporting.results import Results
-        from linkreview.linkage.reporting.tables import links_with_review
+        from linkreview.results.export_tables import links_with_review
+        from linkreview.results.link_totals import Results
 
         outputs.table(args.output, links_with_review(Results(linkage), links), progress)
     else:
-        outputs.table(args.output, links_table(ready, links), progress)
+        outputs.table(args.output, links_table(finished, links), progress)
     if args.candidates:
-        outputs.table(args.candidates, candidates_table(ready), progress)
+        outputs.table(args.candidates, candidates_table(finished), progress)
     if args.summary:
-        from linkreview.linkage.summary import summary
+        from linkreview.results.summary import summary
 
         outputs.text(args.summary, json_text(summary(linkage, links)))
 

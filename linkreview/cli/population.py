@@ -9,7 +9,7 @@ from linkreview.cli.finished import FORMATS, add_group_options, opened
 from linkreview.core.errors import InputError
 
 if TYPE_CHECKING:
-    from linkreview.settings.design import Design
+    from linkreview.core.settings.design import Design
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,11 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.export.outputs import Outputs
-    from linkreview.linkage.reporting.columns import grouping
-    from linkreview.linkage.reporting.population import check_design, estimate_coverage
-    from linkreview.linkage.reporting.results import Results
-    from linkreview.linkage.state import Stage
+    from linkreview.project.state import Stage
+    from linkreview.results.link_totals import Results
+    from linkreview.results.population.coverage_estimate import check_design, estimate_coverage
+    from linkreview.results.variables import grouping
+    from linkreview.results.writers.outputs import Outputs
 
     design = _design(args)
     with opened(args.project, args.summary, tables=[args.output], writes=design is not None) as results:
@@ -58,8 +58,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _design(args: argparse.Namespace) -> "Design | None":
-    from linkreview.linkage.state import SIDES
-    from linkreview.settings.design import Design, Scope
+    from linkreview.core.settings.design import Design, Scope
+    from linkreview.project.state import SIDES
 
     if (args.weight or args.stratum or args.cluster) and not args.survey:
         raise InputError("--weight, --stratum and --cluster describe a survey. Add --survey a or --survey b.")

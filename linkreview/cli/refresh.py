@@ -12,8 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.state import Stage
+    from linkreview.project.linkage import Linkage
+    from linkreview.project.state import Stage
 
     with Linkage.open(args.project, for_review=False) as linkage:
         linkage.check_writable()

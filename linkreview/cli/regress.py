@@ -20,9 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.export.tables import write_table
-    from linkreview.linkage.reporting.regression import fit_regression
-    from linkreview.linkage.reporting.results import FEWEST_DRAWS
+    from linkreview.results.link_totals import FEWEST_DRAWS
+    from linkreview.results.regression.linked_regression import fit_regression
+    from linkreview.results.writers.table_file import write_table
 
     with opened(args.project, tables=[args.output]) as results:
         regression = fit_regression(

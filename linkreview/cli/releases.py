@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.export.outputs import Outputs
-    from linkreview.linkage.reporting.releases import differences, released_links, releases, releases_sheet
-    from linkreview.linkage.state import Stage
+    from linkreview.project.state import Stage
+    from linkreview.results.releases.sign_off import differences, released_links, releases, releases_sheet
+    from linkreview.results.writers.outputs import Outputs
 
     with opened(args.project, tables=[args.output, args.differences]) as results, Outputs() as outputs:
         linkage, progress = results.linkage, console_progress()

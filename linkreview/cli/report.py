@@ -15,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.export.outputs import Outputs
-    from linkreview.linkage.reporting.report import report_html
+    from linkreview.results.report.content import report_html
+    from linkreview.results.writers.outputs import Outputs
 
     progress, names = console_progress(), args.by_a or args.by_b
     with opened(args.project, args.output) as results, Outputs() as outputs:

@@ -18,9 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     check_outputs([args.output], [args.summary], [args.pairs])
 
-    from linkreview.duplicates.pairs import NO_LABEL, score_pairs
-    from linkreview.evaluate.thresholds import across_thresholds
-    from linkreview.export.outputs import Outputs
+    from linkreview.duplicates.given_pairs import NO_LABEL, score_pairs
+    from linkreview.engine.evaluate.thresholds import across_thresholds
+    from linkreview.results.writers.outputs import Outputs
 
     progress = console_progress(args.workers)
     scored = score_pairs(args.pairs, progress)

@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.linkage.reporting.releases import outstanding, sign_off
-    from linkreview.review.reviewers import login_name
+    from linkreview.project.journal.reviewers import login_name
+    from linkreview.results.releases.sign_off import outstanding, sign_off
 
     with opened(args.project, writes=True) as results:
         if not args.anyway and (unfinished := outstanding(results)):

@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.export.tables import write_table
-    from linkreview.linkage.reporting.results import FEWEST_DRAWS
-    from linkreview.linkage.reporting.tables import PLAIN_TABLES, draws_table, joined_table
+    from linkreview.results.export_tables import PLAIN_TABLES, draws_table, joined_table
+    from linkreview.results.link_totals import FEWEST_DRAWS
+    from linkreview.results.writers.table_file import write_table
 
     if bool(args.columns_a or args.columns_b) != (args.kind == "joined"):
         raise InputError("The joined table needs --columns-a or --columns-b, and the other tables take neither.")

@@ -38,9 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not (args.a or args.b):
         raise InputError("No new file is named. Give --a FILE, --b FILE or both.")
-    from linkreview.export.outputs import Outputs
-    from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.state import SIDES
+    from linkreview.project.linkage import Linkage
+    from linkreview.project.state import SIDES
+    from linkreview.results.writers.outputs import Outputs
 
     with Linkage.open(args.project, read_only=args.preview, for_review=False) as linkage:
         if not args.preview:

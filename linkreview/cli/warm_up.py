@@ -8,15 +8,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.blocks import curves
-    from linkreview.blocks.raster import Raster
+    from linkreview.core.settings import Settings
+    from linkreview.core.settings.estimation import SamplerSettings
+    from linkreview.core.settings.fields_and_passes import Pass
+    from linkreview.core.warmup import mark_warm
+    from linkreview.engine.blocks import curves
+    from linkreview.engine.blocks.raster import Raster
     from linkreview.example import Recipe, generate
-    from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.warmup import mark_warm
-    from linkreview.review.decisions import Ruling
-    from linkreview.settings import Settings
-    from linkreview.settings.comparison import Pass
-    from linkreview.settings.estimation import SamplerSettings
+    from linkreview.project.journal.decisions import Ruling
+    from linkreview.project.linkage import Linkage
 
     example = generate(Recipe(size_a=300, size_b=200))
     with Linkage() as linkage:
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
         linkage.set_table("a", example.a)
         linkage.set_table("b", example.b)
         linkage.run()
-        fit, ledger = linkage.ready.fit, linkage.ledger
+        fit, ledger = linkage.finished_run.fit, linkage.ledger
         assert ledger is not None
         curves(fit)
         raster = Raster(fit.a, fit.b, (fit.n_a, fit.n_b))

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
-from linkreview.duplicates.finding import Found
+from linkreview.duplicates.detection import Found
 
 Pair = tuple[int, int]
 # A reviewer's verdicts, "accept", "reject" or "unsure", on pairs of rows with the lower row first.

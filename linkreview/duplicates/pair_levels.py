@@ -6,17 +6,17 @@ from operator import attrgetter
 
 import numpy as np
 
-from linkreview.compare.comparators import comparator_of, levels_of
-from linkreview.compare.comparators.quantities import date_texts
-from linkreview.compare.comparison import NO_MEMO
-from linkreview.compare.hashing import Numbering, hashes, representatives
-from linkreview.compare.matcher import build_matcher
-from linkreview.compare.scale import build_scale
 from linkreview.core.arrays import Ints, Levels, Texts
+from linkreview.core.settings.fields_and_passes import Field, Kind
 from linkreview.duplicates.profiles import Pair
-from linkreview.records.dates import read_dates
-from linkreview.settings.comparison import Field, Kind
-from linkreview.suggest.placeholders import are_placeholders
+from linkreview.engine.compare.comparators import comparator_of, levels_of
+from linkreview.engine.compare.comparators.quantities import date_texts
+from linkreview.engine.compare.comparison import NO_MEMO
+from linkreview.engine.compare.hashes import Numbering, hashes, representatives
+from linkreview.engine.compare.matcher import build_matcher
+from linkreview.engine.compare.scale import build_scale
+from linkreview.engine.records.dates import read_dates
+from linkreview.engine.suggest.placeholders import are_placeholders
 
 _KINDS: dict[str, Kind] = {
     "fullname": "full_name",

@@ -8,11 +8,11 @@ of these from priors that are strong enough to stand alone when there are only a
 
 import numpy as np
 
-from linkreview.compare.comparators import comparator_of, levels_of
-from linkreview.compare.scale import build_scale
 from linkreview.core.arrays import Floats, Levels
 from linkreview.duplicates.pair_levels import FIELDS
-from linkreview.model.layout import Layout
+from linkreview.engine.compare.comparators import comparator_of, levels_of
+from linkreview.engine.compare.scale import build_scale
+from linkreview.engine.model.level_index import Layout
 
 # Each kind's share of the pairs, then its chance of one value of: name, email, phone, address, date of birth.
 _KINDS = np.array(

@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from linkreview.compare.comparators.quantities import YEAR_LIKE_CUTS
-from linkreview.compare.comparison import Comparison, EncodedField
-from linkreview.compare.levels import Agreement
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
-from linkreview.model.link_model import LinkModel
-from linkreview.suggest.roles import given_names
+from linkreview.engine.compare.comparators.quantities import YEAR_LIKE_CUTS
+from linkreview.engine.compare.comparison import Comparison, EncodedField
+from linkreview.engine.compare.levels import Agreement
+from linkreview.engine.model.link_model import LinkModel
+from linkreview.engine.suggest.roles import given_names
 
 _NAME_KINDS, _BIRTH_KINDS = ("given_name", "full_name"), ("date", "number")
 _GENERATION = 14

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from linkreview.core.arrays import Flags
+from linkreview.engine.records.table import Column
 from linkreview.example.population import Population
 from linkreview.example.recipe import AreaSample, Recipe
-from linkreview.records.table import Column
 
 _DWELLINGS_PER_AREA = 15
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from linkreview.core.arrays import Ints
+from linkreview.engine.records.table import Column, Table
 from linkreview.example.population import CENSUS_DAY, DWELLINGS_PER_STREET, Population
 from linkreview.example.slips import Scribe, replacing
 from linkreview.example.words import Language
-from linkreview.records.table import Column, Table
 
 _POSTCODE_LETTERS = "ABDEFGHJLNPQRSTUWXYZ"
 _FEWEST_POSTCODES = 12

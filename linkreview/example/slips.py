@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
+from linkreview.engine.records.table import Column
 from linkreview.example.population import CENSUS_DAY
-from linkreview.records.table import Column
 
 _KEYBOARD = "qwertyuiopasdfghjklzxcvbnm"
 

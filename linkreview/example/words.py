@@ -9,7 +9,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints, Texts
 from linkreview.core.resources import resource
-from linkreview.records.table import Column
+from linkreview.engine.records.table import Column
 
 # The share of people who hold one of the commonest 1, 10, 100... words.
 _GIVEN_NAME_SHARES = (0.035, 0.22, 0.72, 0.95, 1.0)

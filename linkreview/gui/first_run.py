@@ -18,7 +18,7 @@ class FirstRun:
 
     def begin(self) -> None:
         """Start compiling if that has never been done. For a worker thread."""
-        from linkreview.linkage import warmup
+        from linkreview.core import warmup
 
         needed = not warmup.is_warm()
         with self._lock:

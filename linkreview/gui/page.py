@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.progress import Progress
-from linkreview.gui.jobs import Job
+from linkreview.gui.job_runner import Job
 from linkreview.gui.theme import theme
 from linkreview.gui.widgets import controls
 from linkreview.gui.widgets.controls import Action, column, holding, row

@@ -14,14 +14,14 @@ from PySide6.QtWidgets import QWidget
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.gui.first_run import EXPLANATION, FirstRun
-from linkreview.gui.jobs import Jobs
+from linkreview.gui.job_runner import Jobs
 from linkreview.gui.preferences import projects_folder, recent_projects, set_recent_projects
 from linkreview.gui.theme import theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.notice import Notice
 
 if TYPE_CHECKING:
-    from linkreview.linkage.facade import Linkage
+    from linkreview.project.linkage import Linkage
 
 Loaded = TypeVar("Loaded")
 PROJECT_SUFFIX = ".linkreview"
@@ -84,7 +84,7 @@ class Projects(QObject):
             return partial(BatchWindow, path)
 
         def project(progress: Progress) -> "Linkage":
-            from linkreview.linkage.facade import Linkage
+            from linkreview.project.linkage import Linkage
 
             self._first_run.wait(progress)
             return Linkage.open(path.resolve())
@@ -197,7 +197,7 @@ class Projects(QObject):
 
 
 def _empty(progress: Progress) -> "Linkage":
-    from linkreview.linkage.facade import Linkage
+    from linkreview.project.linkage import Linkage
 
     return Linkage()
 

@@ -11,7 +11,7 @@ from linkreview.core.resources import resource
 from linkreview.gui.application import Application
 from linkreview.gui.pages import PAGES
 from linkreview.gui.window import MainWindow
-from linkreview.linkage.state import Stage
+from linkreview.project.state import Stage
 
 
 def check() -> None:

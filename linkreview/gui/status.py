@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from linkreview.gui.jobs import Job, Jobs
+from linkreview.gui.job_runner import Job, Jobs
 from linkreview.gui.widgets import controls
 from linkreview.gui.widgets.text import ElidedLabel
 

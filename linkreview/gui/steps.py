@@ -13,7 +13,7 @@ from linkreview.gui.widgets.controls import row
 from linkreview.gui.widgets.text import count, set_role
 
 if TYPE_CHECKING:
-    from linkreview.linkage.facade import Linkage
+    from linkreview.project.linkage import Linkage
 
 
 class Status(NamedTuple):
@@ -25,8 +25,8 @@ _STALE = Status("stale", "Out of date")
 
 
 def statuses(linkage: "Linkage") -> dict[str, Status]:
-    from linkreview.linkage.state import Stage
-    from linkreview.review.decisions import DEFINITE
+    from linkreview.project.journal.decisions import DEFINITE
+    from linkreview.project.state import Stage
 
     found = {
         "files": Status(caption="Choose two files"),

@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
-from linkreview.gui.jobs import Jobs
+from linkreview.gui.job_runner import Jobs
 from linkreview.gui.menus import Menus
 from linkreview.gui.page import Page
 from linkreview.gui.pages import Pages
@@ -172,7 +172,7 @@ class MainWindow(QMainWindow):
 
     def _prepare_comparisons(self, page: Page) -> None:
         """Only once the first page is there, as building it beside this work stalls the window. It may have begun."""
-        from linkreview.linkage.state import Stage
+        from linkreview.project.state import Stage
 
         linkage = page.linkage
         if linkage.is_current(Stage.FIT) and linkage.comparison is None and not self.jobs.busy:

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from linkreview.gui.jobs import Job, Jobs
+from linkreview.gui.job_runner import Job, Jobs
 
 if TYPE_CHECKING:
-    from linkreview.linkage.facade import Linkage
-    from linkreview.linkage.state import Change
+    from linkreview.project.linkage import Linkage
+    from linkreview.project.state import Change
 
 
 class Workspace(QObject):

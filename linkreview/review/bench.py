@@ -6,12 +6,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from linkreview.compare.comparison import Comparison
-from linkreview.compare.levels import Agreement
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.levels import Agreement
+from linkreview.project.journal.decisions import Action, Subject
+from linkreview.project.journal.ledger import Ledger
 from linkreview.review.candidates import Candidates
-from linkreview.review.decisions import Action, Subject
-from linkreview.review.ledger import Ledger
 
 
 @dataclass(frozen=True)

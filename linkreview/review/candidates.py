@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from linkreview.blocks.graph import gather
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import pair_keys
+from linkreview.engine.blocks.graph import gather
 
 
 class Groups:

@@ -8,14 +8,23 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
+from linkreview.project.journal.decisions import (
+    NO_ROW,
+    WORDS,
+    State,
+    Subject,
+    day_of,
+    is_pair,
+    record_subject,
+    side_and_row,
+)
+from linkreview.project.journal.ledger import Ledger, as_pairs
+from linkreview.project.journal.subject_status import Entry
 from linkreview.review.bench import Bench
-from linkreview.review.decisions import NO_ROW, WORDS, State, Subject, day_of, is_pair, record_subject, side_and_row
 from linkreview.review.differences import FieldLine, field_lines, other_lines
 from linkreview.review.households import Line
-from linkreview.review.ledger import Ledger, as_pairs
-from linkreview.review.outlook import likely_partner, probability_of
+from linkreview.review.partners import likely_partner, probability_of
 from linkreview.review.search import highest
-from linkreview.review.standing import Entry
 
 # One for each of the keys 1 to 9.
 NUMBERED_OPTIONS = 9

@@ -11,7 +11,21 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.review.audit_sample import PlacedSample
+from linkreview.project.journal.decisions import (
+    DEFINITE,
+    NO_ROW,
+    Action,
+    Ruling,
+    Subject,
+    Verdict,
+    is_pair,
+    record_subject,
+    records_of,
+    side_and_row,
+)
+from linkreview.project.journal.ledger import Conflict
+from linkreview.project.journal.reviewers import is_own_case
+from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.bench import Bench
 from linkreview.review.case import (
     NUMBERED_OPTIONS,
@@ -24,24 +38,10 @@ from linkreview.review.case import (
     remarks_on,
     rival_options,
 )
-from linkreview.review.decisions import (
-    DEFINITE,
-    NO_ROW,
-    Action,
-    Ruling,
-    Subject,
-    Verdict,
-    is_pair,
-    record_subject,
-    records_of,
-    side_and_row,
-)
 from linkreview.review.differences import summary
 from linkreview.review.households import Households, Line, crossed_members, household_lines
-from linkreview.review.ledger import Conflict
 from linkreview.review.lists import Listing, ListName, View
-from linkreview.review.outlook import likely_partner, probability_of
-from linkreview.review.reviewers import is_own_case
+from linkreview.review.partners import likely_partner, probability_of
 from linkreview.review.search import SearchIndex
 from linkreview.review.worklist import Worklist
 

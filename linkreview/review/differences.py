@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from linkreview.compare.levels import Agreement
-from linkreview.records.table import Table
+from linkreview.engine.compare.levels import Agreement
+from linkreview.engine.records.table import Table
+from linkreview.project.journal.decisions import NO_ROW, Subject
 from linkreview.review.bench import FieldGuide
-from linkreview.review.decisions import NO_ROW, Subject
 
 LONGEST_SHOWN = 300
 Spans = tuple[tuple[int, int], ...]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Ints
-from linkreview.records.table import Table
+from linkreview.engine.records.table import Table
+from linkreview.project.journal.decisions import NO_ROW, Subject, is_pair, record_subject, records_of
 from linkreview.review.bench import Bench
 from linkreview.review.candidates import Groups
-from linkreview.review.decisions import NO_ROW, Subject, is_pair, record_subject, records_of
-from linkreview.review.outlook import likely_partner, probability_of
+from linkreview.review.partners import likely_partner, probability_of
 from linkreview.review.search import highest
 
 # A larger group is an institution or a filler value, and is not shown as a household.

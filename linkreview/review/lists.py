@@ -6,15 +6,24 @@ from enum import StrEnum
 
 import numpy as np
 
-from linkreview.compare.levels import Agreement
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.review.audit_sample import PlacedSample
+from linkreview.engine.compare.levels import Agreement
+from linkreview.project.journal.decisions import (
+    DEFINITE,
+    HELD,
+    NO_ROW,
+    RECORD_CODES,
+    State,
+    Subject,
+    is_pair,
+    record_subject,
+)
+from linkreview.project.journal.ledger import as_pairs
+from linkreview.project.journal.reviewers import is_own_case, is_team, same_person
+from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.bench import Bench
-from linkreview.review.decisions import DEFINITE, HELD, NO_ROW, RECORD_CODES, State, Subject, is_pair, record_subject
 from linkreview.review.households import Households
-from linkreview.review.ledger import as_pairs
-from linkreview.review.outlook import likely_partners, probability_of
-from linkreview.review.reviewers import is_own_case, is_team, same_person
+from linkreview.review.partners import likely_partners, probability_of
 from linkreview.review.search import SearchIndex, query_words
 from linkreview.review.worklist import Checklist, Worklist, subject_keys
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice, pairwise
 
-from linkreview.review.decisions import Action
+from linkreview.project.journal.decisions import Action
 
 ASSUMED_SECONDS = 10.0
 _BREAK_SECONDS = 120

@@ -4,10 +4,10 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from linkreview.compare.cleaning import clean
 from linkreview.core.arrays import Flags, Floats, Ints, Texts
 from linkreview.core.progress import Progress
-from linkreview.records.table import Table
+from linkreview.engine.compare.clean_text import clean
+from linkreview.engine.records.table import Table
 
 _MOST_WORDS = 12
 _CHUNK = 5_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.review.decisions import Subject
+from linkreview.project.journal.decisions import Subject
 
 
 def subject_keys(subjects: Ints) -> Ints:

@@ -1,8 +1,8 @@
 """Errors and calibration with no settings: the public sets, the same at low overlap, and generated files."""
 
 from linkreview.example import Recipe, generate
-from tests.model.outcomes import linked, read_set, with_overlap
-from tests.model.test_public_sets import TARGETS
+from tests.engine.model.outcomes import linked, read_set, with_overlap
+from tests.engine.model.test_public_sets import TARGETS
 from tests.public_sets import public_set
 
 GENERATED = {

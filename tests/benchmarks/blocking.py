@@ -6,10 +6,10 @@ above theta are counted: comparing every pair could link no more of them than th
 
 import numpy as np
 
-from linkreview.compare.blocking import record_keys
+from linkreview.core.settings import Settings
+from linkreview.engine.compare.blocking import record_keys
 from linkreview.example import Recipe, generate
-from linkreview.settings import Settings
-from tests.model.outcomes import linked
+from tests.engine.model.outcomes import linked
 
 
 def main(argv: list[str]) -> None:

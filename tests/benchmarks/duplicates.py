@@ -6,12 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from linkreview.core.progress import Progress
+from linkreview.core.settings import Settings
 from linkreview.duplicates.clusters import cluster
-from linkreview.duplicates.finding import find_duplicates
+from linkreview.duplicates.detection import find_duplicates
+from linkreview.engine.records.readers import read_table
+from linkreview.engine.records.table import Table
 from linkreview.example import Recipe, generate
-from linkreview.records.reading import read_table
-from linkreview.records.table import Table
-from linkreview.settings import Settings
 from tests.public_sets import SHARED
 
 

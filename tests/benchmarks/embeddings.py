@@ -2,9 +2,9 @@
 
 import time
 
-from linkreview.evaluate.scores import score_links
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.state import Stage
+from linkreview.engine.evaluate.scores import score_links
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
 from tests.public_sets import SHARED
 
 

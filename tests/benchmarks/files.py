@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from linkreview.core.settings.files import FileSettings, FixedColumn, Reading
+from linkreview.engine.records.dates import read_dates
+from linkreview.engine.records.prepare import prepare
+from linkreview.engine.records.readers import read_table
 from linkreview.example import Recipe, generate
-from linkreview.export.tables import write_table
-from linkreview.records.dates import read_dates
-from linkreview.records.prepare import prepare
-from linkreview.records.reading import read_table
-from linkreview.settings.files import FileSettings, FixedColumn, Reading
+from linkreview.results.writers.table_file import write_table
 
 
 def timed(what, work, *arguments):

@@ -7,12 +7,12 @@ import numpy as np
 
 from linkreview.core.progress import Progress
 from linkreview.example import AreaSample, Recipe, generate
-from linkreview.inference.close_pairs import find_close_pairs
-from linkreview.inference.confidence_set import confidence_set
-from linkreview.inference.estimates import Listing
-from linkreview.inference.mean_bounds import mean_bounds
-from linkreview.inference.survey import Sample, survey_estimate
-from tests.inference import simulations
+from linkreview.results.bounds.close_pairs import find_close_pairs
+from linkreview.results.bounds.confidence_set import confidence_set
+from linkreview.results.bounds.mean_bounds import mean_bounds
+from linkreview.results.population.estimates import Listing
+from linkreview.results.population.survey import Sample, survey_estimate
+from tests.results import simulations
 
 
 def main(argv: list[str]) -> None:

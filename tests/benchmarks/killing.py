@@ -13,9 +13,9 @@ from contextlib import closing
 from pathlib import Path
 
 from linkreview.example import Recipe, generate
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.state import Stage
-from tests.linkage.made import sampled, say
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
+from tests.project.made import sampled, say
 
 
 def main(argv: list[str]) -> None:

@@ -8,10 +8,10 @@ import time
 from pathlib import Path
 
 from linkreview.example import Recipe, generate
-from linkreview.linkage.facade import Linkage
-from linkreview.review.decisions import Ruling
+from linkreview.project.journal.decisions import Ruling
+from linkreview.project.linkage import Linkage
 from tests.benchmarks.processes import LINKREVIEW, measure
-from tests.linkage.made import sampled, say
+from tests.project.made import sampled, say
 
 DECISIONS = 10_000
 

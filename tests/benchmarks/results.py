@@ -7,16 +7,16 @@ from itertools import combinations
 from pathlib import Path
 
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Design
 from linkreview.example import AreaSample, Recipe, generate
-from linkreview.export.tables import write_table
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.reporting.bounds import find_bounds
-from linkreview.linkage.reporting.population import estimate_coverage
-from linkreview.linkage.reporting.releases import draft, sign_off
-from linkreview.linkage.reporting.report import report_html
-from linkreview.linkage.reporting.results import Results
-from linkreview.linkage.reporting.tables import draws_table, joined_table, outcomes_table
-from linkreview.settings.design import Design
+from linkreview.project.linkage import Linkage
+from linkreview.results.bounds.safeguards import find_bounds
+from linkreview.results.export_tables import draws_table, joined_table, outcomes_table
+from linkreview.results.link_totals import Results
+from linkreview.results.population.coverage_estimate import estimate_coverage
+from linkreview.results.releases.sign_off import draft, sign_off
+from linkreview.results.report.content import report_html
+from linkreview.results.writers.table_file import write_table
 from tests.public_sets import SHARED
 
 SETS = ("sadinle_50k", "ons_census_cis", "pseudopeople_census_2020_2030", "union_army", "winkler_census", "febrl4")

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from linkreview.example import Recipe, generate
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.reviewing.desk import open_desk
-from linkreview.review.decisions import Ruling
+from linkreview.project.journal.decisions import Ruling
+from linkreview.project.linkage import Linkage
 from linkreview.review.lists import ListName, View
+from linkreview.review.project_review import open_desk
 from tests.benchmarks.review_order import linked
 from tests.public_sets import public_set
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.reviewing.desk import open_desk
-from linkreview.review.decisions import Ruling
+from linkreview.project.journal.decisions import Ruling
+from linkreview.project.linkage import Linkage
 from linkreview.review.lists import View
-from linkreview.review.outlook import probability_of
+from linkreview.review.partners import probability_of
+from linkreview.review.project_review import open_desk
 from tests.public_sets import public_set
 
 BEST = "live, most useful first"

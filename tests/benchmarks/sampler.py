@@ -8,12 +8,12 @@ import numpy as np
 
 from linkreview.core.constraints import Constraints
 from linkreview.core.progress import Progress
+from linkreview.core.settings import read_settings
+from linkreview.core.settings.estimation import SamplerSettings
+from linkreview.engine.posterior import Reviser, sample
 from linkreview.example import Recipe, generate
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.state import Stage
-from linkreview.posterior import Reviser, sample
-from linkreview.settings import read_settings
-from linkreview.settings.estimation import SamplerSettings
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
 from tests.public_sets import public_set
 
 TIMED_DECISIONS = 200

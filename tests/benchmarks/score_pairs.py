@@ -15,11 +15,11 @@ from rapidfuzz.distance import JaroWinkler
 from rapidfuzz.fuzz import token_sort_ratio
 
 from linkreview.core.progress import Progress
+from linkreview.duplicates.given_pairs import score_pairs
 from linkreview.duplicates.pair_levels import pair_levels
 from linkreview.duplicates.pair_model import pair_probabilities
-from linkreview.duplicates.pairs import score_pairs
 from linkreview.duplicates.profiles import decode, read_lines
-from linkreview.evaluate.thresholds import across_thresholds
+from linkreview.engine.evaluate.thresholds import across_thresholds
 from tests.duplicates.synthetic_pairs import synthetic_pairs
 
 

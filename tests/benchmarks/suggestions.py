@@ -3,9 +3,9 @@
 import time
 
 from linkreview.core.progress import Progress
+from linkreview.core.settings import Settings
+from linkreview.engine.suggest.columns import suggest_columns
 from linkreview.example import Recipe, generate
-from linkreview.settings import Settings
-from linkreview.suggest.columns import suggest_columns
 
 
 def main(argv: list[str]) -> None:

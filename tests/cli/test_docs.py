@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from linkreview import cli
+from linkreview.core.settings import from_toml, to_toml
 from linkreview.example import Recipe, generate
-from linkreview.settings import from_toml, to_toml
-from tests.linkage.made import QUICK, read_rows, write_decisions, write_pairs, write_rows
+from tests.project.made import QUICK, read_rows, write_decisions, write_pairs, write_rows
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from linkreview.linkage import jobs
-from linkreview.linkage.facade import Linkage
-from linkreview.settings import read_settings
-from tests.linkage.made import read_links, read_rows, write_decisions, write_pairs, write_rows
+from linkreview.core.settings import read_settings
+from linkreview.project import jobs
+from linkreview.project.linkage import Linkage
+from tests.project.made import read_links, read_rows, write_decisions, write_pairs, write_rows
 
 LINK = "link a.csv b.csv -o links.csv"
 SUMMARY = {

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.inference.simulations import section_six
-from tests.linkage.made import read_rows, write_decisions, write_rows
+from tests.project.made import read_rows, write_decisions, write_rows
+from tests.results.simulations import section_six
 
 KEY = "first_name,last_name,birth_date"
 

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from linkreview.example import Recipe, generate
-from linkreview.linkage.facade import Linkage
-from tests.linkage.made import read_links, read_rows, write_decisions, write_rows
+from linkreview.project.linkage import Linkage
+from tests.project.made import read_links, read_rows, write_decisions, write_rows
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.linkage.made import read_links, read_rows
+from tests.project.made import read_links, read_rows
 
 PEOPLE = ["Jürgen,Müller,1955-04-03", "Käthe,Groß,1961-12-25", "Zoë,Çelik,1970-07-14", "René,Roux,1988-01-30"]
 IN_ORDER = {("1", "1"), ("2", "2"), ("3", "3"), ("4", "4")}

@@ -6,16 +6,16 @@ CHECK = """
 import importlib, pkgutil, sys
 from pathlib import Path
 from numba.core.dispatcher import Dispatcher
-from linkreview.blocks import curves
+from linkreview.engine.blocks import curves
 from linkreview.cli import execute
-from linkreview.linkage import warmup
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.state import Stage
-from tests.linkage.made import say
+from linkreview.core import warmup
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
+from tests.project.made import say
 
 assert execute(["warm-up"]) == 0 and warmup.is_warm()
 kernels = set()
-for package in [importlib.import_module("linkreview." + name) for name in ("compare", "model", "blocks", "posterior")]:
+for package in [importlib.import_module("linkreview.engine." + name) for name in ("compare", "model", "blocks", "posterior")]:
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         kernels |= {one for one in vars(importlib.import_module(module.name)).values() if isinstance(one, Dispatcher)}
 inner = {name for one in kernels for name in one.py_func.__code__.co_names}

@@ -2,9 +2,9 @@
 
 import datetime
 
-from linkreview.settings import Settings
-from linkreview.settings.review import ReviewSettings
-from tests.suggest.made_up import people, sex, table
+from linkreview.core.settings import Settings
+from linkreview.core.settings.review import ReviewSettings
+from tests.engine.suggest.made_up import people, sex, table
 
 TWICE = 30
 # Every likely pair is sure, so that counts do not hang on a probability's second decimal.

@@ -8,19 +8,19 @@ import pytest
 from linkreview.cli import execute
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.core.settings import Settings
 from linkreview.duplicates.clusters import cluster
-from linkreview.duplicates.finding import find_duplicates
-from linkreview.duplicates.merging import MergeRules, kept_rows, merge
-from linkreview.export.tables import write_table
-from linkreview.linkage.duplicates import Duplicates, merged_note, search, source_ids
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.state import Stage
-from linkreview.records.table import Table
-from linkreview.settings import Settings
+from linkreview.duplicates.detection import find_duplicates
+from linkreview.duplicates.merge import MergeRules, kept_rows, merge
+from linkreview.duplicates.resolution import Duplicates, merged_note, search, source_ids
+from linkreview.engine.records.table import Table
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
+from linkreview.results.writers.table_file import write_table
 from tests.benchmarks.duplicates import clustered_pairs, public_stack
 from tests.duplicates.repeated import COLUMNS, NARROW_BAND, TWICE, file_with_repeats
+from tests.engine.suggest.made_up import people, table
 from tests.public_sets import public_set
-from tests.suggest.made_up import people, table
 
 
 def find(file):

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from linkreview.cli import execute
-from linkreview.compare.comparators import level_names
 from linkreview.core.progress import Progress
-from linkreview.duplicates import pairs, profiles
+from linkreview.duplicates import given_pairs, profiles
 from linkreview.duplicates.pair_levels import FIELDS
 from linkreview.duplicates.pair_model import LEVELS_OF_TWO_VALUES
-from linkreview.evaluate.thresholds import across_thresholds
+from linkreview.engine.compare.comparators import level_names
+from linkreview.engine.evaluate.thresholds import across_thresholds
 from tests.benchmarks.score_pairs import best_naive_f1, write_unlabelled
 from tests.duplicates.synthetic_pairs import synthetic_pairs
 
@@ -46,8 +46,8 @@ TRAPS = [
 
 
 def scores_of(tmp_path, some, workers=1):
-    write_unlabelled(tmp_path / "pairs.jsonl", some)
-    return pairs.score_pairs(tmp_path / "pairs.jsonl", Progress(workers=workers)).scores
+    write_unlabelled(tmp_path / "given_pairs.jsonl", some)
+    return given_pairs.score_pairs(tmp_path / "given_pairs.jsonl", Progress(workers=workers)).scores
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,7 @@ def test_the_priors_name_real_levels():
 def test_processes_change_nothing(tmp_path, synthetic, monkeypatch):
     monkeypatch.setattr(profiles, "BATCH", 700)
     alone = scores_of(tmp_path, synthetic)
-    monkeypatch.setattr(pairs, "_BYTES_FOR_PROCESSES", 0)
+    monkeypatch.setattr(given_pairs, "_BYTES_FOR_PROCESSES", 0)
     assert np.array_equal(scores_of(tmp_path, synthetic, workers=2), alone)
 
 

@@ -10,13 +10,13 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
 from linkreview.core.errors import InputError
-from linkreview.gui import jobs
+from linkreview.core.settings import Settings
+from linkreview.gui import job_runner
 from linkreview.gui.theme import theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.facade import Linkage
-from linkreview.settings import Settings
-from tests.linkage.made import sampled
+from linkreview.project.linkage import Linkage
+from tests.project.made import sampled
 
 PATIENCE_MS = 180_000  # the first test to need a kernel compiles it
 
@@ -27,14 +27,14 @@ def isolated(qapp, tmp_path, monkeypatch):
     monkeypatch.setenv("LINKREVIEW_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("LINKREVIEW_THEME", raising=False)
     theme().use("light")
-    faults, in_words = [], jobs.in_words
+    faults, in_words = [], job_runner.in_words
 
     def noted(error):
         if not isinstance(error, InputError):
             faults.append(error)
         return in_words(error)
 
-    monkeypatch.setattr(jobs, "in_words", noted)
+    monkeypatch.setattr(job_runner, "in_words", noted)
     threads = set(threading.enumerate())
     gc.disable()  # as in the application: a collection on a worker would delete Qt objects there
     yield faults
@@ -118,8 +118,8 @@ def show_page(isolated, qtbot):
 @pytest.fixture
 def open_window(isolated, qtbot, settle, monkeypatch):
     """Show the main window on a project, on the demo, or on nothing yet."""
+    from linkreview.core import warmup
     from linkreview.gui.window import MainWindow
-    from linkreview.linkage import warmup
 
     monkeypatch.setattr(warmup, "is_warm", lambda: True)  # tests compile only the kernels that they use
     windows = []

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from linkreview.core.errors import InputError
-from linkreview.gui.jobs import Jobs
+from linkreview.gui.job_runner import Jobs
 from linkreview.gui.status import StatusBar
 from linkreview.gui.widgets.notice import Notice
 

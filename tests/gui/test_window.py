@@ -14,16 +14,16 @@ from PySide6.QtWidgets import (
     QComboBox,
 )
 
+from linkreview.core import warmup
 from linkreview.core.progress import Progress
 from linkreview.gui import help
 from linkreview.gui.pages import PAGES
 from linkreview.gui.preferences import preferences, projects_folder, recent_projects
 from linkreview.gui.review.batch_window import BatchWindow
 from linkreview.gui.theme import DARK, colours
-from linkreview.linkage import warmup
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.reviewing import team
-from linkreview.review.splitting import Plan, needed_columns
+from linkreview.project.linkage import Linkage
+from linkreview.review.batches import team
+from linkreview.review.batches.shares import Plan, needed_columns
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

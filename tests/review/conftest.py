@@ -1,6 +1,6 @@
 import pytest
 
-from linkreview.linkage.reviewing.desk import open_desk
+from linkreview.review.project_review import open_desk
 from tests.review.made import project
 
 

@@ -5,11 +5,11 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from linkreview.core.settings.review import ReviewSettings
+from linkreview.engine.records.table import Table
 from linkreview.example import Recipe, generate
-from linkreview.linkage.facade import Linkage
-from linkreview.records.table import Table
-from linkreview.settings.review import ReviewSettings
-from tests.linkage.made import QUICK
+from linkreview.project.linkage import Linkage
+from tests.project.made import QUICK
 
 # A wide band on messy files, so that the queue has rivals and households in it however good the model is.
 SETTINGS = QUICK.replace(review=ReviewSettings(low=0.002, high=0.9999))

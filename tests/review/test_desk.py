@@ -3,18 +3,18 @@ import random
 import numpy as np
 import pytest
 
-from linkreview.compare.levels import Agreement
 from linkreview.core.progress import Progress
-from linkreview.linkage.reviewing.desk import band_costs, open_desk, outstanding, send_to_review
-from linkreview.records.table import Table
+from linkreview.core.settings.review import ReviewSettings
+from linkreview.engine.compare.levels import Agreement
+from linkreview.engine.records.table import Table
 from linkreview.review.candidates import Candidates
 from linkreview.review.differences import marked, shown
 from linkreview.review.households import number_homes
 from linkreview.review.lists import Filter, ListName, View
-from linkreview.review.outlook import probability_of
+from linkreview.review.partners import probability_of
+from linkreview.review.project_review import band_costs, open_desk, outstanding, send_to_review
 from linkreview.review.search import SearchIndex
-from linkreview.settings.review import ReviewSettings
-from tests.linkage.made import awaiting, statuses, write_pairs
+from tests.project.made import awaiting, statuses, write_pairs
 from tests.review.made import answer_truly, contested, listed, messy, true_pairs
 
 
@@ -185,7 +185,7 @@ def test_the_bands_figures_are_what_choosing_it_gives(linkage, desk, band):
     for _ in range(10):
         answer_truly(desk)
     desk.decide(desk.rule("unsure"))
-    figures = band_costs(linkage.ready).figures(*band)
+    figures = band_costs(linkage.finished_run).figures(*band)
     linkage.choose(linkage.chosen.replace(review=ReviewSettings(*band)))
     final = linkage.links().final()
     assert (figures.links, figures.queue) == (len(final), len(awaiting(linkage)))

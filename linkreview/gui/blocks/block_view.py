@@ -5,7 +5,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.arrays import Floats, Ints
-from linkreview.gui.blocks.describing import side_by_side
+from linkreview.gui.blocks.descriptions import side_by_side
 from linkreview.gui.blocks.landscape import Box, Landscape
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.table import LazyTable

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from linkreview.blocks import Curves
 from linkreview.core.arrays import Floats
+from linkreview.engine.blocks import Curves
 from linkreview.gui.blocks.canvas import LEFT, RIGHT, tinted
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import ThresholdPlot

@@ -4,11 +4,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from linkreview.engine.model.link_model import FieldTable, LinkModel
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, column, row
 from linkreview.gui.widgets.table import Index, LazyTable
 from linkreview.gui.widgets.text import Label
-from linkreview.model.link_model import FieldTable, LinkModel
 
 _HEADERS = ("Field", "How the values compare", "m, of links", "u, of others", "Weight", "Against or for a link")
 # A level that fewer than this share of both links and other pairs have is listed only with its own field.

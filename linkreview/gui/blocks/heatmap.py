@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from linkreview.gui.blocks.canvas import CENTRE, LEFT, RIGHT, Canvas
 from linkreview.gui.blocks.colour_bar import paint_colour_bar
-from linkreview.gui.blocks.describing import pair_tooltip
+from linkreview.gui.blocks.descriptions import pair_tooltip
 from linkreview.gui.blocks.landscape import OPENING_RECORDS, Box
 from linkreview.gui.blocks.picture import Frame, Picture
 from linkreview.gui.blocks.viewport import Viewport

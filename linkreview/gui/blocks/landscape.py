@@ -5,14 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from linkreview.blocks import Curves, curves
-from linkreview.blocks.raster import Raster
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.progress import Progress
-from linkreview.evaluate.scores import is_true
-from linkreview.model.result import Fit
-from linkreview.records.prepare import Records
-from linkreview.settings.comparison import Field
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.blocks import Curves, curves
+from linkreview.engine.blocks.raster import Raster
+from linkreview.engine.evaluate.scores import is_true
+from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.records.prepare import Records
 
 Order = Literal["blocks", "files"]
 SHADES = 256

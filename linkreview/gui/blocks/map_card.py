@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QTimer
 
-from linkreview.compare.comparison import Comparison
 from linkreview.core.arrays import Floats
 from linkreview.core.progress import Progress
+from linkreview.engine.compare.comparison import Comparison
 from linkreview.gui.blocks.heatmap import Heatmap
 from linkreview.gui.blocks.landscape import Box, Landscape, Order
 from linkreview.gui.blocks.overview import Overview
 from linkreview.gui.blocks.picture import Patch, Picture
 from linkreview.gui.blocks.shades import Mode
-from linkreview.gui.jobs import Jobs
+from linkreview.gui.job_runner import Jobs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import Choice, button, named, row
 from linkreview.gui.widgets.text import ElidedLabel

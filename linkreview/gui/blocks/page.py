@@ -8,6 +8,8 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QTabWidget
 
 from linkreview.core.arrays import Floats
+from linkreview.core.settings.estimation import BlockSettings, SamplerSettings
+from linkreview.engine.posterior import expected_seconds
 from linkreview.gui.blocks.block_view import BlockView
 from linkreview.gui.blocks.curve_plots import CurvePlots
 from linkreview.gui.blocks.field_view import FieldView
@@ -19,9 +21,7 @@ from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.text import count
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.state import Change, Stage
-from linkreview.posterior import expected_seconds
-from linkreview.settings.estimation import BlockSettings, SamplerSettings
+from linkreview.project.state import Change, Stage
 
 # A threshold that is typed or stepped is kept once the keys have rested this long.
 _REST_MS = 350

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from linkreview.blocks.raster import EMPTY, Raster, Window
 from linkreview.core.arrays import Floats, Ints
+from linkreview.engine.blocks.raster import EMPTY, Raster, Window
 from linkreview.gui.blocks.canvas import CENTRE, tinted
 from linkreview.gui.blocks.landscape import SHADES, Arrangement, Box, Landscape, Order
 from linkreview.gui.blocks.shades import Mode, as_image, colour_table, ink_on

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from linkreview.blocks.raster import Window
+from linkreview.engine.blocks.raster import Window
 from linkreview.gui.blocks.landscape import Box
 
 LARGEST_CELL = 72.0

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from linkreview.duplicates.resolution import Proposal
+from linkreview.engine.records.prepare import Records
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.linkage.duplicates import Proposal
-from linkreview.records.prepare import Records
 
 _GOLDEN = -1
 

@@ -7,12 +7,13 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QWidget
 
 from linkreview.core.progress import Progress
-from linkreview.duplicates.finding import Found
-from linkreview.duplicates.merging import MergeRules, way_back
-from linkreview.export.outputs import Outputs
+from linkreview.core.settings.design import Side
+from linkreview.duplicates.detection import Found
+from linkreview.duplicates.merge import MergeRules, way_back
+from linkreview.duplicates.resolution import Duplicates, Proposal, merged_count, search, source_ids
 from linkreview.gui.duplicates.clusters import ClusterTable
 from linkreview.gui.duplicates.rules import RulesCard
-from linkreview.gui.jobs import Job
+from linkreview.gui.job_runner import Job
 from linkreview.gui.results.tab import TABLE_KINDS
 from linkreview.gui.review.checker import PairCheck
 from linkreview.gui.review.habits import reviewer_name
@@ -22,8 +23,7 @@ from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.duplicates import Duplicates, Proposal, merged_count, search, source_ids
-from linkreview.settings.design import Side
+from linkreview.results.writers.outputs import Outputs
 
 _INTRO = (
     "Review the doubtful pairs, look over the clusters, then merge. "

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 
-from linkreview.duplicates.merging import MergeRules
+from linkreview.duplicates.merge import MergeRules
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import Choice, row
 from linkreview.gui.widgets.text import Label

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from linkreview.compare.blocking import key_names, plan
-from linkreview.compare.comparison import Comparison
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.gui.files.editing import Editor, Picker
+from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.engine.compare.blocking import key_names, plan
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.gui.files.editor_tab import Editor, Picker
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count, duration
-from linkreview.settings.comparison import Pass
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
-from linkreview.gui.files import wording
+from linkreview.gui.files import setting_labels
 from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editing import Change, Grid, Picker
+from linkreview.gui.files.editor_tab import Change, Grid, Picker
 from linkreview.gui.widgets.controls import column
 from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.text import Label
@@ -36,7 +36,9 @@ class ColumnsTab(QWidget):
             title = f"{name}: {found.column_labels[name]}" if name in found.column_labels else name
             one = look.profiles.get(name)
             rows.append(
-                (title, wording.filled(one), f"{one.distinct:,}", wording.commonest(one)) if one else (title, *[""] * 3)
+                (title, setting_labels.filled(one), f"{one.distinct:,}", setting_labels.commonest(one))
+                if one
+                else (title, *[""] * 3)
             )
         self.grid.show_rows(rows)
         with QSignalBlocker(self.grid):

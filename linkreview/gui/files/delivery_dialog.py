@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from linkreview.core.progress import Progress
-from linkreview.export.outputs import Outputs
-from linkreview.gui.files.editing import Editor
+from linkreview.core.settings.design import Side
+from linkreview.gui.files.editor_tab import Editor
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import button, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.delivery import Delivery
-from linkreview.settings.design import Side
+from linkreview.project.delivery import Delivery
+from linkreview.results.writers.outputs import Outputs
 
 _MOSTLY_NEW = 0.5
 

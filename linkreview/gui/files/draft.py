@@ -7,15 +7,15 @@ import numpy as np
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.records.dates import ParsedDates, read_dates
-from linkreview.records.fixed_width import first_lines
-from linkreview.records.prepare import Records, prepare
-from linkreview.records.profiles import Profile, accented_values, profile
-from linkreview.records.reading import read_table
-from linkreview.records.source import Source
-from linkreview.records.table import Table
-from linkreview.records.text import read_text
-from linkreview.settings.files import FileSettings, Reading
+from linkreview.core.settings.files import FileSettings, Reading
+from linkreview.engine.records.column_profiles import Profile, accented_values, profile
+from linkreview.engine.records.dates import ParsedDates, read_dates
+from linkreview.engine.records.fixed_width import first_lines
+from linkreview.engine.records.prepare import Records, prepare
+from linkreview.engine.records.readers import read_table
+from linkreview.engine.records.source import Source
+from linkreview.engine.records.table import Table
+from linkreview.engine.records.text import read_text
 
 _LINES_SHOWN = 12
 

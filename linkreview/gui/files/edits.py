@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from linkreview.compare.blocking import key_names
-from linkreview.linkage.facade import Linkage
-from linkreview.settings import Settings
-from linkreview.settings.comparison import Field
+from linkreview.core.settings import Settings
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.blocking import key_names
+from linkreview.project.linkage import Linkage
 
 
 def editable_fields(linkage: Linkage) -> list[Field]:

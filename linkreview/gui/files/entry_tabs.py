@@ -5,12 +5,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from linkreview.core.settings.files import Condition, Derived
 from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editing import Change, Picker, line, listed, unlisted
+from linkreview.gui.files.editor_tab import Change, Picker, line, listed, unlisted
 from linkreview.gui.widgets.controls import Action, Choice, button, column, holding, named, row, scrolling
 from linkreview.gui.widgets.forms import spin
 from linkreview.gui.widgets.text import Label
-from linkreview.settings.files import Condition, Derived
 
 _DERIVATIONS = {
     "year": "the year of",

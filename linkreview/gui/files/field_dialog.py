@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from linkreview.compare.comparators import KIND_NAMES, level_names
 from linkreview.core.errors import InputError
+from linkreview.core.settings.design import Side
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.comparators import KIND_NAMES, level_names
+from linkreview.engine.records.numbers import as_text
 from linkreview.gui.files import edits
-from linkreview.gui.files.editing import Editor, Grid, Picker, line, listed, numbers_in, unlisted
+from linkreview.gui.files.editor_tab import Editor, Grid, Picker, line, listed, numbers_in, unlisted
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.state import SIDES, of_side
-from linkreview.records.numbers import as_text
-from linkreview.settings.comparison import Field
-from linkreview.settings.design import Side
+from linkreview.project.state import SIDES, of_side
 
 _USES = {"compare": "As evidence", "block": "For blocking only", "off": "Not at all"}
 _CUTS_HINTS = {

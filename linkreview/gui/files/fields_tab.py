@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from linkreview.compare.comparators import KIND_NAMES
 from linkreview.core.progress import Progress
-from linkreview.gui.files import edits, wording
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.comparators import KIND_NAMES
+from linkreview.engine.records.column_profiles import Profile, profile
+from linkreview.engine.records.table import Table
+from linkreview.gui.files import edits, setting_labels
 from linkreview.gui.files.field_dialog import FieldDialog
 from linkreview.gui.page import Page
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel
-from linkreview.linkage.state import SIDES
-from linkreview.records.profiles import Profile, profile
-from linkreview.records.table import Table
-from linkreview.settings.comparison import Field
+from linkreview.project.state import SIDES
 
 _HEADERS = ("Field", "Column in A", "Column in B", "Compared as", "Filled A", "Filled B", "Commonest values", "Why")
 _FILLED = (4, 5)
@@ -104,8 +104,8 @@ class FieldsTab(QWidget):
             " + ".join(one.a),
             " + ".join(one.b),
             _USES.get(field.use) or KIND_NAMES[field.kind or "text"] if field else _USES["off"],
-            *(wording.filled(profile) if profile else "" for profile in profiles),
-            _shortened(next((wording.commonest(profile) for profile in profiles if profile), ""), 32),
+            *(setting_labels.filled(profile) if profile else "" for profile in profiles),
+            _shortened(next((setting_labels.commonest(profile) for profile in profiles if profile), ""), 32),
             one.warning or one.why,
         ]
 
@@ -122,7 +122,7 @@ class FieldsTab(QWidget):
         if place == _WHY:
             return f"{one.warning}\n{one.why}".strip()
         return "\n".join(
-            f"{side.upper()}, {name}: {found.distinct:,} different values; {wording.commonest_with_counts(found)}"
+            f"{side.upper()}, {name}: {found.distinct:,} different values; {setting_labels.commonest_with_counts(found)}"
             for side in SIDES
             for name in getattr(one, side)
             if place >= _FILLED[0] and (found := self._profiles.get((side, name)))

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout
 
-from linkreview.gui.files.wording import how_read
+from linkreview.core.settings.design import Side
+from linkreview.duplicates.resolution import merged_note
+from linkreview.engine.records.table import Table
+from linkreview.gui.files.setting_labels import how_read
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, named, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, Label, count, set_role, tooltip
-from linkreview.linkage.duplicates import merged_note
-from linkreview.linkage.facade import Linkage
-from linkreview.records.table import Table
-from linkreview.settings.design import Side
+from linkreview.project.linkage import Linkage
 
 OnSide = Callable[[Side], object]
 _EXAMPLES = {"a": "the first file, such as the census", "b": "the second file, such as the survey"}

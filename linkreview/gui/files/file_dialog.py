@@ -8,10 +8,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget
 
 from linkreview.core.errors import InputError
+from linkreview.core.settings.design import Side
+from linkreview.core.settings.files import FileSettings
+from linkreview.engine.records.prepare import Records
 from linkreview.gui.files import edits
 from linkreview.gui.files.columns_tab import ColumnsTab
 from linkreview.gui.files.draft import Look, Preview, preview
-from linkreview.gui.files.editing import Editor, add_tab
+from linkreview.gui.files.editor_tab import Editor, add_tab
 from linkreview.gui.files.entry_tabs import DerivedTab, FilterTab
 from linkreview.gui.files.file_card import show_table
 from linkreview.gui.files.layout_tab import LayoutTab
@@ -21,10 +24,7 @@ from linkreview.gui.page import Page
 from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, count
-from linkreview.linkage.state import of_side
-from linkreview.records.prepare import Records
-from linkreview.settings.design import Side
-from linkreview.settings.files import FileSettings
+from linkreview.project.state import of_side
 
 _TYPING_PAUSE_MS = 150
 

@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
-from linkreview.gui.files.choosing import TABLE_FILES
-from linkreview.gui.files.editing import Editor, Picker, line
+from linkreview.core.settings.review import PrelinkRule
+from linkreview.gui.files.editor_tab import Editor, Picker, line
+from linkreview.gui.files.file_chooser import TABLE_FILES
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
@@ -15,10 +16,9 @@ from linkreview.gui.widgets.controls import button, row
 from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
-from linkreview.linkage.inputs import GivenPairs
-from linkreview.linkage.prelinks import Prelinks, check_rule
-from linkreview.linkage.state import SIDES, Stage, new_token
-from linkreview.settings.review import PrelinkRule
+from linkreview.project.inputs import GivenPairs
+from linkreview.project.prelinks import Prelinks, check_rule
+from linkreview.project.state import SIDES, Stage, new_token
 
 
 class KnownLinksTab(QWidget):

@@ -6,12 +6,12 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFontDatabase, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from linkreview.core.settings.files import FixedColumn
 from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editing import Change, Grid
+from linkreview.gui.files.editor_tab import Change, Grid
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import button, column, row, scrolling
 from linkreview.gui.widgets.text import Label
-from linkreview.settings.files import FixedColumn
 
 Layout = tuple[FixedColumn, ...]
 _MARGIN = 6

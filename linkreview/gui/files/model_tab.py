@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from linkreview.gui.files.editing import line, numbers_in, unlisted
+from linkreview.engine.records.numbers import as_text
+from linkreview.gui.files.editor_tab import line, numbers_in, unlisted
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import named, row
 from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.text import Label
-from linkreview.records.numbers import as_text
 
 _SWITCHES = {
     "frequency": ("Rare values count for more", "Agreeing on Smith says less than agreeing on a rare name."),

@@ -9,14 +9,16 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QTabWidget
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.export.outputs import Outputs
+from linkreview.core.settings import read_settings, to_toml
+from linkreview.core.settings.design import Side
+from linkreview.core.settings.files import FileSettings, Reading
 from linkreview.gui.files import edits
 from linkreview.gui.files.blocking_tab import BlockingTab
-from linkreview.gui.files.choosing import SETTINGS_FILES, TABLE_FILES, dropped_files
 from linkreview.gui.files.delivery_dialog import DeliveryDialog
-from linkreview.gui.files.editing import add_tab
+from linkreview.gui.files.editor_tab import add_tab
 from linkreview.gui.files.fields_tab import FieldsTab
 from linkreview.gui.files.file_card import FileCard
+from linkreview.gui.files.file_chooser import SETTINGS_FILES, TABLE_FILES, dropped_files
 from linkreview.gui.files.file_dialog import FileDialog, ReadingDialog
 from linkreview.gui.files.known_links_tab import KnownLinksTab
 from linkreview.gui.files.model_tab import ModelTab
@@ -27,11 +29,9 @@ from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, row, scrolling
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.delivery import Delivery
-from linkreview.linkage.state import SIDES, Stage, of_side
-from linkreview.settings import read_settings, to_toml
-from linkreview.settings.design import Side
-from linkreview.settings.files import FileSettings, Reading
+from linkreview.project.delivery import Delivery
+from linkreview.project.state import SIDES, Stage, of_side
+from linkreview.results.writers.outputs import Outputs
 
 _WARNINGS_TAB = 4
 _START = "Drop in the two files of people that you want to link. They stay on this computer, and are not changed."

@@ -4,16 +4,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from linkreview.core.settings.files import DateOrder, FileSettings
+from linkreview.engine.records.dates import ORDER_NAMES
+from linkreview.engine.records.delimited import SEPARATORS
+from linkreview.engine.records.readers import FORMAT_NAMES
 from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editing import Change, Picker, line
-from linkreview.gui.files.wording import ENCODINGS, encoding_name, separator_name
+from linkreview.gui.files.editor_tab import Change, Picker, line
+from linkreview.gui.files.setting_labels import ENCODINGS, encoding_name, separator_name
 from linkreview.gui.widgets.controls import Choice, clear, column, holding, row, scrolling
 from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.text import Label
-from linkreview.records.dates import ORDER_NAMES
-from linkreview.records.delimited import SEPARATORS
-from linkreview.records.reading import FORMAT_NAMES
-from linkreview.settings.files import DateOrder, FileSettings
 
 _AUTOMATIC = "Automatic"
 

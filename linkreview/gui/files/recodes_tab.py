@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QWidget
 
+from linkreview.core.settings.files import Recode
+from linkreview.engine.records.column_profiles import LISTED
 from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editing import Change, Grid
+from linkreview.gui.files.editor_tab import Change, Grid
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.text import ElidedLabel, Label
-from linkreview.records.profiles import LISTED
-from linkreview.settings.files import Recode
 
 
 class RecodesTab(QWidget):

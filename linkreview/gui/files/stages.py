@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from linkreview.gui.jobs import Job
+from linkreview.gui.job_runner import Job
 from linkreview.gui.page import Page
-from linkreview.linkage.jobs import Outcome
-from linkreview.linkage.state import SIDES, Stage
+from linkreview.project.jobs import Outcome
+from linkreview.project.state import SIDES, Stage
 
 _KEY = "files/stages"
 _TITLES = {

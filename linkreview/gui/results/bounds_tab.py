@@ -8,7 +8,6 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit
 
 from linkreview.core.progress import Progress
-from linkreview.export.sheets import Sheet
 from linkreview.gui.page import Page
 from linkreview.gui.results.sheet_view import SheetView
 from linkreview.gui.results.tab import Tab
@@ -18,9 +17,10 @@ from linkreview.gui.widgets.forms import ColumnPicker, form, spin
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label
 from linkreview.gui.widgets.ticks import round_ticks
-from linkreview.linkage.reporting.bounds import Bounds, MeanBounds, Statistic, bound_mean, find_bounds
-from linkreview.linkage.reporting.columns import key_choices
-from linkreview.linkage.reporting.results import Results, other
+from linkreview.results.bounds.safeguards import Bounds, MeanBounds, Statistic, bound_mean, find_bounds
+from linkreview.results.link_totals import Results, other
+from linkreview.results.sheets import Sheet
+from linkreview.results.variables import key_choices
 
 _STATISTICS = {
     None: "Nothing more",

@@ -6,12 +6,12 @@ from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab
-from linkreview.gui.review.painting import as_probability
+from linkreview.gui.review.paint import as_probability
 from linkreview.gui.widgets.controls import SPACING, button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.reporting.results import Results
-from linkreview.linkage.state import SIDES
+from linkreview.project.state import SIDES
+from linkreview.results.link_totals import Results
 from linkreview.review.bench import FieldGuide
 from linkreview.review.differences import summary
 
@@ -48,7 +48,9 @@ class LinksTab(Tab):
         links, records = results.accepted, [results.records(side) for side in SIDES]
         pairs = self._pairs = results.accepted_pairs[order]
         tables = [own.table for own in records]
-        fields = [FieldGuide(each.name, (each.a, each.b), (), ()) for each in results.ready.settings.fields or ()]
+        fields = [
+            FieldGuide(each.name, (each.a, each.b), (), ()) for each in results.finished_run.settings.fields or ()
+        ]
 
         def cell(place: int, part: int) -> str:
             if part == 0:

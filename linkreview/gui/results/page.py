@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QTabWidget
 
 from linkreview.core.progress import Progress
-from linkreview.evaluate.scores import Score, score_links
-from linkreview.export.sheets import percent, rate_cells
+from linkreview.core.settings.design import Design
+from linkreview.engine.evaluate.scores import Score, score_links
 from linkreview.gui.page import Page
 from linkreview.gui.results.bounds_tab import BoundsTab
 from linkreview.gui.results.links_tab import LinksTab
@@ -21,12 +21,12 @@ from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.reporting.releases import releases
-from linkreview.linkage.reporting.results import Results
-from linkreview.linkage.reporting.tables import links_with_review
-from linkreview.linkage.state import Stage
-from linkreview.review.audit import AuditEstimate
-from linkreview.settings.design import Design
+from linkreview.project.state import Stage
+from linkreview.results.export_tables import links_with_review
+from linkreview.results.link_totals import Results
+from linkreview.results.releases.sign_off import releases
+from linkreview.results.sheets import percent, rate_cells
+from linkreview.review.audit.accuracy import AuditEstimate
 
 _COUNTING = "results: counting"
 

@@ -1,15 +1,15 @@
 """Declaring the design, and the coverage and population that follow from it."""
 
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Design, Scope, Side
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save_table
 from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import Choice, button, column, holding, row
 from linkreview.gui.widgets.forms import ColumnPicker, form
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.reporting.population import Coverage, check_design, estimate_coverage
-from linkreview.linkage.reporting.results import Results
-from linkreview.settings.design import Design, Scope, Side
+from linkreview.results.link_totals import Results
+from linkreview.results.population.coverage_estimate import Coverage, check_design, estimate_coverage
 
 _MOST_VALUES = 300
 _BLANK = "(blank)"

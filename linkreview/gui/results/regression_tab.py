@@ -5,8 +5,8 @@ from linkreview.gui.results.tab import Tab, save_table
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.forms import ColumnPicker, form, spin
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.reporting.regression import REGRESSION_ASSUMES, Regression, fit_regression
-from linkreview.linkage.reporting.results import FEWEST_DRAWS, MOST_DRAWS, other
+from linkreview.results.link_totals import FEWEST_DRAWS, MOST_DRAWS, other
+from linkreview.results.regression.linked_regression import REGRESSION_ASSUMES, Regression, fit_regression
 
 _INVITATION = "Explain a numeric column of one file by columns of the other, allowing for the doubt in the links."
 

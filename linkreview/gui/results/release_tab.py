@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QLineEdit
 
 from linkreview.core.progress import Progress
-from linkreview.export.releases import Release
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save_table
 from linkreview.gui.review.habits import reviewer_name
@@ -11,7 +10,11 @@ from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, named, row
 from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.text import Label, count, set_role
-from linkreview.linkage.reporting.releases import (
+from linkreview.project.journal.reviewers import LONGEST_NAME, checked_name
+from linkreview.project.state import Stage
+from linkreview.results.link_totals import Results
+from linkreview.results.releases.release import Release
+from linkreview.results.releases.sign_off import (
     Draft,
     differences,
     draft,
@@ -22,9 +25,6 @@ from linkreview.linkage.reporting.releases import (
     releases_sheet,
     sign_off,
 )
-from linkreview.linkage.reporting.results import Results
-from linkreview.linkage.state import Stage
-from linkreview.review.reviewers import LONGEST_NAME, checked_name
 
 _MEANING = "Signing off freezes the accepted links as a numbered release, which exports the same links ever after."
 

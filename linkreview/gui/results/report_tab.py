@@ -5,19 +5,19 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 
 from linkreview.core.progress import Progress
-from linkreview.export.outputs import Outputs
-from linkreview.export.sheets import Sheet
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, saved
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.forms import ColumnPicker, form
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.reporting.bounds import Bounds
-from linkreview.linkage.reporting.columns import MOST_GROUPS
-from linkreview.linkage.reporting.groups import link_rates, names_people, publishable, suggested_groups
-from linkreview.linkage.reporting.report import report_html
-from linkreview.linkage.reporting.results import Results, prepared
+from linkreview.results.bounds.safeguards import Bounds
+from linkreview.results.groups import link_rates, names_people, publishable, suggested_groups
+from linkreview.results.link_totals import Results, prepared
+from linkreview.results.report.content import report_html
+from linkreview.results.sheets import Sheet
+from linkreview.results.variables import MOST_GROUPS
+from linkreview.results.writers.outputs import Outputs
 
 _MEANING = (
     "One HTML file that prints well: inputs, settings, diagnostics, counts, review and audit figures, and the "

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from PySide6.QtWidgets import QWidget
 
-from linkreview.export.sheets import FIGURES, Sheet
 from linkreview.gui.widgets.controls import clear, column
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
+from linkreview.results.sheets import FIGURES, Sheet
 
 _MOST_ROWS_SHOWN = 12
 

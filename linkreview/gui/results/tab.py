@@ -7,16 +7,16 @@ from typing import Any
 from PySide6.QtWidgets import QLayout, QWidget
 
 from linkreview.core.progress import Progress
-from linkreview.export.outputs import Outputs
-from linkreview.export.tables import Columns
+from linkreview.core.settings.design import Side
 from linkreview.gui.page import Page
 from linkreview.gui.results.sheet_view import SheetView
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Item, column, holding, row, scrolling
 from linkreview.gui.widgets.text import count
-from linkreview.linkage.reporting.results import Results
-from linkreview.linkage.state import SIDES
-from linkreview.settings.design import Side
+from linkreview.project.state import SIDES
+from linkreview.results.link_totals import Results
+from linkreview.results.writers.outputs import Outputs
+from linkreview.results.writers.table_file import Columns
 
 Work = Callable[[Results, Progress], Any]
 TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Parquet (*.parquet);;Stata (*.dta);;SPSS (*.sav)"

@@ -9,9 +9,9 @@ from linkreview.gui.results.tab import Tab, save_table
 from linkreview.gui.widgets.controls import button, column, row, scrolling
 from linkreview.gui.widgets.forms import ColumnPicker, spin
 from linkreview.gui.widgets.text import ElidedLabel, Label
-from linkreview.linkage.reporting.results import FEWEST_DRAWS, MOST_DRAWS
-from linkreview.linkage.reporting.tables import PLAIN_TABLES, draws_table, joined_table, outcomes_sheet
-from linkreview.linkage.state import SIDES
+from linkreview.project.state import SIDES
+from linkreview.results.export_tables import PLAIN_TABLES, draws_table, joined_table, outcomes_sheet
+from linkreview.results.link_totals import FEWEST_DRAWS, MOST_DRAWS
 
 _PLAIN = {
     "outcomes": ("Outcomes…", "One row for each record of both files, saying what became of it."),

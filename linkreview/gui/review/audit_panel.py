@@ -12,14 +12,14 @@ from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count, set_role
-from linkreview.linkage.reviewing import audits
-from linkreview.linkage.reviewing.desk import ProjectBench, send_to_review
-from linkreview.review.audit import AuditEstimate, Estimate, estimate, sample_size
-from linkreview.review.audit_sample import AuditSample
-from linkreview.review.decisions import day_of
+from linkreview.project.journal.decisions import day_of
+from linkreview.project.journal.ledger import as_pairs
+from linkreview.review.audit import project_audits
+from linkreview.review.audit.accuracy import AuditEstimate, Estimate, estimate, sample_size
+from linkreview.review.audit.audit_sample import AuditSample
 from linkreview.review.desk import Desk
-from linkreview.review.ledger import as_pairs
 from linkreview.review.lists import ListName
+from linkreview.review.project_review import ProjectBench, send_to_review
 
 DRAW_AGAIN = "&Draw a new sample"
 
@@ -37,8 +37,8 @@ class AuditPanel(Panel):
         self.errors = spin("False links to allow for", 0, 1000, 0, self._plan)
         self.needed = Label(wrap=True)
         self.use_button = button("Use this size", lambda: self.links.setValue(self._needed or 0))
-        self.links = spin("Links", 0, audits.LARGEST_SAMPLE, 400)
-        self.unlinked = spin("Unlinked records", 0, audits.LARGEST_SAMPLE, 200)
+        self.links = spin("Links", 0, project_audits.LARGEST_SAMPLE, 400)
+        self.unlinked = spin("Unlinked records", 0, project_audits.LARGEST_SAMPLE, 200)
         self.draw_button = button("Draw the sample", self._draw, "primary")
         size = Card("1. How large a sample?", "Precision is the share of links that are right.")
         size.body.addLayout(column(form(self.target, self.errors), self.needed, row(None, self.use_button), None))
@@ -71,10 +71,10 @@ class AuditPanel(Panel):
         set_role(self.review_button, "primary" if audit else None)
         if audit is None:
             return
-        ready = self.linkage.ready
+        finished = self.linkage.finished_run
 
         def work(_: object) -> tuple[AuditEstimate, bool]:
-            return estimate(audit.tallies()), audits.is_outdated(ready, audit)
+            return estimate(audit.tallies()), project_audits.is_outdated(finished, audit)
 
         def show(result: tuple[AuditEstimate, bool]) -> None:
             self._show_result(audit.sample, *result)
@@ -101,7 +101,7 @@ class AuditPanel(Panel):
         self.strata.show_list(("Stratum", "In all", "Drawn", "Checked", "Errors", "Unsure"), rows, right=range(1, 6))
 
     def _plan(self) -> None:
-        ready, target, errors = self.linkage.ready, self.target.value() / 100, self.errors.value()
+        finished, target, errors = self.linkage.finished_run, self.target.value() / 100, self.errors.value()
 
         def show(needed: int | None) -> None:
             self._needed = needed
@@ -115,7 +115,7 @@ class AuditPanel(Panel):
                 )
 
         def work(_: object) -> int | None:
-            return sample_size(audits.stratum_sizes(ready), target, errors)
+            return sample_size(project_audits.stratum_sizes(finished), target, errors)
 
         self.page.run("Sizing the sample", work, show, key="audit size", quiet=True)
 
@@ -125,11 +125,11 @@ class AuditPanel(Panel):
             if dialogs.ask(self, "Start another audit?", question, DRAW_AGAIN) != DRAW_AGAIN:
                 return
         with self.page.notice.catching():
-            draw = audits.audit_job(self.linkage, self.links.value(), self.unlinked.value())
+            draw = project_audits.audit_job(self.linkage, self.links.value(), self.unlinked.value())
             self.page.run("Drawing the sample", lambda _: draw(), self._drawn, key="audit sample")
 
     def _drawn(self, sample: AuditSample) -> None:
-        self.desk.audit = audits.keep_audit(self.linkage, sample)
+        self.desk.audit = project_audits.keep_audit(self.linkage, sample)
         self.opened.emit(ListName.AUDIT)
 
     def _reopen(self) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from linkreview.gui.page import Page
-from linkreview.gui.review import wording
+from linkreview.gui.review import phrases
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.cards import Card, Figure
@@ -15,10 +15,10 @@ from linkreview.gui.widgets.controls import named, row
 from linkreview.gui.widgets.forms import ColumnPicker
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import ElidedLabel, Label, duration
-from linkreview.linkage.reviewing.desk import ProjectBench, band_costs
 from linkreview.review.band import BandCosts
 from linkreview.review.desk import Desk
 from linkreview.review.pace import ASSUMED_SECONDS, seconds_a_decision
+from linkreview.review.project_review import ProjectBench, band_costs
 
 _DECIMALS = 3
 
@@ -98,8 +98,8 @@ class BandPanel(Panel):
             self._files[side].setText(f"{'AB'[side]} · {records.table.name}")
             if not self.keys[side].hasFocus() or self.keys[side].ticked != key:
                 self.keys[side].offer(records.table.columns, key)
-        ready = self.linkage.ready
-        self.page.run("Counting", lambda _: band_costs(ready), self._show_costs, key="band costs", quiet=True)
+        finished = self.linkage.finished_run
+        self.page.run("Counting", lambda _: band_costs(finished), self._show_costs, key="band costs", quiet=True)
 
     def _limit(self, name: str, least: float, most: float) -> QDoubleSpinBox:
         box = named(QDoubleSpinBox(decimals=_DECIMALS, minimum=least, maximum=most, singleStep=0.01), name)
@@ -124,7 +124,7 @@ class BandPanel(Panel):
         always = len(self._costs.always_queued)
         self.links.set(f"{figures.links:,}", "automatic or decided")
         self.queue.set(f"{figures.queue:,}", f"{always:,} would be in any band" if always else "")
-        pace = f"at {'your' if own else 'an assumed'} {wording.pace(seconds)} a pair"
+        pace = f"at {'your' if own else 'an assumed'} {phrases.pace(seconds)} a pair"
         self.hours.set(duration(seconds * figures.queue) if figures.queue else "none", pace)
         self.false_links.set(f"{figures.false_links:,.1f}", "above the band")
         self.missed_links.set(f"{figures.missed_links:,.1f}", "candidates below the band")

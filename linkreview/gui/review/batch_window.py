@@ -7,12 +7,12 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow
 
 from linkreview.gui import help
-from linkreview.gui.jobs import Jobs
+from linkreview.gui.job_runner import Jobs
 from linkreview.gui.review.desk_view import DeskView
 from linkreview.gui.status import StatusBar
 from linkreview.gui.widgets.controls import column, command, holding
 from linkreview.gui.widgets.notice import Notice
-from linkreview.linkage.reviewing.batch_bench import BatchBench
+from linkreview.review.batches.batch_file import BatchBench
 from linkreview.review.desk import Desk
 
 

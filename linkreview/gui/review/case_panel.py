@@ -10,15 +10,15 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 from linkreview.gui.review.habits import Habits
 from linkreview.gui.review.household_view import HouseholdView
 from linkreview.gui.review.keys import labelled
-from linkreview.gui.review.painting import as_probability
+from linkreview.gui.review.paint import as_probability
 from linkreview.gui.review.pair_view import PairView
 from linkreview.gui.review.rivals import BlockDrawing, RivalList, Values
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import column, holding, named, row, scrolling
 from linkreview.gui.widgets.text import ElidedLabel, Label, count
+from linkreview.project.journal.decisions import NO_ROW, is_pair, side_and_row
 from linkreview.review.bench import Bench
 from linkreview.review.case import Case, Option, pairs_beyond
-from linkreview.review.decisions import NO_ROW, is_pair, side_and_row
 from linkreview.review.desk import Desk
 from linkreview.review.differences import shown
 

@@ -7,21 +7,21 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from linkreview.compare.comparison import Comparison
 from linkreview.core.arrays import Floats, Ints, Texts
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.records.table import Table
 from linkreview.gui.review.action_bar import key_button
 from linkreview.gui.review.case_panel import quiet_scrolling, sized
 from linkreview.gui.review.habits import Habits
 from linkreview.gui.review.keys import KEYS
-from linkreview.gui.review.painting import as_probability
+from linkreview.gui.review.paint import as_probability
 from linkreview.gui.review.pair_view import PairView
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label
-from linkreview.records.table import Table
+from linkreview.project.journal.decisions import WORDS, Subject, Verdict
 from linkreview.review.bench import guides_to
-from linkreview.review.decisions import WORDS, Subject, Verdict
 from linkreview.review.differences import field_lines, other_lines
 
 _ANSWERS: tuple[tuple[Verdict, str, str | None], ...] = (

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from linkreview.core.arrays import Ints
 from linkreview.gui import help
-from linkreview.gui.jobs import Jobs
-from linkreview.gui.review import wording
+from linkreview.gui.job_runner import Jobs
+from linkreview.gui.review import phrases
 from linkreview.gui.review.action_bar import ActionBar
 from linkreview.gui.review.case_panel import CasePanel
 from linkreview.gui.review.finish import FinishCard
@@ -23,10 +23,10 @@ from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import count
+from linkreview.project.journal.decisions import WORDS, Action, Ruling, Subject, Verdict, is_pair, side_and_row
+from linkreview.project.journal.ledger import Ledger
 from linkreview.review.case import NUMBERED_OPTIONS
-from linkreview.review.decisions import WORDS, Action, Ruling, Subject, Verdict, is_pair, side_and_row
 from linkreview.review.desk import Desk
-from linkreview.review.ledger import Ledger
 from linkreview.review.lists import Listing, ListName, View
 
 KEEP, REPLACE = "&Keep the earlier decision", "&Replace it with mine"
@@ -226,7 +226,7 @@ class DeskView(QWidget):
         with self._notice.catching():
             rulings = propose(desk)
             if conflicts := desk.conflicts(rulings):
-                question = wording.conflicting(desk.ledger, conflicts)
+                question = phrases.conflicting(desk.ledger, conflicts)
                 if dialogs.ask(self, "Which decision stands?", question, KEEP, REPLACE) != REPLACE:
                     return
             if not rulings:
@@ -237,7 +237,7 @@ class DeskView(QWidget):
             self.draw()
             settled = left - desk.items.left - 1 if len(rulings) <= 2 else 0
             also = f" That settled {count(settled, 'other case')}." if settled > 0 else ""
-            self.said.emit(wording.decided(desk.ledger, rulings) + also)
+            self.said.emit(phrases.decided(desk.ledger, rulings) + also)
 
     def _step(
         self, verb: str, step: Callable[[Desk], Action | None], draft: Callable[[Ledger, str], Action | None]
@@ -249,7 +249,7 @@ class DeskView(QWidget):
         due, view = draft(desk.ledger, desk.reviewer), desk.view
 
         def done(action: Action | None) -> None:
-            self.said.emit(wording.stepped(verb, action))
+            self.said.emit(phrases.stepped(verb, action))
             if desk.view != view:
                 self.list.show_view(desk)
 
@@ -298,7 +298,7 @@ class DeskView(QWidget):
     def _decided_in_bulk(self, desk: Desk, rulings: list[Ruling], left_out: int) -> None:
         self.bar.clear()
         if rulings:
-            self.said.emit(wording.decided(desk.ledger, rulings))
+            self.said.emit(phrases.decided(desk.ledger, rulings))
         if left_out:
             why = "are rivals of each other or conflict with earlier decisions, so they need deciding one by one"
             self._notice.inform(f"{left_out:,} of the pairs {why}.")

@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 
-from linkreview.gui.review import wording
+from linkreview.gui.review import phrases
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.text import Label
-from linkreview.linkage.reviewing.desk import ProjectBench
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
+from linkreview.review.project_review import ProjectBench
 
 _OTHER_LISTS = {
     ListName.QUEUE: "Back to the queue",
@@ -40,7 +40,7 @@ class FinishCard(Card):
 
     def show_finished(self, desk: Desk) -> None:
         ledger = desk.ledger
-        self.say(*wording.finished(desk))
+        self.say(*phrases.finished(desk))
         away = isinstance(desk.bench, ProjectBench) and desk.bench.away.any()
         self.elsewhere.setVisible(bool(away) and desk.view.name == ListName.QUEUE)
         worth_opening = {

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from linkreview.gui.preferences import preferences
-from linkreview.review.reviewers import login_name
+from linkreview.project.journal.reviewers import login_name
 
 SMALLEST_STEP, LARGEST_STEP = -2, 10
 _NAME = "review/reviewer"

@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from linkreview.gui.review.painting import CENTRE, as_probability, bold, panel, smaller, smooth_painter, write
+from linkreview.gui.review.paint import CENTRE, as_probability, bold, panel, smaller, smooth_painter, write
 from linkreview.gui.theme import colours
-from linkreview.review.decisions import Subject, is_pair
+from linkreview.project.journal.decisions import Subject, is_pair
 from linkreview.review.households import Line
 
 

@@ -5,19 +5,19 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QProgressBar, QWidget
 
-from linkreview.compare.levels import Agreement
-from linkreview.gui.review import wording
+from linkreview.engine.compare.levels import Agreement
+from linkreview.gui.review import phrases
 from linkreview.gui.review.keys import labelled
-from linkreview.gui.review.painting import as_probability
+from linkreview.gui.review.paint import as_probability
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, column, named
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, duration
-from linkreview.review.decisions import DEFINITE, WORDS, Subject, is_pair, side_and_row
+from linkreview.project.journal.decisions import DEFINITE, WORDS, Subject, is_pair, side_and_row
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ORDERED_LISTS, UNLINKED_LISTS, Filter, ListName, View
-from linkreview.review.outlook import probability_of
 from linkreview.review.pace import seconds_a_decision
+from linkreview.review.partners import probability_of
 from linkreview.review.worklist import Checklist
 
 _TYPING_PAUSE_MS = 200
@@ -165,7 +165,7 @@ class ListPanel(QWidget):
         self.progress.setText(f"{items.left:,} left · {done:,} {done_word}" if tracked else f"{len(items):,} listed")
         seconds = seconds_a_decision(desk.ledger.actions, desk.reviewer)
         to_go = f" · {duration(seconds * items.left)} to go" if seconds and tracked and items.left else ""
-        self.pace.setText(f"{wording.pace(seconds)} each{to_go}" if seconds else "Your pace will show here")
+        self.pace.setText(f"{phrases.pace(seconds)} each{to_go}" if seconds else "Your pace will show here")
 
     def _picked(self, *_: object) -> None:
         self._ask()

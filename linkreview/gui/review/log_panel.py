@@ -7,9 +7,9 @@ from linkreview.gui.page import Page
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets.controls import column
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.linkage.reviewing.desk import ProjectBench
+from linkreview.project.journal.log_table import LOG_COLUMNS, log_lines, log_rows
 from linkreview.review.desk import Desk
-from linkreview.review.log import LOG_COLUMNS, log_lines, log_rows
+from linkreview.review.project_review import ProjectBench
 
 _SHOWN = [name for name in LOG_COLUMNS if name != "batch"]
 

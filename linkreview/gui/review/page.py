@@ -19,13 +19,13 @@ from linkreview.gui.review.team_panel import TeamPanel
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import button, named
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.reviewing.desk import ProjectBench, open_desk
-from linkreview.linkage.reviewing.team import rows_away
-from linkreview.linkage.state import Stage
-from linkreview.review.decisions import Subject
+from linkreview.project.journal.decisions import Subject
+from linkreview.project.journal.reviewers import checked_name
+from linkreview.project.state import Stage
+from linkreview.review.batches.team import rows_away
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
-from linkreview.review.reviewers import checked_name
+from linkreview.review.project_review import ProjectBench, open_desk
 
 TABS: dict[str, type[Panel] | None] = {
     "Decide": None,

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QWidget
 
-from linkreview.compare.levels import Agreement
-from linkreview.gui.review.painting import (
+from linkreview.engine.compare.levels import Agreement
+from linkreview.gui.review.paint import (
     CENTRE,
     RIGHT,
     bold,

@@ -4,9 +4,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from linkreview.gui.page import Page
-from linkreview.linkage.reviewing.desk import ProjectBench
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
+from linkreview.review.project_review import ProjectBench
 
 
 class Panel(QWidget):

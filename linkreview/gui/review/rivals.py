@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTextCharFormat
 from PySide6.QtWidgets import QWidget
 
-from linkreview.compare.levels import Agreement
-from linkreview.gui.review.painting import (
+from linkreview.engine.compare.levels import Agreement
+from linkreview.gui.review.paint import (
     CENTRE,
     RIGHT,
     as_probability,
@@ -21,8 +21,8 @@ from linkreview.gui.review.painting import (
     write,
 )
 from linkreview.gui.theme import colours
+from linkreview.project.journal.decisions import WORDS
 from linkreview.review.case import DRAWN_OPTIONS, NUMBERED_OPTIONS, Option
-from linkreview.review.decisions import WORDS
 
 Values = Sequence[tuple[str, Agreement]]
 Describe = Callable[[Option], tuple[str, Values]]

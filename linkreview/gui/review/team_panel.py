@@ -13,14 +13,14 @@ from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.forms import ColumnPicker, form, spin
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, count
-from linkreview.linkage.reviewing import team
-from linkreview.linkage.reviewing.desk import ProjectBench
-from linkreview.review.agreement import Agreement, agreement
-from linkreview.review.batch import BATCH_SUFFIX, Handout
-from linkreview.review.decisions import day_of
+from linkreview.project.journal.decisions import day_of
+from linkreview.review.batches import team
+from linkreview.review.batches.agreement import Agreement, agreement
+from linkreview.review.batches.batch import BATCH_SUFFIX, Handout
+from linkreview.review.batches.shares import Plan, checked_reviewers, needed_columns
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
-from linkreview.review.splitting import Plan, checked_reviewers, needed_columns
+from linkreview.review.project_review import ProjectBench
 
 
 class TeamPanel(Panel):

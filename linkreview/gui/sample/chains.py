@@ -3,14 +3,14 @@
 import numpy as np
 import pyqtgraph as pg
 
+from linkreview.engine.posterior import Diagnostics, Traces
+from linkreview.engine.posterior.diagnostics import AMPLE_ESS, ENOUGH_ESS, ENOUGH_RHAT, TRACE_NAMES
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import named, row
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label, set_role
 from linkreview.gui.widgets.ticks import round_ticks
-from linkreview.posterior import Diagnostics, Traces
-from linkreview.posterior.diagnostics import AMPLE_ESS, ENOUGH_ESS, ENOUGH_RHAT, TRACE_NAMES
 
 # Over all chains. Qt draws long jagged lines slowly, and more points than pixels show nothing more.
 _MOST_POINTS = 1000

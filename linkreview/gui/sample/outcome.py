@@ -7,13 +7,13 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.posterior import Posterior
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import column
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.widgets.ticks import power_ticks, round_ticks
-from linkreview.model.result import Fit
-from linkreview.posterior import Posterior
 
 _MOST_BARS = 30
 _PROBABILITY_BARS = 20

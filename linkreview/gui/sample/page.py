@@ -11,6 +11,9 @@ from PySide6.QtWidgets import QSpinBox, QTabWidget
 
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
+from linkreview.core.settings.estimation import SamplerSettings
+from linkreview.engine.posterior import Posterior, Sensitivity, Traces, expected_seconds, sample, sweep_theta
+from linkreview.engine.posterior.diagnostics import UNSTEADY_ERROR
 from linkreview.gui.page import Page
 from linkreview.gui.sample.chains import ChainsCard
 from linkreview.gui.sample.outcome import Agreement, BestLinkage, LinkCount
@@ -19,11 +22,8 @@ from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.text import Label, count, duration, set_role
 from linkreview.gui.workspace import Workspace
-from linkreview.linkage.reviewing.desk import send_to_review
-from linkreview.linkage.state import Stage
-from linkreview.posterior import Posterior, Sensitivity, Traces, expected_seconds, sample, sweep_theta
-from linkreview.posterior.diagnostics import UNSTEADY_ERROR
-from linkreview.settings.estimation import SamplerSettings
+from linkreview.project.state import Stage
+from linkreview.review.project_review import send_to_review
 
 _SAMPLE, _SWEEP, _COUNT = "sample", "theta sweep", "close calls"
 _LIVE_MS = 150
@@ -173,10 +173,10 @@ class SamplePage(Page):
         self._say(diagnostics.verdict, "good" if diagnostics.converged else "warning", detail)
         expected, (low, high) = linkage.link_count()
         self.links.set(f"{expected:,.0f}", f"95%: {low:,} to {high:,}")
-        ready = linkage.ready
+        finished = linkage.finished_run
 
         def work(_: Progress) -> tuple[int, Agreement]:
-            return len(ready.links.awaiting), Agreement.of(ready.fit, posterior.probability)
+            return len(finished.links.awaiting), Agreement.of(finished.fit, posterior.probability)
 
         self.run("Counting", work, lambda found: self._show_counts(*found), key=_COUNT, quiet=True)
         self.chains.show_traces(traces, diagnostics)
@@ -228,20 +228,22 @@ class SamplePage(Page):
             self.links.set(f"{traces.links[:, -1].mean():,.0f}", f"at sweep {traces.links.shape[1]:,}")
 
     def _sweep(self) -> None:
-        ready = self.linkage.ready
-        fit = ready.fit
+        finished = self.linkage.finished_run
+        fit = finished.fit
 
         def work(progress: Progress) -> tuple[Sensitivity, Ints, Any]:
-            found = sweep_theta(fit, ready.blocks, ready.posterior, ready.constraints, ready.settings, progress)
+            found = sweep_theta(
+                fit, finished.blocks, finished.posterior, finished.constraints, finished.settings, progress
+            )
             crossing = found.crossing
             return (
                 found,
                 np.column_stack([fit.a[crossing], fit.b[crossing]]),
-                (ready.records_a.ids, ready.records_b.ids),
+                (finished.records_a.ids, finished.records_b.ids),
             )
 
         def done(result: tuple[Sensitivity, Ints, Any]) -> None:
-            if self.linkage.posterior is ready.posterior:
+            if self.linkage.posterior is finished.posterior:
                 self.sensitivity.show_sensitivity(*result)
 
         self.run("Trying other priors", work, done, key=_SWEEP)

@@ -7,12 +7,12 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.arrays import Ints, Texts
+from linkreview.engine.posterior import Sensitivity
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
-from linkreview.posterior import Sensitivity
 
 _MOST_LINES = 60
 _ABOUT = (

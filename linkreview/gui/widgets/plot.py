@@ -11,10 +11,10 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu
 
 from linkreview.core.errors import InputError
-from linkreview.export.outputs import Outputs
 from linkreview.gui.theme import Colours, colours, theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import command
+from linkreview.results.writers.outputs import Outputs
 
 _PNG_SCALE = 2
 _spare_items: list[pg.PlotItem] = []

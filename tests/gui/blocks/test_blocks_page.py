@@ -6,14 +6,14 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from linkreview.blocks import make_blocks
-from linkreview.gui.blocks.describing import pair_tooltip
+from linkreview.engine.blocks import make_blocks
+from linkreview.engine.records.table import Column
+from linkreview.gui.blocks.descriptions import pair_tooltip
 from linkreview.gui.blocks.page import BlocksPage
 from linkreview.gui.theme import colours, theme
 from linkreview.gui.widgets.ticks import percent
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.state import Stage
-from linkreview.records.table import Column
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
 
 LEFT = Qt.MouseButton.LeftButton
 

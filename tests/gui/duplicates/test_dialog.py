@@ -2,9 +2,9 @@ import csv
 
 from PySide6.QtCore import Qt
 
+from linkreview.duplicates.resolution import merged_count
 from linkreview.gui.duplicates.dialog import DuplicatesDialog
 from linkreview.gui.review.checker import PairChecker
-from linkreview.linkage.duplicates import merged_count
 from tests.duplicates.repeated import NARROW_BAND, TWICE, file_with_repeats
 
 

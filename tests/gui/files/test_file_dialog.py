@@ -1,7 +1,7 @@
 from PySide6.QtCore import QPoint, Qt
 
-from linkreview.linkage.state import Stage
-from linkreview.settings.files import Condition, Derived, FixedColumn
+from linkreview.core.settings.files import Condition, Derived, FixedColumn
+from linkreview.project.state import Stage
 
 
 def set_up(analyst, tab=None):

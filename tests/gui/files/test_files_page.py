@@ -1,10 +1,10 @@
 from msgspec.structs import asdict
 from PySide6.QtCore import QPoint, Qt
 
-from linkreview.compare.comparators import KIND_NAMES
+from linkreview.core.settings import read_settings
+from linkreview.engine.compare.comparators import KIND_NAMES
 from linkreview.gui.duplicates.dialog import DuplicatesDialog
-from linkreview.linkage.state import Stage
-from linkreview.settings import read_settings
+from linkreview.project.state import Stage
 
 
 def field(linkage, name):

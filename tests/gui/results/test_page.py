@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from linkreview.core.settings.design import Design, Scope
+from linkreview.engine.records.table import Column, Table
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.gui.results.page import ResultsPage
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.reporting.releases import releases
-from linkreview.linkage.reviewing.audits import draw_audit
-from linkreview.records.table import Column, Table
-from linkreview.review.decisions import Ruling
-from linkreview.settings.design import Design, Scope
-from tests.linkage.made import read_links, read_rows, sampled, say
+from linkreview.project.journal.decisions import Ruling
+from linkreview.project.linkage import Linkage
+from linkreview.results.releases.sign_off import releases
+from linkreview.review.audit.project_audits import draw_audit
+from tests.project.made import read_links, read_rows, sampled, say
 
 
 @pytest.fixture(scope="module")

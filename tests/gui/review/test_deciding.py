@@ -7,15 +7,15 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from linkreview.compare.levels import Agreement
+from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.help import Shortcuts
 from linkreview.gui.review import desk_view
 from linkreview.gui.review.checker import PairCheck
 from linkreview.gui.review.desk_view import KEEP, REPLACE
 from linkreview.gui.review.keys import KEYS
-from linkreview.linkage.facade import Linkage
+from linkreview.project.linkage import Linkage
 from linkreview.review.lists import ListName
-from tests.linkage.made import statuses
+from tests.project.made import statuses
 from tests.review.made import contested, edited, linked, listed, messy, true_pairs
 
 LEFT = Qt.MouseButton.LeftButton

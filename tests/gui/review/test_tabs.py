@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from linkreview.gui.review.batch_window import BatchWindow
 from linkreview.review.lists import ListName
-from tests.linkage.made import awaiting
+from tests.project.made import awaiting
 from tests.review.made import listed, true_pairs
 
 LEFT = Qt.MouseButton.LeftButton

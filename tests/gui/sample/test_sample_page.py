@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 
 from linkreview.gui.sample.outcome import Agreement
 from linkreview.gui.sample.page import SamplePage
-from linkreview.linkage.facade import Linkage
-from linkreview.linkage.state import Stage
-from tests.posterior.problems import make_fit, run
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
+from tests.engine.posterior.problems import make_fit, run
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -1,0 +1,72 @@
+"""Which columns are compared, how, and for which pairs of records."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from linkreview.core.settings.section import Section
+
+Kind = Literal[
+    "given_name",
+    "family_name",
+    "full_name",
+    "date",
+    "number",
+    "address",
+    "postcode",
+    "phone",
+    "email",
+    "identifier",
+    "code",
+    "text",
+    "long_text",
+    "edit_distance",
+    "embedding",
+]
+Positive = Annotated[float, Meta(gt=0, le=1e12)]
+Columns = Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+class Field(Section, frozen=True):
+    """One comparison. Several columns are joined by spaces; for a date, three columns are year, month and day.
+
+    `missing`: values that count as blank, matched without regard to case (for a date, in any spelling).
+    `cuts`: the limits of the partial levels: differences for `number`, shares of letters changed for `edit_distance`,
+        `text` and names, numbers of characters changed for `identifier` and `postcode`. None: the kind's own.
+    `list_separator`: the cells hold lists, and the best pair of items counts.
+    `shift`: what to take from B's numbers before comparing, as for ages ten years on. None: learn it.
+    `swaps_with`: the field whose values are sometimes written in this one.
+    `m_prior`, `u_prior`: Dirichlet counts, one for each level from "different" up to "same".
+    `use`: a field used only to "block" gives no evidence.
+    `model`: the folder of an `embedding` field's model.
+    """
+
+    name: str
+    a: Columns
+    b: Columns
+    kind: Kind | None = None
+    use: Literal["compare", "block", "off"] = "compare"
+    missing: tuple[str, ...] | None = None
+    cuts: Annotated[tuple[Positive, ...], Meta(max_length=12)] | None = None
+    list_separator: str | None = None
+    shift: Annotated[float, Meta(ge=-1e12, le=1e12)] | None = None
+    swaps_with: str | None = None
+    m_prior: tuple[Positive, ...] | None = None
+    u_prior: tuple[Positive, ...] | None = None
+    model: str | None = None
+    why: str = ""
+
+
+class LeftOut(Section, frozen=True):
+    """A column that no field uses, with the reason."""
+
+    file: Literal["a", "b"]
+    column: str
+    why: str
+
+
+class Pass(Section, frozen=True):
+    """Compare the pairs that agree on every key. A key is a field's name, or `name:part` such as `surname:sound`."""
+
+    keys: Columns
+    why: str = ""

@@ -1,0 +1,177 @@
+"""Duplicates within one of a linkage's files: finding, confirming and merging them, and the way back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+
+import numpy as np
+
+from linkreview.core.arrays import Ints, Texts
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Side
+from linkreview.duplicates.clusters import Pair, cluster, is_sure, surplus
+from linkreview.duplicates.detection import Found, find_duplicates
+from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
+from linkreview.engine.records.prepare import ID_SEPARATOR
+from linkreview.engine.records.table import Table
+from linkreview.project.journal.decisions import Verdict
+from linkreview.project.linkage import Linkage
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An entry of the log of verdicts; None withdraws one. It holds only while both records keep their fingerprints."""
+
+    keys: tuple[str, str]
+    fingerprints: tuple[str, str]
+    verdict: Verdict | None
+    reviewer: str
+    time: str
+
+
+@dataclass(frozen=True)
+class Choices:
+    """`kept` holds the keys of the records that the analyst chose to stand for their clusters."""
+
+    rules: MergeRules = field(default_factory=MergeRules)
+    kept: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """What merging would give. `kept` is, for each record, the row that stands for it."""
+
+    kept: Ints
+    table: Table
+
+    @property
+    def removed(self) -> int:
+        return surplus(self.kept)
+
+
+def search(linkage: Linkage, side: Side) -> Callable[[Progress], Found]:
+    """Work for any thread. It looks at the file as read, whatever has been merged."""
+    source, settings = linkage.source(side), linkage.chosen
+    if source is None:
+        raise InputError("Open the file before looking for its duplicates.")
+    return lambda progress: find_duplicates(source.table, settings, side, progress)
+
+
+class Duplicates:
+    """The duplicates found in one file, with the analyst's answers and choices, which are saved as they are made."""
+
+    def __init__(self, linkage: Linkage, side: Side, found: Found) -> None:
+        self.linkage, self.side, self.found = linkage, side, found
+        self.choices = linkage.document(_name(side, "choices"), Choices) or Choices()
+        self.answers: dict[Pair, Verdict] = {}
+        for entry in self._log():
+            a, b = found.records.rows_of_keys(entry.keys).tolist()
+            if min(a, b) < 0 or self._fingerprints((a, b)) != entry.fingerprints:
+                a, b = map(found.records.row_of_fingerprint, entry.fingerprints)  # another id may have been chosen
+            if min(a, b) >= 0 and a != b:
+                self._note((min(a, b), max(a, b)), entry.verdict)
+
+    def places(self, sure: bool) -> Ints:
+        """Of the found pairs, those that merge unless a reviewer objects, least sure first; or the others."""
+        merging = is_sure(self.found, self.linkage.chosen.review.high)
+        return np.flatnonzero(merging)[::-1] if sure else np.flatnonzero(~merging)
+
+    def unanswered(self) -> int:
+        doubtful = self.found.pairs[self.places(sure=False)].tolist()
+        return sum(self.answers.get((a, b), "unsure") == "unsure" for a, b in doubtful)
+
+    def answer(self, pair: Pair, verdict: Verdict | None, reviewer: str) -> None:
+        one, other = self.found.records.keys(pair)
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        log = (*self._log(), Answer((one, other), self._fingerprints(pair), verdict, reviewer, now))
+        self.linkage.put_document(_name(self.side, "answers"), log)
+        self._note(pair, verdict)
+
+    def set_rules(self, rules: MergeRules) -> None:
+        self._choose(replace(self.choices, rules=rules))
+
+    def keep(self, row: int, proposal: Proposal) -> None:
+        """Make this record the one that stands for its cluster."""
+        keys = self.found.records.keys
+        rivals = set(keys(np.flatnonzero(proposal.kept == proposal.kept[row])))
+        others = (key for key in self.choices.kept if key not in rivals)
+        self._choose(replace(self.choices, kept=(*others, *keys([row]))))
+
+    def propose(self) -> Callable[[Progress], Proposal]:
+        """Work for any thread. A record that a reviewer has linked is kept, so that the link is too."""
+        found, choices, answers = self.found, self.choices, dict(self.answers)
+        threshold, linked = self.linkage.chosen.review.high, self._linked_keys()
+
+        def work(progress: Progress) -> Proposal:
+            progress.report("Grouping the duplicates")
+            preferred = (found.records.rows_of_keys(keys) for keys in (choices.kept, linked))
+            kept = kept_rows(found, cluster(found, threshold, answers), choices.rules, *preferred)
+            return Proposal(kept, merge(found, kept, choices.rules))
+
+        return work
+
+    def adopt(self, proposal: Proposal) -> None:
+        """From now on, link the merged table."""
+        records, source = self.found.records, self.linkage.source(self.side)
+        if source is None or source.table is not records.source:
+            raise InputError("The file has changed since its duplicates were found. Find them again.")
+        kept = np.arange(len(records.source), dtype=np.int32)
+        kept[records.source_rows] = records.source_rows[proposal.kept]
+        self.linkage.put_document(_name(self.side, "kept"), _Kept(kept, records.id_columns))
+        self.linkage.put_document(_name(self.side, "count"), proposal.removed)
+        self.linkage.set_merged(self.side, proposal.table if proposal.removed else None)
+
+    def _log(self) -> tuple[Answer, ...]:
+        return self.linkage.document(_name(self.side, "answers"), tuple[Answer, ...]) or ()
+
+    def _choose(self, choices: Choices) -> None:
+        self.linkage.put_document(_name(self.side, "choices"), choices)
+        self.choices = choices
+
+    def _note(self, pair: Pair, verdict: Verdict | None) -> None:
+        self.answers.pop(pair, None)
+        if verdict:
+            self.answers[pair] = verdict
+
+    def _fingerprints(self, pair: Pair) -> tuple[str, str]:
+        fingerprints = self.found.records.fingerprints
+        return f"{fingerprints[pair[0]]:016x}", f"{fingerprints[pair[1]]:016x}"
+
+    def _linked_keys(self) -> list[str]:
+        records = self.linkage.records(self.side)
+        rows = self.linkage.constraints.accepted[:, int(self.side == "b")]
+        return records.keys(rows).tolist() if records else []
+
+
+@dataclass(frozen=True, eq=False)
+class _Kept:
+    """For each row of the file as read, the row that stands for it."""
+
+    rows: Ints
+    id_columns: tuple[str, ...]
+
+
+def _name(side: Side, what: str) -> str:
+    return f"duplicates/{side}/{what}"
+
+
+def merged_count(linkage: Linkage, side: Side) -> int:
+    return (linkage.is_merged(side) and linkage.document(_name(side, "count"), int)) or 0
+
+
+def merged_note(linkage: Linkage, side: Side) -> str:
+    """For showing beside the file; "" if nothing is merged."""
+    count = merged_count(linkage, side)
+    return f"{count:,} duplicate{'s' * (count > 1)} merged" if count else ""
+
+
+def source_ids(linkage: Linkage, side: Side) -> dict[str, Texts]:
+    """The id of every record of the file as read, beside the id under which it is linked."""
+    source, kept = linkage.source(side), linkage.document(_name(side, "kept"), _Kept)
+    if source is None or kept is None or not linkage.is_merged(side):
+        raise InputError("No duplicates of this file are merged.")
+    records = linkage.records(side)
+    columns = kept.id_columns if records is None else records.id_columns
+    numbered = (np.arange(len(kept.rows)) + 1).astype(str).astype(object)
+    return way_back(source.table.joined(columns, ID_SEPARATOR).cells() if columns else numbered, kept.rows)

@@ -1,0 +1,1 @@
+"""The linkage itself, as plain functions from arrays to arrays: records, comparisons, the model and the posterior."""

@@ -1,0 +1,137 @@
+"""Street addresses and postcodes."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from linkreview.core.arrays import Flags
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.clean_text import clean, compact
+from linkreview.engine.compare.comparators import parts
+from linkreview.engine.compare.comparators.parts import edit_share, edits
+from linkreview.engine.compare.hashes import hashes
+from linkreview.engine.compare.levels import (
+    Check,
+    Comparator,
+    Features,
+    Level,
+    Test,
+    both_have,
+    different,
+    level,
+    meet,
+    same,
+)
+from linkreview.engine.compare.words import Words
+
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b(?<=\d..)")
+_JOINED_STREET = re.compile(r"str(?<=[a-z]{6})(?:asse)?\b")
+
+
+@cache
+def _short_forms() -> dict[str, str]:
+    return {word: short for short, *words in parts.word_groups("address-words.txt") for word in words}
+
+
+@cache
+def _number_words() -> dict[str, int]:
+    return {word: int(number) for number, *words in parts.word_groups("number-words.txt") for word in words}
+
+
+def _with_digits(words: list[str]) -> list[str]:
+    """Number words as digits: "one hundred twenty first" is 121."""
+    values = _number_words()
+    result: list[str] = []
+    running = 0
+    for word in words:
+        value = values.get(word)
+        if value is None:
+            if not (running >= 100 and word == "and"):
+                result.append(word)
+                running = 0
+            continue
+        room = 100 if running % 100 == 0 else 10 if running % 10 == 0 and running % 100 >= 20 else 0
+        if running and (value < room or (value >= 100 and running < value)):
+            running = running * value if value >= 100 else running + value
+            result.pop()
+        else:
+            running = value
+        result.append(str(running))
+    return result
+
+
+def _tidy_addresses(values: Sequence[str]) -> list[str]:
+    words, numbers = Words(clean(values)), _number_words()
+    lines = _JOINED_STREET.sub(" st", _ORDINAL.sub("", "\n".join([*words.distinct, ""])))
+    result = words.rewritten([_short_forms().get(word, word) for word in lines.split("\n")[:-1]])
+    spelled = np.array([word in numbers for word in words.distinct], bool)[words.numbers]
+    for text in np.flatnonzero(words.total(spelled)).tolist():
+        result[text] = " ".join(_with_digits(result[text].split()))
+    return result
+
+
+def _is_number(words: Words) -> Flags:
+    return (words.initials >= ord("0")) & (words.initials <= ord("9"))
+
+
+def _streets(texts: Sequence[str]) -> list[str]:
+    return (words := Words(texts)).only(~_is_number(words))
+
+
+def _numbers(texts: Sequence[str]) -> list[str]:
+    return (words := Words(texts)).only(_is_number(words))
+
+
+def _address_features(texts: Sequence[str], _: Field) -> Features:
+    words, joined = Words(texts), compact(texts)
+    tags = {
+        "joined": hashes(joined),
+        "street": hashes(words.only(~_is_number(words))),
+        "number": words.total(words.hashes * _is_number(words)),
+    }
+    return Features(joined, tags, {"words": words.members(words.hashes)})
+
+
+def _address_levels(_: Field) -> list[Level]:
+    def like(test: Test) -> tuple[tuple[Test, ...], ...]:
+        return (test, meet("number")), (test, ~both_have("number"))
+
+    return [
+        same(),
+        Level("same but for spacing or order", ((meet("joined"),), (Test(Check.SHARE_OF_LARGER, 1, "words"),)), 0.4),
+        Level("typos in the words", like(edit_share(0.2)), 3, banded=True),
+        level("same street, number one digit off", meet("street"), edits(1)),
+        level("one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words")),
+        level("same street, other number", meet("street"), share=0.4),
+        Level("similar words", like(edit_share(0.4)), 0.7),
+        level("similar street, other number", edit_share(0.3), share=0.3),
+        level("only the number agrees", meet("number"), share=0.2),
+        different(4),
+    ]
+
+
+def _postcode_levels(field: Field) -> list[Level]:
+    area = level("same area", meet("area"), share=0.5)
+    return [same(), *parts.edit_levels(field.cuts or (1, 2)), area, different(2)]
+
+
+def _tidy_postcodes(values: Sequence[str]) -> list[str]:
+    return [code.lstrip("0") or code for code in parts.unspaced(values)]  # spreadsheets drop leading zeros
+
+
+ADDRESS = Comparator(
+    "Address",
+    _address_levels,
+    _tidy_addresses,
+    _address_features,
+    {"street": _streets, "number": _numbers, "start": parts.start(5)},
+)
+POSTCODE = Comparator(
+    "Postcode",
+    _postcode_levels,
+    _tidy_postcodes,
+    lambda texts, _: Features(texts, {"area": hashes(parts.first_half(texts))}),
+    {"start": parts.first_half, "end": parts.second_half},
+)

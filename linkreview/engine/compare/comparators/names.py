@@ -1,0 +1,185 @@
+"""Given, family and full names."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import jellyfish
+import numpy as np
+
+from linkreview.core.arrays import Ints
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.clean_text import clean, compact
+from linkreview.engine.compare.comparators import parts
+from linkreview.engine.compare.comparators.parts import edit_share, edits
+from linkreview.engine.compare.hashes import hashes
+from linkreview.engine.compare.levels import Check, Comparator, Features, Level, Test, different, level, meet, same
+from linkreview.engine.compare.words import Members, Words
+
+_CUTS = (0.34, 0.5)
+_FEMININE_ENDINGS = ("elle", "ella", "ette", "etta", "ina", "ine", "ia", "le", "la", "ne", "na", "a", "e")
+_FEMININE_LAST_LETTERS = ("a", "e")
+
+
+@cache
+def _full_forms() -> dict[str, str]:
+    """For each known given name, itself and the names that it can be short for."""
+    from nicknames import NickNamer
+
+    forms: dict[str, set[str]] = defaultdict(set)
+    groups = [[name, *short] for name, short in NickNamer().nickname_lookup.items()]
+    for full, *shortened in groups + parts.word_groups("short-names.txt"):
+        for name in (full, *shortened):
+            forms[name].add(full)
+    return {name: " ".join(fulls) for name, fulls in forms.items()}
+
+
+def _masculine(name: str, known: set[str]) -> str:
+    """The name in the files of which this one looks like the feminine: Daniel for Danielle, Mario for Maria."""
+    if name.endswith(_FEMININE_LAST_LETTERS):
+        if name.endswith("a") and name[:-1] + "o" in known:
+            return name[:-1] + "o"
+        for ending in _FEMININE_ENDINGS:
+            stem = name.removesuffix(ending)
+            if stem != name and len(stem) >= 4 and stem[-1] not in "aeiouy" and stem in known:
+                return stem
+    return ""
+
+
+def _spelling(texts: Sequence[str]) -> list[str]:
+    """One spelling for names that differ by spaces or by written-out umlauts."""
+    lines = "\n".join(texts).replace(" ", "")
+    return lines.replace("ae", "a").replace("oe", "o").replace("ue", "u").split("\n")
+
+
+def _name_features(texts: Sequence[str], _: Field) -> Features:
+    joined = compact(texts)
+    return Features(
+        joined,
+        tags={
+            "spelling": hashes(_spelling(texts)),
+            "words": hashes(parts.sorted_words(texts)),
+            "sound": hashes(list(map(jellyfish.metaphone, joined))),
+            "rough sound": hashes(parts.sound(joined)),
+            "first letter": hashes([text[:1] for text in texts]),
+            "initial": hashes([text[:1] if text[1:2] in ("", " ") else "" for text in texts]),
+        },
+        sets={"long words": [_long_words(text) if " " in text else text for text in texts]},
+    )
+
+
+def _long_words(text: str) -> str:
+    return " ".join(word for word in text.split() if len(word) > 2)
+
+
+def _given_features(texts: Sequence[str], field: Field) -> Features:
+    features, forms, known = _name_features(texts, field), _full_forms(), set(texts)
+    tags = {"name": hashes(texts), "masculine": hashes([_masculine(text, known) for text in texts])}
+    sets = {"full forms": [forms.get(text.partition(" ")[0], "") for text in texts]}
+    return Features(features.text, {**features.tags, **tags}, {**features.sets, **sets})
+
+
+def _full_features(texts: Sequence[str], _: Field) -> Features:
+    words, forms = Words(texts), _full_forms()
+    own, known = words.hashes, set(words.distinct)
+    whole = words.total(own)
+    initials = hashes([word[:1] for word in words.distinct])[words.numbers]
+    is_given = np.array([word in forms for word in words.distinct], bool)[words.numbers]
+
+    def rewritten(new_words: list[str]) -> Ints:
+        return words.total(hashes(new_words)[words.numbers])
+
+    return Features(
+        ["".join(sorted(text.split())) for text in texts],
+        tags={
+            "words": whole,
+            "spelling": hashes(_spelling(texts)),
+            "masculine": rewritten([_masculine(word, known) or word for word in words.distinct]),
+            "sound": rewritten(parts.sound(words.distinct)),
+            "but for given names": (words.total(own * ~is_given) + words.total(is_given)) * (words.total(is_given) > 0),
+            "first cut short": (whole + (initials - own)[words.firsts]) * (words.firsts < words.lasts),
+            "last cut short": (whole + (initials - own)[words.lasts]) * (words.firsts < words.lasts),
+        },
+        sets={
+            "words in it": words.members(own),
+            "long words": words.members(own * (words.lengths > 2)),
+            "initials": words.members(initials),
+            "in full": _in_full(words, whole),
+        },
+    )
+
+
+def _in_full(words: Words, whole: Ints) -> Members:
+    """Each name with one of its words in a full form, in every way: Bill Walker and Walker William share one."""
+    forms = Words([_full_forms().get(word, "") for word in words.distinct])
+    sizes = ((forms.lasts - forms.firsts + 1) * (forms.lengths[forms.firsts] > 0))[words.numbers]
+    word = np.repeat(np.arange(len(sizes)), sizes)
+    form = forms.firsts[words.numbers[word]] + np.arange(len(word)) - (np.cumsum(sizes) - sizes)[word]
+    owners = words.owners[word]
+    return Members(owners, whole[owners] - words.hashes[word] + forms.hashes[form])
+
+
+_RESPELLED = Level("same but for spacing, order or accents", ((meet("spelling"),), (meet("words"),)), 0.2, banded=True)
+_SHARED_WORD = Test(Check.SHARE_OF_SMALLER, 0.5, "long words")
+
+
+def _typo_levels(field: Field, *between: Level) -> list[Level]:
+    return [
+        level("one typo, sounds the same", meet("sound"), edits(1), share=1.5, banded=True),
+        level("one typo", edits(1), edit_share(0.5), share=3, banded=True),
+        *between,
+        Level("one is part of the other", ((Test(Check.CONTAINS, 3),), (_SHARED_WORD,)), 0.7, banded=True),
+        Level("sounds alike", ((meet("sound"),), (meet("rough sound"), edit_share(0.5))), 0.7, banded=True),
+        *parts.share_levels(field.cuts or _CUTS, banded=True),
+        level("same first letter only", meet("first letter"), share=0.3),
+    ]
+
+
+def _given_levels(field: Field) -> list[Level]:
+    nickname = Test(Check.SHARE_OF_SMALLER, 0, "full forms")
+    return [
+        same(),
+        level("initial agrees", meet("initial", "first letter"), share=1, banded=True),
+        _RESPELLED,
+        level("look-alike of the other sex", meet("masculine", "name"), share=0.05),
+        *_typo_levels(field, level("nickname", nickname, share=1.5, banded=True)),
+        different(0.7),
+    ]
+
+
+def _family_levels(field: Field) -> list[Level]:
+    return [same(), _RESPELLED, *_typo_levels(field), different(1.5)]
+
+
+def _full_levels(field: Field) -> list[Level]:
+    shared_word = Test(Check.SHARE_OF_SMALLER, 0, "long words")
+    nickname = Test(Check.SHARE_OF_SMALLER, 0, "in full")
+    initial = ((meet("words", "first cut short"),), (meet("words", "last cut short"),))
+    return [
+        same(),
+        replace(_RESPELLED, share=4),
+        level("look-alike of the other sex", meet("masculine"), share=0.03),
+        level("nickname", nickname),
+        level("look-alike, but another name", meet("but for given names"), edits(1), share=0.1),
+        level("one typo", edits(1), edit_share(0.34), share=3, banded=True),
+        level("one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words in it"), share=1.5),
+        Level("initial agrees", initial, 0.7),
+        level("sounds alike", meet("sound")),
+        *parts.share_levels(field.cuts or (0.2, 0.34)),
+        level("a word and the initials agree", shared_word, Test(Check.SHARE_OF_SMALLER, 1, "initials")),
+        level("a word agrees", shared_word, share=0.5),
+        different(0.2),
+    ]
+
+
+_KEYS = {"sound": parts.sound, "initial": parts.start(1), "start": parts.start(3), "end": parts.end(3)}
+GIVEN_NAME = Comparator("Given name", _given_levels, clean, _given_features, _KEYS)
+FAMILY_NAME = Comparator("Family name", _family_levels, clean, _name_features, _KEYS)
+FULL_NAME = Comparator(
+    "Full name",
+    _full_levels,
+    clean,
+    _full_features,
+    {"words": parts.sorted_words, "start": parts.start(3), "end": parts.end(4), "longest_word": parts.longest_word},
+)

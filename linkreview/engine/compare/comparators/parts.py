@@ -1,0 +1,78 @@
+"""Parts of values that several comparators test or block on."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from linkreview.core.resources import resource
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.clean_text import clean, compact
+from linkreview.engine.compare.levels import Check, Features, Level, Test, level
+
+Part = Callable[[Sequence[str]], list[str]]
+
+_SOUND_CLASSES = str.maketrans("bfpvcgjkqsxzdtnaeiouy", "bbbbkkkkksssttmaaaaaa", "hw ")
+_REPEATS = re.compile(r"([bkstlmr])(?=\1)")
+
+
+def word_groups(name: str) -> list[list[str]]:
+    """The lines of a bundled word list, each as its words."""
+    lines = resource("words", name).read_text(encoding="utf-8").splitlines()
+    return [line.split() for line in lines if line and not line.startswith("#")]
+
+
+def unspaced(values: Sequence[str]) -> list[str]:
+    return compact(clean(values))
+
+
+def only_text(texts: Sequence[str], _: Field) -> Features:
+    return Features(texts)
+
+
+def start(length: int) -> Part:
+    return lambda texts: [text[:length] for text in texts]
+
+
+def end(length: int) -> Part:
+    return lambda texts: [text[-length:] for text in texts]
+
+
+def first_half(texts: Sequence[str]) -> list[str]:
+    return [text[: (len(text) + 1) // 2] for text in texts]
+
+
+def second_half(texts: Sequence[str]) -> list[str]:
+    return [text[len(text) // 2 :] for text in texts]
+
+
+def sound(texts: Sequence[str]) -> list[str]:
+    """Soundex's classes of consonants, but for the first letter too, so that Canady meets Kennedy."""
+    lines = _REPEATS.sub("", "\n".join(texts).translate(_SOUND_CLASSES)).replace("a", "")
+    return [consonants[:5] or text[:1] for consonants, text in zip(lines.split("\n"), texts, strict=False)]
+
+
+def sorted_words(texts: Sequence[str]) -> list[str]:
+    return [" ".join(sorted(text.split())) if " " in text else "" for text in texts]
+
+
+def longest_word(texts: Sequence[str]) -> list[str]:
+    return [max(sorted(text.split(" ")), key=len) for text in texts]
+
+
+def edits(count: float) -> Test:
+    return Test(Check.EDITS, count)
+
+
+def edit_share(share: float) -> Test:
+    return Test(Check.EDIT_SHARE, share)
+
+
+def edit_levels(counts: Sequence[float]) -> list[Level]:
+    names = ["one character differs" if count == 1 else f"up to {count:g} characters differ" for count in counts]
+    return [level(name, edits(count), share=1 / count) for name, count in zip(names, counts, strict=True)]
+
+
+def share_levels(shares: Sequence[float], check: Check = Check.EDIT_SHARE, banded: bool = False) -> list[Level]:
+    return [
+        level(f"up to {share:.0%} of letters differ", Test(check, share), share=1 / (1 + rank), banded=banded)
+        for rank, share in enumerate(shares)
+    ]

@@ -1,0 +1,127 @@
+"""Dates and numbers."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from linkreview.core.arrays import Floats, Ints
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.comparators import parts
+from linkreview.engine.compare.levels import (
+    IDENTICAL,
+    Check,
+    Comparator,
+    Features,
+    Level,
+    Test,
+    both_have,
+    different,
+    level,
+    meet,
+    same,
+)
+from linkreview.engine.records.numbers import read_numbers
+
+YEAR_LIKE_CUTS = (1.0, 2.0, 3.0, 5.0, 10.0, 20.0)
+
+
+def date_texts(year: Ints, month: Ints, day: Ints) -> list[str]:
+    """The tidy form of a date: YYYYMMDD, with zeros for a part that is not known."""
+    numbers = year.astype(np.int64) * 10000 + month.astype(np.int64) * 100 + day
+    return [f"{number:08d}" if number else "" for number in numbers.tolist()]
+
+
+def _date_features(texts: Sequence[str], _: Field) -> Features:
+    whole = np.array([int(text or 0) for text in texts], np.int64)
+    year, month, day = whole // 10000, whole // 100 % 100, whole % 100
+    complete = (year > 0) & (month > 0) & (day > 0)
+    return Features(
+        texts,
+        tags={
+            "year": year,
+            "month": month,
+            "day": day,
+            "whole": whole * complete,
+            "swapped": (year * 10000 + day * 100 + month) * complete,
+            "new year": year * (whole % 10000 == 101),
+        },
+        numbers=np.where(year > 0, year, np.nan),
+    )
+
+
+def _date_levels(_: Field) -> list[Level]:
+    year, month, day = meet("year"), meet("month"), meet("day")
+    no_year, no_month, no_day = ~both_have("year"), ~both_have("month"), ~both_have("day")
+    near = Test(Check.DIFFERENCE, 2)
+    return [
+        same(both_have("whole"), ~both_have("new year")),
+        level("both 1 January of one year", IDENTICAL, both_have("new year"), share=0.1),
+        level("day and month swapped", meet("swapped", "whole"), share=0.7),
+        Level("same, but one part is missing", ((year, month, no_day), (year, day, no_month), (month, day, no_year))),
+        level("same year, the rest is missing", year, no_month, no_day, share=0.3),
+        level("same year, one is 1 January", meet("new year", "year"), share=0.3),
+        level("same day and month, year within 2", month, day, near, share=1.5),
+        level("one digit off", parts.edits(1), both_have("whole"), share=3),
+        Level("one part differs", ((year, month), (year, day), (month, day)), 1.5),
+        Level("day or month agrees, year within 2", ((day, near), (month, near)), 0.4),
+        Level("same year, day or month missing", ((year, no_day), (year, no_month)), 0.3),
+        level("year within 2", near, share=0.4),
+        Level("only day or month agrees", ((day,), (month,)), 0.3),
+        different(0.7),
+    ]
+
+
+def number_texts(numbers: Floats) -> list[str]:
+    return ["" if math.isnan(number) else f"{number + 0.0:.15g}" for number in numbers.tolist()]
+
+
+def suggested_cuts(numbers: Floats) -> tuple[float, ...]:
+    """Ages and years differ by units; other measures by small fractions of their spread."""
+    known = numbers[~np.isnan(numbers)]
+    spread = float(np.ptp(np.quantile(known, [0.1, 0.9]))) if len(known) else 0.0
+    if spread == 0 or (spread <= 150 and (known == np.round(known)).mean() > 0.9):
+        return YEAR_LIKE_CUTS
+    return tuple(float(f"{spread * share:.1g}") for share in (0.001, 0.01, 0.05, 0.2))
+
+
+def _number_levels(field: Field) -> list[Level]:
+    cuts = enumerate(field.cuts or YEAR_LIKE_CUTS, start=1)
+    near = [
+        level(f"within {cut:g}", Test(Check.DIFFERENCE, cut), share=3 / rank**1.5, banded=True) for rank, cut in cuts
+    ]
+    return [same(), *near, different(0.3)]
+
+
+def _in_fives(offset: float) -> parts.Part:
+    return lambda texts: number_texts((read_numbers(texts) + offset) // 5)
+
+
+def _date_part(*pieces: slice) -> parts.Part:
+    def part(texts: Sequence[str]) -> list[str]:
+        cut = zip(*([text[piece] for text in texts] for piece in pieces), strict=True)
+        return ["" if "00" in known or "0000" in known else "".join(known) for known in cut]
+
+    return part
+
+
+_YEAR, _MONTH, _DAY = slice(0, 4), slice(4, 6), slice(6, 8)
+DATE = Comparator(
+    "Date",
+    _date_levels,
+    list,
+    _date_features,
+    {
+        "year": _date_part(_YEAR),
+        "year_month": _date_part(_YEAR, _MONTH),
+        "year_day": _date_part(_YEAR, _DAY),
+        "month_day": _date_part(_MONTH, _DAY),
+    },
+)
+NUMBER = Comparator(
+    "Age, year or other number",
+    _number_levels,
+    lambda values: number_texts(read_numbers(values)),
+    lambda texts, _: Features(texts, numbers=read_numbers(texts)),
+    {"fives": _in_fives(0), "offset_fives": _in_fives(2.5)},
+)

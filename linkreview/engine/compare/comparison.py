@@ -1,0 +1,153 @@
+"""Two encoded files, ready to give the levels of any pair."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from itertools import product
+
+import numpy as np
+
+from linkreview.core.arrays import Ints, Levels, for_kernel
+from linkreview.core.settings import Settings
+from linkreview.core.settings.design import Side
+from linkreview.core.settings.fields_and_passes import Field, Kind
+from linkreview.engine.compare.comparators import comparator_of
+from linkreview.engine.compare.hashes import combined, hashes, representatives
+from linkreview.engine.compare.levels import Agreement
+from linkreview.engine.compare.matcher import Matcher
+from linkreview.engine.compare.scale import Scale
+from linkreview.engine.compare.values import Values
+
+NO_MEMO: Levels = np.zeros((0, 0), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedField:
+    """`crossed` holds, for A and for B, each record's swap keys in this field and in the one that it swaps with."""
+
+    settings: Field
+    values: Values
+    scale: Scale
+    matcher: Matcher
+    memo: Levels
+    crossed: tuple[Ints, Ints] | None = None
+    part_hashes: dict[str, Ints] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.settings.name
+
+    @property
+    def kind(self) -> Kind:
+        return self.settings.kind or "text"
+
+    @property
+    def columns_a(self) -> tuple[str, ...]:
+        return self.settings.a
+
+    @property
+    def columns_b(self) -> tuple[str, ...]:
+        return self.settings.b
+
+    @property
+    def level_names(self) -> tuple[str, ...]:
+        return self.scale.names
+
+    @property
+    def agreement(self) -> tuple[Agreement, ...]:
+        return tuple(map(Agreement, self.scale.agreement))
+
+    def write_levels(self, a: Ints, b: Ints, result: Levels) -> None:
+        items = product(self.values.a, self.values.b)
+        self.matcher.write_levels(*next(items), a, b, self.memo, result)
+        for codes_a, codes_b in items:
+            some = np.flatnonzero(codes_a.take(a))
+            some = some[codes_b.take(b.take(some)) > 0]
+            other = np.empty(len(some), np.uint8)
+            self.matcher.write_levels(codes_a, codes_b, a[some], b[some], self.memo, other)
+            # Taking 1 away wraps "missing" round to the worst, so the best level is the least.
+            result[some] = np.minimum(result[some] - np.uint8(1), other - np.uint8(1)) + np.uint8(1)
+        if self.crossed:
+            self.matcher.mark_swaps(*self.crossed, a, b, self._first_weak_level, result)
+
+    @cached_property
+    def _first_weak_level(self) -> int:
+        """A swap explains a pair better than "different" does, or than the weakest likeness before it."""
+        return int(np.searchsorted(self.scale.base, max(self.scale.base[-1] - 2, 2)))
+
+    def key(self, part: str, side: Side, rows: Ints) -> Ints:
+        """What these records are blocked on: the hash of their value or of a part of it, 0 if there is none."""
+        codes = (self.values.a if side == "a" else self.values.b)[0].take(rows)
+        if part == "either_order" and self.crossed:
+            own, other = self.crossed[side == "b"][rows].T
+            return combined(np.minimum(own, other), np.maximum(own, other))
+        if part and part not in self.part_hashes:
+            self.part_hashes[part] = hashes(comparator_of(self.settings).keys[part](self.values.texts))
+        return (self.part_hashes[part] if part else self.values.hashes).take(codes)
+
+    def between(self, left: Side, rows_left: Ints | slice, right: Side, rows_right: Ints | slice) -> "EncodedField":
+        """The same field, with some records of either file as A and some as B."""
+        codes = {"a": self.values.a, "b": self.values.b}
+        a, b = np.ascontiguousarray(codes[left][:, rows_left]), np.ascontiguousarray(codes[right][:, rows_right])
+        crossed = self.crossed and (self.crossed[left == "b"][rows_left], self.crossed[right == "b"][rows_right])
+        return replace(self, values=replace(self.values, a=a, b=b), crossed=crossed)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`fields` give evidence; `blocking_fields` only choose pairs. If `one_file`, A and B are the same records.
+
+    The traits are the codes of columns that are not compared, but may tell which records have a partner.
+    """
+
+    n_a: int
+    n_b: int
+    fields: tuple[EncodedField, ...]
+    blocking_fields: tuple[EncodedField, ...]
+    settings: Settings
+    warnings: tuple[str, ...] = ()
+    traits_a: tuple[Ints, ...] = ()
+    traits_b: tuple[Ints, ...] = ()
+    one_file: bool = False
+
+    def levels(self, rows_a: Ints, rows_b: Ints) -> Levels:
+        """(pairs, fields)"""
+        return np.ascontiguousarray(self.levels_by_field(rows_a, rows_b).T)
+
+    def levels_by_field(self, rows_a: Ints, rows_b: Ints) -> Levels:
+        """(fields, pairs)"""
+        a, b = for_kernel(rows_a, np.int32), for_kernel(rows_b, np.int32)
+        result = np.empty((len(self.fields), len(a)), np.uint8)
+        for encoded, row in zip(self.fields, result, strict=True):
+            encoded.write_levels(a, b, row)
+        return result
+
+    def within(self, side: Side) -> "Comparison":
+        everyone, size = slice(None), self.n_a if side == "a" else self.n_b
+        fields = tuple(encoded.between(side, everyone, side, everyone) for encoded in self.fields)
+        blocking = tuple(encoded.between(side, everyone, side, everyone) for encoded in self.blocking_fields)
+        return Comparison(size, size, fields, blocking, self.settings, one_file=True)
+
+    @cached_property
+    def shuffled_a(self) -> Ints:
+        """The rows in an order that looks random but follows from their values, so samples ignore the file's order."""
+        return self._shuffled("a", self.n_a)
+
+    @cached_property
+    def shuffled_b(self) -> Ints:
+        return self.shuffled_a if self.one_file else self._shuffled("b", self.n_b)
+
+    @cached_property
+    def ranks_a(self) -> Ints:
+        """Each row's place in the shuffled order."""
+        return representatives(self.shuffled_a, self.n_a)
+
+    @cached_property
+    def ranks_b(self) -> Ints:
+        return representatives(self.shuffled_b, self.n_b)
+
+    def _shuffled(self, side: Side, size: int) -> Ints:
+        rows, fields = np.arange(size), self.fields + self.blocking_fields
+        whole: Ints = reduce(
+            combined, (np.bitwise_or(field.key("", side, rows), 1, dtype=np.int64) for field in fields)
+        )
+        return np.argsort(whole).astype(np.int32)

@@ -1,0 +1,73 @@
+"""What all the pairs look like: exact counts for those compared, and a weighted sample of the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.progress import Progress
+from linkreview.engine.compare.blocking import Plan
+from linkreview.engine.compare.scan import Runner, Scan, count_patterns
+from linkreview.engine.model.level_index import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The first `len(scan.patterns)` patterns are the scan's; the rest are sampled, each pair standing for `unit`."""
+
+    scan: Scan
+    patterns: Levels
+    counts: Floats
+    unit: float
+
+    @property
+    def scanned(self) -> int:
+        return len(self.scan.patterns)
+
+    @property
+    def is_scanned(self) -> Flags:
+        return np.arange(len(self.counts)) < self.scanned
+
+
+def gather(
+    plan: Plan, sample_size: int, seed: int, progress: Progress, what: str, runner: Runner | None = None
+) -> Evidence:
+    """With `sample_size` 0, the evidence describes the compared pairs alone."""
+    fields = len(plan.comparison.fields)
+    scan = count_patterns(plan.tiles(), fields, progress, what, runner)
+    rest = plan.all_pairs - int(scan.counts.sum())
+    tiles = plan.sample_tiles(sample_size, np.random.default_rng(seed)) if rest and sample_size else []
+    sample = count_patterns(tiles, fields, progress, "Sampling the other pairs", runner)
+    unit = rest / sample.counts.sum() if len(sample.counts) else 0.0
+    counts = np.concatenate([scan.counts, sample.counts * unit])
+    return Evidence(scan, np.concatenate([scan.patterns, sample.patterns]), counts, unit)
+
+
+def thinned(importance: Floats, most: int) -> tuple[Ints, Floats]:
+    """An evenly spaced choice of about `most` places that favours the important ones, and how many each stands for."""
+    size = np.sqrt(importance)
+    if np.count_nonzero(size) <= most:
+        return np.flatnonzero(size), np.ones(np.count_nonzero(size))
+    scale = most / size.sum()
+    for _ in range(4):
+        scale *= most / np.minimum(size * scale, 1).sum()
+    return evenly_chosen(np.minimum(size * scale, 1))
+
+
+def evenly_chosen(chance: Floats) -> tuple[Ints, Floats]:
+    """Systematic sampling: the places chosen, and how many each stands for."""
+    some = np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + 1e-6), prepend=0))
+    return some, 1 / chance[some]
+
+
+def identical_pairs(plan: Plan, layout: Layout) -> Floats:
+    """How many of all pairs are at each "same" level, from the counts of values; NaN where that cannot tell."""
+    result = np.full(layout.size, np.nan)
+    for number, encoded in enumerate(plan.comparison.fields):
+        values, size = encoded.values, len(encoded.values.texts)
+        if len(values.a) == len(values.b) == 1:
+            pairs = np.bincount(values.a[0], minlength=size) * np.bincount(values.b[0], minlength=size)
+            levels, every = np.empty(size, np.uint8), np.arange(size, dtype=np.int32)
+            encoded.matcher.write_levels(every, every, every, every, encoded.memo, levels)
+            result[layout.span(number)] = np.bincount(levels, pairs, minlength=len(encoded.level_names))
+    return np.where(layout.same, result, np.nan)

@@ -1,0 +1,135 @@
+"""Kinds of pair that agree too well for strangers yet are two people: housemates, twins, neighbours.
+
+Pairs within one file are known not to be links and have the same households, so the kinds' shapes are learned there.
+How many of each kind lie across the two files depends on the overlap, and is learned with the links.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Levels, sums_by
+from linkreview.core.progress import Progress
+from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.engine.compare.blocking import plan
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.model.evidence import gather
+from linkreview.engine.model.kind_mixture import WithinPairs, fit_kinds, heavily_against, telling_fields
+from linkreview.engine.model.level_index import Layout
+from linkreview.engine.model.strangers import Strangers, fit_margins, fit_tree
+
+_MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 700_000, 100_000
+# m learns as if relatives were this many times commoner. It is free to take any shape, so where links are few it
+# would otherwise win over whatever relatives their kinds describe a little less well than it can.
+CAUTION = 3.0
+_SHARED_AT_HOME = ("family_name", "address", "postcode", "phone")
+_OWN = ("given_name", "full_name", "date")
+
+
+@dataclass(frozen=True, eq=False)
+class Kinds:
+    """`shapes` is (kinds, levels): a distribution for each field. `per_record` is how many such partners one has."""
+
+    shapes: Floats
+    per_record: Floats
+
+    @classmethod
+    def none(cls, layout: Layout) -> "Kinds":
+        return cls(np.empty((0, layout.size)), np.empty(0))
+
+
+@dataclass(frozen=True, eq=False)
+class _Within:
+    """Some of one file's own pairs: the compared patterns, without bands, and what chance alone would give."""
+
+    patterns: Levels
+    counts: Floats
+    all_pairs: int
+    records: float
+    strangers: Strangers
+
+
+def find_kinds(
+    comparison: Comparison, passes: Sequence[Pass], layout: Layout, m: Floats, u: Floats, progress: Progress
+) -> Kinds:
+    """`m` and `u` are first guesses for the pairs across the files.
+
+    Plain housemates are always allowed for, as a small file, or one with a person from each household, shows none.
+    """
+    learned = _learned_kinds([comparison.within("a"), comparison.within("b")], passes, layout, m, u, progress)
+    kinds = [field.kind for field in comparison.fields]
+    is_shared = np.isin(kinds, _SHARED_AT_HOME)
+    if is_shared.sum() < 2 or not np.isin(kinds, _OWN).any():
+        return learned
+    housemates = np.where(is_shared[layout.field], 0.85 * m + 0.15 * u, u)
+    return Kinds(np.vstack([learned.shapes, housemates]), np.append(learned.per_record, 1.0))
+
+
+def _learned_kinds(
+    files: Sequence[Comparison], passes: Sequence[Pass], layout: Layout, m: Floats, u: Floats, progress: Progress
+) -> Kinds:
+    plain = layout.without_bands
+    found = [_within(file, passes, layout, progress) for file in files if file.n_a > 2]
+    if not sum(len(file.counts) for file in found):
+        return Kinds.none(layout)
+    patterns, places = plain.distinct(np.vstack([file.patterns for file in found]))
+    ends = np.cumsum([len(file.counts) for file in found])[:-1]
+    counts = np.array(
+        [sums_by(own, file.counts, len(patterns)) for own, file in zip(np.split(places, ends), found, strict=True)]
+    )
+    expected = [file.all_pairs * np.exp(file.strangers.log_density(plain, patterns)) for file in found]
+    margins = np.array([file.strangers.margins for file in found])
+    pairs = WithinPairs(patterns, counts, np.sum(expected, axis=0) + 1e-300, sum(file.all_pairs for file in found))
+    # Someone with another address or family name may just have moved or married. Without names, any field will do.
+    kinds = [field.kind for field in files[0].fields]
+    personal = np.isin(kinds, [*_OWN, "number"]) | ~np.isin(kinds, _OWN).any()
+    shapes, sizes = fit_kinds(plain, pairs, sums_by(layout.base, m), margins.mean(axis=0), personal)
+    chance = sizes @ margins / sizes.sum(axis=1, keepdims=True)
+
+    # What a kind has beyond chance in its own file is shared, and so falls in the bands as records do. The rest falls
+    # as by chance across the files, which is another matter: one file's soldiers are all of an age, say.
+    unshared = np.minimum(shapes, chance)
+    across = (unshared / chance)[:, layout.base] * u + (shapes - unshared)[:, layout.base] * layout.mass
+    return Kinds(layout.normalised(across), sizes.sum(axis=1) / sum(file.records for file in found))
+
+
+def telling_apart(comparison: Comparison, layout: Layout, m: Floats, u: Floats) -> Flags:
+    """The levels that say "another person" in the one field that best tells housemates apart.
+
+    That is the most varied given name, or failing one a date. Other dates may be of interviews, and never agree.
+    """
+    variety = 1 - layout.by_field(u * (layout.same | layout.missing))
+    ranks = [
+        (field.kind != "date", variety[number], number)
+        for number, field in enumerate(comparison.fields)
+        if field.kind in _OWN
+    ]
+    return (layout.field == max(ranks, default=(False, 0, -1))[2]) & heavily_against(layout, m, u)
+
+
+def across_files(layout: Layout, shapes: Floats, m: Floats, u: Floats) -> Floats:
+    """The shapes as they would look if what is shared changed between the files as a link's values do."""
+    shared = np.maximum(shapes - u, 0) * layout.same
+    return shapes - shared + layout.by_field(shared)[:, layout.field] * m
+
+
+def densities(layout: Layout, shapes: Floats, patterns: Levels) -> Floats:
+    """(kinds, patterns)"""
+    logs = np.array([layout.total(patterns, shape) for shape in np.log(shapes)])
+    return np.exp(logs).reshape(len(shapes), len(patterns))
+
+
+def _within(file: Comparison, passes: Sequence[Pass], layout: Layout, progress: Progress) -> _Within:
+    some = plan(file, passes, progress, _MOST_RECORDS)
+    some = some.first_rows(max(len(some.rows_a) * _MOST_PAIRS // max(sum(some.pairs_by_pass), 1), 50))
+    evidence = gather(some, _SAMPLED_PAIRS, file.settings.seed, progress, "Learning what housemates look like")
+    plain, patterns = layout.without_bands, layout.bands_dropped(evidence.patterns)
+    tables = plain.two_way(patterns, evidence.counts, evidence.is_scanned)
+    u = fit_margins(plain, tables, evidence.unit, np.full(plain.size, np.nan))
+    records = some.all_pairs / (file.n_b - 1)
+    # Dependence between two telling fields is what the kinds are for; the rest, such as name and sex, is the tree's.
+    telling = telling_fields(plain, u)[plain.field]
+    set_aside = np.where(np.outer(telling, telling), np.inf, 0)
+    tree = fit_tree(plain, u, tables, evidence.unit, set_aside, plain.normalised(plain.same + 0.02))
+    return _Within(patterns[: evidence.scanned], evidence.counts[: evidence.scanned], some.all_pairs, records, tree)

@@ -1,0 +1,35 @@
+"""The probabilities of a few pairs whose odds are held fixed. The same pairs always give the same result."""
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.engine.blocks.graph import connect
+from linkreview.engine.posterior.estimate import make_coherent
+from linkreview.engine.posterior.moves import to_odds
+from linkreview.engine.posterior.pair_graph import Links, fits_a_cell, lay_out, renumber
+
+# A region too large to sum is sampled: (pairs times sweeps, fewest sweeps, most sweeps).
+_EFFORT = (150_000, 100, 1500)
+
+
+def solve(u: Ints, v: Ints, log_odds: Floats) -> Floats:
+    """For whole blocks of open pairs. `u` and `v` number the records, and no record of B has the number of one of A."""
+    u, v, n_nodes = renumber(u, v)
+    exactly = bool(fits_a_cell(connect(u, v, n_nodes)).all())
+    odds = np.maximum(to_odds(np.asarray(log_odds, float)), np.finfo(float).tiny)
+    return make_coherent(u, v, *solve_region(u, v, odds, np.zeros(len(u), bool), exactly), np.ones(n_nodes))
+
+
+def solve_region(u: Ints, v: Ints, odds: Floats, linked: Flags, exactly: bool) -> tuple[Floats, Floats]:
+    """Probabilities and their errors: summed if every block fits a cell, or else sampled from the links given."""
+    layout = lay_out(u, v, np.arange(len(u)), np.log(odds), np.full(len(u), exactly))
+    links, rng, sweeps = Links(layout, linked[layout.pairs], len(u)), np.random.default_rng(0), 1
+    if not exactly:
+        effort, fewest, most = _EFFORT
+        sweeps = min(max(effort // len(u), fewest), most)
+        links.sweep(layout.everything, odds, rng, sweeps // 10)
+        links.take_probability()
+    links.sweep(layout.everything, odds, rng, sweeps)
+    probability = np.empty(len(u))
+    probability[layout.pairs] = np.minimum(links.take_probability(), 1.0)
+    return probability, np.zeros(len(u)) if exactly else np.sqrt(probability * (1 - probability) / sweeps)

@@ -1,0 +1,165 @@
+"""Arranging pairs for the kernels.
+
+A cell is a group of pairs small enough to be summed exactly. A small block is one cell. A large block is cut into
+cells around its strongest pairs, and the pairs left between them are bridges, which are updated record by record.
+The arrangement changes how fast the chains mix, never what they converge to.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.engine.blocks.graph import Groups, connect, gather
+from linkreview.engine.posterior import moves
+
+# A pair this faint beside its rivals is in no cell of a large block, and does not keep its records busy.
+_FAINT_LOG_ODDS = -5.0
+# Cells are laid out by size, up to this one, because loops of the same length one after another run faster.
+_SORTED_SIZES = 12
+
+
+class Turn(NamedTuple):
+    """What one sweep updates."""
+
+    cells: Ints
+    records: Ints
+
+    @property
+    def uniforms(self) -> int:
+        return len(self.cells) + 2 * len(self.records)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The pairs as given, in the order `pairs`: cell by cell, then the bridges. The arrays are those of `moves`.
+
+    `busy` holds the cells and records whose links are in real doubt, and `everything` holds all. Each of `halves`
+    holds the records of one file only, which still reaches every pair.
+    """
+
+    pairs: Ints
+    u: Ints
+    v: Ints
+    pattern: Ints
+    cell_start: Ints
+    matching_start: Ints
+    matchings: Ints
+    node_start: Ints
+    incident: Ints
+    everything: Turn
+    halves: tuple[Turn, Turn]
+    busy: Turn
+
+    def work(self, turn: Turn) -> int:
+        """The matchings and pairs that a sweep visits."""
+        matchings, pairs = np.diff(self.matching_start)[turn.cells], np.diff(self.node_start)[turn.records]
+        return int(matchings.sum() + pairs.sum())
+
+
+class Links:
+    """One state of the links of a layout, with the tally of their probabilities."""
+
+    def __init__(self, layout: Layout, linked: Flags, n_patterns: int) -> None:
+        """`linked` marks a one-to-one set of the pairs, in the layout's order."""
+        self._layout = layout
+        self._link = np.full(len(layout.node_start) - 1, -1, np.int32)
+        self._link[layout.u[linked]] = self._link[layout.v[linked]] = np.flatnonzero(linked)
+        self._tally = np.zeros((len(layout.pairs), 2))
+        self._scratch = np.empty((3, max(moves.MOST_MATCHINGS, np.diff(layout.node_start).max(initial=0))))
+        self.counts = np.bincount(layout.pattern[linked], minlength=n_patterns).astype(np.int64)
+
+    @property
+    def linked(self) -> Flags:
+        return self._link[self._layout.u] == np.arange(len(self._layout.pairs))
+
+    def sweep(self, turn: Turn, odds: Floats, rng: np.random.Generator, times: int = 1) -> None:
+        at = self._layout
+        arrays = at.u, at.v, at.pattern, at.cell_start, at.matching_start, at.matchings, at.node_start, at.incident
+        uniforms = rng.random((times, turn.uniforms))
+        moves.sweep(*arrays, *turn, odds, self._link, self.counts, self._tally, self._scratch, uniforms)
+
+    def take_probability(self) -> Floats:
+        """Each pair's average conditional probability since this was last called."""
+        probability = self._tally[:, 0] / self._tally[:, 1]
+        self._tally[:] = 0
+        return probability
+
+
+def renumber(u: Ints, v: Ints) -> tuple[Ints, Ints, int]:
+    """The same pairs with their nodes numbered from 0 as they first appear, which keeps neighbours near in memory."""
+    ends = np.column_stack([u, v]).ravel()
+    places = np.arange(len(ends), dtype=np.int32)
+    first = np.empty(ends.max(initial=0) + 1, np.int32)
+    first[ends] = len(ends)
+    np.minimum.at(first, ends, places)
+    earliest = first[ends]
+    is_new = earliest == places
+    numbers = (np.cumsum(is_new, dtype=np.int32) - 1)[earliest]
+    return numbers[::2].copy(), numbers[1::2].copy(), int(np.count_nonzero(is_new))
+
+
+def fits_a_cell(groups: Groups) -> Flags:
+    room = np.array([*moves.CELL_ROOM, 0])
+    return groups.size_pairs <= room[np.minimum(np.minimum(groups.size_a, groups.size_b), len(room) - 1)]
+
+
+def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: Flags) -> Layout:
+    """`log_odds` are per pair, and need only be rough."""
+    u, v, n_nodes = renumber(u, v)
+    strongest = np.zeros(n_nodes)
+    np.maximum.at(strongest, u, log_odds)
+    np.maximum.at(strongest, v, log_odds)
+    standing = log_odds - (strongest[u] + strongest[v]) / 2
+    matters = standing > _FAINT_LOG_ODDS
+
+    strong = np.flatnonzero(matters & ~in_small_block)
+    offered = np.concatenate([np.flatnonzero(in_small_block), strong[np.argsort(-standing[strong], kind="stable")]])
+    groups = connect(u[offered], v[offered], n_nodes, moves.CELL_ROOM)
+    n_cells = len(groups.size_pairs)
+    cell = np.full(len(u), n_cells, np.int32)
+    numbers = np.full(n_cells + 1, n_cells)
+    numbers[_by_size(np.arange(n_cells), groups.size_pairs)] = np.arange(n_cells)
+    cell[offered] = numbers[groups.label]
+    starts, pairs = gather(cell, n_cells + 1)
+    cell, matters, log_odds, pattern = cell[pairs], matters[pairs], log_odds[pairs], pattern[pairs].astype(np.int32)
+    u, v, _ = renumber(u[pairs], v[pairs])
+
+    cell_start, matching_start = starts[:-1], np.zeros(n_cells + 1, np.int64)
+    side = np.minimum(groups.size_a, groups.size_b)
+    matchings = np.empty((int(np.ceil((1 + groups.size_pairs / side) ** side).sum()), 2), np.uint16)
+    moves.list_matchings(u, v, cell_start, matching_start, matchings)
+
+    node_start, order = gather(np.column_stack([u, v]).ravel(), n_nodes)
+    incident = np.column_stack([order >> 1, np.column_stack([v, u]).ravel()[order], pattern[order >> 1]])
+
+    def ends_of(chosen: Flags) -> Ints:
+        ends = np.zeros(n_nodes, bool)
+        ends[u[chosen]] = ends[v[chosen]] = True
+        return _by_size(np.flatnonzero(ends), np.diff(node_start)[ends])
+
+    is_bridge = cell == n_cells
+    contested = np.bincount(np.concatenate([u[matters], v[matters]]), minlength=n_nodes) > 1
+    in_doubt = matters & ((log_odds < -_FAINT_LOG_ODDS) | contested[u] | contested[v])
+    busy_cells = np.flatnonzero(np.bincount(cell[in_doubt], minlength=n_cells)[:n_cells])
+    cells, records, of_a = np.arange(n_cells), ends_of(is_bridge), np.zeros(n_nodes, bool)
+    of_a[u] = True
+    return Layout(
+        pairs,
+        u,
+        v,
+        pattern,
+        cell_start,
+        matching_start,
+        matchings,
+        node_start,
+        incident,
+        everything=Turn(cells, records),
+        halves=(Turn(cells, records[of_a[records]]), Turn(cells, records[~of_a[records]])),
+        busy=Turn(busy_cells, ends_of(is_bridge & matters)),
+    )
+
+
+def _by_size(items: Ints, sizes: Ints) -> Ints:
+    return items[gather(np.minimum(sizes, _SORTED_SIZES), _SORTED_SIZES + 1)[1]]

@@ -1,0 +1,213 @@
+"""Probabilities that follow decisions at once, with the weights and theta held."""
+
+import numpy as np
+
+from linkreview.core.arrays import Floats, Ints
+from linkreview.core.constraints import Constraints
+from linkreview.engine.blocks import Blocks
+from linkreview.engine.blocks.components import pair_nodes
+from linkreview.engine.blocks.graph import Groups, connect, gather
+from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.posterior import neighbourhood
+from linkreview.engine.posterior.estimate import make_coherent
+from linkreview.engine.posterior.fixed_odds import solve_region
+from linkreview.engine.posterior.moves import to_odds
+from linkreview.engine.posterior.pair_graph import fits_a_cell
+from linkreview.engine.posterior.posterior_result import Posterior
+
+_FREE, _CLOSED = -1, -2
+# A block with no more pairs than this is recomputed whole.
+_SMALL_BLOCK = 40
+
+
+class Reviser:
+    """`probability` depends only on the posterior and the last constraints given, not on the way there.
+
+    The pairs that decisions reach form connected regions. An update redoes only the regions next to what changed.
+    """
+
+    def __init__(self, fit: Fit, blocks: Blocks, posterior: Posterior) -> None:
+        self.probability = posterior.probability.copy()
+        self._posterior = posterior
+        self._n_a = fit.n_a
+        count, n_nodes = blocks.candidates, fit.n_a + fit.n_b
+        self._u, self._v = u, v = pair_nodes(fit, count)
+        self._node_start, order = gather(np.column_stack([u, v]).ravel(), n_nodes)
+        self._incident = order >> 1
+        self._odds = to_odds(posterior.held_weights - posterior.held_theta)[fit.pattern[:count]]
+        groups = Groups(blocks.block, blocks.size_a, blocks.size_b, blocks.size_pairs)
+        self._in_small_block = (fits_a_cell(groups) | (blocks.size_pairs <= _SMALL_BLOCK))[blocks.block]
+        linked = np.bincount(u, self.probability, n_nodes) + np.bincount(v, self.probability, n_nodes)
+        self._unlinked = np.maximum(1 - linked, 0.0)
+        self._was_linked = np.zeros(count, bool)
+        self._was_linked[posterior.last_links[0]] = True
+
+        self._constraints = posterior.constraints
+        self._partner, self._rejected = self._partners(self._constraints), self._rejects(self._constraints)
+        self._was_open = posterior.constraints.open(fit.a[:count], fit.b[:count])
+        self._is_open = self._was_open.copy()
+        self._best = np.ones(n_nodes)
+        for ends in (u, v):
+            np.maximum.at(self._best, ends[self._is_open], self._odds[self._is_open])
+        self._freed, self._influence = np.zeros((2, n_nodes))
+        self._is_reached = np.zeros(count, bool)
+        # The odds from which each reached pair was last worked out, and the result.
+        self._solved_odds, self._solved, self._solved_error = np.zeros((3, count))
+        self._queue, self._marks = np.empty(n_nodes, np.int32), np.zeros(n_nodes, bool)
+
+    def find(self, rows_a: Ints, rows_b: Ints) -> Ints:
+        """The candidate that each pair of rows is, or -1."""
+        pairs, owner = self._pairs_of(np.asarray(rows_a))
+        is_it = self._v[pairs] == np.asarray(rows_b)[owner] + self._n_a
+        found = np.full(len(rows_a), -1, np.int64)
+        found[owner[is_it]] = pairs[is_it]
+        return found
+
+    def pairs_of_a(self, row: int) -> Ints:
+        """A record's candidates, heaviest first."""
+        return self._incident[self._node_start[row] : self._node_start[row + 1]]
+
+    def pairs_of_b(self, row: int) -> Ints:
+        return self.pairs_of_a(self._n_a + row)
+
+    @property
+    def expected_links(self) -> float:
+        return float(self.probability[self._is_open].sum()) + len(self._constraints.accepted)
+
+    def link_draws(self) -> Floats:
+        """The sampled draws of the number of links, moved and narrowed as far as decisions have settled records."""
+
+        def doubt(probability: Floats) -> float:
+            linked = np.minimum(np.bincount(self._u, probability), 1.0)
+            return float((linked * (1 - linked)).sum())
+
+        draws, before = self._posterior.link_draws, doubt(self._posterior.probability)
+        narrowing = np.sqrt(doubt(self.probability) / before) if before else 0.0
+        moved = self.expected_links + (draws - draws.mean()) * narrowing
+        return np.clip(moved, len(self._constraints.accepted), min(self._n_a, len(self._unlinked) - self._n_a))
+
+    def update(self, constraints: Constraints) -> Ints:
+        """Bring `probability` in line with all the constraints now in force; returns the candidates that changed."""
+        u, v, sampled = self._u, self._v, self._posterior.probability
+        ruled, switched = self._rule(constraints)
+        old_records, old_pairs = self._regions_of(self._disturb(_distinct(u[switched], v[switched])))
+        self._influence[old_records], self._is_reached[old_pairs] = 0.0, False
+        records, pairs = self._regions_of(self._spread_from(old_records[self._freed[old_records] > 0]))
+        recomputed = self._recompute(records, pairs, dropped=old_pairs[~self._is_reached[old_pairs]])
+
+        affected = _distinct(ruled, old_pairs, pairs)
+        before = self.probability[affected]
+        as_sampled = self._is_open[affected] & self._was_open[affected]
+        is_pinned = self._partner[u[affected]] == v[affected]
+        self.probability[affected] = np.where(as_sampled, sampled[affected], is_pinned)
+        self.probability[pairs] = recomputed
+        return affected[self.probability[affected] != before]
+
+    def _rule(self, constraints: Constraints) -> tuple[Ints, Ints]:
+        """Open and close pairs. Returns those whose ruling may have changed, and those that opened or closed."""
+        partner, rejected = self._partners(constraints), self._rejects(constraints)
+        redecided = np.flatnonzero(partner != self._partner)
+        ruled = _distinct(self._pairs_of(redecided)[0], np.setxor1d(rejected, self._rejected, assume_unique=True))
+        is_open = (partner[self._u[ruled]] == _FREE) & (partner[self._v[ruled]] == _FREE)
+        is_open &= ~np.isin(ruled, rejected, assume_unique=True, kind="sort")
+        switched = ruled[is_open != self._is_open[ruled]]
+        self._is_open[ruled] = is_open
+        self._constraints, self._partner, self._rejected = constraints, partner, rejected
+        return _distinct(ruled[~is_open], switched), switched
+
+    def _disturb(self, records: Ints) -> Ints:
+        """Take stock of records that gained or lost a pair. Returns them, with the neighbours that would notice."""
+        pairs, owner = self._pairs_of(records)
+        is_open = self._is_open[pairs]
+        share = np.where(is_open | self._in_small_block[pairs], 1.0, self._posterior.probability[pairs])
+        freed = np.bincount(owner, share * (is_open != self._was_open[pairs]), len(records))
+        freed = np.minimum(freed, 1.0) * ((freed > neighbourhood.NEGLIGIBLE) & (self._partner[records] == _FREE))
+        best = np.ones(len(records))
+        np.maximum.at(best, owner[is_open], self._odds[pairs[is_open]])
+        noticed = pairs[is_open & ((freed != self._freed[records]) | (best != self._best[records]))[owner]]
+        self._freed[records], self._best[records] = freed, best
+        return _distinct(records, self._u[noticed], self._v[noticed])
+
+    def _regions_of(self, records: Ints) -> tuple[Ints, Ints]:
+        """All the records and pairs of the regions that these records are in."""
+        self._queue[: len(records)] = records
+        graph = self._node_start, self._incident, self._u, self._v
+        records = self._queue[
+            : neighbourhood.flood(*graph, self._is_reached, self._marks, self._queue, len(records))
+        ].copy()
+        pairs = self._pairs_of(records[(records < self._n_a) & (self._influence[records] > 0)])[0]
+        return records, np.sort(pairs[self._is_reached[pairs]])
+
+    def _spread_from(self, seeds: Ints) -> Ints:
+        self._influence[seeds] = np.where(self._freed[seeds] > neighbourhood.STRONG, 1.0, self._freed[seeds])
+        self._queue[: len(seeds)] = seeds
+        graph = self._node_start, self._incident, self._u, self._v
+        of_pairs = self._is_open, self._in_small_block, self._odds, self._posterior.probability
+        of_records = self._unlinked, self._freed, self._best, self._influence
+        neighbourhood.spread(*graph, *of_pairs, *of_records, self._is_reached, self._marks, self._queue, len(seeds))
+        return seeds
+
+    def _recompute(self, records: Ints, reached: Ints, dropped: Ints) -> Floats:
+        """The probabilities of whole regions. `dropped` are the pairs that have just left them."""
+        u, v = self._u, self._v
+        # A pair that is not reached keeps its probability, and competes for its record as it did before.
+        pairs, owner = self._pairs_of(records)
+        kept = self._is_open[pairs] & ~self._is_reached[pairs]
+        pairs, owner = pairs[kept], owner[kept]
+        other = u[pairs] + v[pairs] - records[owner]
+        held = np.where(self._was_open[pairs], self._posterior.probability[pairs], 0.0)
+        available = np.minimum((self._unlinked[other] + self._freed[other]) / (1 - held), 1.0)
+        elsewhere = 1 + np.bincount(owner, self._odds[pairs] * available, len(records))
+        room = np.maximum(1 - np.bincount(owner, held, len(records)), 0.0)
+
+        place = self._queue
+        place[records] = np.arange(len(records))
+        x, y = place[u[reached]], place[v[reached]]
+        self._solve(reached, x, y, len(records), self._odds[reached] / (elsewhere[x] * elsewhere[y]), dropped)
+        return make_coherent(x, y, self._solved[reached], self._solved_error[reached], room)
+
+    def _solve(self, pairs: Ints, x: Ints, y: Ints, n_records: int, odds: Floats, dropped: Ints) -> None:
+        """Work out each region of these pairs, unless it is just as it was when that was last done."""
+        odds = np.maximum(odds, np.finfo(float).tiny)
+        lost_a_pair, bereft = self._marks, np.concatenate([self._u[dropped], self._v[dropped]])
+        lost_a_pair[bereft] = True
+        differs = (odds != self._solved_odds[pairs]) | lost_a_pair[self._u[pairs]] | lost_a_pair[self._v[pairs]]
+        lost_a_pair[bereft] = False
+        self._solved_odds[dropped] = 0
+        self._solved_odds[pairs] = odds
+
+        regions = connect(x, y, n_records)
+        is_stale = np.bincount(regions.label[differs], minlength=len(regions.size_pairs)) > 0
+        is_small = fits_a_cell(regions)
+        start, order = gather(regions.label, len(is_stale))
+        work = [(order[start[region] : start[region + 1]], False) for region in np.flatnonzero(is_stale & ~is_small)]
+        for places, exactly in [(np.flatnonzero((is_stale & is_small)[regions.label]), True), *work]:
+            if len(places):
+                some = pairs[places]
+                region = x[places], y[places], odds[places], self._was_linked[some]
+                self._solved[some], self._solved_error[some] = solve_region(*region, exactly)
+
+    def _partners(self, constraints: Constraints) -> Ints:
+        """For each record, the record that it is pinned to, or whether it is free or closed."""
+        partner = np.full(len(self._unlinked), _FREE, np.int32)
+        a, b = constraints.accepted[:, 0], constraints.accepted[:, 1] + self._n_a
+        partner[constraints.closed_a] = partner[constraints.closed_b + self._n_a] = _CLOSED
+        partner[a], partner[b] = b, a
+        return partner
+
+    def _rejects(self, constraints: Constraints) -> Ints:
+        found = self.find(constraints.rejected[:, 0], constraints.rejected[:, 1])
+        return _distinct(found[found >= 0])
+
+    def _pairs_of(self, nodes: Ints) -> tuple[Ints, Ints]:
+        """All the pairs of these records, and for each the place of its record in `nodes`."""
+        first = self._node_start[nodes]
+        sizes = self._node_start[nodes + 1] - first
+        owner = np.repeat(np.arange(len(nodes)), sizes)
+        return self._incident[np.arange(len(owner)) + (first - np.cumsum(sizes) + sizes)[owner]], owner
+
+
+def _distinct(*lists: Ints) -> Ints:
+    """Several times faster than numpy's `unique`, which hashes."""
+    values = np.sort(np.concatenate(lists))
+    return values[np.diff(values, prepend=-1) > 0]

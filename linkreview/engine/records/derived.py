@@ -1,0 +1,65 @@
+"""Columns made from other columns."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from linkreview.core.arrays import Ints
+from linkreview.core.errors import InputError
+from linkreview.core.settings.files import DateOrder, Derived
+from linkreview.engine.records.dates import date_column, read_dates
+from linkreview.engine.records.numbers import read_numbers
+from linkreview.engine.records.table import Column, Table
+
+# Larger ages are codes for "not known", such as 999.
+_OLDEST = 125
+
+
+def derive(table: Table, derived: Derived, date_orders: Mapping[str, DateOrder]) -> Column:
+    where = f"{table.name}, derived column '{derived.name}'"
+    if derived.name in table.columns:
+        raise InputError(f"{where}: the file has a column of that name already. Choose another name.")
+    if derived.how == "join":
+        return _joined(table, derived)
+    if derived.how == "split":
+        if len(derived.columns) != 1 or derived.part == 0:
+            raise InputError(f"{where}: give one column to split, and a part from 1 up, or from -1 down.")
+        column = table[derived.columns[0]]
+        return column.mapped(_part(value, derived.separator, derived.part) for value in column.values)
+    if derived.how == "year_minus_age":
+        *date, age = derived.columns
+        if bool(date) == (derived.year is not None):
+            raise InputError(f"{where}: give a date or year column and an age column, or an age column and a year.")
+        years = _date_part(table, date, "year", date_orders) if date else np.full(len(table), derived.year)
+        ages = read_numbers(table[age].values)[table[age].codes]
+        known = (years > 0) & (ages >= 0) & (ages <= _OLDEST)
+        return _whole_numbers(np.where(known, years - np.floor(ages), 0).astype(np.int32))
+    return _whole_numbers(_date_part(table, list(derived.columns), derived.how, date_orders))
+
+
+def _joined(table: Table, derived: Derived) -> Column:
+    unit_separator = "\x1f"
+    column = table.joined(derived.columns, unit_separator)
+    return column.mapped(derived.separator.join(filter(None, value.split(unit_separator))) for value in column.values)
+
+
+def _part(value: str, separator: str, part: int) -> str:
+    parts = value.split(separator.strip(" ") or None) if separator else list(value)
+    return parts[part - 1 if part > 0 else part].strip() if abs(part) <= len(parts) else ""
+
+
+def _date_part(table: Table, columns: list[str], part: str, date_orders: Mapping[str, DateOrder]) -> Ints:
+    if part == "year" and len(columns) == 1:
+        # The year needs no choice between day first and month first.
+        column = table[columns[0]]
+        years = read_dates(column.values, date_orders.get(columns[0])).year
+        if np.array_equal(years, read_dates(column.values, "ymd").year):
+            return years[column.codes]
+    codes, dates = date_column(table, columns, date_orders)
+    return {"year": dates.year, "month": dates.month, "day": dates.day}[part][codes]
+
+
+def _whole_numbers(numbers: Ints) -> Column:
+    """0 becomes a blank."""
+    distinct, codes = np.unique(numbers, return_inverse=True)
+    return Column(codes.astype(np.int32), np.array([str(number or "") for number in distinct.tolist()], object))

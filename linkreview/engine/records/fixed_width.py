@@ -1,0 +1,101 @@
+"""Text in which each column has its own places on the line."""
+
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.core.settings.files import FixedColumn, Reading
+from linkreview.engine.records import arrow, limits, outline
+from linkreview.engine.records.source import Source, Understood
+from linkreview.engine.records.table import Column, Table
+
+_LONGEST_LINE = 100_000
+
+
+def first_lines(data: bytes, count: int) -> list[str]:
+    return [line[:_LONGEST_LINE] for line in data[: 2**22].decode(errors="ignore").split("\n")[:-1][:count]]
+
+
+def guess_starts(lines: list[str]) -> list[int]:
+    """A column starts, counting from 0, after a place that is blank on every line. Short lines are titles or totals."""
+    lengths = [len(line.rstrip()) for line in lines if line.strip()]
+    full = [line for line in lines if len(line.rstrip()) > 0.6 * np.median(lengths or [0])]
+    if not full:
+        return [0]
+    width = max(map(len, full))
+    used = np.array([line.replace("\u00a0", " ").ljust(width) for line in full]).view(np.uint32).reshape(
+        len(full), width
+    ) != ord(" ")
+    ever = used.any(axis=0)
+    starts = np.flatnonzero(ever[1:] & ~ever[:-1]) + 1
+    # Where the first line has nothing, the gap is one within a column, as between the words of a street's name.
+    named = [int(start) for start, stop in pairwise([*starts, width]) if used[0, start:stop].any()]
+    return [0, *(start for start in named if ever[:start].any())]
+
+
+def layout_from(starts: list[int], width: int, names: list[str]) -> tuple[FixedColumn, ...]:
+    spans = pairwise([*starts, max(width, starts[-1] + 1)])
+    names = outline.column_names(names, len(starts))
+    return tuple(FixedColumn(name, start + 1, stop - start) for name, (start, stop) in zip(names, spans, strict=True))
+
+
+def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progress) -> Source:
+    skip = max((reading.header_row or 1) - 1, 0)
+    head = first_lines(data, skip + 5000)
+    lines = pc.split_pattern(arrow.one_text(data[:-1]), "\n").flatten()
+    limits.check_size(name, len(lines), len(reading.layout or ()))
+    by_bytes = _padded_by_bytes(head[skip:])
+    longest = pc.max((pc.binary_length if by_bytes else pc.utf8_length)(lines)).as_py()
+    if longest > _LONGEST_LINE:
+        raise InputError(f"{name} has a line of over {_LONGEST_LINE:,} characters. Choose its format and separator.")
+    placed = [line.encode().decode("latin-1") for line in head[skip:]] if by_bytes else head[skip:]
+    layout = reading.layout or layout_from(guess_starts(placed), longest, [])
+    limits.check_size(name, columns=len(layout))
+
+    def cells(line: str) -> list[str]:
+        spans = [slice(column.start - 1, column.start - 1 + column.width) for column in layout]
+        return [(line.encode()[span].decode(errors="ignore") if by_bytes else line[span]).strip() for span in spans]
+
+    rows = [cells(line) for line in head[: skip + outline.SAMPLE_ROWS]]
+    header, first = outline.find_header(rows, reading.header_row)
+    if reading.layout and reading.header_row is None and header is not None and not _names(rows[header], layout, rows):
+        header, first = None, 0
+    last = [cells(line) for line in lines[max(first, len(lines) - outline.SAMPLE_ROWS) :].to_pylist()]
+    footer = outline.count_footer(last, len(layout), reading.footer_rows)
+    body = lines[first : len(lines) - footer]
+    if not len(body):
+        raise outline.NoRecords(name)
+    if not reading.layout and header is not None:
+        layout = layout_from([column.start - 1 for column in layout], longest, rows[header])
+
+    def column(place: FixedColumn) -> Column:
+        span = place.start - 1, place.start - 1 + place.width
+        if by_bytes:
+            return arrow.to_column(pc.binary_slice(body.view(pa.large_binary()), *span))
+        return arrow.to_column(arrow.trimmed(pc.utf8_slice_codeunits(body, *span)))
+
+    names = outline.column_names([place.name for place in layout], len(layout))
+    skipped = outline.skipped_around(first if header is None else header, first + len(body), last[len(last) - footer :])
+    warning = "its columns were guessed from the gaps between them. Check the layout."
+    understood = Understood(
+        header_row=0 if header is None else header + 1,
+        layout=layout,
+        skipped=skipped,
+        warnings=() if reading.layout or len(layout) == 1 else (warning,),
+    )
+    return Source(Table(name, dict(zip(names, progress.map(column, layout), strict=True))), understood)
+
+
+def _padded_by_bytes(lines: list[str]) -> bool:
+    """Many programs count places in UTF-8 bytes, so that a line with an accent is a character short."""
+    return len({len(line.encode()) for line in lines if line}) == 1 < len({len(line) for line in lines if line})
+
+
+def _names(row: list[str], layout: tuple[FixedColumn, ...], rows: list[list[str]]) -> bool:
+    """A file that comes with a layout seldom has a header, so the row must show itself to be one."""
+    same = sum(cell.casefold() == column.name.casefold() for cell, column in zip(row, layout, strict=True))
+    return 2 * same >= len(layout) or outline.looks_like_record(row, rows[rows.index(row) + 1 :]) is False

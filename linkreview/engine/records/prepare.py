@@ -1,0 +1,143 @@
+"""From a table as it was read to the records that are linked."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from linkreview.core.arrays import Ints, Texts
+from linkreview.core.errors import InputError
+from linkreview.core.settings.files import FileSettings, Recode
+from linkreview.engine.records.derived import derive
+from linkreview.engine.records.filters import meets
+from linkreview.engine.records.fingerprints import Hashes, fingerprints
+from linkreview.engine.records.lookup import Lookup
+from linkreview.engine.records.table import Column, Table
+
+ID_SEPARATOR = "|"
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """`table` has the rows of `source` that pass the filter, and the derived columns. `compared` is that, recoded."""
+
+    source: Table
+    table: Table
+    compared: Table
+    source_rows: Ints
+    id_columns: tuple[str, ...]
+    id_column: Column | None
+
+    def __len__(self) -> int:
+        return len(self.source_rows)
+
+    @cached_property
+    def ids(self) -> Texts:
+        """As typed. With no id column, the rows of the file are numbered from 1."""
+        if self.id_column is None:
+            rows = self.source_rows if self.source.origin is None else self.source.origin[self.source_rows]
+            return np.array([str(row + 1) for row in rows.tolist()], object)
+        column = self.id_column
+        return column.cells() if column.padded is None else column.padded[column.codes]
+
+    @cached_property
+    def fingerprints(self) -> Hashes:
+        return fingerprints(self.source)[self.source_rows]
+
+    def keys(self, rows: Ints | Sequence[int]) -> Texts:
+        """What names a record in every delivery: its id, or else its fingerprint, numbered among identical records."""
+        rows = np.asarray(rows, np.int64)
+        if self.id_column is not None:
+            return self.id_column.cells(rows)
+        _, ordered, place_of_row = self._by_fingerprint
+        copies = place_of_row[rows] - np.searchsorted(ordered, self.fingerprints[rows])
+        named = zip(self.fingerprints[rows].tolist(), copies.tolist(), strict=True)
+        return np.array([f"{number:016x}" + (f"-{copy + 1}" if copy else "") for number, copy in named], object)
+
+    def rows_of(self, ids: Iterable[str]) -> Ints:
+        """-1 for an id that is not here."""
+        return self._by_id.rows([text.strip() for text in ids])
+
+    def rows_of_keys(self, keys: Iterable[str]) -> Ints:
+        if self.id_column is not None:
+            return self.rows_of(keys)
+        return np.array([self.row_of_fingerprint(key) for key in keys], np.int32)
+
+    def row_of_fingerprint(self, key: str) -> int:
+        order, ordered, _ = self._by_fingerprint
+        digits, _, copy = key.partition("-")
+        try:
+            number = np.uint64(int(digits, 16))
+            place = int(np.searchsorted(ordered, number)) + int(copy or 1) - 1
+        except (ValueError, OverflowError):
+            return -1
+        return int(order[place]) if 0 <= place < len(order) and ordered[place] == number else -1
+
+    @cached_property
+    def _by_id(self) -> Lookup:
+        return Lookup(self.ids if self.id_column is None else self.id_column.cells())
+
+    @cached_property
+    def _by_fingerprint(self) -> tuple[Ints, Hashes, Ints]:
+        order = np.argsort(self.fingerprints, kind="stable")
+        return order, self.fingerprints[order], np.argsort(order)
+
+
+def prepare(table: Table, file_settings: FileSettings) -> Records:
+    originals, recoded = dict(table.columns), dict(table.columns)
+    recodes = file_settings.recodes or ()
+    derived_names = {derived.name for derived in file_settings.derived or ()}
+
+    def apply(chosen: Iterable[Recode]) -> None:
+        for recode in chosen:
+            recoded[recode.column] = recoded_column(Table(table.name, recoded)[recode.column], recode)
+
+    apply(recode for recode in recodes if recode.column not in derived_names)
+    for derived in file_settings.derived or ():
+        column = derive(Table(table.name, recoded), derived, file_settings.date_orders)
+        originals[derived.name] = recoded[derived.name] = column
+        apply(recode for recode in recodes if recode.column == derived.name)
+
+    shown, compared = Table(table.name, originals), Table(table.name, recoded)
+    rows = np.arange(len(table), dtype=np.int32)
+    if file_settings.filter:
+        tests = [meets(shown, condition, file_settings.date_orders) for condition in file_settings.filter]
+        rows = rows[np.logical_and.reduce(tests)]
+        if not len(rows):
+            raise InputError(f"No record of {table.name} passes the filter. Loosen or remove a condition.")
+        shown = shown.take(rows)
+        kept = {name: shown[name] if c is originals[name] else c.take(rows) for name, c in recoded.items()}
+        compared = Table(table.name, kept)
+    id_columns = file_settings.id or ()
+    return Records(table, shown, compared, rows, id_columns, _ids(shown, id_columns, rows) if id_columns else None)
+
+
+def recoded_column(column: Column, recode: Recode) -> Column:
+    """A value is looked up as typed, and failing that without regard to case."""
+    folded = {old.casefold(): new for old, new in recode.table.items()}
+    return column.mapped(recode.table.get(value, folded.get(value.casefold(), value)) for value in column.values)
+
+
+def _ids(table: Table, columns: tuple[str, ...], source_rows: Ints) -> Column:
+    ids = table.joined(columns, ID_SEPARATOR)
+    where = f"{table.name}, id column{'s' * (len(columns) > 1)} {', '.join(map(repr, columns))}"
+    empty = np.flatnonzero((ids.values == ID_SEPARATOR * (len(columns) - 1))[ids.codes])
+    if len(empty):
+        raise InputError(f"{where}: the id is empty in {_rows(source_rows[empty])}. Fill it in, or choose another id.")
+    counts = ids.counts()
+    if counts.max(initial=0) > 1:
+        code = ids.codes[np.argmax(counts[ids.codes] > 1)]
+        others = int(np.sum(counts > 1)) - 1
+        raise InputError(
+            f"{where}: the id '{ids.values[code][:60]}' is in {_rows(source_rows[ids.codes == code])}"
+            + (f", and {others:,} more {'ids are' if others > 1 else 'id is'} repeated" if others else "")
+            + ". Give each record an id of its own, or choose other id columns."
+        )
+    return ids
+
+
+def _rows(rows: Ints) -> str:
+    numbers = [f"{row + 1}" for row in rows[:5].tolist()] + [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
+    listed = f"rows {', '.join(numbers[:-1])} and {numbers[-1]}" if len(rows) > 1 else f"row {numbers[0]}"
+    return f"{listed} (counting from the first record)"

@@ -1,0 +1,155 @@
+"""Any file to a table of text."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import numpy as np
+
+from linkreview.core.arrays import Flags
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.core.settings.files import FileSettings, Format, Reading
+from linkreview.engine.records import limits, outline
+from linkreview.engine.records.source import Skipped, Source
+from linkreview.engine.records.spreadsheet_damage import mended
+from linkreview.engine.records.table import Column, Table
+
+FORMAT_NAMES: dict[Format, str] = {
+    "delimited": "Delimited text",
+    "fixed_width": "Fixed-width text",
+    "excel": "Excel",
+    "parquet": "Parquet",
+    "stata": "Stata",
+    "spss": "SPSS",
+    "sas": "SAS",
+}
+EXTENSIONS: dict[Format, tuple[str, ...]] = {
+    "delimited": (".csv", ".tsv", ".tab", ".psv"),
+    "fixed_width": (".fwf",),
+    "excel": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    "parquet": (".parquet", ".pq"),
+    "stata": (".dta",),
+    "spss": (".sav", ".zsav", ".por"),
+    "sas": (".sas7bdat", ".xpt"),
+}
+_DEFAULTS = FileSettings()
+
+
+def read_table(path: Path, file_settings: FileSettings = _DEFAULTS, progress: Progress | None = None) -> Source:
+    progress = progress or Progress()
+    progress.report(f"Reading {path.name}")
+    try:
+        source = _read(path, file_settings.reading, progress)
+        with path.open("rb") as file:
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        understood = source.understood.replace(
+            path=_printable(path.resolve()), size=path.stat().st_size, checksum=checksum
+        )
+    except OSError as error:
+        raise _unreadable(path, error) from None
+    except MemoryError:
+        raise InputError(f"{path.name} does not fit in this computer's memory. Save it with fewer columns.") from None
+    return finished(Source(Table(_printable(path.name), source.table.columns), understood), file_settings)
+
+
+def _printable(name: Path | str) -> str:
+    """A name that is not valid Unicode could be neither saved nor shown."""
+    return os.fsencode(name).decode(errors="replace")
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError(f"{path} was not found. Check its name, and whether it has been moved.")
+    return InputError(
+        f"{path} cannot be read: {error.strerror or 'it is damaged'}. Check that it is a file that you may open, "
+        "and that no other program has it open."
+    )
+
+
+def _read(path: Path, reading: Reading, progress: Progress) -> Source:
+    path.open("rb").close()  # so that every format reports a missing or locked file in the same words
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    by_name = next((kind for kind, extensions in EXTENSIONS.items() if suffix in extensions), None)
+    kind = reading.format or by_name or ("fixed_width" if reading.layout else None)
+    if kind == "excel":
+        from linkreview.engine.records.excel import read_excel
+
+        source = read_excel(path, reading, progress)
+    elif kind == "parquet":
+        from linkreview.engine.records.parquet import read_parquet
+
+        source = read_parquet(path, progress)
+    elif kind in ("stata", "spss", "sas"):
+        from linkreview.engine.records.statistical import read_statistical
+
+        source = read_statistical(path, kind, reading, progress)
+    else:
+        return _read_text(path, kind, reading, progress)
+    return Source(source.table, source.understood.replace(format=kind))
+
+
+def _read_text(path: Path, kind: Format | None, reading: Reading, progress: Progress) -> Source:
+    from linkreview.engine.records.delimited import find_separator, read_delimited
+    from linkreview.engine.records.text import read_text
+
+    data, encoding = read_text(path, reading.encoding, progress)
+    if kind == "delimited" or (kind is None and (reading.separator or find_separator(data))):
+        kind, source = "delimited", read_delimited(path.name, data, reading, progress)
+    else:
+        from linkreview.engine.records.fixed_width import read_fixed_width
+
+        kind, source = "fixed_width", read_fixed_width(path.name, data, reading, progress)
+    warnings = source.understood.warnings
+    if not reading.encoding and not encoding.startswith(("ascii", "utf", "windows-1252")):
+        warnings += (f"its encoding seems to be {encoding}. Check the accented letters, or choose the encoding.",)
+    return Source(source.table, source.understood.replace(format=kind, encoding=encoding, warnings=warnings))
+
+
+def finished(source: Source, file_settings: FileSettings) -> Source:
+    """What every format needs: no empty rows or repeated headers, the limits, and only the chosen columns."""
+    table, understood = source.table, source.understood
+    limits.check_size(table.name, len(table), len(table.columns))
+    columns = {
+        name: column for name, column in table.columns.items() if any(column.values) or not name.startswith("column_")
+    }
+    table = Table(table.name, columns)
+    empty = _rows_holding(table, dict.fromkeys(columns, ""))
+    headers = _rows_holding(table, {name: name for name in columns}) & (len(columns) > 1)
+    units = np.zeros(len(table), bool)
+    units[:1] = len(table) > 1 and outline.is_units([column[0] for column in columns.values()])
+    not_records = {"empty": empty, "the header again": headers, "units under the header": units}
+    skipped = [Skipped(why, int(rows.sum())) for why, rows in not_records.items()]
+    if any(rows.count for rows in skipped):
+        table = table.take(np.flatnonzero(~(empty | headers | units)))
+    if not len(table):
+        raise outline.NoRecords(table.name)
+    table = Table(table.name, {name: table[name] for name in file_settings.columns or columns})
+    for name, column in table.columns.items():
+        _check_cell_length(table.name, name, column)
+    table, warnings = mended(table)
+    if understood.header_row == 0 and understood.format != "fixed_width":
+        warnings.append("it is read as having no header, so its columns are numbered.")
+    return Source(
+        table,
+        understood.replace(
+            all_columns=tuple(columns),
+            skipped=(*understood.skipped, *(rows for rows in skipped if rows.count)),
+            warnings=(*understood.warnings, *warnings),
+        ),
+    )
+
+
+def _rows_holding(table: Table, values: dict[str, str]) -> Flags:
+    rows = np.ones(len(table), bool)
+    for name, column in sorted(table.columns.items(), key=lambda item: len(item[1].values)):
+        rows &= (column.values == values[name])[column.codes]
+        if not rows.any():
+            break
+    return rows
+
+
+def _check_cell_length(file: str, name: str, column: Column) -> None:
+    lengths = column.lengths()
+    if lengths.max() > limits.CELL_LENGTH:
+        raise limits.long_cell(file, f"row {np.argmax(lengths[column.codes]) + 1:,}, column '{name}'")

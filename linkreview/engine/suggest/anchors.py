@@ -1,0 +1,122 @@
+"""A few pairs of records that plainly match, which show how the two files' columns and codes correspond."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from math import log
+
+import numpy as np
+
+from linkreview.core.arrays import Ints
+from linkreview.engine.suggest.column_pairs import Pairing, overlap
+from linkreview.engine.suggest.headings import Role
+from linkreview.engine.suggest.sketch import Sketch, fold
+
+ENOUGH_ANCHORS = 10
+_MOST_ANCHORS = 600
+_KEYS_TRIED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Anchors:
+    """Rows of A and B. They guide suggestions only, and never reach the model."""
+
+    a: Ints
+    b: Ints
+    _cells: dict[tuple[Sketch, bool], list[str]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    def values(self, a: Sketch, b: Sketch) -> list[tuple[str, str]]:
+        for key, rows in (((a, True), self.a), ((b, False), self.b)):
+            if key not in self._cells:
+                self._cells[key] = key[0].cells_at(rows) if len(rows) else []
+        return list(zip(self._cells[a, True], self._cells[b, False], strict=True))
+
+    def filled(self, a: Sketch, b: Sketch) -> list[tuple[str, str]]:
+        return [(x, y) for x, y in self.values(a, b) if x and y]
+
+    def agreement(self, a: Sketch, b: Sketch) -> float:
+        """Agreement beyond chance, from 0 to 1."""
+        return _beyond_chance(self.filled(a, b))
+
+    def translation(self, a: Sketch, b: Sketch) -> tuple[dict[str, str], float]:
+        """For each code of B, the code of A that it plainly goes with; and the agreement once so translated."""
+        pairs = self.filled(a, b)
+        of_b = Counter(y for _, y in pairs)
+        table = {y: x for (x, y), n in Counter(pairs).items() if n >= 3 and n > 0.65 * of_b[y]}
+        return table, _beyond_chance([(x, table.get(y, "")) for x, y in pairs])
+
+
+def _beyond_chance(pairs: list[tuple[str, str]]) -> float:
+    if len(pairs) < ENOUGH_ANCHORS:
+        return 0.0
+    of_a, of_b = (Counter(side) for side in zip(*pairs, strict=True))
+    chance = sum(n * of_b[value] for value, n in of_a.items()) / len(pairs) ** 2
+    return max(0.0, (sum(x == y for x, y in pairs) / len(pairs) - chance) / max(1 - chance, 0.05))
+
+
+def find_anchors(pairings: list[Pairing]) -> Anchors:
+    """Sampled records of the smaller file that agree with just one record of the other on a key rare enough."""
+    usable = [
+        pairing
+        for pairing in pairings
+        if pairing.role not in (Role.HOUSEHOLD, Role.RECORD_ID) and overlap(pairing.a, pairing.b) > 0.02
+    ]
+    parts = [part for pairing in usable for part in _single_columns(pairing)]
+    # Set against itself, a file only shows that each record is itself.
+    if not parts or parts[0][0].table is parts[0][1].table:
+        return Anchors(np.empty(0, np.int32), np.empty(0, np.int32))
+    a_is_small = len(parts[0][0].table) <= len(parts[0][1].table)
+    sides = sorted((part if a_is_small else part[::-1] for part in parts), key=lambda part: -part[0].information)
+    needed = log(len(sides[0][1].table)) + 5
+    lookups: dict[Sketch, Ints] = {}
+    found: dict[int, int] = {}
+    # Each key leaves out a different column, so that the anchors also show how often those columns differ.
+    for omitted in range(min(_KEYS_TRIED, len(sides))):
+        rest = sides[:omitted] + sides[omitted + 1 :] if len(sides) > 2 else sides
+        enough = np.searchsorted(np.cumsum([small.information for small, _ in rest]), needed)
+        found |= _unique_matches(rest[: max(2, int(enough) + 1)], lookups)
+    chosen = sorted(found)[:_MOST_ANCHORS]
+    small_rows, large_rows = sides[0][0].rows[chosen], np.array([found[at] for at in chosen], np.int32)
+    return Anchors(small_rows, large_rows) if a_is_small else Anchors(large_rows, small_rows)
+
+
+def _single_columns(pairing: Pairing) -> list[tuple[Sketch, Sketch]]:
+    """Columns that can be matched as typed. Dates count only if both files write them alike."""
+    a, b = pairing.a, pairing.b
+    if len(a.columns) != len(b.columns):
+        return []
+    if len(a.columns) == 1 and a.role != Role.DATE:
+        return [(a, b)]
+    parts = [
+        (Sketch.of(a.table, a.rows, x), Sketch.of(b.table, b.rows, y))
+        for x, y in zip(a.columns, b.columns, strict=True)
+    ]
+    return [part for part in parts if overlap(*part) > 0.3]
+
+
+def _unique_matches(key: list[tuple[Sketch, Sketch]], lookups: dict[Sketch, Ints]) -> dict[int, int]:
+    """From positions in the smaller file's sample to rows of the larger file."""
+    probes = np.flatnonzero(np.all([small.codes > 0 for small, _ in key], axis=0))
+    rows = None
+    probe_groups, row_groups = np.zeros(len(probes), np.int64), np.int64(0)
+    for small, large in key:
+        column = large.table[large.name]
+        if small not in lookups:
+            numbers = {value: number for number, value in enumerate(small.counts, 1)}
+            lookups[small] = np.array([numbers.get(fold(value), 0) for value in column.values.tolist()], np.int32)
+        codes = lookups[small][column.codes if rows is None else column.codes[rows]]
+        width = len(small.counts) + 1
+        keys, probe_groups = np.unique(probe_groups * width + small.codes[probes], return_inverse=True)
+        number_of_key = np.full((len(probes) + 1) * width if rows is not None else width, -1, np.int16)
+        number_of_key[keys] = np.arange(len(keys))
+        groups = number_of_key[row_groups * width + codes]
+        kept = np.flatnonzero(groups >= 0)
+        rows, row_groups = kept if rows is None else rows[kept], groups[kept].astype(np.int64)
+    assert rows is not None
+    alone = (np.bincount(row_groups, minlength=len(keys)) == 1) & (np.bincount(probe_groups) == 1)
+    row_of_group = np.zeros(len(keys), np.int64)
+    row_of_group[row_groups] = rows
+    matched = alone[probe_groups]
+    return dict(zip(probes[matched].tolist(), row_of_group[probe_groups[matched]].tolist(), strict=True))

@@ -1,0 +1,234 @@
+"""Choose blocking passes that meet nearly every true pair within a budget of pairs.
+
+True pairs are simulated: from a general guess at first, then from the plain matches that the first passes find.
+Passes are added greedily, each covering the most simulated pairs for what it costs.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.progress import Progress
+from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.engine.compare.blocking import key_names, key_source, plan
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.hashes import Numbering, combined
+
+# Comparing this many pairs of values takes a moment, so there is nothing to gain by blocking.
+_UNBLOCKED_COMPARISONS = 40_000_000
+_PAIRS_PER_RECORD, _LEAST_PAIRS = 50, 2_000_000
+_MOST_PASSES, _MOST_KEYS, _BEAM = 32, 8, 6
+_SIMULATED = 16384
+# Each pass also costs an index, and a line for the analyst to read: so many even shares of the budget that is left.
+_PASS_OVERHEAD = 5
+_SWAPPED = ":either_order"
+_PILOT_RECORDS, _PILOT_PASSES = 2000, 10
+
+
+@dataclass(frozen=True, eq=False)
+class _Keys:
+    """Every key on offer. `a` and `b` are (keys, sampled records) of hashes; `chance` is how often strangers agree.
+
+    `lift[i, j]` is how many times more often they agree on key j when they agree on key i.
+    """
+
+    names: list[str]
+    field: Ints
+    a: Ints
+    b: Ints
+    chance: Floats
+    lift: Floats
+    all_pairs: int
+
+    def pairs(self, chosen: tuple[int, ...]) -> float:
+        a, b = self.a[chosen[0]], self.b[chosen[0]]
+        for key in chosen[1:]:
+            a, b = combined(a, self.a[key]), combined(b, self.b[key])
+        return _agreeing_share(a, b) * self.all_pairs
+
+    def information(self, agrees: Flags) -> Floats:
+        """Roughly the weight of pairs with these (keys, pairs) agreements: each field's best key counts."""
+        each = agrees * -np.log(self.chance)[:, None].astype(np.float32)
+        return np.sum([each[self.field == field].max(axis=0) for field in np.unique(self.field)], axis=0)
+
+
+def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ...]:
+    """No passes means that every pair is compared."""
+    n_a, n_b = comparison.n_a, comparison.n_b
+    values_a_pair = sum(np.sqrt(len(field.values.a) * len(field.values.b)) for field in comparison.fields)
+    if n_a * n_b * values_a_pair <= _UNBLOCKED_COMPARISONS:
+        return ()
+    progress.report("Choosing blocking passes")
+    rng = np.random.default_rng(comparison.settings.seed)
+    keys = _offered_keys(comparison)
+    budget = max(_PAIRS_PER_RECORD * (min(n_a, n_b) + np.sqrt(n_a * n_b)), _LEAST_PAIRS)
+    linkable = min(np.log(max(n_a, n_b)) - 3, np.median(keys.information(_guessed(keys, 0.1, 256, rng))) - 1)
+
+    def cover(agrees: Flags, pairs: float, passes: int) -> list[tuple[tuple[int, ...], float]]:
+        return _cover(keys, agrees[:, keys.information(agrees) >= linkable], pairs, passes, progress)
+
+    pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), budget / 2, _PILOT_PASSES)
+    matches = _plain_matches(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
+    chosen = cover(_simulated(keys, matches, rng), budget, _MOST_PASSES) or pilot
+    return (*(_as_pass(keys, *found) for found in chosen), *_swap_passes(comparison, keys, budget / 10))
+
+
+def _swap_passes(comparison: Comparison, keys: _Keys, budget: float) -> list[Pass]:
+    """For two fields that get swapped: both values in either order, narrowed by other keys as far as need be."""
+    passes, numbers = [], {field.name: number for number, field in enumerate(comparison.fields)}
+    for number, field in enumerate(comparison.fields):
+        other = numbers.get(field.settings.swaps_with or "", -1)
+        if other > number or (other >= 0 and comparison.fields[other].settings.swaps_with != field.name):
+            both = [int(np.argmax(keys.field == own)) for own in (number, other)]
+            steady = np.flatnonzero(~np.isin(keys.field, [number, other]))
+            steady = steady[np.argsort(-(keys.a[steady] != 0).mean(axis=1) * -np.log(keys.chance[steady]))]
+            narrowing = list(steady[:1]) if keys.pairs(tuple(both)) > budget else []
+            names = (field.name + _SWAPPED, *(keys.names[key] for key in narrowing))
+            passes.append(Pass(names, f"For records with {field.name} and {field.settings.swaps_with} swapped."))
+    return passes
+
+
+def _as_pass(keys: _Keys, chosen: tuple[int, ...], gain: float) -> Pass:
+    share = f"about {gain:.1%}" if gain >= 0.001 else "under 0.1%"
+    return Pass(tuple(keys.names[key] for key in sorted(chosen)), f"Should add {share} of the true pairs.")
+
+
+def _offered_keys(comparison: Comparison) -> _Keys:
+    size = int(np.clip(np.sqrt(comparison.n_a * comparison.n_b) / 10, 6000, 100_000))
+    rows_a, rows_b = comparison.shuffled_a[:size], comparison.shuffled_b[-size:]
+    offered = [(number, name) for number, field in enumerate(comparison.fields) for name in key_names(field.settings)]
+    offered = [(number, name) for number, name in offered if not name.endswith(_SWAPPED)]
+    sources = [key_source(comparison, name) for _, name in offered]
+    a = np.array([field.key(part, "a", rows_a) for field, part in sources])
+    b = np.array([field.key(part, "b", rows_b) for field, part in sources])
+    chance = np.array([_agreeing_share(*sides) for sides in zip(a, b, strict=True)])
+    chance = np.maximum(chance, 1 / max(comparison.n_a, comparison.n_b))
+    some = np.arange(20_000)
+    left, right = a[:, some % a.shape[1]], b[:, (some * 7 + some // b.shape[1]) % b.shape[1]]
+    agrees = ((left == right) & (left != 0)).astype(np.float32)
+    together, alone = agrees @ agrees.T, agrees.sum(axis=1)
+    lift = np.maximum((together + 1) / (np.outer(alone, alone) / len(some) + 1), 1)
+    field = np.array([number for number, _ in offered])
+    return _Keys([name for _, name in offered], field, a, b, chance, lift, comparison.n_a * comparison.n_b)
+
+
+def _agreeing_share(a: Ints, b: Ints) -> float:
+    numbering = Numbering()
+    sizes = np.bincount(numbering.add(a) + 1)
+    sizes[0] = 0
+    return float(sizes[numbering.find(b) + 1].sum()) / len(a) / len(b)
+
+
+def _guessed(keys: _Keys, error_rate: float, count: int, rng: np.random.Generator) -> Flags:
+    """(keys, pairs) of agreement, where a field is blank as often as in the files and wrong at about this rate."""
+    fields = keys.field.max() + 1
+    known = (keys.a[:, np.arange(count) % keys.a.shape[1]] != 0) & (keys.b[:, np.arange(count) % keys.b.shape[1]] != 0)
+    wrong = (rng.random((fields, count), np.float32) < error_rate)[keys.field]
+    only_typo = (rng.random((fields, count), np.float32) < 0.6)[keys.field]
+    is_part = np.diff(keys.field, prepend=-1)[:, None] == 0
+    survives = only_typo & is_part & (rng.random(wrong.shape, np.float32) < 0.5)
+    return known & (~wrong | survives)
+
+
+def _plain_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], progress: Progress) -> Flags:
+    """(keys, pairs) of agreement, for some records' best partners where those are beyond chance."""
+    rows = _PILOT_RECORDS * max(comparison.n_a // comparison.n_b, 1)
+    found = [tile.pairs() for tile in plan(comparison, passes, progress, rows).tiles()] if passes else []
+    if not found:
+        return np.empty((len(keys.names), 0), bool)
+    a, b, _ = np.concatenate(found, axis=1)
+
+    def agreement(which: Ints, a: Ints, b: Ints) -> Flags:
+        result = np.zeros((len(keys.names), len(a)), bool)
+        for key in which:
+            field, part = key_source(comparison, keys.names[key])
+            left = field.key(part, "a", a)
+            result[key] = (left == field.key(part, "b", b)) & (left != 0)
+        return result
+
+    information = keys.information(agreement(np.arange(len(keys.names)), a, b))
+    order = np.lexsort((comparison.ranks_b[b], -information, comparison.ranks_a[a]))
+    best = order[np.diff(a[order], prepend=-1) != 0]
+    best = best[information[best] > np.log(max(comparison.n_a, comparison.n_b)) + 4]
+    return agreement(np.arange(len(keys.names)), a[best], b[best])
+
+
+def _simulated(keys: _Keys, matches: Flags, rng: np.random.Generator) -> Flags:
+    """Plain matches are the clean ones, so their faults are piled up: each field is the worse of two matches'."""
+    guessed = _guessed(keys, 0.4, _SIMULATED, rng)
+    found = matches.shape[1]
+    if not found:
+        return guessed
+    first, second = (matches[:, rng.integers(0, found, _SIMULATED)] for _ in range(2))
+    piled = (rng.random((keys.field.max() + 1, _SIMULATED), np.float32) < 0.7)[keys.field]
+    is_guess = rng.random(_SIMULATED) < 0.25 + 0.75 * 30 / (30 + found)
+    return np.where(is_guess, guessed, first & (second | ~piled))
+
+
+def _cover(
+    keys: _Keys, agrees: Flags, budget: float, most: int, progress: Progress
+) -> list[tuple[tuple[int, ...], float]]:
+    """Passes, each with the share of the simulated pairs that it adds."""
+    count = agrees.shape[1]
+    bits = np.packbits(np.pad(np.vstack([agrees, np.ones(count, bool)]), ((0, 0), (0, -count % 64))), axis=1)
+    words = np.ascontiguousarray(bits).view(np.uint64)
+    words, waiting = words[:-1], words[-1].copy()
+    measured: dict[tuple[int, ...], float] = {}
+    chosen: list[tuple[tuple[int, ...], float]] = []
+    spent = 0.0
+    for _ in range(3 * most):
+        progress.check()
+        overhead = _PASS_OVERHEAD * (budget - spent) / (most - len(chosen)) + 1
+        found = _best_pass(keys, words, waiting, overhead, budget - spent, measured)
+        if found is None:
+            break
+        conjunction, guess = found
+        if conjunction not in measured:
+            measured[conjunction] = keys.pairs(conjunction)
+        pairs = measured[conjunction]
+        if pairs > min(1.5 * guess + overhead / 2, budget - spent):
+            continue
+        met = np.bitwise_and.reduce(words[list(conjunction)]) & waiting
+        gain = float(np.bitwise_count(met).sum()) / count
+        narrower = [earlier for earlier in chosen if set(conjunction) <= set(earlier[0])]
+        chosen = [earlier for earlier in chosen if earlier not in narrower]
+        chosen.append((conjunction, gain + sum(share for _, share in narrower)))
+        spent -= sum(measured[earlier] for earlier, _ in narrower)
+        waiting &= ~met
+        spent += pairs
+        if len(chosen) == most or not waiting.any():
+            break
+    return sorted(chosen, key=lambda found: -found[1])
+
+
+def _best_pass(
+    keys: _Keys, words: Ints, waiting: Ints, overhead: float, affordable: float, measured: dict[tuple[int, ...], float]
+) -> tuple[tuple[int, ...], float] | None:
+    """Beam search for the keys that meet most waiting pairs for their cost, with the pairs that they should make."""
+    beam: list[tuple[tuple[int, ...], Ints, float]] = [((), waiting, float(keys.all_pairs))]
+    best, best_value = None, 0.0
+    for _ in range(_MOST_KEYS):
+        met = np.array([entry[1] for entry in beam])[:, None, :] & words
+        gains = np.bitwise_count(met).sum(axis=2, dtype=np.int32)
+        pairs = np.empty(gains.shape)
+        for row, (conjunction, _, before) in enumerate(beam):
+            lift = keys.lift[list(conjunction)].max(axis=0, initial=1)
+            pairs[row] = before * np.minimum(keys.chance * lift, 1)
+            for key in conjunction:
+                gains[row, keys.field == keys.field[key]] = 0
+        # While a pass is still far too large, a key is judged by the pairs that it loses for the cut that it makes.
+        promise = gains / (pairs + overhead) * (1 + pairs / overhead) ** 0.7
+        grown: dict[tuple[int, ...], tuple[tuple[int, ...], Ints, float]] = {}
+        for place in np.argsort(-promise, axis=None, kind="stable")[: 3 * _BEAM].tolist():
+            row, key = divmod(place, len(words))
+            conjunction = tuple(sorted((*beam[row][0], key)))
+            gain, size = int(gains[row, key]), measured.get(conjunction, float(pairs[row, key]))
+            if size <= affordable and gain / (size + overhead) > best_value:
+                best, best_value = (conjunction, size), gain / (size + overhead)
+            if gain / overhead > best_value and size > overhead / 20:
+                grown[conjunction] = (conjunction, met[row, key], size)
+        beam = list(grown.values())[:_BEAM]
+        if not beam:
+            break
+    return best

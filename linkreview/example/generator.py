@@ -1,0 +1,86 @@
+"""Putting an example's two files and its truth together."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Ints
+from linkreview.engine.records.table import Column, Table
+from linkreview.example.coverage import area_sample, link_count, two_lists
+from linkreview.example.forms import fill_in
+from linkreview.example.population import Population, populate
+from linkreview.example.recipe import Recipe
+from linkreview.example.slips import Scribe
+from linkreview.example.words import language
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """`truth` is (links, 2): a row of `a` and a row of `b`. `population` counts the people who really exist."""
+
+    a: Table
+    b: Table
+    truth: Ints
+    population: int
+
+    def write(self, folder: Path, names: tuple[str, str] = ("a.csv", "b.csv")) -> tuple[Path, Path, Path]:
+        """Save both files and truth.csv, and return their paths."""
+        import pyarrow as pa
+        from pyarrow import csv
+
+        folder.mkdir(parents=True, exist_ok=True)
+        truth = {"id_a": self.a["id"].take(self.truth[:, 0]), "id_b": self.b["id"].take(self.truth[:, 1])}
+        paths = folder / names[0], folder / names[1], folder / "truth.csv"
+        for path, columns in zip(paths, (self.a.columns, self.b.columns, truth), strict=True):
+            cells = {name: pa.array(column.values, pa.string()).take(column.codes) for name, column in columns.items()}
+            csv.write_csv(pa.table(cells), path, csv.WriteOptions(quoting_style="none"))
+        return paths
+
+
+def generate(recipe: Recipe) -> Example:
+    """The same recipe always gives the same example."""
+    rng = np.random.default_rng(recipe.seed)
+    count = recipe.size_a if recipe.areas else recipe.size_a + recipe.size_b - link_count(recipe)
+    people = populate(count, language(recipe.language), rng)
+    coverage = area_sample(people, recipe.areas, rng) if recipe.areas else two_lists(recipe, rng)
+
+    households = len(people.dwelling)
+    later = np.where(rng.random(households) < recipe.movers, rng.integers(households, size=households), people.dwelling)
+    who_a, columns_a = _enumerate(people, coverage.in_a, people.dwelling, "C", recipe, rng)
+    who_b, columns_b = _enumerate(people, coverage.in_b, later, "S", recipe, rng)
+    columns_b |= {name: column.take(who_b) for name, column in coverage.design.items()}
+
+    row_in_b = np.full(count, -1)
+    row_in_b[who_b] = np.arange(len(who_b))
+    linked = np.flatnonzero(row_in_b[who_a] >= 0)
+    truth = np.column_stack([linked, row_in_b[who_a[linked]]]).astype(np.int32)
+    return Example(Table("census.csv", columns_a), Table("survey.csv", columns_b), truth, count)
+
+
+def _enumerate(
+    people: Population, counted: Flags, dwelling: Ints, prefix: str, recipe: Recipe, rng: np.random.Generator
+) -> tuple[Ints, dict[str, Column]]:
+    """Who is in each row, and the columns. Households stay together, but no order or id says who is who."""
+    who = np.flatnonzero(counted)
+    visit = rng.permutation(len(dwelling))[people.household[who]]
+    order = np.argsort(visit + rng.random(len(who)))
+    who, household = who[order], np.unique(visit[order], return_inverse=True)[1]
+    scribe = Scribe(household, recipe.noise, rng)
+    forms = fill_in(people, who, dwelling[people.household[who]], language(recipe.language), scribe)
+    return who, {
+        "id": _numbered(prefix, np.arange(len(who))),
+        "household": _numbered(f"{prefix}H", household),
+        **{name: _without_unused_values(column) for name, column in forms.items()},
+    }
+
+
+def _numbered(prefix: str, codes: Ints) -> Column:
+    count = int(codes.max(initial=-1)) + 1
+    width = len(str(count))
+    return Column(codes.astype(np.int32), np.array([f"{prefix}{n + 1:0{width}}" for n in range(count)], dtype=object))
+
+
+def _without_unused_values(column: Column) -> Column:
+    used = column.counts() > 0
+    return Column((np.cumsum(used, dtype=np.int32) - 1)[column.codes], column.values[used])

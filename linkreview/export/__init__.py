@@ -1,1 +1,0 @@
-"""Tables, releases and the report, written whole or not at all."""

@@ -1,1 +1,0 @@
-"""Figures that carry the uncertainty of the links: confidence sets, population size and regression."""

@@ -1,1 +1,0 @@
-"""The facade that the window, the commands and notebooks all call. Start at `facade.py`."""

@@ -1,1 +1,0 @@
-"""A linkage at the review desk: its queue, its batches and its audits."""

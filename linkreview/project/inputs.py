@@ -1,0 +1,72 @@
+"""What the analyst gives besides settings. These classes are stored, so their field names are part of the format."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from linkreview.core.arrays import Ints, Texts
+from linkreview.core.constraints import pair_keys
+from linkreview.core.errors import InputError
+from linkreview.engine.records.id_pairs import read_pairs
+from linkreview.engine.records.prepare import Records
+from linkreview.engine.records.table import Table
+from linkreview.project.record_map import RecordMap
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    """`path` is None for a table given in memory. Naming a file again gives a new `token`, so it is read again."""
+
+    path: Path | None
+    token: str
+
+
+@dataclass(frozen=True, eq=False)
+class Merged:
+    """A file's table with its duplicates merged. It stands in for the file only while that is still `contents`."""
+
+    contents: str
+    table: Table
+    token: str
+
+
+@dataclass(frozen=True, eq=False)
+class GivenPairs:
+    """Known links, by the records' keys so that they outlive sorting."""
+
+    path: Path
+    keys_a: Texts
+    keys_b: Texts
+    warnings: tuple[str, ...]
+    token: str
+
+    @classmethod
+    def read(cls, path: Path, a: Records, b: Records, token: str) -> "GivenPairs":
+        found = read_pairs(path, a, b)
+        if found.total and not len(found.rows):
+            raise InputError(" ".join([*found.warnings, "No pair is left. Check the ids, and the id columns chosen."]))
+        keys = np.sort(pair_keys(*found.rows.T))
+        pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], 1 << 32)).astype(np.int32)
+        given = cls(path.absolute(), a.keys(pairs[:, 0]), b.keys(pairs[:, 1]), tuple(found.warnings), token)
+        given._found[a] = pairs
+        return given
+
+    def moved(self, a: RecordMap, b: RecordMap) -> "GivenPairs":
+        if not (a.renames_records or b.renames_records):
+            return self
+        return replace(self, keys_a=a.keys(self.keys_a), keys_b=b.keys(self.keys_b))
+
+    def rows(self, a: Records, b: Records) -> Ints:
+        """The (n, 2) pairs whose records are both still there."""
+        if a not in self._found:
+            pairs = np.column_stack([a.rows_of_keys(self.keys_a), b.rows_of_keys(self.keys_b)]).astype(np.int32)
+            self._found[a] = pairs[(pairs >= 0).all(axis=1)]
+        return self._found[a]
+
+    @cached_property
+    def _found(self) -> WeakKeyDictionary[Records, Ints]:
+        """By the records of A alone, since both files are always prepared together."""
+        return WeakKeyDictionary()

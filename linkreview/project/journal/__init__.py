@@ -1,0 +1,1 @@
+"""The append-only journal of decisions, and what stands when it is replayed."""

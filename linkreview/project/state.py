@@ -1,0 +1,323 @@
+"""Everything that a linkage knows, as one frozen value, and the rules for which of its results are current.
+
+Each result remembers what it was made from, and is current while that equals the present inputs. These classes are
+stored, so their field names are part of the format.
+"""
+
+import enum
+import uuid
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from linkreview.core.arrays import Flags
+from linkreview.core.settings import Settings
+from linkreview.core.settings.design import Side
+from linkreview.core.settings.estimation import BlockSettings
+from linkreview.core.settings.files import FileSettings, Reading
+from linkreview.engine.blocks import Blocks
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.posterior import Posterior
+from linkreview.engine.records.fingerprints import Hashes
+from linkreview.engine.records.prepare import Records
+from linkreview.engine.records.source import Source
+from linkreview.engine.records.table import Table
+from linkreview.project.aliases import Alias
+from linkreview.project.inputs import GivenPairs, Merged, NamedFile
+from linkreview.project.prelinks import Prelinks
+
+SIDES: tuple[Side, Side] = ("a", "b")
+_SUGGESTED_FOR_FILES = ("id", "household", "recodes", "derived")
+
+
+class Stage(enum.IntEnum):
+    READ = 1
+    PREPARE = 2
+    COMPARE = 3
+    FIT = 4
+    BLOCKS = 5
+    SAMPLE = 6
+
+
+class Change(enum.Flag):
+    FILES = enum.auto()
+    SETTINGS = enum.auto()
+    RESULTS = enum.auto()
+    DECISIONS = enum.auto()
+    TRUTH = enum.auto()
+    DOCUMENTS = enum.auto()
+    PROJECT = enum.auto()
+
+
+def new_token() -> str:
+    return uuid.uuid4().hex
+
+
+@dataclass(frozen=True, eq=False)
+class Read:
+    """`contents` is equal for two readings that give the same table."""
+
+    file_token: str
+    reading: Reading
+    columns: tuple[str, ...] | None
+    contents: str
+    source: Source
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """`asked` are the settings that were chosen, and `settings` the same with the suggestions filled in.
+
+    `fingerprints` is filled only in the project, because working them out would double the time to reopen it.
+    """
+
+    data: tuple[str, ...]
+    asked: Settings
+    settings: Settings
+    warnings: tuple[str, ...]
+    a: Records
+    b: Records
+    seconds: float
+    fingerprints: tuple[Hashes, Hashes] | None = None
+
+    def __post_init__(self) -> None:
+        for records, known in zip((self.a, self.b), self.fingerprints or (), strict=False):
+            vars(records)["fingerprints"] = known  # where its cached property keeps them
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    data: tuple[str, ...]
+    asked: Settings
+    settings: Settings
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    data: tuple[str, ...]
+    asked: Settings
+    comparison: Comparison
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    data: tuple[str, ...]
+    asked: Settings
+    token: str
+    fit: Fit
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Blocked:
+    fit_token: str
+    asked: BlockSettings
+    blocks: Blocks
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled:
+    """`actions` is how much of the log the sampler saw. `alone`: which candidates have enough evidence of their own."""
+
+    fit_token: str
+    candidates: int
+    asked: Settings
+    prior_token: str
+    prelinks: Prelinks
+    posterior: Posterior
+    alone: Flags
+    actions: int
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The fields hold the latest results, stale or not. The `current_` properties give only those that are current."""
+
+    chosen: Settings = field(default_factory=Settings)
+    file_a: NamedFile | None = None
+    file_b: NamedFile | None = None
+    merged_a: Merged | None = None
+    merged_b: Merged | None = None
+    truth: GivenPairs | None = None
+    prior_links: GivenPairs | None = None
+    aliases: tuple[Alias, ...] | None = None
+    read_a: Read | None = None
+    read_b: Read | None = None
+    prepared: Prepared | None = None
+    encoded: Encoded | None = None
+    compared: Compared | None = None
+    fitted: Fitted | None = None
+    blocked: Blocked | None = None
+    sampled: Sampled | None = None
+
+    def replace(self, **changes: Any) -> "State":
+        return replace(self, **changes)
+
+    def file(self, side: Side) -> NamedFile | None:
+        return self.file_a if side == "a" else self.file_b
+
+    def last_read(self, side: Side) -> Read | None:
+        return self.read_a if side == "a" else self.read_b
+
+    def read(self, side: Side) -> Read | None:
+        file, read, wanted = self.file(side), self.last_read(side), of_side(self.chosen, side)
+        if (
+            file
+            and read
+            and (read.file_token, read.reading, read.columns) == (file.token, wanted.reading, wanted.columns)
+        ):
+            return read
+        return None
+
+    def merged(self, side: Side) -> Merged | None:
+        merged, read = self.merged_a if side == "a" else self.merged_b, self.read(side)
+        return merged if merged and read and merged.contents == read.contents else None
+
+    def table(self, side: Side) -> Table | None:
+        """What is linked: the file as read, or with its duplicates merged."""
+        merged, read = self.merged(side), self.read(side)
+        return merged.table if merged else read.source.table if read else None
+
+    @property
+    def current_read_a(self) -> Read | None:
+        return self.read("a")
+
+    @property
+    def current_read_b(self) -> Read | None:
+        return self.read("b")
+
+    @cached_property
+    def data(self) -> tuple[str, ...]:
+        """Names the contents of both tables; () until both have been read."""
+        names = []
+        for side in SIDES:
+            merged, read = self.merged(side), self.read(side)
+            if not read:
+                return ()
+            names.append(merged.token if merged else read.contents)
+        return tuple(names)
+
+    @cached_property
+    def current_prepared(self) -> Prepared | None:
+        prepared = self.prepared
+        if not prepared or prepared.data != self.data:
+            return None
+        # Choosing what was suggested changes nothing.
+        alike = [prepared.asked, prepared.settings]
+        if self.compared and self.compared.asked.fields == prepared.settings.fields:
+            alike.append(self.compared.settings.replace(a=prepared.asked.a, b=prepared.asked.b))
+        parts = zip(_for_records(self.chosen), *map(_for_records, alike), strict=True)
+        if any(chosen not in others for chosen, *others in parts):
+            return None
+        for side in SIDES:
+            if of_side(self.chosen, side).household is None and of_side(prepared.asked, side).household is not None:
+                return None
+        return prepared
+
+    @cached_property
+    def before_comparing(self) -> Settings:
+        """The chosen settings with the suggested columns."""
+        if not self.current_prepared:
+            return self.chosen
+        chosen, suggested = self.chosen, self.current_prepared.settings
+        a, b = (_filled(of_side(chosen, side), of_side(suggested, side)) for side in SIDES)
+        return chosen.replace(a=a, b=b, fields=suggested.fields, left_out=suggested.left_out)
+
+    @cached_property
+    def current_encoded(self) -> Encoded | None:
+        return self.encoded if self.encoded and self._compares_alike(self.encoded) else None
+
+    @cached_property
+    def current_compared(self) -> Compared | None:
+        compared = self.compared
+        if compared and self._compares_alike(compared):
+            return compared if self.chosen.passes in (compared.asked.passes, compared.settings.passes) else None
+        return None
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The chosen settings, completed as far as the current results allow."""
+        if not self.current_compared:
+            return self.before_comparing
+        suggested = self.current_compared.settings
+        return self.before_comparing.replace(fields=suggested.fields, passes=suggested.passes)
+
+    @cached_property
+    def current_fitted(self) -> Fitted | None:
+        fitted, w0 = self.fitted, self.chosen.blocks.w0
+        if not (fitted and self.current_compared and fitted.data == self.data):
+            return None
+        deep_enough = w0 is None or w0 >= fitted.fit.floor or w0 == fitted.asked.blocks.w0
+        return fitted if deep_enough and _for_fit(fitted.asked) == _for_fit(self.settings) else None
+
+    @cached_property
+    def current_blocked(self) -> Blocked | None:
+        blocked, wanted = self.blocked, self.chosen.blocks
+        if blocked and self.current_fitted and blocked.fit_token == self.current_fitted.token:
+            return blocked if wanted == blocked.asked or wanted.w0 == blocked.blocks.w0 else None
+        return None
+
+    @cached_property
+    def current_sampled(self) -> Sampled | None:
+        sampled, blocked = self.sampled, self.current_blocked
+        if not (sampled and blocked):
+            return None
+        then = sampled.fit_token, sampled.candidates, sampled.prior_token, _for_sampler(sampled.asked)
+        now = blocked.fit_token, blocked.blocks.candidates, self.prior_token, _for_sampler(self.settings)
+        return sampled if then == now else None
+
+    @property
+    def prior_token(self) -> str:
+        return self.prior_links.token if self.prior_links else ""
+
+    def is_current(self, stage: Stage) -> bool:
+        return bool(self.data if stage is Stage.READ else getattr(self, f"current_{_RESULT_OF[stage]}"))
+
+    def has_run(self, stage: Stage) -> bool:
+        return bool(self.read_a and self.read_b if stage is Stage.READ else getattr(self, _RESULT_OF[stage]))
+
+    def _compares_alike(self, result: Compared | Encoded) -> bool:
+        same_data = self.current_prepared is not None and result.data == self.data
+        return same_data and _for_comparing(result.asked) == _for_comparing(self.before_comparing)
+
+
+Result = Literal["read_a", "read_b", "prepared", "encoded", "compared", "fitted", "blocked", "sampled"]
+_RESULT_OF: dict[Stage, Result] = {
+    Stage.PREPARE: "prepared",
+    Stage.COMPARE: "compared",
+    Stage.FIT: "fitted",
+    Stage.BLOCKS: "blocked",
+    Stage.SAMPLE: "sampled",
+}
+
+
+def of_side(settings: Settings, side: Side) -> FileSettings:
+    return settings.a if side == "a" else settings.b
+
+
+def _filled(chosen: FileSettings, suggested: FileSettings) -> FileSettings:
+    blanks = [name for name in _SUGGESTED_FOR_FILES if getattr(chosen, name) is None]
+    orders = suggested.date_orders | chosen.date_orders
+    return chosen.replace(date_orders=orders, **{name: getattr(suggested, name) for name in blanks})
+
+
+def _for_records(settings: Settings) -> tuple[object, ...]:
+    files = [(file.id, file.date_orders, file.recodes, file.derived, file.filter) for file in (settings.a, settings.b)]
+    return *files[0], *files[1], settings.fields, settings.left_out
+
+
+def _for_comparing(settings: Settings) -> tuple[object, ...]:
+    return _for_records(settings.replace(left_out=())), settings.seed, settings.model.frequency
+
+
+def _for_fit(settings: Settings) -> tuple[object, ...]:
+    return _for_comparing(settings), [one.keys for one in settings.passes or ()], settings.model
+
+
+def _for_sampler(settings: Settings) -> tuple[object, ...]:
+    return settings.sampler, settings.prelink_rules

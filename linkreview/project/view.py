@@ -1,0 +1,229 @@
+"""What can be asked of a linkage. A result is given only while it is current, so a stale one cannot be shown."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.constraints import Constraints
+from linkreview.core.errors import InputError
+from linkreview.core.settings import Settings
+from linkreview.core.settings.design import Side
+from linkreview.engine.blocks import Blocks
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.evaluate.scores import is_true
+from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.posterior import Posterior, Reviser
+from linkreview.engine.records.prepare import Records
+from linkreview.engine.records.source import Source
+from linkreview.project.journal.decisions import Action
+from linkreview.project.journal.ledger import Ledger
+from linkreview.project.links import FinishedRun, Links
+from linkreview.project.live_posterior import LivePosterior, ReplayCache
+from linkreview.project.prelinks import Prelinks, find_prelinks
+from linkreview.project.state import SIDES, Stage, State
+
+_WHAT_AND_WHERE = {
+    Stage.READ: ("The files", "Files"),
+    Stage.PREPARE: ("The records", "Files"),
+    Stage.COMPARE: ("The comparisons", "Files"),
+    Stage.FIT: ("The weights", "Blocks"),
+    Stage.BLOCKS: ("The blocks", "Blocks"),
+    Stage.SAMPLE: ("The probabilities", "Sample"),
+}
+
+
+class LinkageView:
+    def __init__(self, state: State, log: Sequence[Action], replays: ReplayCache | None = None) -> None:
+        self._state = state
+        self._log = list(log)
+        self._replays = replays or ReplayCache()
+
+    def is_current(self, stage: Stage) -> bool:
+        return self._state.is_current(stage)
+
+    def is_stale(self, stage: Stage) -> bool:
+        """Whether the stage has been run, but on inputs that have since changed."""
+        return self._state.has_run(stage) and not self.is_current(stage)
+
+    def require(self, stage: Stage) -> None:
+        if not self.is_current(stage):
+            what, page = _WHAT_AND_WHERE[stage]
+            why = (
+                "are out of date, because a file or a setting changed" if self.is_stale(stage) else "are not ready yet"
+            )
+            raise InputError(f"{what} {why}. Run the {page} page first, or `linkreview refresh PROJECT`.")
+
+    @property
+    def chosen(self) -> Settings:
+        """What the analyst set. The rest is None, to be suggested."""
+        return self._state.chosen
+
+    @property
+    def settings(self) -> Settings:
+        """The chosen settings, completed by the suggestions of the stages that are current."""
+        return self._state.settings
+
+    @property
+    def used_settings(self) -> Settings:
+        """The settings with the w0 that was used."""
+        settings = self.settings
+        return settings.replace(blocks=settings.blocks.replace(w0=self.blocks.w0)) if self.blocks else settings
+
+    def file(self, side: Side) -> Path | None:
+        file = self._state.file(side)
+        return file.path if file else None
+
+    @property
+    def input_files(self) -> list[Path]:
+        """Every file that this linkage was made from, none of which an output may overwrite."""
+        given = (self._state.file_a, self._state.file_b, self._state.truth, self._state.prior_links)
+        return [one.path for one in given if one and one.path]
+
+    def source(self, side: Side) -> Source | None:
+        read = self._state.read(side)
+        return read.source if read else None
+
+    def is_merged(self, side: Side) -> bool:
+        return self._state.merged(side) is not None
+
+    def records(self, side: Side) -> Records | None:
+        prepared = self._state.current_prepared
+        return (prepared.a if side == "a" else prepared.b) if prepared else None
+
+    @property
+    def comparison(self) -> Comparison | None:
+        encoded = self._state.current_encoded
+        return encoded.comparison if encoded else None
+
+    @property
+    def fit(self) -> Fit | None:
+        fitted = self._state.current_fitted
+        return fitted.fit if fitted else None
+
+    @property
+    def blocks(self) -> Blocks | None:
+        blocked = self._state.current_blocked
+        return blocked.blocks if blocked else None
+
+    @property
+    def posterior(self) -> Posterior | None:
+        """As sampled: it knows nothing of later decisions."""
+        sampled = self._state.current_sampled
+        return sampled.posterior if sampled else None
+
+    @property
+    def truth_name(self) -> str:
+        return self._state.truth.path.name if self._state.truth else ""
+
+    @property
+    def truth(self) -> Ints | None:
+        """The true pairs, as (n, 2) rows."""
+        truth, prepared = self._state.truth, self._state.current_prepared
+        return truth.rows(prepared.a, prepared.b) if truth and prepared else None
+
+    @property
+    def truth_mask(self) -> Flags | None:
+        """Which of the fit's kept pairs are true."""
+        truth, fit = self.truth, self.fit
+        return None if truth is None or fit is None else is_true(fit.a, fit.b, truth)
+
+    @property
+    def prior_links_name(self) -> str:
+        return self._state.prior_links.path.name if self._state.prior_links else ""
+
+    @property
+    def prelinks(self) -> Prelinks:
+        """Until the sampler has run they are worked out at each call, and none is doubted."""
+        state = self._state
+        if state.current_sampled:
+            return state.current_sampled.prelinks
+        if prepared := state.current_prepared:
+            return find_prelinks(prepared.a, prepared.b, state.prior_links, state.settings)
+        return Prelinks.none()
+
+    @property
+    def log(self) -> Sequence[Action]:
+        return self._log
+
+    @property
+    def ledger(self) -> Ledger | None:
+        """Another object takes its place when the results change, so ask for it again then."""
+        decided = self._replays.decided(self._state, self._log)
+        return decided.ledger if decided else None
+
+    @property
+    def constraints(self) -> Constraints:
+        ledger = self.ledger
+        return ledger.constraints() if ledger else Constraints()
+
+    @property
+    def probability(self) -> Floats | None:
+        """Of each candidate, given the decisions so far. Copy it to keep it."""
+        return self._live().probability if self.is_current(Stage.SAMPLE) else None
+
+    @property
+    def reviser(self) -> Reviser:
+        """For looking pairs up, and for the number of links. Only the linkage updates it."""
+        return self._live().reviser
+
+    def awaits(self, candidates: Ints) -> Flags:
+        """Which of these candidates await review."""
+        return self._live().awaits(self._state, candidates)
+
+    @property
+    def held(self) -> Ints:
+        """The (n, 2) pairs, candidates or not, that await review whatever their probability."""
+        return self._live().decided.holds.pairs
+
+    @property
+    def finished_run(self) -> FinishedRun:
+        return self._live().finished_run(self._state)
+
+    def links(self) -> Links:
+        return self.finished_run.links
+
+    def link_count(self) -> tuple[float, tuple[int, int]]:
+        """The expected number of links and its 95% interval, given the decisions so far."""
+        live = self._live()
+        if live.as_sampled:
+            return live.sampled.posterior.expected_links, live.sampled.posterior.link_interval
+        low, high = np.quantile(live.reviser.link_draws(), [0.025, 0.975])
+        return live.reviser.expected_links, (int(np.floor(low)), int(np.ceil(high)))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        state = self._state
+        found = [note for side in SIDES if (source := self.source(side)) for note in source.understood.notes()]
+        for side, merged in zip(SIDES, (state.merged_a, state.merged_b), strict=True):
+            if merged and state.read(side) and not self.is_merged(side):
+                found.append(f"{merged.table.name} has changed, so its duplicates are no longer merged.")
+        for part in (state.current_prepared, state.truth, state.prior_links, self.fit):
+            found += part.warnings if part else ()
+        if sampled := state.current_sampled:
+            found += sampled.prelinks.warnings
+            if doubted := int(sampled.prelinks.doubted.sum()):
+                found.append(f"The model doubts {doubted:,} of the links made beforehand. They go to review.")
+            if not sampled.posterior.diagnostics.converged:
+                found.append(sampled.posterior.diagnostics.verdict)
+        return tuple(dict.fromkeys(found))
+
+    @property
+    def seconds(self) -> dict[str, float]:
+        """How long each current result took to make."""
+        state = self._state
+        results = {
+            "read": (state.read("a"), state.read("b")),
+            "compare": (state.current_prepared, state.current_compared),
+            "fit": (state.current_fitted,),
+            "blocks": (state.current_blocked,),
+            "sample": (state.current_sampled,),
+        }
+        return {name: sum((one.seconds for one in group if one), 0.0) for name, group in results.items()}
+
+    def _live(self) -> LivePosterior:
+        self.require(Stage.SAMPLE)
+        live = self._replays.live(self._state, self._log)
+        assert live
+        return live

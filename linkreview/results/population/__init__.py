@@ -1,0 +1,1 @@
+"""Dual-system estimates of coverage and population size."""

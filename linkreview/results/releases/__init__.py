@@ -1,0 +1,1 @@
+"""Numbered releases that never change once they are signed."""

@@ -1,0 +1,46 @@
+"""A signed release, as the project keeps it. The names of the fields are part of the project's format."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Floats, Texts
+from linkreview.engine.records.table import Column
+from linkreview.results.writers.table_file import Columns
+
+
+@dataclass(frozen=True)
+class Release:
+    """`outstanding` is what was unfinished when it was signed."""
+
+    number: int
+    time: str
+    signer: str
+    note: str
+    links: int
+    outstanding: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ReleasedLinks:
+    """The exported columns as they were, and the keys that find the same records in a later delivery."""
+
+    order: tuple[str, ...]
+    texts: dict[str, Column]
+    numbers: dict[str, Floats]
+    keys_a: Texts
+    keys_b: Texts
+
+    @classmethod
+    def of(cls, columns: Columns, keys_a: Texts, keys_b: Texts) -> "ReleasedLinks":
+        texts, numbers = {}, {}
+        for name, cells in columns.items():
+            if isinstance(cells, np.ndarray) and cells.dtype != object:
+                numbers[name] = cells
+            else:
+                texts[name] = cells if isinstance(cells, Column) else Column.of(cells)
+        return cls(tuple(columns), texts, numbers, keys_a, keys_b)
+
+    @property
+    def columns(self) -> Columns:
+        return {name: self.texts[name] if name in self.texts else self.numbers[name] for name in self.order}

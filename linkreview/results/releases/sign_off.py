@@ -1,0 +1,127 @@
+"""Signing off: numbered releases that never change, and how the present draft differs from one."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Ints
+from linkreview.core.constraints import pair_keys
+from linkreview.core.errors import InputError
+from linkreview.project.documents import RELEASED_LINKS
+from linkreview.project.journal.decisions import now
+from linkreview.project.journal.reviewers import checked_name
+from linkreview.project.links import STATUSES
+from linkreview.results.export_tables import links_with_review
+from linkreview.results.link_totals import Results
+from linkreview.results.releases.release import Release, ReleasedLinks
+from linkreview.results.sheets import Sheet, moment
+from linkreview.results.writers.table_file import Columns
+from linkreview.review import project_review
+
+if TYPE_CHECKING:
+    from linkreview.project.linkage import Linkage
+
+_RELEASE = "release/"
+
+
+def releases(linkage: "Linkage") -> list[Release]:
+    """Oldest first. They are there even while the results are out of date."""
+    count = len(linkage.document_names(_RELEASE))
+    return [linkage.document(f"{_RELEASE}{number}", Release) for number in range(1, count + 1)]
+
+
+def released_links(linkage: "Linkage", number: int) -> ReleasedLinks:
+    if f"{_RELEASE}{number}" not in linkage.document_names(_RELEASE):
+        raise InputError(f"There is no release {number}: this project has {len(releases(linkage))}.")
+    links: ReleasedLinks = linkage.document(f"{RELEASED_LINKS}{number}", ReleasedLinks)
+    return links
+
+
+def releases_sheet(linkage: "Linkage") -> Sheet:
+    rows = tuple(
+        (str(each.number), moment(each.time), each.signer, each.note, " ".join(each.outstanding), f"{each.links:,}")
+        for each in releases(linkage)
+    )
+    headers = ("Release", "Signed", "By", "Note", "Outstanding then", "Links")
+    return Sheet("Releases", headers, rows, () if rows else ("Nothing has been signed off yet.",), labels=5)
+
+
+def outstanding(results: Results) -> list[str]:
+    """What is unfinished, in sentences."""
+    awaiting = len(results.accepted.awaiting)
+    found = [f"Pairs that await review, and are left out: {awaiting:,}."] if awaiting else []
+    if not results.finished_run.posterior.diagnostics.converged:
+        found.append("The sampler has not converged.")
+    return found + project_review.outstanding(results.linkage)
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """The accepted links against a release. `restated` links are in both, with another status now."""
+
+    number: int
+    added: int
+    removed: int
+    restated: int
+    changes: Columns
+
+    @property
+    def is_released(self) -> bool:
+        return not (self.added or self.removed or self.restated)
+
+    def __str__(self) -> str:
+        if self.is_released:
+            return f"The accepted links are those of release {self.number}."
+        return (
+            f"This is a draft. Since release {self.number}: {self.added:,} added, {self.removed:,} removed, "
+            f"{self.restated:,} with another status."
+        )
+
+
+def draft(results: Results) -> Draft | None:
+    """Against the latest release, if there is one."""
+    number = len(results.linkage.document_names(_RELEASE))
+    return differences(results, number) if number else None
+
+
+def differences(results: Results, number: int) -> Draft:
+    finished, links, released = results.finished_run, results.accepted, released_links(results.linkage, number)
+    a, b = finished.records_a.rows_of_keys(released.keys_a), finished.records_b.rows_of_keys(released.keys_b)
+    then = np.where((a >= 0) & (b >= 0), pair_keys(a, b), -1 - np.arange(len(a)))
+    _, kept_then, kept_now = np.intersect1d(then, pair_keys(links.a, links.b), True, return_indices=True)
+    status_then, status_now = released.texts["status"].cells(), np.array(STATUSES, object)[links.status]
+    restated: Flags = status_then[kept_then] != status_now[kept_now]
+    added: Ints = np.delete(np.arange(len(links)), kept_now)
+    removed: Ints = np.delete(np.arange(len(a)), kept_then)
+    shown = np.concatenate([added, kept_now[restated]])
+    counts = [len(added), int(restated.sum()), len(removed)]
+    changes = {
+        "id_a": np.concatenate([finished.records_a.ids[links.a[shown]], released.texts["id_a"].cells(removed)]),
+        "id_b": np.concatenate([finished.records_b.ids[links.b[shown]], released.texts["id_b"].cells(removed)]),
+        "change": np.repeat(np.array(["added", "status", "removed"], object), counts),
+        "status_then": np.concatenate([[""] * len(added), status_then[kept_then[restated]], status_then[removed]]),
+        "status_now": np.concatenate([status_now[shown], [""] * len(removed)]),
+    }
+    return Draft(number, len(added), len(removed), int(restated.sum()), changes)
+
+
+def is_signed(linkage: "Linkage", since: Draft | None, unfinished: list[str]) -> bool:
+    """Whether another release would only repeat the last. Finishing an audit, say, is reason enough for a new one."""
+    return since is not None and since.is_released and tuple(unfinished) == releases(linkage)[-1].outstanding
+
+
+def sign_off(linkage: "Linkage", results: Results, signer: str, note: str = "") -> Release:
+    """Freeze the accepted links of `results` as the linkage's next release."""
+    linkage.check_writable()
+    signer, links, finished = checked_name(signer), results.accepted, results.finished_run
+    since, unfinished = draft(results), outstanding(results)
+    if is_signed(linkage, since, unfinished):
+        raise InputError(f"{since} There is nothing new to sign off.")
+    number = len(linkage.document_names(_RELEASE)) + 1
+    release = Release(number, now(), signer, note.strip(), len(links), tuple(unfinished))
+    keys = finished.records_a.keys(links.a), finished.records_b.keys(links.b)
+    # The release exists only once its own document does, so that one is written last.
+    linkage.put_document(f"{RELEASED_LINKS}{number}", ReleasedLinks.of(links_with_review(results, links), *keys))
+    linkage.put_document(f"{_RELEASE}{number}", release)
+    return release

@@ -1,0 +1,228 @@
+"""What goes into the report. Nothing here may pass on a record's value, or a reviewer's free text."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+import linkreview
+from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Side
+from linkreview.engine import blocks
+from linkreview.engine.compare.levels import Agreement
+from linkreview.engine.evaluate.scores import score_links
+from linkreview.project.journal.decisions import HELD, RECORD_CODES, WORDS, State
+from linkreview.project.links import STATUSES
+from linkreview.project.state import SIDES
+from linkreview.results.bounds.safeguards import MODEL_ASSUMES, Bounds
+from linkreview.results.disclosure import SMALLEST_GROUP
+from linkreview.results.export_tables import outcomes_sheet
+from linkreview.results.groups import link_rates, publishable, suggested_groups
+from linkreview.results.link_totals import Results
+from linkreview.results.population.coverage_estimate import estimate_coverage
+from linkreview.results.releases.sign_off import draft, outstanding, releases, releases_sheet
+from linkreview.results.report.charts import Chart, chart
+from linkreview.results.report.html_page import Report, Section, render
+from linkreview.results.sheets import FIGURES, Sheet, count_cells, figure, moment, percent, rate_cells, span, whole
+from linkreview.review.batches.agreement import agreement
+
+_STATUS_WORDS = ("Automatic", "Accepted by a reviewer", "Made beforehand")
+_AGREEMENTS = (Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT, Agreement.MISSING)
+_STATES: tuple[State, ...] = ("accept", "reject", *HELD, *RECORD_CODES)
+
+
+def report_html(
+    results: Results,
+    progress: Progress,
+    groups: tuple[Side, Sequence[str]] | None = None,
+    bounds: Bounds | None = None,
+) -> str:
+    """`groups` are columns of one file; by default some are suggested. The same linkage gives the same bytes."""
+    progress.report("Writing the report")
+    linkage, links, finished = results.linkage, results.accepted, results.finished_run
+    expected, interval = linkage.link_count()
+    headlines = [
+        ("Accepted links", whole(len(links)), ""),
+        ("Pairs awaiting review", whole(len(links.awaiting)), "left out"),
+        ("Links that the model expects", whole(expected), span(*map(whole, interval))),
+    ]
+    side, names = groups or suggested_groups(linkage)
+    groupings = publishable(results, side, names)
+    estimates, charts = [], []
+    if finished.settings.design:
+        coverage = estimate_coverage(results, progress, groupings)
+        headlines.append(("Population", *count_cells(coverage.overall.total.size)))
+        estimates += coverage.sheets()
+    if bounds:
+        estimates.append(bounds.sheet())
+        charts.append(_bounds_chart(bounds))
+    undeclared = (
+        () if finished.settings.design else ("No design has been declared, so there is no population estimate.",)
+    )
+    rates = "A low rate shows who is being missed, by the other file or by the linkage." if groupings else ""
+    withheld = (
+        f"Groups of under {SMALLEST_GROUP} records are combined with others, so that none can be found by subtraction."
+        if names
+        else "No column was chosen to group the records by."
+    )
+    sections = (
+        Section("Inputs", sheets=_inputs(results)),
+        Section("Links", sheets=_counts(results)),
+        Section(
+            "Link rates by group", (f"{rates} {withheld}",), sheets=tuple(link_rates(results, g) for g in groupings)
+        ),
+        Section("Estimates", undeclared, tuple(charts), tuple(estimates)),
+        Section("Review and audit", sheets=_review(results)),
+        _blocks(results),
+        _sampler(results),
+        Section("What each field contributes", sheets=(_weights(results),)),
+    )
+    since, signed = draft(results), releases(linkage)
+    standing = str(since) if since else "This is a draft. Nothing has been signed off."
+    if since and since.is_released:
+        standing += f" {signed[-1].signer} signed it off on {moment(signed[-1].time)}."
+    made = f"Made by linkreview {linkreview.__version__}, with seed {finished.settings.seed}."
+    title = " and ".join(map(results.name, SIDES))
+    cautions = (*outstanding(results), *_warnings(results))
+    released = bool(since and since.is_released)
+    return render(Report(title, standing, released, made, tuple(headlines), cautions, sections, linkage.used_settings))
+
+
+def _warnings(results: Results) -> list[str]:
+    """Only the model's own warnings are sure to quote nothing but the names of fields."""
+    shown = results.finished_run.fit.warnings
+    others = len(set(results.linkage.warnings) - {*shown, results.finished_run.posterior.diagnostics.verdict})
+    more = [f"Other warnings, not shown as they may quote records: {others:,}. See the Files page."] if others else []
+    return [*shown, *more]
+
+
+def _inputs(results: Results) -> tuple[Sheet, ...]:
+    linkage, rows, checksums = results.linkage, [], []
+    for side in SIDES:
+        source, records = linkage.source(side), results.records(side)
+        assert source
+        read, kept, name = len(source.table), len(records.source), results.name(side)
+        rows.append((side.upper(), name, *map(whole, (read, read - kept, kept - len(records), len(records)))))
+        checksums.append((name, source.understood.checksum or "none: it was not read from a file"))
+    headers = ("File", "Name", "Records read", "Merged as duplicates", "Filtered out", "Used")
+    run = f"linkreview {linkreview.__version__}, seed {results.finished_run.settings.seed}."
+    if linkage.prior_links_name:
+        run += f" Links made beforehand came from {linkage.prior_links_name}."
+    return Sheet("", headers, tuple(rows), labels=2), Sheet("", ("Name", "SHA-256"), tuple(checksums), (run,), labels=2)
+
+
+def _counts(results: Results) -> tuple[Sheet, ...]:
+    links, band = results.accepted, results.finished_run.settings.review
+    expected, interval = results.linkage.link_count()
+    by_status = np.bincount(links.status, minlength=len(STATUSES))
+    rows = [
+        *((words, whole(number)) for words, number in zip(_STATUS_WORDS, by_status, strict=False)),
+        ("All accepted links", whole(len(links))),
+        ("False links that the model expects among them", f"{(1 - links.probability).sum():,.1f}"),
+        ("Links that the model expects in all (95% interval)", f"{whole(expected)} ({span(*map(whole, interval))})"),
+    ]
+    if (truth := results.linkage.truth) is not None:
+        score = score_links(links.a, links.b, truth)
+        rows.append((f"Precision against {results.linkage.truth_name}", percent(score.precision, 2)))
+        rows.append((f"Recall against {results.linkage.truth_name}", percent(score.recall, 2)))
+    notes = (f"Pairs with a probability from {band.low:g} to {band.high:g} go to review. {MODEL_ASSUMES}",)
+    return Sheet("", FIGURES, tuple(rows), notes), outcomes_sheet(results)
+
+
+def _review(results: Results) -> tuple[Sheet, ...]:
+    ledger = results.ledger
+    counts = Counter({WORDS[state].capitalize(): len(ledger.subjects(state)) for state in _STATES})
+    rows = [(words, whole(number)) for words, number in (+counts).items()]
+    notes = [f"Reviewers: {len(ledger.reviewers):,}." if ledger.reviewers else "Nothing has been reviewed."]
+    if (twice := agreement(ledger)).compared:
+        kappa = "" if twice.kappa is None else f" (Cohen's κ {twice.kappa:.2f})"
+        notes.append(f"Of {twice.compared:,} pairs reviewed twice, reviewers agreed on {twice.agreed:,}{kappa}.")
+    sheets = [Sheet("Decisions in force", ("Decision", "Pairs or records"), tuple(rows), tuple(notes))]
+    if audit := results.audit:
+        rates = (("Precision", *rate_cells(audit.precision)), ("Recall", *rate_cells(audit.recall)))
+        note = "From a blind random sample. This does not rest on the model, but takes the auditors to be right."
+        title = f"Audit ({results.audit_caveat})" if results.audit_caveat else "Audit"
+        sheets.append(Sheet(title, ("Figure", "Estimate", "95% interval"), rates, (note,)))
+        strata = tuple(
+            (each.name, *map(whole, (each.size, each.sampled, each.answered, each.errors, each.unsure)))
+            for each in audit.strata
+        )
+        sheets.append(Sheet("", ("Stratum", "Size", "Sampled", "Answered", "Errors", "Unsure"), strata))
+    else:
+        sheets.append(Sheet("Audit", (), (), ("No audit has been drawn.",)))
+    return *sheets, releases_sheet(results.linkage)
+
+
+def _blocks(results: Results) -> Section:
+    fit, made, truth = results.finished_run.fit, results.finished_run.blocks, results.linkage.truth
+    curves = blocks.curves(fit, results.linkage.truth_mask, 0 if truth is None else len(truth))
+    w0 = np.linspace(min(curves.w0[-1], made.w0), max(curves.w0[0], made.w0), 200)
+    steps = [curves.step(each) for each in w0]
+    completeness = "Pairs completeness, " + ("from the truth" if curves.from_truth else "an estimate")
+    rows = (
+        ("Pairs compared", whole(fit.pairs_compared)),
+        ("Threshold w₀", figure(made.w0)),
+        ("Candidate pairs", whole(made.candidates)),
+        ("Blocks (of a single pair)", f"{made.count:,} ({made.single_pair:,})"),
+        ("Largest block", " × ".join(map(whole, made.largest))),
+        ("Reduction ratio", percent(made.reduction_ratio, 2)),
+        (completeness, percent(curves.completeness[curves.step(made.w0)], 2)),
+    )
+    sizes = {f"{share:.0%}": curves.size_quantiles[steps, place] for place, share in enumerate(blocks.QUANTILES)}
+    nines = -np.log10(np.maximum(1 - curves.reduction_ratio[steps], 1 / max(fit.pairs_compared, 1)))
+    charts = (
+        chart("Number of blocks", "w₀", w0, {"": curves.blocks[steps].astype(float)}, made.w0, whole_y=True),
+        chart(
+            "Records in a block, by quantile",
+            "w₀",
+            w0,
+            {name: np.log10(np.maximum(size, 1)) for name, size in sizes.items()},
+            made.w0,
+            lambda power: whole(10**power),
+            whole_y=True,
+        ),
+        chart("Reduction ratio", "w₀", w0, {"": nines}, made.w0, lambda n: percent(1 - 10**-n, 0), whole_y=True),
+        chart(completeness, "w₀", w0, {"": curves.completeness[steps]}, made.w0, lambda y: f"{100 * y:.4g}%"),
+    )
+    text = (
+        "Only pairs that weigh more than w₀ are candidates for a link. The dashed line marks the value that was used."
+    )
+    return Section("Blocks", (text,), charts, (Sheet("", FIGURES, rows),))
+
+
+def _sampler(results: Results) -> Section:
+    posterior = results.finished_run.posterior
+    traces, diagnostics = posterior.traces, posterior.diagnostics
+    figures = zip(diagnostics.names, diagnostics.rhat, diagnostics.ess, strict=True)
+    rows = tuple((name, f"{rhat:.3f}", whole(ess)) for name, rhat, ess in figures)
+    note = (
+        f"{traces.chains} chains, each of {traces.sweeps:,} sweeps after {traces.burn_in:,} of burn-in. The largest "
+        f"Monte Carlo error of a probability is {diagnostics.largest_error:.3f}."
+    )
+    sweeps = np.arange(1.0, traces.sweeps + 1)
+    charts = tuple(
+        chart(name, "Sweep", sweeps, {f"Chain {n}": chain[traces.burn_in :] for n, chain in enumerate(trace[:3], 1)})
+        for name, trace in list(traces.named().items())[:2]
+    )
+    sheet = Sheet("", ("Quantity", "R-hat", "Effective sample size"), rows, (note,))
+    return Section("Sampler", (diagnostics.verdict,), charts, (sheet,))
+
+
+def _weights(results: Results) -> Sheet:
+    model, rows = results.finished_run.fit.model, []
+    for place, table in enumerate(model.tables):
+        kinds = model.layout.agreement[model.layout.span(place)]
+        shares = (percent(table.m[kinds == kind].sum() / table.m.sum()) for kind in _AGREEMENTS)
+        rows.append((table.name, *shares, span(f"{table.weights.min():+.1f}", f"{table.weights.max():+.1f}")))
+    notes = ["How true pairs compare on each field. A weight is the log of the odds that a level gives."]
+    if model.dependencies:
+        pairs = "; ".join(f"{one} and {another}" for one, another, _ in model.dependencies)
+        notes.append(f"The model allows for these fields agreeing together: {pairs}.")
+    return Sheet("", ("Field", "Same", "Close", "Different", "Blank", "Weights"), tuple(rows), tuple(notes))
+
+
+def _bounds_chart(bounds: Bounds) -> Chart:
+    rates, highs = bounds.across_error_rates()
+    lines = {"Upper end": highs, "Lower end": np.full(len(rates), bounds.safe.links_interval[0])}
+    lines["Bayesian"] = np.full(len(rates), np.mean(bounds.bayesian))
+    return chart("Number of links", "Error rate, %", 100 * rates, lines, 100 * bounds.as_asked.error_rate, whole_y=True)

@@ -1,0 +1,65 @@
+"""The figures of a run, under the keys that users' scripts rely on."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from linkreview.engine.evaluate.scores import pairs_completeness, score_links
+from linkreview.project.links import STATUSES, Links
+
+if TYPE_CHECKING:
+    from linkreview.project.linkage import Linkage
+
+
+def summary(linkage: "Linkage", written: Links | None = None) -> dict[str, Any]:
+    """`written` are the links that were exported; by default all of them, unreviewed ones too."""
+    finished, truth = linkage.finished_run, linkage.truth
+    fit, blocks, posterior = finished.fit, finished.blocks, finished.posterior
+    written = finished.links if written is None else written
+    expected, interval = linkage.link_count()
+    completeness = blocks.completeness_estimate
+    if truth is not None:
+        completeness = pairs_completeness(fit.a[: blocks.candidates], fit.b[: blocks.candidates], truth)
+    by_status = np.bincount(written.status, minlength=len(STATUSES)).tolist()
+    figures: dict[str, Any] = {
+        "records": {"a": fit.n_a, "b": fit.n_b},
+        "pairs_compared": int(fit.pairs_compared),
+        "never_compared": {"a": len(fit.never_compared_a), "b": len(fit.never_compared_b)},
+        "blocks": {
+            "w0": float(blocks.w0),
+            "count": int(blocks.count),
+            "single_pair": int(blocks.single_pair),
+            "largest": [int(size) for size in blocks.largest],
+            "candidate_pairs": int(blocks.candidates),
+            "reduction_ratio": float(blocks.reduction_ratio),
+            "pairs_completeness": float(completeness),
+            "pairs_completeness_source": "estimate" if truth is None else "truth",
+        },
+        "links": {
+            "written": len(written),
+            "expected": float(expected),
+            "interval": [int(end) for end in interval],
+            "awaiting_review": len(written.awaiting),
+            "by_status": dict(zip(STATUSES, by_status, strict=True)),
+        },
+        "sampler": {
+            "chains": int(posterior.traces.chains),
+            "sweeps": int(posterior.traces.sweeps),
+            "max_rhat": float(posterior.diagnostics.max_rhat),
+            "min_ess": float(posterior.diagnostics.min_ess),
+        },
+        "population": _population(linkage),
+        "warnings": list(linkage.warnings),
+        "seconds": {stage: round(seconds, 3) for stage, seconds in linkage.seconds.items()},
+    }
+    if truth is not None:
+        figures["truth"] = score_links(written.a, written.b, truth).figures()
+    return figures
+
+
+def _population(linkage: "Linkage") -> dict[str, Any] | None:
+    if linkage.settings.design is None:
+        return None
+    from linkreview.results.population.coverage_estimate import population_summary
+
+    return population_summary(linkage)

@@ -1,0 +1,1 @@
+"""Blind audits, which measure precision and recall without the model."""

@@ -1,0 +1,141 @@
+"""An audit's sample: drawn from frozen links, and scored against the auditors' answers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.core.arrays import Ints
+from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, record_subject
+from linkreview.project.journal.ledger import Ledger
+from linkreview.project.journal.record_keys import Keyed
+from linkreview.project.journal.subject_status import Entry
+from linkreview.review.audit.accuracy import Tally, allocate
+
+UNLINKED = "Unlinked records"
+
+
+class Item(NamedTuple):
+    """A sampled record and its frozen partner, by key. `deciders` had a hand in that outcome."""
+
+    key: str
+    partner: str | None
+    stratum: int
+    deciders: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AuditSample:
+    """Records of file `side` (0 or 1) in random order, so that any first part is a random sample too.
+
+    The last stratum is the unlinked records. `links_mark` tells whether the links have changed since.
+    """
+
+    number: int
+    time: str
+    side: int
+    names: tuple[str, ...]
+    sizes: tuple[int, ...]
+    items: tuple[Item, ...]
+    links_mark: str
+
+
+def links_mark(files: Sequence[Keyed], links: Ints) -> str:
+    """The same for the same links between the same values, in whatever order the files are."""
+    prints_a, prints_b = (records.fingerprints[links[:, side]] for side, records in enumerate(files))
+    return f"{int(((prints_a | np.uint64(1)) * (prints_b ^ (prints_b >> np.uint64(29)))).sum()):x}"
+
+
+def draw_sample(
+    ledger: Ledger,
+    links: Ints,
+    stratum: Ints,
+    names: Sequence[str],
+    wanted_links: int,
+    wanted_unlinked: int,
+    *,
+    number: int,
+    seed: int,
+    time: str,
+) -> AuditSample:
+    """`links` is (n, 2), and `stratum` indexes `names` for each. The records come from the smaller file."""
+    side = int(len(ledger.records[1]) <= len(ledger.records[0]))
+    own, other = ledger.records[side], ledger.records[1 - side]
+    partner, stratum_of = np.full(len(own), NO_ROW), np.full(len(own), len(names))
+    partner[links[:, side]], stratum_of[links[:, side]] = links[:, 1 - side], stratum
+    sizes = np.bincount(stratum_of, minlength=len(names) + 1).tolist()
+    counts = [*allocate(sizes[:-1], wanted_links), min(wanted_unlinked, sizes[-1])]
+    rng = np.random.default_rng([seed, number])
+    drawn = [rng.choice(np.flatnonzero(stratum_of == i), count, replace=False) for i, count in enumerate(counts)]
+    rows = rng.permutation(np.concatenate(drawn)).astype(np.int32)
+    deciders: dict[int, set[str]] = {}
+    for subject in ledger.subjects(*DEFINITE):
+        deciders.setdefault(subject[side], set()).update(entry.action.reviewer for entry in ledger.history(subject))
+    partner_keys = iter(other.keys(partner[rows][partner[rows] != NO_ROW]).tolist())
+    items = tuple(
+        Item(
+            key,
+            None if partner[row] == NO_ROW else next(partner_keys),
+            int(stratum_of[row]),
+            tuple(sorted(deciders.get(row, ()))),
+        )
+        for row, key in zip(rows.tolist(), own.keys(rows).tolist(), strict=True)
+    )
+    return AuditSample(number, time, side, (*names, UNLINKED), tuple(sizes), items, links_mark(ledger.records, links))
+
+
+class PlacedSample:
+    """A sample in the rows of today's files. `rows` and `partners` have NO_ROW for a record that has gone."""
+
+    def __init__(self, sample: AuditSample, ledger: Ledger) -> None:
+        self.sample, self._ledger = sample, ledger
+        own, other = ledger.records[sample.side], ledger.records[1 - sample.side]
+        self.rows = own.rows_of_keys(np.array([item.key for item in sample.items], object))
+        self.partners = other.rows_of_keys(np.array([item.partner or "" for item in sample.items], object))
+
+    def answer(self, row: int) -> tuple[Subject, Entry] | None:
+        """The latest answer for this record."""
+        ledger, record = self._ledger, record_subject(self.sample.side, row)
+        given = [
+            (each, entry) for each in ledger.involving([record]) for entry in ledger.history(each, self.sample.number)
+        ]
+        return max(given, key=lambda each: ledger.step_of(each[1].action), default=None)
+
+    def outcomes(self) -> list[str | None]:
+        """For each item the field of `Tally` that it counts in, or None while it has no answer."""
+        side = self.sample.side
+        outcomes: list[str | None] = []
+        for item, row, partner in zip(self.sample.items, self.rows.tolist(), self.partners.tolist(), strict=True):
+            if not (answer := self.answer(row)):
+                outcomes.append("unsure" if row == NO_ROW else None)
+                continue
+            subject, entry = answer
+            if entry.decision.verdict == "accept":
+                outcomes.append("right" if subject[1 - side] == partner else "other_partner")
+            elif entry.decision.verdict in CLOSING_CODES:
+                outcomes.append("right" if item.partner is None else "no_partner")
+            else:
+                outcomes.append("unsure")
+        return outcomes
+
+    def tallies(self) -> list[Tally]:
+        counts: list[Counter[str]] = [Counter() for _ in self.sample.names]
+        for item, outcome in zip(self.sample.items, self.outcomes(), strict=True):
+            counts[item.stratum].update(["sampled", outcome] if outcome else ["sampled"])
+        return [
+            Tally(name, name != UNLINKED, size, count.pop("sampled", 0), **count)
+            for name, size, count in zip(self.sample.names, self.sample.sizes, counts, strict=True)
+        ]
+
+    def disagreements(self) -> list[Subject]:
+        """The frozen links that an auditor did not find, and the links that they found instead."""
+        side = self.sample.side
+        found = []
+        for row, partner, outcome in zip(self.rows.tolist(), self.partners.tolist(), self.outcomes(), strict=True):
+            if outcome in ("other_partner", "no_partner") and partner != NO_ROW:
+                found.append(record_subject(side, row, partner))
+            if outcome == "other_partner" and (answer := self.answer(row)):
+                found.append(answer[0])
+        return found

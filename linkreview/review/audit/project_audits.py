@@ -1,0 +1,74 @@
+"""A project's audits."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from linkreview.core.arrays import Ints
+from linkreview.core.errors import InputError
+from linkreview.project.documents import AUDIT
+from linkreview.project.journal.decisions import now
+from linkreview.project.links import FinishedRun, Links
+from linkreview.project.state import Stage
+from linkreview.review.audit.accuracy import AuditEstimate, estimate
+from linkreview.review.audit.audit_sample import AuditSample, PlacedSample, draw_sample, links_mark
+
+if TYPE_CHECKING:
+    from linkreview.project.linkage import Linkage
+
+# In the order of the statuses.
+STRATA = ("Automatic links", "Links accepted by reviewers", "Links made beforehand")
+LARGEST_SAMPLE = 100_000
+
+
+def latest_audit(linkage: "Linkage") -> PlacedSample | None:
+    number, ledger = len(linkage.document_names(AUDIT)), linkage.ledger
+    return PlacedSample(linkage.document(f"{AUDIT}{number}", AuditSample), ledger) if number and ledger else None
+
+
+def audit_estimate(linkage: "Linkage") -> AuditEstimate | None:
+    """From the latest audit, as far as it has been answered."""
+    audit = latest_audit(linkage)
+    return estimate(audit.tallies()) if audit else None
+
+
+def stratum_sizes(finished: FinishedRun) -> list[int]:
+    return np.bincount(finished.links.final().status, minlength=len(STRATA)).tolist()
+
+
+def draw_audit(linkage: "Linkage", links: int, unlinked: int) -> PlacedSample:
+    """Freeze the links that an export would write now, and draw about so many links and unlinked records."""
+    return keep_audit(linkage, audit_job(linkage, links, unlinked)())
+
+
+def audit_job(linkage: "Linkage", links: int, unlinked: int) -> Callable[[], AuditSample]:
+    """The slow half of `draw_audit`, for any thread."""
+    if not 0 < links + unlinked <= LARGEST_SAMPLE or min(links, unlinked) < 0:
+        raise InputError(f"An audit draws between 1 and {LARGEST_SAMPLE:,} records.")
+    finished, ledger, number = linkage.finished_run, linkage.ledger, len(linkage.document_names(AUDIT)) + 1
+
+    def draw() -> AuditSample:
+        assert ledger
+        frozen, seed = finished.links.final(), finished.settings.seed
+        pairs = _pairs(frozen)
+        return draw_sample(ledger, pairs, frozen.status, STRATA, links, unlinked, number=number, seed=seed, time=now())
+
+    return draw
+
+
+def keep_audit(linkage: "Linkage", sample: AuditSample) -> PlacedSample:
+    linkage.require(Stage.SAMPLE)
+    assert linkage.ledger
+    linkage.put_document(f"{AUDIT}{sample.number}", sample)
+    return PlacedSample(sample, linkage.ledger)
+
+
+def is_outdated(finished: FinishedRun, audit: PlacedSample) -> bool:
+    return (
+        links_mark((finished.records_a, finished.records_b), _pairs(finished.links.final())) != audit.sample.links_mark
+    )
+
+
+def _pairs(links: Links) -> Ints:
+    return np.column_stack([links.a, links.b])

@@ -1,0 +1,1 @@
+"""Review work handed out to a team in files, and merged back."""

@@ -1,0 +1,93 @@
+"""What a batch file holds: some whole blocks, the records in them, and the evidence worked out beforehand."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, Texts
+from linkreview.core.settings.review import ReviewSettings
+from linkreview.engine.records.fingerprints import Hashes
+from linkreview.engine.records.table import Table
+from linkreview.review.bench import Evidence, FieldGuide
+
+BATCH_SUFFIX = ".linkbatch"
+
+
+@dataclass(frozen=True, eq=False)
+class BatchRecords:
+    """Some records of one file, under the keys and fingerprints that they have in the project.
+
+    `homes` numbers their households, so the household key itself need not travel.
+    """
+
+    table: Table
+    ids: Texts
+    record_keys: Texts
+    fingerprints: Hashes
+    homes: Ints
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def keys(self, rows: Ints) -> Texts:
+        return self.record_keys[rows]
+
+    def rows_of_keys(self, keys: Iterable[str]) -> Ints:
+        return np.array([self._row_of_key.get(key, -1) for key in keys], np.int32)
+
+    @cached_property
+    def _row_of_key(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.record_keys)}
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """It holds nobody's earlier decisions, and does not say which pairs someone else is reviewing too.
+
+    The arrays from `pairs` to `queued` have an entry for each candidate. Those not `assigned` link housemates, and are
+    only there to be seen. `evidence` is for the `weighed` pairs: the candidates, and the members of their households.
+    """
+
+    uid: str
+    name: str
+    reviewer: str
+    records: tuple[BatchRecords, BatchRecords]
+    fields: tuple[FieldGuide, ...]
+    band: ReviewSettings
+    pairs: Ints
+    block: Ints
+    log_odds: Floats
+    probability: Floats
+    assigned: Flags
+    queued: Flags
+    weighed: Ints
+    evidence: Evidence
+
+
+class Marks(NamedTuple):
+    """What some records of one file go by in decisions."""
+
+    keys: Texts
+    fingerprints: Hashes
+
+
+@dataclass(frozen=True, eq=False)
+class Handout:
+    """The project's note of a batch. `keys_a` are the records of file A whose pairs are away while it is `out`.
+
+    `sent` are the batch's records of each file. If another id or other columns rename them, `now` says how.
+    """
+
+    uid: str
+    name: str
+    reviewer: str
+    time: str
+    pairs: int
+    keys_a: Texts
+    out: bool = True
+    merged: bool = False
+    sent: tuple[Marks, ...] = ()
+    now: tuple[Marks, ...] = ()

@@ -1,0 +1,139 @@
+"""Handing batches out of a project, and merging them back."""
+
+import re
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from linkreview.core.arrays import Flags
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.project.aliases import Alias, renamed
+from linkreview.project.documents import HANDOUTS
+from linkreview.project.journal.decisions import Action, now
+from linkreview.project.journal.ledger import as_pairs
+from linkreview.project.state import SIDES
+from linkreview.review.batches.batch import BATCH_SUFFIX, Handout, Marks
+from linkreview.review.batches.batch_file import BatchBench, write_batch
+from linkreview.review.batches.shares import Plan, checked_reviewers, deal, pack, parcel_up
+from linkreview.review.households import Households
+
+if TYPE_CHECKING:
+    from linkreview.project.linkage import Linkage
+    from linkreview.review.project_review import ProjectBench
+
+
+class Returned(NamedTuple):
+    """The log of one batch file."""
+
+    path: Path
+    uid: str
+    actions: Sequence[Action]
+
+
+class Merged(NamedTuple):
+    """`steps` and `decisions` count only what the project did not have yet."""
+
+    steps: int
+    decisions: int
+    to_adjudicate: int
+
+
+def handouts(linkage: "Linkage") -> tuple[Handout, ...]:
+    return linkage.document(HANDOUTS, tuple[Handout, ...]) or ()
+
+
+def rows_away(linkage: "Linkage") -> Flags:
+    """For each row of file A, whether its pairs are out in a batch, and so not in the project's own queue."""
+    records = linkage.records("a")
+    assert records is not None
+    away = np.zeros(len(records), bool)
+    for handout in handouts(linkage):
+        if handout.out:
+            rows = records.rows_of_keys(handout.keys_a)
+            away[rows[rows >= 0]] = True
+    return away
+
+
+def write_batches(bench: "ProjectBench", plan: Plan, folder: Path, progress: Progress) -> list[Handout]:
+    """A file for each reviewer who gets any work, all or none. Any thread may do this; then call `note_handouts`."""
+    linkage, ledger = bench.linkage, bench.ledger
+    if linkage.read_only:
+        raise InputError(linkage.read_only)
+    reviewers, earlier = checked_reviewers(plan), len(handouts(linkage))
+    awaiting = ((a, b) for a, b in bench.awaiting().tolist())
+    queue = as_pairs(pair for pair in awaiting if ledger.state(pair) in (None, "reopen"))
+    if not len(queue):
+        raise InputError("Nothing is in the queue, so there is nothing to hand out. Widen the review band for more.")
+    shares = deal(parcel_up(bench, queue), plan, np.random.default_rng([linkage.settings.seed, earlier]))
+    homes = [Households(own if plan.households else np.arange(len(own))) for own in bench.homes]
+    project = linkage.path.stem if linkage.path else "review"
+    made: list[Handout] = []
+    written: list[Path] = []
+    try:
+        for reviewer, share in zip(reviewers, shares, strict=True):
+            progress.report("Writing the batches", len(made) / len(reviewers))
+            if not len(share.pairs):
+                continue
+            name = f"{project}-{earlier + len(made) + 1}-{_for_a_file_name(reviewer)}{BATCH_SUFFIX}"
+            label = {"uid": uuid.uuid4().hex, "name": name, "reviewer": reviewer}
+            batch = pack(bench, homes, share, plan, linkage.settings.review, bench.theta, **label)
+            write_batch(folder / name, batch)
+            written.append(folder / name)
+            keys = ledger.records[0].keys(np.unique(share.pairs[:, 0]))
+            sent = tuple(Marks(records.record_keys, records.fingerprints) for records in batch.records)
+            made.append(Handout(batch.uid, name, reviewer, now(), int(share.queued.sum()), keys, sent=sent))
+    except BaseException:
+        for path in written:
+            path.unlink(missing_ok=True)
+        raise
+    return made
+
+
+def note_handouts(linkage: "Linkage", made: Sequence[Handout]) -> None:
+    linkage.put_document(HANDOUTS, (*handouts(linkage), *made))
+
+
+def take_back(linkage: "Linkage", uid: str) -> None:
+    """Its pairs return to the queue. If the batch turns up after all, it can still be merged."""
+    kept = tuple(replace(each, out=False) if each.uid == uid else each for each in handouts(linkage))
+    linkage.put_document(HANDOUTS, kept)
+
+
+def read_returned(path: Path) -> Returned:
+    with BatchBench.open(path, read_only=True) as bench:
+        return Returned(path, bench.batch.uid, bench.ledger.actions)
+
+
+def merge(linkage: "Linkage", returned: Sequence[Returned]) -> Merged:
+    """Add what these batches hold that the project lacks. Merging again, or in another order, changes nothing."""
+    ledger, known = linkage.ledger, handouts(linkage)
+    if ledger is None:
+        raise InputError("The records are not ready. Run the Files page first, then merge.")
+    for batch in returned:
+        if batch.uid not in {handout.uid for handout in known}:
+            raise InputError(f"{batch.path.name} was not handed out from this project. Merge it into the one that was.")
+    aliases = {handout.uid: _aliases(handout) for handout in known}
+    actions = (action for batch in returned for action in renamed(batch.actions, aliases[batch.uid]))
+    fresh = {action.uid: action for action in actions if action not in ledger}
+    linkage.record(list(fresh.values()))
+    back = {batch.uid for batch in returned}
+    linkage.put_document(HANDOUTS, tuple(replace(h, out=False, merged=True) if h.uid in back else h for h in known))
+    to_adjudicate = len(ledger.waiting("refer", "disputed"))
+    return Merged(len(fresh), sum(len(action.decisions) for action in fresh.values()), to_adjudicate)
+
+
+def _aliases(handout: Handout) -> list[Alias]:
+    return [
+        Alias(side, (key, int(seen)), (key_now, int(seen_now)))
+        for side, sent, renamed_to in zip(SIDES, handout.sent, handout.now, strict=False)
+        for key, seen, key_now, seen_now in zip(*sent, *renamed_to, strict=True)
+    ]
+
+
+def _for_a_file_name(reviewer: str) -> str:
+    return re.sub(r"\W+", "-", reviewer).strip("-") or "reviewer"

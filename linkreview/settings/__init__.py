@@ -1,6 +1,0 @@
-"""What the analyst chose: validated, and saved as TOML. Each module holds the sections of one stage."""
-
-from linkreview.settings.toml import checked, from_toml, read_settings, to_toml
-from linkreview.settings.whole import Settings
-
-__all__ = ["Settings", "checked", "from_toml", "read_settings", "to_toml"]

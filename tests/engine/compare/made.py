@@ -1,0 +1,29 @@
+"""Small comparisons for tests."""
+
+import numpy as np
+
+from linkreview.core.progress import Progress
+from linkreview.core.settings import Settings
+from linkreview.core.settings.estimation import ModelSettings
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.encode import encode
+from linkreview.engine.records.table import Table
+
+NO_BANDS = ModelSettings(frequency=False)
+
+
+def field(name, kind, **options):
+    return Field(name, (name,), (name,), kind, **options)
+
+
+def compared(a, b, *fields, model=NO_BANDS):
+    return encode(Table.of("a.csv", a), Table.of("b.csv", b), Settings(fields=fields, model=model), Progress())
+
+
+def named_levels(comparison, rows_a, rows_b):
+    levels = comparison.levels(np.array(rows_a), np.array(rows_b))
+    return [[own.level_names[level] for own, level in zip(comparison.fields, row, strict=True)] for row in levels]
+
+
+def every_pair(comparison):
+    return np.divmod(np.arange(comparison.n_a * comparison.n_b), comparison.n_b)

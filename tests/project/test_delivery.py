@@ -1,0 +1,173 @@
+"""Decisions stay with the same people through new deliveries and new settings."""
+
+import random
+
+import numpy as np
+import pytest
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.project.journal.decisions import NO_ROW, Ruling
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
+from linkreview.results.link_totals import Results
+from linkreview.results.releases.sign_off import differences, sign_off
+from linkreview.review.audit.project_audits import draw_audit, latest_audit
+from linkreview.review.batches import team
+from linkreview.review.batches.batch_file import BatchBench
+from linkreview.review.batches.shares import Plan, needed_columns
+from linkreview.review.project_review import ProjectBench
+from tests.project.made import awaiting, read_rows, say, statuses, write_rows
+
+
+@pytest.fixture
+def rows(example_files):
+    return read_rows(example_files / "b.csv")
+
+
+def surest(linkage, count):
+    return list(zip(linkage.fit.a[:count].tolist(), linkage.fit.b[:count].tolist(), strict=True))
+
+
+def deliver(linkage, rows, columns=None):
+    delivery = linkage.delivery(b=write_rows(linkage.path.with_name("new.csv"), rows, columns)).run()
+    linkage.accept_delivery(delivery)
+    return delivery
+
+
+def test_a_delivery_is_previewed_before_anything_changes(linkage, rows, tmp_path):
+    kept, changed, gone, lost = surest(linkage, 4)
+    for pair in (kept, changed, gone):
+        say(linkage, *pair, "accept")
+    before = statuses(linkage)
+    rows[changed[1]]["occupation"] = "astronaut"
+    new = [row for number, row in enumerate(rows) if number not in (gone[1], lost[1])][::-1]
+    new.append(rows[lost[1]] | {"id": "newcomer"})
+    delivery = linkage.delivery(b=write_rows(tmp_path / "new.csv", new)).run()
+    assert statuses(linkage) == before and linkage.file("b").name == "b.csv"
+
+    changes, ids_a = delivery.changes["b"], linkage.records("a").ids
+    assert (changes.added, changes.changed) == (("newcomer",), (rows[changed[1]]["id"],))
+    assert set(changes.removed) == {rows[gone[1]]["id"], rows[lost[1]]["id"]}
+    assert (delivery.decisions_kept, delivery.decisions_reopened, delivery.decisions_dropped) == (1, 1, 1)
+    assert (ids_a[lost[0]], "newcomer") in delivery.links_gained
+    assert (ids_a[lost[0]], rows[lost[1]]["id"]) in delivery.links_lost
+
+    linkage.accept_delivery(delivery)
+    linkage.close()
+    with Linkage.open(linkage.path) as again:
+        kept, changed = ((a, int(again.records("b").rows_of([rows[b]["id"]])[0])) for a, b in (kept, changed))
+        assert statuses(again)[kept] == "accepted"
+        assert statuses(again)[changed] == "unreviewed" and changed in awaiting(again)
+        assert again.ledger.standing(changed).earlier.decision.verdict == "accept"
+
+
+def test_a_record_with_no_match_is_checked_against_the_newcomers(linkage, rows):
+    (a, b), (other, _) = surest(linkage, 2)
+    deliver(linkage, rows[:b] + rows[b + 1 :])
+    say(linkage, a, NO_ROW, "no_match")
+    say(linkage, other, NO_ROW, "no_match")
+    assert deliver(linkage, rows).no_match_reopened == 1
+    assert statuses(linkage)[a, b] == "unreviewed" and (a, b) in awaiting(linkage)
+    assert linkage.ledger.state((other, NO_ROW)) == "no_match"
+
+
+@pytest.mark.parametrize("id_columns", [("id",), ()])
+def test_a_new_column_reopens_only_records_that_changed(linkage, rows, id_columns):
+    chosen = linkage.chosen
+    linkage.choose(chosen.replace(b=chosen.b.replace(id=id_columns)))
+    linkage.run()
+    same, changed = surest(linkage, 2)
+    say(linkage, *same, "reject")
+    say(linkage, *changed, "reject")
+    rows[changed[1]]["occupation"] = "astronaut"
+    for extra in ({"remark": "checked"}, {}):
+        deliver(linkage, [row | extra for row in rows[::-1]])
+        assert linkage.ledger.subjects("reject") == {(same[0], len(rows) - 1 - same[1])}
+
+
+def test_choosing_another_id_keeps_the_decisions(linkage):
+    pair = surest(linkage, 1)[0]
+    say(linkage, *pair, "reject")
+    for columns in ((), ("household", "id"), ("id",)):
+        linkage.choose(linkage.chosen.replace(a=linkage.chosen.a.replace(id=columns)))
+        linkage.adopt(linkage.job(Stage.PREPARE).run())
+        assert linkage.ledger.subjects("reject") == {pair}
+
+
+def test_the_truth_follows_its_records(linkage, rows, example_files, example):
+    linkage.set_truth(example_files / "truth.csv")
+    order = random.Random(1).sample(range(len(rows)), len(rows))
+    deliver(linkage, [rows[row] for row in order])
+    assert sorted([a, order[b]] for a, b in linkage.truth.tolist()) == example.truth.tolist()
+
+
+def test_a_delivery_with_a_repeated_id_is_refused(linkage, rows):
+    before = statuses(linkage)
+    with pytest.raises(InputError, match=f"the id '{rows[0]['id']}'"):
+        deliver(linkage, [*rows, rows[0]])
+    assert statuses(linkage) == before
+
+
+def test_a_preview_that_has_been_overtaken_is_not_accepted(linkage, example_files):
+    delivery = linkage.delivery(b=example_files / "b.csv").run()
+    say(linkage, 0, NO_ROW, "no_match")
+    with pytest.raises(InputError, match="Preview it again"):
+        linkage.accept_delivery(delivery)
+
+
+@pytest.mark.parametrize("columns", [("occupation",), ("occupation", "first_name")])
+def test_with_no_id_a_changed_record_is_recognised_and_reopened(linkage, rows, columns):
+    rows = [{name: cell for name, cell in row.items() if name != "id"} for row in rows]
+    linkage.choose(linkage.chosen.replace(b=linkage.chosen.b.replace(id=())))
+    deliver(linkage, rows)
+    linkage.run()
+    changed, gone = surest(linkage, 2)
+    say(linkage, *changed, "reject")
+    say(linkage, *gone, "reject")
+    rows[changed[1]] |= dict.fromkeys(columns, "Zebedee")
+    rows[gone[1]] = dict.fromkeys(rows[0], "") | {"first_name": "Someone", "occupation": "else"}
+    delivery = deliver(linkage, rows[::-1])
+    assert (delivery.decisions_kept, delivery.decisions_reopened, delivery.decisions_dropped) == (0, 1, 1)
+    assert linkage.ledger.standing((changed[0], len(rows) - 1 - changed[1])).earlier.decision.verdict == "reject"
+
+
+def test_a_newcomer_is_found_even_where_the_blocking_misses_it(linkage, rows):
+    a, b = surest(linkage, 1)[0]
+    linkage.choose(linkage.chosen.replace(passes=(Pass(("postcode",)),)))
+    deliver(linkage, rows[:b] + rows[b + 1 :])
+    say(linkage, a, NO_ROW, "no_match")
+    rows[b]["postcode"] = ""
+    assert deliver(linkage, rows).no_match_reopened == 1
+    assert (a, b) in awaiting(linkage) and linkage.reviser.find(np.int32([a]), np.int32([b]))[0] < 0
+
+
+def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
+    linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=1.0)))
+    linkage.need_comparison()
+    bench = ProjectBench(linkage)
+    team.note_handouts(
+        linkage, team.write_batches(bench, Plan(("Bo",), needed_columns(bench), 0), tmp_path, Progress())
+    )
+    (path,) = tmp_path.glob("*.linkbatch")
+    with BatchBench.open(path) as batch:
+        pair = batch.awaiting()[0]
+        batch.record([batch.ledger.draft([Ruling(*pair.tolist(), "reject")], "Bo")])
+        ids = [records.ids[row] for records, row in zip(batch.ledger.records, pair, strict=True)]
+    rejected = tuple(int(records.rows_of([id])[0]) for records, id in zip(linkage.ledger.records, ids, strict=True))
+    linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=0.95)))
+    linkage.set_truth(example_files / "truth.csv")
+    audit, truth, away = draw_audit(linkage, 20, 5), linkage.truth, team.rows_away(linkage)
+    released = sign_off(linkage, Results(linkage), "Ann").links
+
+    for columns in ((), ("household", "id")):
+        chosen = linkage.settings
+        linkage.choose(chosen.replace(a=chosen.a.replace(id=columns), b=chosen.b.replace(id=columns)))
+        assert linkage.adopt(linkage.job(Stage.SAMPLE).run())
+        placed = latest_audit(linkage)
+        assert (placed.rows == audit.rows).all() and (placed.partners == audit.partners).all()
+        assert np.array_equal(linkage.truth, truth) and (team.rows_away(linkage) == away).all()
+        assert released and differences(Results(linkage), 1).is_released
+    team.merge(linkage, [team.read_returned(path)])
+    assert linkage.ledger.subjects("reject") == {rejected}

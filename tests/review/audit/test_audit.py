@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+from linkreview.core.progress import Progress
+from linkreview.review.audit import accuracy
+from linkreview.review.audit.accuracy import Tally, allocate, estimate, sample_size
+from linkreview.review.audit.project_audits import audit_estimate, draw_audit
+from linkreview.review.lists import ListName, View
+from linkreview.review.project_review import open_desk, outstanding
+from tests.project.made import say, statuses
+from tests.review.made import listed, true_pairs
+
+# For each stratum its size, and its shares of right, other partner and no partner. The last is the unlinked records.
+POPULATIONS = [
+    [(50_000, (0.995, 0.002, 0.003)), (5_000, (0.97, 0.03, 0))],
+    [(20_000, (0.999, 0, 0.001)), (1_000, (0.9, 0.05, 0.05)), (3_000, (0.98, 0, 0.02)), (30_000, (0.999, 0.001, 0))],
+    [(2_000, (0.7, 0.2, 0.1)), (500, (0.9, 0.1, 0)), (2_000, (0.6, 0.4, 0))],
+]
+
+
+@pytest.mark.parametrize("population", POPULATIONS)
+def test_the_intervals_cover_the_truth(population, monkeypatch):
+    monkeypatch.setattr(accuracy, "_DRAWS", 2000)
+    rng, sizes = np.random.default_rng(1), [size for size, _ in population]
+    counts = [np.round(np.array(shares) * size).astype(int) for size, shares in population]
+    found, missed = sum(each[0] for each in counts[:-1]), sum(each[1] for each in counts)
+    truth, covered, values = np.array([found / sum(sizes[:-1]), found / (found + missed)]), [], []
+    for _ in range(300):
+        strata = [
+            Tally("", i < len(sizes) - 1, sizes[i], n, *rng.multivariate_hypergeometric(counts[i], n).tolist())
+            for i, n in enumerate([*allocate(sizes[:-1], 400), 200])
+        ]
+        result = estimate(strata)
+        value, low, high = np.array([result.precision, result.recall]).T
+        covered.append((low <= truth) & (truth <= high))
+        values.append(value)
+    assert (np.mean(covered, axis=0) >= 0.95).all()
+    assert np.mean(values, axis=0) == pytest.approx(truth, abs=0.005)
+
+
+def test_one_stratum_gives_clopper_and_pearsons_interval_and_unsure_widens_it():
+    precision = estimate([Tally("", True, 10**6, 100, right=95, no_partner=5)]).precision
+    assert precision == pytest.approx((0.95, 0.8872, 0.9836), abs=1e-4)
+    unsure = estimate([Tally("", True, 10**6, 100, right=95, unsure=5)]).precision
+    assert unsure == pytest.approx((1, precision.low, 1))
+
+
+def test_a_small_stratum_of_unsure_answers_does_not_withhold_the_estimate():
+    strata = [Tally("", True, 998, 998, right=998), Tally("", True, 2, 2, unsure=2)]
+    assert estimate(strata).precision == pytest.approx((0.999, 0.998, 1))
+
+
+def test_sample_sizes():
+    assert sample_size([10**6], 0.999) == np.ceil(np.log(0.025) / np.log(0.999)) == 3688
+    assert 3688 < sample_size([10**6, 10**5], 0.999) < 2 * 3688
+    assert sample_size([10**6], 0.99, errors=1) == 555
+    assert sample_size([500], 0.999) == 500
+    assert sample_size([500], 0.999, errors=1) is sample_size([0], 0.9) is None
+
+
+def test_auditing_every_record_gives_the_true_figures_and_moves_no_link(linkage):
+    a, b = min(true_pairs())
+    say(linkage, a + 1, b, "accept")
+    before = statuses(linkage)
+    links = {pair for pair, status in before.items() if status != "unreviewed"}
+    sample = draw_audit(linkage, 1000, 1000)
+    desk = open_desk(linkage, "Zoe", View(ListName.AUDIT))
+    desk.offer(desk.subject, desk.look_for(desk.subject, "", Progress()))
+    assert {(option.probability, option.state, option.taken) for option in desk.options} == {(None, None, False)}
+    assert outstanding(linkage) == ["Audit 1 is not finished."]
+    partner = {b: a for a, b in true_pairs()}
+    rulings = []
+    for record in listed(desk):
+        desk.go_to(record)
+        desk.offer(record, np.array([partner.get(record[1], 0)]))
+        rulings += desk.pick(0) if record[1] in partner else desk.none_of_them()
+    desk.decide(rulings)
+    result, right = audit_estimate(linkage), len(links & true_pairs())
+    assert (result.complete, desk.subject) == (True, None)
+    assert result.precision == pytest.approx([right / len(links)] * 3)
+    assert result.recall == pytest.approx([right / len(true_pairs())] * 3)
+    assert set(sample.disagreements()) == links ^ true_pairs()
+    assert (statuses(linkage), outstanding(linkage)) == (before, [])
+    say(linkage, a + 1, b, "reject")
+    assert outstanding(linkage) == ["The links have changed since audit 1 was drawn."]
+
+
+def test_in_a_team_nobody_audits_their_own_decision(linkage):
+    (a, b), (c, d) = sorted(true_pairs())[:2]
+    say(linkage, a, b, "accept", "Ann")
+    draw_audit(linkage, 20, 0)
+    assert (-1, b) in listed(open_desk(linkage, "Ann", View(ListName.AUDIT)))
+    say(linkage, c, d, "accept", "Bo")
+    assert (-1, b) not in listed(open_desk(linkage, "Ann", View(ListName.AUDIT)))
+    assert (-1, b) in listed(open_desk(linkage, "Bo", View(ListName.AUDIT)))
