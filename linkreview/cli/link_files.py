@@ -9,7 +9,7 @@ from linkreview.cli.common import json_text
 if TYPE_CHECKING:
     from linkreview.core.progress import Progress
     from linkreview.project.linkage import Linkage
-    from linkreview.project.links import Links
+    from linkreview.project.links import FinishedRun, Links
     from linkreview.results.writers.outputs import Outputs
 
 

@@ -15,7 +15,8 @@ from tests.project.made import say
 
 assert execute(["warm-up"]) == 0 and warmup.is_warm()
 kernels = set()
-for package in [importlib.import_module("linkreview.engine." + name) for name in ("compare", "model", "blocks", "posterior")]:
+for name in ("compare", "model", "blocks", "posterior"):
+    package = importlib.import_module("linkreview.engine." + name)
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
         kernels |= {one for one in vars(importlib.import_module(module.name)).values() if isinstance(one, Dispatcher)}
 inner = {name for one in kernels for name in one.py_func.__code__.co_names}

@@ -122,7 +122,8 @@ class FieldsTab(QWidget):
         if place == _WHY:
             return f"{one.warning}\n{one.why}".strip()
         return "\n".join(
-            f"{side.upper()}, {name}: {found.distinct:,} different values; {setting_labels.commonest_with_counts(found)}"
+            f"{side.upper()}, {name}: {found.distinct:,} different values; "
+            f"{setting_labels.commonest_with_counts(found)}"
             for side in SIDES
             for name in getattr(one, side)
             if place >= _FILLED[0] and (found := self._profiles.get((side, name)))
