@@ -26,23 +26,23 @@ _KINDS = np.array(
 )
 # Levels that two different values reach more easily than one miswritten value does, with their shares of u.
 LEVELS_OF_TWO_VALUES = {
-    "look-alike of the other sex": 0.1,
-    "look-alike, but another name": 0.02,
-    "sounds alike": 0.03,
-    "up to 20% of letters differ": 0.03,
-    "up to 34% of letters differ": 0.08,
-    "a word and the initials agree": 0.04,
-    "a word agrees": 0.4,
-    "similar before the @": 0.2,
-    "up to 2 characters differ": 0.02,
-    "same street, other number": 0.03,
-    "similar words": 0.03,
-    "similar street, other number": 0.03,
-    "only the number agrees": 0.01,
-    "one part differs": 0.01,
-    "day or month agrees, year within 2": 0.005,
-    "year within 2": 0.02,
-    "only day or month agrees": 0.01,
+    "other_sex": 0.1,
+    "other_name": 0.02,
+    "sound": 0.03,
+    "letters_0.2": 0.03,
+    "letters_0.34": 0.08,
+    "word_and_initials": 0.04,
+    "word": 0.4,
+    "similar_mailbox": 0.2,
+    "edits_2": 0.02,
+    "street": 0.03,
+    "similar_words": 0.03,
+    "similar_street": 0.03,
+    "number": 0.01,
+    "two_parts": 0.01,
+    "one_part_near": 0.005,
+    "near_year": 0.02,
+    "one_part": 0.01,
     "different": 1.0,
 }
 _EXACT_SHARE, _CHANCE_LIKENESS = 0.65, 0.001
@@ -62,7 +62,7 @@ def pair_probabilities(levels: Levels) -> Floats:
     scales = [build_scale(levels_of(field), np.ones(1))[0] for field in FIELDS]
     layout = Layout.of(scales)
     known, places = ~layout.missing, layout.places(patterns)
-    of_two = np.array([LEVELS_OF_TWO_VALUES.get(name, 0.0) for scale in scales for name in scale.names])
+    of_two = np.array([LEVELS_OF_TWO_VALUES.get(level, 0.0) for scale in scales for level in scale.ids])
     prior_u = layout.normalised(known * np.maximum(of_two, _CHANCE_LIKENESS / np.where(layout.same, 100, 1)))
     miswritten = layout.normalised(layout.share * ~layout.same * np.where(of_two > 0, 0.05 * (1.01 - of_two), 1))
     prior_m = np.where(layout.same, _EXACT_SHARE, (1 - _EXACT_SHARE) * miswritten)

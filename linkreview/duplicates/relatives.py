@@ -18,10 +18,11 @@ _NAME_KINDS, _BIRTH_KINDS = ("given_name", "full_name"), ("date", "number")
 _GENERATION = 14
 # A misspelling is rarer by this factor than the name that it comes from, or than most people's names.
 _RARER_AS_A_TYPO = 8
-_ONE_NAME = ("missing", "same", "initial agrees", "nickname", "swapped", "one has extra words", "one is part of")
-_SURE_NAME = ("same", "one typo", "nickname", "swapped")
-_FAINT = ("up to 50%", "sounds alike")
-_TWO_NAMES = ("different", "same first letter only", "look-alike", "a word")
+_TYPOS = ("silent_typo", "typo")
+_SURE_NAME = ("same", "respelled", "nickname", "swapped", *_TYPOS)
+_ONE_NAME = ("missing", "same", "respelled", "initial", "nickname", "swapped", "extra_words", "part")
+_FAINT = ("letters_0.5", "sound")
+_TWO_NAMES = ("different", "first_letter", "other_sex", "other_name", "word_and_initials", "word")
 
 
 def agreements(comparison: Comparison, levels: Levels) -> Ints:
@@ -63,9 +64,8 @@ def _most_varied(fields: tuple[EncodedField, ...], *kinds: str) -> int | None:
     return None
 
 
-def _at(field: EncodedField, levels: Levels, names: tuple[str, ...]) -> Flags:
-    """Which of the levels have names that start in one of these ways."""
-    return np.array([level.startswith(names) for level in field.level_names])[levels]
+def _at(field: EncodedField, levels: Levels, ids: tuple[str, ...]) -> Flags:
+    return np.isin(field.scale.ids, ids)[levels]
 
 
 def _two_names(field: EncodedField, pairs: Ints, levels: Levels) -> Flags:
@@ -78,7 +78,7 @@ def _two_names(field: EncodedField, pairs: Ints, levels: Levels) -> Flags:
     known = np.fromiter(map(given_names().__contains__, field.values.texts), bool)
     listed = known[a[pairs[:, 0]]] * 1 + known[b[pairs[:, 1]]]
     typo = _RARER_AS_A_TYPO * rarer < np.maximum(commoner, usual * ~(at(_FAINT) & (listed > 0)))
-    typo |= at(("one typo",)) & (rarer < 3)
+    typo |= at(_TYPOS) & (rarer < 3)
     typo &= listed < 2
     return at(_TWO_NAMES) | ~(at(_ONE_NAME) | typo)
 

@@ -9,7 +9,7 @@ from linkreview.core.progress import Progress
 from linkreview.duplicates import given_pairs, profiles
 from linkreview.duplicates.pair_levels import FIELDS
 from linkreview.duplicates.pair_model import LEVELS_OF_TWO_VALUES
-from linkreview.engine.compare.comparators import level_names
+from linkreview.engine.compare.comparators import levels_of
 from linkreview.engine.evaluate.thresholds import across_thresholds
 from tests.benchmarks.score_pairs import best_naive_f1, write_unlabelled
 from tests.duplicates.synthetic_pairs import synthetic_pairs
@@ -68,7 +68,7 @@ def test_the_traps_among_many_pairs_and_the_naive_recipe(tmp_path, synthetic):
 
 
 def test_the_priors_name_real_levels():
-    assert LEVELS_OF_TWO_VALUES.keys() <= {name for field in FIELDS for name in level_names(field)}
+    assert LEVELS_OF_TWO_VALUES.keys() <= {level.id for field in FIELDS for level in levels_of(field)}
 
 
 def test_processes_change_nothing(tmp_path, synthetic, monkeypatch):

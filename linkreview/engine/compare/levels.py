@@ -1,4 +1,4 @@
-"""The language in which a comparator states its levels, and the facts about values that they test."""
+"""Comparison levels, the tests that define them, and the features of values that those tests read."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -61,27 +61,29 @@ def both_have(tag: str) -> Test:
 class Level:
     """A pair gets the first level for which all the tests of one of its `ways` pass.
 
+    Code chooses a level by its `id`, which never changes; the `label` is only shown.
     `share` is the prior guess of how often a true pair lands here, against the other levels that are not SAME.
     `banded` levels are split by how common the values are.
     """
 
-    name: str
+    id: str
+    label: str
     ways: tuple[tuple[Test, ...], ...]
     share: float = 1.0
     agreement: Agreement = Agreement.CLOSE
     banded: bool = False
 
 
-def level(name: str, *tests: Test, share: float = 1.0, banded: bool = False) -> Level:
-    return Level(name, (tests,), share, banded=banded)
+def level(id: str, label: str, *tests: Test, share: float = 1.0, banded: bool = False) -> Level:
+    return Level(id, label, (tests,), share, banded=banded)
 
 
 def same(*tests: Test) -> Level:
-    return Level("same", ((IDENTICAL, *tests),), agreement=Agreement.SAME, banded=True)
+    return Level("same", "same", ((IDENTICAL, *tests),), agreement=Agreement.SAME, banded=True)
 
 
 def different(share: float = 1.0) -> Level:
-    return Level("different", ((),), share, Agreement.DIFFERENT)
+    return Level("different", "different", ((),), share, Agreement.DIFFERENT)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""A field's levels as they are reported and modelled: the comparator's own, split by how common the values are."""
+"""A field's levels as they are reported and modelled: the comparator's own, split into term-frequency bands."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,10 +22,11 @@ _NARROWEST_BAND = np.log(2.0)
 class Scale:
     """One entry a level; level 0 is "missing".
 
-    `base` is the comparator's level that it is a band of, counting "missing" as 0. `mass` is the share of
-    records whose value is in its band (1 if it is not banded). `share` is its base's prior share.
+    `base` numbers the comparator's level that it is a band of, counting "missing" as 0, and `ids` names that level.
+    `mass` is the share of records whose value is in its band (1 if it is not banded). `share` is its base's prior.
     """
 
+    ids: tuple[str, ...]
     names: tuple[str, ...]
     agreement: Ints
     base: Ints
@@ -49,19 +50,19 @@ def frequency_bands(counts: Ints) -> tuple[Ints, Floats]:
 
 
 def build_scale(levels: Sequence[Level], band_masses: Floats) -> tuple[Scale, Levels]:
-    """The scale, and the number on it of each of the comparator's levels in each band."""
+    """The scale, and a table (comparator's levels, bands) of places on it."""
     bands = len(band_masses)
-    rows = [("missing", Agreement.MISSING, 0, 1.0, 0.0)]
+    rows = [("missing", "missing", Agreement.MISSING, 0, 1.0, 0.0)]
     outcomes = np.empty((len(levels), bands), np.uint8)
     for number, level in enumerate(levels):
         if level.banded and bands > 1:
             outcomes[number] = len(rows) + np.arange(bands)
             of = "" if level.agreement == Agreement.SAME else " value"
-            named = zip((f"{level.name} ({word}{of})" for word in _BAND_NAMES[bands]), band_masses, strict=True)
+            named = zip((f"{level.label} ({word}{of})" for word in _BAND_NAMES[bands]), band_masses, strict=True)
         else:
             outcomes[number] = len(rows)
-            named = zip([level.name], [1.0], strict=True)
-        rows += [(name, level.agreement, number + 1, mass, level.share) for name, mass in named]
-    names, *columns = zip(*rows, strict=True)
+            named = zip([level.label], [1.0], strict=True)
+        rows += [(level.id, name, level.agreement, number + 1, mass, level.share) for name, mass in named]
+    ids, names, *columns = zip(*rows, strict=True)
     agreement, base, mass, share = map(np.array, columns)
-    return Scale(names, agreement, base, mass, share), outcomes
+    return Scale(ids, names, agreement, base, mass, share), outcomes

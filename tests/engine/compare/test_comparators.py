@@ -4,7 +4,7 @@ from rapidfuzz.distance import OSA, Levenshtein
 
 from linkreview.core.progress import Progress
 from linkreview.core.settings.estimation import ModelSettings
-from linkreview.engine.compare.comparators import COMPARATORS, level_names
+from linkreview.engine.compare.comparators import COMPARATORS, levels_of
 from linkreview.engine.compare.memos import with_memos
 from tests.engine.compare.made import compared, every_pair, field, named_levels
 
@@ -83,9 +83,9 @@ def test_levels_are_the_same_either_way_round(kind):
 
 def test_every_comparator_runs_from_same_to_different():
     for kind in COMPARATORS:
-        names = level_names(field("x", kind))
-        assert (names[0], names[-1]) == ("same", "different")
-        assert len(set(names)) == len(names)
+        ids, labels = zip(*((level.id, level.label) for level in levels_of(field("x", kind))), strict=True)
+        assert (ids[0], ids[-1]) == ("same", "different")
+        assert len(set(ids)) == len(set(labels)) == len(ids)
 
 
 def random_words(seed, count):

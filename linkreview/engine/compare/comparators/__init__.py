@@ -31,10 +31,10 @@ def comparator_of(field: Field) -> Comparator:
 def levels_of(field: Field) -> list[Level]:
     """From "same" to "different". No test of two values leads to the swapped level: it needs the other field."""
     *levels, last = comparator_of(field).levels(field)
-    swapped = [Level(f"swapped with {field.swaps_with}", (), 0.5)] if field.swaps_with else []
+    swapped = [Level("swapped", f"swapped with {field.swaps_with}", (), 0.5)] if field.swaps_with else []
     return [*levels, *swapped, last]
 
 
 def level_names(field: Field) -> tuple[str, ...]:
     """From "same" to "different", without "missing" and before any split by how common a value is."""
-    return tuple(level.name for level in levels_of(field))
+    return tuple(level.label for level in levels_of(field))

@@ -100,20 +100,25 @@ def _address_levels(_: Field) -> list[Level]:
 
     return [
         same(),
-        Level("same but for spacing or order", ((meet("joined"),), (Test(Check.SHARE_OF_LARGER, 1, "words"),)), 0.4),
-        Level("typos in the words", like(edit_share(0.2)), 3, banded=True),
-        level("same street, number one digit off", meet("street"), edits(1)),
-        level("one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words")),
-        level("same street, other number", meet("street"), share=0.4),
-        Level("similar words", like(edit_share(0.4)), 0.7),
-        level("similar street, other number", edit_share(0.3), share=0.3),
-        level("only the number agrees", meet("number"), share=0.2),
+        Level(
+            "respelled",
+            "same but for spacing or order",
+            ((meet("joined"),), (Test(Check.SHARE_OF_LARGER, 1, "words"),)),
+            0.4,
+        ),
+        Level("typo", "typos in the words", like(edit_share(0.2)), 3, banded=True),
+        level("number_typo", "same street, number one digit off", meet("street"), edits(1)),
+        level("extra_words", "one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words")),
+        level("street", "same street, other number", meet("street"), share=0.4),
+        Level("similar_words", "similar words", like(edit_share(0.4)), 0.7),
+        level("similar_street", "similar street, other number", edit_share(0.3), share=0.3),
+        level("number", "only the number agrees", meet("number"), share=0.2),
         different(4),
     ]
 
 
 def _postcode_levels(field: Field) -> list[Level]:
-    area = level("same area", meet("area"), share=0.5)
+    area = level("area", "same area", meet("area"), share=0.5)
     return [same(), *parts.edit_levels(field.cuts or (1, 2)), area, different(2)]
 
 

@@ -22,7 +22,7 @@ def _tidy_phones(values: Sequence[str]) -> list[str]:
 
 
 def _phone_levels(_: Field) -> list[Level]:
-    part = level("one is part of the other", Test(Check.CONTAINS, 4))
+    part = level("part", "one is part of the other", Test(Check.CONTAINS, 4))
     return [same(), part, *parts.edit_levels((1, 2)), different(3)]
 
 
@@ -42,9 +42,9 @@ def _email_features(texts: Sequence[str], _: Field) -> Features:
 def _email_levels(_: Field) -> list[Level]:
     return [
         same(),
-        level("same before the @", meet("mailbox")),
-        level("one typo before the @", edits(1), edit_share(0.25)),
-        Level("similar before the @", ((edit_share(0.34),), (Test(Check.CONTAINS, 5),)), 0.5),
+        level("mailbox", "same before the @", meet("mailbox")),
+        level("typo", "one typo before the @", edits(1), edit_share(0.25)),
+        Level("similar_mailbox", "similar before the @", ((edit_share(0.34),), (Test(Check.CONTAINS, 5),)), 0.5),
         different(3),
     ]
 

@@ -120,19 +120,21 @@ def _in_full(words: Words, whole: Ints) -> Members:
     return Members(owners, whole[owners] - words.hashes[word] + forms.hashes[form])
 
 
-_RESPELLED = Level("same but for spacing, order or accents", ((meet("spelling"),), (meet("words"),)), 0.2, banded=True)
+_RESPELLED = Level(
+    "respelled", "same but for spacing, order or accents", ((meet("spelling"),), (meet("words"),)), 0.2, banded=True
+)
 _SHARED_WORD = Test(Check.SHARE_OF_SMALLER, 0.5, "long words")
 
 
 def _typo_levels(field: Field, *between: Level) -> list[Level]:
     return [
-        level("one typo, sounds the same", meet("sound"), edits(1), share=1.5, banded=True),
-        level("one typo", edits(1), edit_share(0.5), share=3, banded=True),
+        level("silent_typo", "one typo, sounds the same", meet("sound"), edits(1), share=1.5, banded=True),
+        level("typo", "one typo", edits(1), edit_share(0.5), share=3, banded=True),
         *between,
-        Level("one is part of the other", ((Test(Check.CONTAINS, 3),), (_SHARED_WORD,)), 0.7, banded=True),
-        Level("sounds alike", ((meet("sound"),), (meet("rough sound"), edit_share(0.5))), 0.7, banded=True),
+        Level("part", "one is part of the other", ((Test(Check.CONTAINS, 3),), (_SHARED_WORD,)), 0.7, banded=True),
+        Level("sound", "sounds alike", ((meet("sound"),), (meet("rough sound"), edit_share(0.5))), 0.7, banded=True),
         *parts.share_levels(field.cuts or _CUTS, banded=True),
-        level("same first letter only", meet("first letter"), share=0.3),
+        level("first_letter", "same first letter only", meet("first letter"), share=0.3),
     ]
 
 
@@ -140,10 +142,10 @@ def _given_levels(field: Field) -> list[Level]:
     nickname = Test(Check.SHARE_OF_SMALLER, 0, "full forms")
     return [
         same(),
-        level("initial agrees", meet("initial", "first letter"), share=1, banded=True),
+        level("initial", "initial agrees", meet("initial", "first letter"), share=1, banded=True),
         _RESPELLED,
-        level("look-alike of the other sex", meet("masculine", "name"), share=0.05),
-        *_typo_levels(field, level("nickname", nickname, share=1.5, banded=True)),
+        level("other_sex", "look-alike of the other sex", meet("masculine", "name"), share=0.05),
+        *_typo_levels(field, level("nickname", "nickname", nickname, share=1.5, banded=True)),
         different(0.7),
     ]
 
@@ -159,16 +161,21 @@ def _full_levels(field: Field) -> list[Level]:
     return [
         same(),
         replace(_RESPELLED, share=4),
-        level("look-alike of the other sex", meet("masculine"), share=0.03),
-        level("nickname", nickname),
-        level("look-alike, but another name", meet("but for given names"), edits(1), share=0.1),
-        level("one typo", edits(1), edit_share(0.34), share=3, banded=True),
-        level("one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words in it"), share=1.5),
-        Level("initial agrees", initial, 0.7),
-        level("sounds alike", meet("sound")),
+        level("other_sex", "look-alike of the other sex", meet("masculine"), share=0.03),
+        level("nickname", "nickname", nickname),
+        level("other_name", "look-alike, but another name", meet("but for given names"), edits(1), share=0.1),
+        level("typo", "one typo", edits(1), edit_share(0.34), share=3, banded=True),
+        level("extra_words", "one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words in it"), share=1.5),
+        Level("initial", "initial agrees", initial, 0.7),
+        level("sound", "sounds alike", meet("sound")),
         *parts.share_levels(field.cuts or (0.2, 0.34)),
-        level("a word and the initials agree", shared_word, Test(Check.SHARE_OF_SMALLER, 1, "initials")),
-        level("a word agrees", shared_word, share=0.5),
+        level(
+            "word_and_initials",
+            "a word and the initials agree",
+            shared_word,
+            Test(Check.SHARE_OF_SMALLER, 1, "initials"),
+        ),
+        level("word", "a word agrees", shared_word, share=0.5),
         different(0.2),
     ]
 

@@ -67,12 +67,12 @@ def edit_share(share: float) -> Test:
 
 
 def edit_levels(counts: Sequence[float]) -> list[Level]:
-    names = ["one character differs" if count == 1 else f"up to {count:g} characters differ" for count in counts]
-    return [level(name, edits(count), share=1 / count) for name, count in zip(names, counts, strict=True)]
+    labels = {count: f"up to {count:g} characters differ" for count in counts} | {1: "one character differs"}
+    return [level(f"edits_{count:g}", labels[count], edits(count), share=1 / count) for count in counts]
 
 
-def share_levels(shares: Sequence[float], check: Check = Check.EDIT_SHARE, banded: bool = False) -> list[Level]:
+def share_levels(cuts: Sequence[float], check: Check = Check.EDIT_SHARE, banded: bool = False) -> list[Level]:
     return [
-        level(f"up to {share:.0%} of letters differ", Test(check, share), share=1 / (1 + rank), banded=banded)
-        for rank, share in enumerate(shares)
+        level(f"letters_{cut:g}", f"up to {cut:.0%} of letters differ", Test(check, cut), share=1 / rank, banded=banded)
+        for rank, cut in enumerate(cuts, start=1)
     ]

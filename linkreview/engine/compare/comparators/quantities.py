@@ -56,18 +56,22 @@ def _date_levels(_: Field) -> list[Level]:
     near = Test(Check.DIFFERENCE, 2)
     return [
         same(both_have("whole"), ~both_have("new year")),
-        level("both 1 January of one year", IDENTICAL, both_have("new year"), share=0.1),
-        level("day and month swapped", meet("swapped", "whole"), share=0.7),
-        Level("same, but one part is missing", ((year, month, no_day), (year, day, no_month), (month, day, no_year))),
-        level("same year, the rest is missing", year, no_month, no_day, share=0.3),
-        level("same year, one is 1 January", meet("new year", "year"), share=0.3),
-        level("same day and month, year within 2", month, day, near, share=1.5),
-        level("one digit off", parts.edits(1), both_have("whole"), share=3),
-        Level("one part differs", ((year, month), (year, day), (month, day)), 1.5),
-        Level("day or month agrees, year within 2", ((day, near), (month, near)), 0.4),
-        Level("same year, day or month missing", ((year, no_day), (year, no_month)), 0.3),
-        level("year within 2", near, share=0.4),
-        Level("only day or month agrees", ((day,), (month,)), 0.3),
+        level("both_new_year", "both 1 January of one year", IDENTICAL, both_have("new year"), share=0.1),
+        level("day_for_month", "day and month swapped", meet("swapped", "whole"), share=0.7),
+        Level(
+            "part_missing",
+            "same, but one part is missing",
+            ((year, month, no_day), (year, day, no_month), (month, day, no_year)),
+        ),
+        level("only_year", "same year, the rest is missing", year, no_month, no_day, share=0.3),
+        level("one_new_year", "same year, one is 1 January", meet("new year", "year"), share=0.3),
+        level("birthday", "same day and month, year within 2", month, day, near, share=1.5),
+        level("typo", "one digit off", parts.edits(1), both_have("whole"), share=3),
+        Level("two_parts", "one part differs", ((year, month), (year, day), (month, day)), 1.5),
+        Level("one_part_near", "day or month agrees, year within 2", ((day, near), (month, near)), 0.4),
+        Level("year", "same year, day or month missing", ((year, no_day), (year, no_month)), 0.3),
+        level("near_year", "year within 2", near, share=0.4),
+        Level("one_part", "only day or month agrees", ((day,), (month,)), 0.3),
         different(0.7),
     ]
 
@@ -88,7 +92,8 @@ def suggested_cuts(numbers: Floats) -> tuple[float, ...]:
 def _number_levels(field: Field) -> list[Level]:
     cuts = enumerate(field.cuts or YEAR_LIKE_CUTS, start=1)
     near = [
-        level(f"within {cut:g}", Test(Check.DIFFERENCE, cut), share=3 / rank**1.5, banded=True) for rank, cut in cuts
+        level(f"within_{cut:g}", f"within {cut:g}", Test(Check.DIFFERENCE, cut), share=3 / rank**1.5, banded=True)
+        for rank, cut in cuts
     ]
     return [same(), *near, different(0.3)]
 

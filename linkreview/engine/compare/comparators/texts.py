@@ -17,8 +17,8 @@ def _text_levels(field: Field) -> list[Level]:
     contained = ((Test(Check.SHARE_OF_SMALLER, 1, "words"),), (Test(Check.CONTAINS, 3),))
     return [
         same(),
-        level("one typo", parts.edits(1), parts.edit_share(0.5), share=3, banded=True),
-        Level("one is part of the other", contained, banded=True),
+        level("typo", "one typo", parts.edits(1), parts.edit_share(0.5), share=3, banded=True),
+        Level("part", "one is part of the other", contained, banded=True),
         *parts.share_levels(field.cuts or (0.25, 0.5)),
         different(2),
     ]
@@ -30,11 +30,11 @@ def _long_text_levels(_: Field) -> list[Level]:
 
     return [
         same(),
-        level("same words in another order", shared(1)),
-        level("nearly all words agree", shared(0.75), share=3),
-        level("one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words")),
-        level("half the words agree", shared(0.5)),
-        level("some words agree", shared(0.25), share=0.3),
+        level("respelled", "same words in another order", shared(1)),
+        level("most_words", "nearly all words agree", shared(0.75), share=3),
+        level("extra_words", "one has extra words", Test(Check.SHARE_OF_SMALLER, 1, "words")),
+        level("half_the_words", "half the words agree", shared(0.5)),
+        level("some_words", "some words agree", shared(0.25), share=0.3),
         different(0.2),
     ]
 
@@ -45,7 +45,10 @@ def _edit_distance_levels(field: Field) -> list[Level]:
 
 def _embedding_levels(field: Field) -> list[Level]:
     cuts = enumerate(field.cuts or (0.05, 0.15, 0.3, 0.5), start=1)
-    near = [level(f"meaning within {cut:g}", Test(Check.COSINE, 1 - cut), share=2 / rank) for rank, cut in cuts]
+    near = [
+        level(f"within_{cut:g}", f"meaning within {cut:g}", Test(Check.COSINE, 1 - cut), share=2 / rank)
+        for rank, cut in cuts
+    ]
     return [same(), *near, different(0.2)]
 
 
