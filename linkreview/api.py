@@ -12,7 +12,7 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings, read_settings
 from linkreview.engine.records.frames import source_from_frame
 from linkreview.engine.records.table import Column
-from linkreview.project.journal.decisions import Ruling
+from linkreview.project.journal.decisions import Decision
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import SIDES, Stage, of_side
@@ -73,8 +73,8 @@ class Result:
             rows.append(int(records.rows_of([str(wanted)])[0]))
             if rows[-1] < 0:
                 raise InputError(f"{records.table.name} has no record with the id '{wanted}'. Give it as it was typed.")
-        ruling = Ruling(rows[0], rows[1], decision, reason=reason)
-        decide(self.linkage, [ruling], reviewer or login_name(), overrule, "This call")
+        made = Decision(rows[0], rows[1], decision, reason=reason)
+        decide(self.linkage, [made], reviewer or login_name(), overrule, "This call")
 
     def save(self, path: FileName) -> None:
         """Keep it as a project. Close this result before opening that in the window."""

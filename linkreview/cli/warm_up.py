@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.engine.blocks import curves
     from linkreview.engine.blocks.raster import Raster
     from linkreview.example import Recipe, generate
-    from linkreview.project.journal.decisions import Ruling
+    from linkreview.project.journal.decisions import Decision
     from linkreview.project.linkage import Linkage
 
     example = generate(Recipe(size_a=300, size_b=200))
@@ -24,12 +24,12 @@ def run(args: argparse.Namespace) -> None:
         linkage.set_table("a", example.a)
         linkage.set_table("b", example.b)
         linkage.run()
-        fit, ledger = linkage.finished_run.fit, linkage.ledger
-        assert ledger is not None
+        fit, journal = linkage.finished_run.fit, linkage.journal
+        assert journal is not None
         curves(fit)
         raster = Raster(fit.a, fit.b, (fit.n_a, fit.n_b))
         raster.least(raster.whole(0, 0))
-        linkage.record([ledger.draft([Ruling(int(fit.a[0]), int(fit.b[0]), "reject")], "linkreview")])
+        linkage.record([journal.draft([Decision(int(fit.a[0]), int(fit.b[0]), "reject")], "linkreview")])
         # A file this small is not blocked unless it is told to be.
         passes = tuple(Pass((field.name,)) for field in linkage.settings.fields or () if field.use != "off")
         linkage.choose(linkage.chosen.replace(passes=passes[:2]))

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from linkreview.core.settings.design import Side
-from linkreview.project.journal.decisions import Action, Decision
+from linkreview.project.journal.decisions import Action, LoggedDecision
 from linkreview.project.record_map import RecordMap
 
 Mark = tuple[str, int]
@@ -41,7 +41,7 @@ def renamed(actions: Sequence[Action], aliases: Sequence[Alias]) -> Sequence[Act
         return actions
     now = {(alias.side, alias.logged): alias.now for alias in aliases}
 
-    def translated(one: Decision) -> Decision:
+    def translated(one: LoggedDecision) -> LoggedDecision:
         key_a, print_a = now.get(("a", (one.key_a or "", one.print_a)), (one.key_a, one.print_a))
         key_b, print_b = now.get(("b", (one.key_b or "", one.print_b)), (one.key_b, one.print_b))
         return msgspec.structs.replace(one, key_a=key_a, print_a=print_a, key_b=key_b, print_b=print_b)
@@ -49,6 +49,6 @@ def renamed(actions: Sequence[Action], aliases: Sequence[Alias]) -> Sequence[Act
     return [msgspec.structs.replace(action, decisions=tuple(map(translated, action.decisions))) for action in actions]
 
 
-def _mark(decision: Decision, side: Side) -> Mark | None:
+def _mark(decision: LoggedDecision, side: Side) -> Mark | None:
     key, fingerprint = (decision.key_a, decision.print_a) if side == "a" else (decision.key_b, decision.print_b)
     return None if key is None else (key, fingerprint)

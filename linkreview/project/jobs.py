@@ -133,7 +133,7 @@ class Job:
     def _constraints(self, state: State, replays: ReplayCache, prelinks: Prelinks) -> Constraints:
         decided = replays.decided(state, self.log, prelinks)
         assert decided
-        return decided.ledger.constraints()
+        return decided.journal.constraints()
 
 
 def _since(started: float) -> float:

@@ -233,7 +233,7 @@ class Linkage(LinkageView):
     def record(self, actions: Sequence[Action]) -> None:
         """Save these actions, all or none, and bring the probabilities of their blocks up to date."""
         decided = self._replays.decided(self._state, self._log)
-        known = decided.ledger.__contains__ if decided else self._log.__contains__
+        known = decided.journal.__contains__ if decided else self._log.__contains__
         fresh = list({action.uid: action for action in actions if not known(action)}.values())
         live = self._replays.live(self._state, self._log)
         if live:

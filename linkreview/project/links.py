@@ -20,7 +20,7 @@ AUTO, ACCEPTED, PRELINKED, UNREVIEWED = range(len(STATUSES))
 
 
 @dataclass(frozen=True, eq=False)
-class Holds:
+class Pending:
     """`pairs` await a person whatever their probability. While a question hangs over a row, it gets no `auto` link."""
 
     pairs: Ints
@@ -47,12 +47,18 @@ class Links:
 
 
 def awaits(
-    a: Ints, b: Ints, probability: Floats, alone: Flags, band: ReviewSettings, constraints: Constraints, holds: Holds
+    a: Ints,
+    b: Ints,
+    probability: Floats,
+    alone: Flags,
+    band: ReviewSettings,
+    constraints: Constraints,
+    pending: Pending,
 ) -> Flags:
     """Which of these candidates await review. `alone` says whether each has enough evidence of its own."""
-    in_question = np.isin(a, holds.rows_a) | np.isin(b, holds.rows_b)
+    in_question = np.isin(a, pending.rows_a) | np.isin(b, pending.rows_b)
     auto = (probability >= band.high) & (probability > 0.5) & alone & ~in_question
-    held = np.isin(pair_keys(a, b), pair_keys(holds.pairs[:, 0], holds.pairs[:, 1]))
+    held = np.isin(pair_keys(a, b), pair_keys(pending.pairs[:, 0], pending.pairs[:, 1]))
     return held | ((probability >= band.low) & ~auto & constraints.open(a, b))
 
 
@@ -72,7 +78,7 @@ class FinishedRun:
     probability: Floats
     constraints: Constraints
     prelinks: Prelinks
-    holds: Holds
+    pending: Pending
     reviewed: Ints
     alone: Flags
 
@@ -80,7 +86,7 @@ class FinishedRun:
     def links(self) -> Links:
         fit, count, pinned = self.fit, self.blocks.candidates, self.constraints.accepted
         a, b = fit.a[:count], fit.b[:count]
-        waiting = awaits(a, b, self.probability, self.alone, self.settings.review, self.constraints, self.holds)
+        waiting = awaits(a, b, self.probability, self.alone, self.settings.review, self.constraints, self.pending)
         likely = bayes_estimate(self.probability)
         likely = likely[self.constraints.open(a[likely], b[likely])]
         doubted = self._doubted_with_no_better(a[likely], b[likely])
@@ -96,7 +102,7 @@ class FinishedRun:
                 np.full(len(doubted), UNREVIEWED),
             ]
         ).astype(np.uint8)
-        keys = np.union1d(pair_keys(a[waiting], b[waiting]), pair_keys(*self.holds.pairs.T))
+        keys = np.union1d(pair_keys(a[waiting], b[waiting]), pair_keys(*self.pending.pairs.T))
         awaiting = np.column_stack(np.divmod(keys, 1 << 32)).astype(np.int32)
         order = np.argsort(rows_a)
         return Links(rows_a[order], rows_b[order], probability[order], status[order], awaiting)

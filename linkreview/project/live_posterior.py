@@ -1,4 +1,4 @@
-"""What follows from the decisions: the ledger, and the probabilities under it. Built when first needed."""
+"""What follows from the decisions: the journal, and the probabilities under it. Built when first needed."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +9,9 @@ from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import Constraints
 from linkreview.engine.posterior import Reviser
 from linkreview.project.aliases import renamed
-from linkreview.project.journal.decisions import HELD, NO_ROW, Action, is_pair
-from linkreview.project.journal.ledger import Ledger, as_pairs
-from linkreview.project.links import FinishedRun, Holds, awaits
+from linkreview.project.journal.decisions import NO_ROW, PENDING, Action, is_pair
+from linkreview.project.journal.replay import Journal, as_pairs
+from linkreview.project.links import FinishedRun, Pending, awaits
 from linkreview.project.prelinks import Prelinks
 from linkreview.project.state import Blocked, Fitted, Prepared, Sampled, State
 
@@ -23,9 +23,9 @@ class Replay:
 
     def __init__(self, state: State, prepared: Prepared, prelinks: Prelinks, log: Sequence[Action]) -> None:
         self.prepared, self.prelinks, self.aliases = prepared, prelinks, state.aliases or ()
-        self.ledger = Ledger(prepared.a, prepared.b, renamed(log, self.aliases), prelinks.trusted)
+        self.journal = Journal(prepared.a, prepared.b, renamed(log, self.aliases), prelinks.trusted)
         self.seen = len(log)
-        self._holds: Holds | None = None
+        self._holds: Pending | None = None
 
     def fits(self, state: State, prepared: Prepared, prelinks: Prelinks) -> bool:
         same_prelinks = prelinks is self.prelinks or len(prelinks.pairs) == len(self.prelinks.pairs) == 0
@@ -35,25 +35,25 @@ class Replay:
         """Returns the rows of each file that the new actions bore on."""
         if len(log) == self.seen:
             return _NO_ROWS, _NO_ROWS
-        change = self.ledger.apply(*renamed(log[self.seen :], self.aliases))
+        change = self.journal.apply(*renamed(log[self.seen :], self.aliases))
         self.seen, self._holds = len(log), None
         return change.rows_a, change.rows_b
 
     @property
-    def holds(self) -> Holds:
+    def pending(self) -> Pending:
         if self._holds is None:
-            ledger = self.ledger
+            journal = self.journal
             doubted = self.prelinks.pairs[self.prelinks.doubted]
-            doubted = doubted[ledger.constraints_on(*doubted.T).open(*doubted.T)]
-            records = as_pairs(subject for subject in ledger.subjects(*HELD, "too_little") if not is_pair(subject))
-            pairs = np.concatenate([ledger.held(), doubted])
+            doubted = doubted[journal.constraints_on(*doubted.T).open(*doubted.T)]
+            records = as_pairs(subject for subject in journal.subjects(*PENDING, "too_little") if not is_pair(subject))
+            pairs = np.concatenate([journal.pending_pairs(), doubted])
             a, b = np.concatenate([pairs, records]).T
-            self._holds = Holds(pairs, a[a != NO_ROW], b[b != NO_ROW])
+            self._holds = Pending(pairs, a[a != NO_ROW], b[b != NO_ROW])
         return self._holds
 
 
 class LivePosterior:
-    """One run of the sampler, kept in step with the ledger."""
+    """One run of the sampler, kept in step with the journal."""
 
     def __init__(
         self, fitted: Fitted, blocked: Blocked, sampled: Sampled, decided: Replay, reviser: Reviser | None = None
@@ -70,14 +70,14 @@ class LivePosterior:
         return self._reviser
 
     def revise(self) -> Ints:
-        """Bring the probabilities up to the ledger. Returns the candidates that moved."""
+        """Bring the probabilities up to the journal. Returns the candidates that moved."""
         if self._reviser is None:
             self._reviser = Reviser(self.fit, self.blocks, self.sampled.posterior)
-        ledger = self.decided.ledger
-        if self._version == ledger.version:
+        journal = self.decided.journal
+        if self._version == journal.version:
             return _NO_ROWS
-        self._version = ledger.version
-        return self._reviser.update(ledger.constraints())
+        self._version = journal.version
+        return self._reviser.update(journal.constraints())
 
     @property
     def as_sampled(self) -> bool:
@@ -101,10 +101,10 @@ class LivePosterior:
 
     def awaits(self, state: State, candidates: Ints) -> Flags:
         a, b = self.fit.a[candidates], self.fit.b[candidates]
-        ledger = self.decided.ledger
-        constraints = ledger.constraints_on(a, b) if len(a) < len(ledger.partner_a) // 20 else ledger.constraints()
+        journal = self.decided.journal
+        constraints = journal.constraints_on(a, b) if len(a) < len(journal.partner_a) // 20 else journal.constraints()
         alone = self.sampled.alone[candidates]
-        return awaits(a, b, self.probability[candidates], alone, state.chosen.review, constraints, self.decided.holds)
+        return awaits(a, b, self.probability[candidates], alone, state.chosen.review, constraints, self.decided.pending)
 
     def finished_run(self, state: State) -> FinishedRun:
         """The same one until something changes, so that its links are worked out once."""
@@ -122,20 +122,20 @@ class LivePosterior:
             self.blocks,
             self.sampled.posterior,
             self.probability.copy(),
-            decided.ledger.constraints(),
+            decided.journal.constraints(),
             self.sampled.prelinks,
-            decided.holds,
-            as_pairs(decided.ledger.subjects("accept"))[:, 0],
+            decided.pending,
+            as_pairs(decided.journal.subjects("accept"))[:, 0],
             self.sampled.alone,
         )
 
     def _same_constraints(self) -> bool:
-        then, now = vars(self.sampled.posterior.constraints), vars(self.decided.ledger.constraints())
+        then, now = vars(self.sampled.posterior.constraints), vars(self.decided.journal.constraints())
         return all(np.array_equal(then[name], now[name]) for name in Constraints.__dataclass_fields__)
 
 
 class ReplayCache:
-    """Keeps the ledger and the live probabilities for as long as they fit the state."""
+    """Keeps the journal and the live probabilities for as long as they fit the state."""
 
     def __init__(self) -> None:
         self._decided: Replay | None = None
@@ -168,7 +168,7 @@ class ReplayCache:
             if log:
                 self.decided(state, log)
             return
-        # The reviser is mostly numpy and the ledger mostly Python, so they can be built side by side.
+        # The reviser is mostly numpy and the journal mostly Python, so they can be built side by side.
         with ThreadPoolExecutor(1) as pool:
             reviser = pool.submit(Reviser, fitted.fit, blocked.blocks, sampled.posterior)
             for records in (prepared.a, prepared.b):

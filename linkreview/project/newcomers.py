@@ -7,8 +7,8 @@ import numpy as np
 from linkreview.core.arrays import Flags, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
-from linkreview.project.journal.decisions import NO_ROW, Ruling, record_subject
-from linkreview.project.journal.ledger import Ledger, as_pairs
+from linkreview.project.journal.decisions import NO_ROW, Decision, record_subject
+from linkreview.project.journal.replay import Journal, as_pairs
 from linkreview.project.state import State
 
 # A record is looked at again if a newcomer would be its partner at these odds.
@@ -20,16 +20,16 @@ _REASON = "A new delivery holds a likely partner"
 
 
 def no_match_with_newcomers(
-    state: State, ledger: Ledger, newcomers: tuple[Flags, Flags], progress: Progress
-) -> list[Ruling]:
+    state: State, journal: Journal, newcomers: tuple[Flags, Flags], progress: Progress
+) -> list[Decision]:
     """Reopens the records that have a likely newcomer, and queues those pairs that the blocking would never show."""
     if not (state.current_fitted and state.current_encoded):
         return []
     fit, comparison = state.current_fitted.fit, state.current_encoded.comparison
     enough = fit.theta + np.log(_ODDS)
     kept = np.column_stack([fit.a, fit.b])[fit.weights > enough]
-    no_match, partners = as_pairs(ledger.subjects("no_match")), (ledger.partner_a, ledger.partner_b)
-    rulings = []
+    no_match, partners = as_pairs(journal.subjects("no_match")), (journal.partner_a, journal.partner_b)
+    decisions = []
     for side in 0, 1:
         alone, free = no_match[no_match[:, side] != NO_ROW, side], newcomers[1 - side] & (partners[1 - side] == NO_ROW)
         likely = [kept[np.isin(kept[:, side], alone) & free[kept[:, 1 - side]]]]
@@ -39,9 +39,9 @@ def no_match_with_newcomers(
         pairs = np.concatenate(likely)
         unseen = pairs[~np.isin(pair_keys(*pairs.T), pair_keys(*likely[0].T))]
         subjects = [record_subject(side, row) for row in np.unique(pairs[:, side]).tolist()]
-        subjects += [(a, b) for a, b in unseen.tolist() if not ledger.state((a, b))]
-        rulings += [Ruling(*subject, "reopen", reason=_REASON) for subject in subjects]
-    return rulings
+        subjects += [(a, b) for a, b in unseen.tolist() if not journal.state((a, b))]
+        decisions += [Decision(*subject, "reopen", reason=_REASON) for subject in subjects]
+    return decisions
 
 
 def _every_pair(own: Ints, other: Ints, progress: Progress) -> Iterator[tuple[Ints, Ints]]:

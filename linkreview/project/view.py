@@ -18,7 +18,7 @@ from linkreview.engine.posterior import Posterior, Reviser
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.source import Source
 from linkreview.project.journal.decisions import Action
-from linkreview.project.journal.ledger import Ledger
+from linkreview.project.journal.replay import Journal
 from linkreview.project.links import FinishedRun, Links
 from linkreview.project.live_posterior import LivePosterior, ReplayCache
 from linkreview.project.prelinks import Prelinks, find_prelinks
@@ -148,15 +148,15 @@ class LinkageView:
         return self._log
 
     @property
-    def ledger(self) -> Ledger | None:
+    def journal(self) -> Journal | None:
         """Another object takes its place when the results change, so ask for it again then."""
         decided = self._replays.decided(self._state, self._log)
-        return decided.ledger if decided else None
+        return decided.journal if decided else None
 
     @property
     def constraints(self) -> Constraints:
-        ledger = self.ledger
-        return ledger.constraints() if ledger else Constraints()
+        journal = self.journal
+        return journal.constraints() if journal else Constraints()
 
     @property
     def probability(self) -> Floats | None:
@@ -173,9 +173,9 @@ class LinkageView:
         return self._live().awaits(self._state, candidates)
 
     @property
-    def held(self) -> Ints:
+    def pending_pairs(self) -> Ints:
         """The (n, 2) pairs, candidates or not, that await review whatever their probability."""
-        return self._live().decided.holds.pairs
+        return self._live().decided.pending.pairs
 
     @property
     def finished_run(self) -> FinishedRun:

@@ -10,7 +10,7 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.engine.records.prepare import ID_SEPARATOR, Records
 from linkreview.engine.records.table import Column
-from linkreview.project.journal.decisions import HELD, WORDS
+from linkreview.project.journal.decisions import PENDING, WORDS
 from linkreview.project.journal.log_table import log_rows
 from linkreview.project.links import ACCEPTED, PRELINKED, Links
 from linkreview.project.state import SIDES
@@ -38,9 +38,9 @@ def links_with_review(results: Results, links: Links) -> Table:
     ]
     reviewer, time, reason = (np.full(len(links), "", object) for _ in range(3))
     for place in np.flatnonzero(links.status == ACCEPTED).tolist():
-        standing = results.ledger.standing((int(links.a[place]), int(links.b[place])))
-        assert standing
-        entries = standing.entries
+        status = results.journal.status((int(links.a[place]), int(links.b[place])))
+        assert status
+        entries = status.entries
         reviewer[place] = "; ".join(dict.fromkeys(entry.action.reviewer for entry in entries))
         time[place] = max(entry.action.time for entry in entries)
         reason[place] = "; ".join(dict.fromkeys(filter(None, (entry.decision.reason for entry in entries))))
@@ -79,7 +79,7 @@ def outcomes(results: Results, side: Side) -> tuple[Ints, Ints]:
     outcome, detail = np.full(len(records), NOT_LINKED, np.int32), np.zeros(len(records), np.int32)
     outcome[finished.fit.never_compared_a if side == "a" else finished.fit.never_compared_b] = NEVER_COMPARED
     for which, result, why in (
-        (results.holding(side, results.accepted.awaiting) | results.coded(side, *HELD), UNRESOLVED, ""),
+        (results.holding(side, results.accepted.awaiting) | results.coded(side, *PENDING), UNRESOLVED, ""),
         (results.coded(side, "too_little"), UNRESOLVED, "too little information"),
         (results.coded(side, "no_match"), NO_MATCH, ""),
         (outside := ~in_scope(finished.settings.design, side, records), OUT_OF_SCOPE, "does not count"),
@@ -147,15 +147,15 @@ def awaiting_table(results: Results) -> Table:
     order = np.argsort(-probability, kind="stable")
     a, b = pairs[order].T
     state = np.full(len(a), "", object)
-    for place in np.flatnonzero(np.isin(a, finished.holds.pairs[:, 0])).tolist():
-        if said := results.ledger.state((int(a[place]), int(b[place]))):
+    for place in np.flatnonzero(np.isin(a, finished.pending.pairs[:, 0])).tolist():
+        if said := results.journal.state((int(a[place]), int(b[place]))):
             state[place] = WORDS[said]
     ids = {"id_a": finished.records_a.ids[a], "id_b": finished.records_b.ids[b]}
     return {**ids, "probability": probability[order], "state": state}
 
 
 def decisions_table(results: Results) -> Table:
-    return {**log_rows(results.ledger)}
+    return {**log_rows(results.journal)}
 
 
 def draws_table(results: Results, progress: Progress, count: int = FEWEST_DRAWS) -> Table:

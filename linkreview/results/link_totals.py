@@ -13,7 +13,7 @@ from linkreview.core.settings.design import Side
 from linkreview.engine.posterior import draw_link_sets
 from linkreview.engine.records.prepare import Records
 from linkreview.project.journal.decisions import NO_ROW, State, is_pair
-from linkreview.project.journal.ledger import Ledger, as_pairs
+from linkreview.project.journal.replay import Journal, as_pairs
 from linkreview.project.links import FinishedRun, Links
 from linkreview.project.state import SIDES, Stage
 from linkreview.review.audit.accuracy import AuditEstimate
@@ -71,10 +71,10 @@ class Results:
         return f"{name} ({side.upper()})" if name == self.records(other(side)).table.name else name
 
     @property
-    def ledger(self) -> Ledger:
+    def journal(self) -> Journal:
         self.linkage.require(Stage.PREPARE)
-        assert self.linkage.ledger is not None
-        return self.linkage.ledger
+        assert self.linkage.journal is not None
+        return self.linkage.journal
 
     @cached_property
     def audit(self) -> AuditEstimate | None:
@@ -115,7 +115,7 @@ class Results:
 
     def coded(self, side: Side, *states: State) -> Flags:
         """Which records of this file a reviewer has given one of these codes."""
-        return self.holding(side, as_pairs(each for each in self.ledger.subjects(*states) if not is_pair(each)))
+        return self.holding(side, as_pairs(each for each in self.journal.subjects(*states) if not is_pair(each)))
 
     def draw(self, count: int, progress: Progress) -> list[Ints]:
         """Plausible sets of links, (n, 2), that honour the decisions. The seed fixes them."""

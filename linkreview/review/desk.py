@@ -15,7 +15,7 @@ from linkreview.project.journal.decisions import (
     DEFINITE,
     NO_ROW,
     Action,
-    Ruling,
+    Decision,
     Subject,
     Verdict,
     is_pair,
@@ -23,10 +23,9 @@ from linkreview.project.journal.decisions import (
     records_of,
     side_and_row,
 )
-from linkreview.project.journal.ledger import Conflict
+from linkreview.project.journal.replay import Conflict
 from linkreview.project.journal.reviewers import is_own_case
 from linkreview.review.audit.audit_sample import PlacedSample
-from linkreview.review.bench import Bench
 from linkreview.review.case import (
     NUMBERED_OPTIONS,
     Case,
@@ -43,6 +42,7 @@ from linkreview.review.households import Households, Line, crossed_members, hous
 from linkreview.review.lists import Listing, ListName, View
 from linkreview.review.partners import likely_partner, probability_of
 from linkreview.review.search import SearchIndex
+from linkreview.review.session import Review
 from linkreview.review.worklist import Worklist
 
 LARGEST_BULK = 50_000
@@ -53,21 +53,21 @@ class Desk:
     """`subject` is the pair or record on show, and None when the list is done. Only the reviewer's own acts move it.
 
     Making a desk, `listing_for` and `look_for` take a while on large files and change nothing, so any thread may run
-    them. The methods that return rulings only propose; `decide` makes them stand.
+    them. The methods that return decisions only propose; `decide` makes them stand.
     """
 
     def __init__(
-        self, bench: Bench, reviewer: str, view: View | None = None, audit: PlacedSample | None = None
+        self, review: Review, reviewer: str, view: View | None = None, audit: PlacedSample | None = None
     ) -> None:
-        self.bench, self.ledger, self.reviewer, self.audit = bench, bench.ledger, reviewer, audit
+        self.review, self.journal, self.reviewer, self.audit = review, review.journal, reviewer, audit
         self.auto_advance = True
-        self.households = [Households(homes) for homes in bench.homes]
+        self.households = [Households(homes) for homes in review.homes]
         self._indexes: dict[int, SearchIndex] = {}
         self._indexing = threading.Lock()
         self._best: dict[Subject, Ints] = {}
         self._scanning = threading.Lock()
         self._origins: dict[str, tuple[View, Subject]] = {}
-        self.summary = lru_cache(4096)(partial(summary, [own.table for own in self.ledger.records], bench.fields))
+        self.summary = lru_cache(4096)(partial(summary, [own.table for own in self.journal.records], review.fields))
         self.listing = self.listing_for(view or View())
         self.subject: Subject | None = None
         self.go_to(self.items.next())
@@ -87,7 +87,7 @@ class Desk:
     def search_index(self, side: int, progress: Progress | None = None) -> SearchIndex:
         with self._indexing:
             if side not in self._indexes:
-                self._indexes[side] = SearchIndex(self.ledger.records[side].table, progress or Progress())
+                self._indexes[side] = SearchIndex(self.journal.records[side].table, progress or Progress())
         return self._indexes[side]
 
     def prepare_search(self, progress: Progress) -> None:
@@ -96,7 +96,7 @@ class Desk:
             self.search_index(side, progress)
 
     def listing_for(self, view: View) -> Listing:
-        return Listing(self.bench, view, self.reviewer, self.households, self.search_index, self.audit)
+        return Listing(self.review, view, self.reviewer, self.households, self.search_index, self.audit)
 
     def show(self, listing: Listing, from_the_top: bool = False) -> None:
         """A new view starts at its first open item. The same view, made afresh, leaves the case on show alone."""
@@ -133,7 +133,7 @@ class Desk:
             return self.search_index(1 - side, progress).search(text, _SEARCH_RESULTS)
         with self._scanning:
             if record not in self._best:
-                self._best[record] = best_candidates(self.bench, record, progress)
+                self._best[record] = best_candidates(self.review, record, progress)
         rows = self._best[record].copy()
         if audit := self.listing.audit:
             # The frozen partner must be on offer, or an auditor would count an error for not being shown it.
@@ -163,8 +163,8 @@ class Desk:
         if self.subject is None or self.needs_candidates:
             return []
         if self.offered is None:
-            return rival_options(self.bench, self.subject)
-        return partner_options(self.bench, self.subject, self.offered, self.blind)
+            return rival_options(self.review, self.subject)
+        return partner_options(self.review, self.subject, self.offered, self.blind)
 
     def refresh_options(self, earlier: Sequence[Option]) -> None:
         """New probabilities and states, under the numbers that the reviewer has already seen."""
@@ -193,113 +193,117 @@ class Desk:
     def case(self) -> Case | None:
         if self.subject is None:
             return None
-        lines, others, weighing = lay_out(self.bench, self.pair)
+        lines, others, weighing = lay_out(self.review, self.pair)
         if audit := self.listing.audit:
             answer = audit.answer(side_and_row(self.subject)[1])
-            remarks = [f"Answered: {self.ledger.describe(answer[0])}, {in_words(answer[1])}."] if answer else []
+            remarks = [f"Answered: {self.journal.describe(answer[0])}, {in_words(answer[1])}."] if answer else []
         else:
-            remarks = [text for each in {self.subject: 0, self.pair: 0} for text in remarks_on(self.ledger, each)]
-            remarks = list(dict.fromkeys(filter(None, [*remarks, self.bench.why_queued(self.subject), self._taken()])))
+            remarks = [text for each in {self.subject: 0, self.pair: 0} for text in remarks_on(self.journal, each)]
+            remarks = list(dict.fromkeys(filter(None, [*remarks, self.review.why_queued(self.subject), self._taken()])))
         shown = (self.options, self.looking_at, self.pair, lines, others, weighing, self.household(), remarks)
         return Case(self.subject, *shown)
 
     def _taken(self) -> str:
         """What accepting the option on show would cost, if its record has a likely link that nobody has decided."""
         option = self.options[self.looking_at] if self.options else None
-        if option is None or option.side is None or not option.taken or self.ledger.claims_on(option.subject):
+        if option is None or option.side is None or not option.taken or self.journal.claims_on(option.subject):
             return ""
-        partner = likely_partner(self.bench, option.side, option.subject[option.side])
+        partner = likely_partner(self.review, option.side, option.subject[option.side])
         other = self.summary(1 - option.side, partner)
         return f"Accepting this undoes the link of the record in {'AB'[option.side]} with {other}."
 
     def household(self) -> list[Line]:
-        lines = household_lines(self.bench, self.households, self.pair, self.blind)
+        lines = household_lines(self.review, self.households, self.pair, self.blind)
         return [line._replace(ticked=line.open and line.ticked != (line.subject in self._toggled)) for line in lines]
 
     def toggle(self, line: int) -> None:
         """Tick or untick a line of the households."""
         self._toggled ^= {each.subject for each in self.household()[line : line + 1]}
 
-    def rule(self, verdict: Verdict) -> list[Ruling]:
+    def rule(self, verdict: Verdict) -> list[Decision]:
         """Accept or reject what lies side by side; unsure and refer apply to the whole case."""
         assert self.subject is not None
         if verdict == "accept":
             return self.pick(self.looking_at)
         if verdict != "reject":
-            return self._rulings([self.subject], verdict)
-        return self._rulings([self.pair], verdict) if self.options and not self.blind else []
+            return self._decisions([self.subject], verdict)
+        return self._decisions([self.pair], verdict) if self.options and not self.blind else []
 
-    def pick(self, option: int) -> list[Ruling]:
+    def pick(self, option: int) -> list[Decision]:
         """Link this option, and so not the pair under review if that is another."""
         if self.subject is None or option >= len(self.options):
             return []
         chosen = self.options[option].subject
-        accepted = self._rulings([chosen], "accept")
+        accepted = self._decisions([chosen], "accept")
         if self.blind or chosen == self.subject:
             return accepted + self._codes_lifted(chosen)
-        instead = self._rulings([self.subject], "reject") if is_pair(self.subject) else []
+        instead = self._decisions([self.subject], "reject") if is_pair(self.subject) else []
         return instead + accepted + self._codes_lifted(chosen)
 
-    def none_of_them(self) -> list[Ruling]:
+    def none_of_them(self) -> list[Decision]:
         """Reject the pair and its numbered rivals; for a single record, confirm that it has no match."""
         assert self.subject is not None
         if not is_pair(self.subject):
-            return self._rulings([self.subject], "no_match")
+            return self._decisions([self.subject], "no_match")
         rivals = (option.subject for option in self.options[1:NUMBERED_OPTIONS] if option.state != "reject")
-        return self._rulings([self.subject, *rivals], "reject")
+        return self._decisions([self.subject, *rivals], "reject")
 
-    def code(self, verdict: Verdict, side: int) -> list[Ruling]:
-        return self._rulings([record_subject(side, self.pair[side])], verdict)
+    def code(self, verdict: Verdict, side: int) -> list[Decision]:
+        return self._decisions([record_subject(side, self.pair[side])], verdict)
 
-    def accept_household(self) -> list[Ruling]:
+    def accept_household(self) -> list[Decision]:
         ticked = [line.subject for line in self.household() if line.ticked]
-        return self._rulings(ticked, "accept") + [ruling for pair in ticked for ruling in self._codes_lifted(pair)]
+        return self._decisions(ticked, "accept") + [
+            decision for pair in ticked for decision in self._codes_lifted(pair)
+        ]
 
-    def reject_household(self) -> list[Ruling]:
+    def reject_household(self) -> list[Decision]:
         """They are different households: no member of one is a member of the other."""
         if self.blind or not is_pair(self.pair) or not self.household():
             return []
         crossed = crossed_members(self.households, self.pair)
-        possible = (self.bench.candidates.find(crossed) >= 0) | (probability_of(self.bench, crossed) > 0)
+        possible = (self.review.candidates.find(crossed) >= 0) | (probability_of(self.review, crossed) > 0)
         pairs = dict.fromkeys([self.pair, *((a, b) for a, b in crossed[possible].tolist())])
-        return self._rulings([pair for pair in pairs if self.ledger.state(pair) != "reject"], "reject")
+        return self._decisions([pair for pair in pairs if self.journal.state(pair) != "reject"], "reject")
 
-    def bulk(self, verdict: Verdict) -> tuple[list[Ruling], int]:
+    def bulk(self, verdict: Verdict) -> tuple[list[Decision], int]:
         """For every pair in the list, and how many are left out because they need a choice to be made one by one."""
         if len(self.items) > LARGEST_BULK:
             raise InputError(f"One step can decide {LARGEST_BULK:,} pairs at most. Filter the list first.")
         listed = [(a, b) for a, b in self.items.subjects.tolist() if is_pair((a, b))]
-        rulings = self._rulings([pair for pair in listed if self.ledger.state(pair) != verdict], verdict)
-        barred = {conflict.ruling.subject for conflict in self.ledger.conflicts(rulings)}
-        barred.update(pair for pair in listed if is_own_case(self.ledger, pair, self.reviewer))
+        decisions = self._decisions([pair for pair in listed if self.journal.state(pair) != verdict], verdict)
+        barred = {conflict.decision.subject for conflict in self.journal.conflicts(decisions)}
+        barred.update(pair for pair in listed if is_own_case(self.journal, pair, self.reviewer))
         if verdict == "accept":
             uses = Counter(record for pair in listed for record in records_of(pair))
             barred.update(pair for pair in listed if any(uses[record] > 1 for record in records_of(pair)))
-        allowed = [ruling for ruling in rulings if ruling.subject not in barred]
-        return allowed, len(rulings) - len(allowed)
+        allowed = [decision for decision in decisions if decision.subject not in barred]
+        return allowed, len(decisions) - len(allowed)
 
-    def conflicts(self, rulings: Sequence[Ruling]) -> list[Conflict]:
+    def conflicts(self, decisions: Sequence[Decision]) -> list[Conflict]:
         """The earlier decisions about which the reviewer must be asked. Settling a dispute needs no asking."""
-        found = [] if self.blind else self.ledger.conflicts(rulings)
+        found = [] if self.blind else self.journal.conflicts(decisions)
         return [
             conflict
             for conflict in found
-            if self.ledger.state(conflict.subject) != "disputed" and conflict.verdict != "too_little"
+            if self.journal.state(conflict.subject) != "disputed" and conflict.verdict != "too_little"
         ]
 
-    def decide(self, rulings: Sequence[Ruling], reason: str = "", note: str = "") -> None:
-        """Saves the rulings as one step of undo, overturning whatever is in their way, and moves on."""
-        if not rulings:
+    def decide(self, decisions: Sequence[Decision], reason: str = "", note: str = "") -> None:
+        """Saves the decisions as one step of undo, overturning whatever is in their way, and moves on."""
+        if not decisions:
             return
-        touched = [ruling.subject for ruling in rulings] + [each.subject for each in self.ledger.conflicts(rulings)]
-        if not self.blind and any(is_own_case(self.ledger, subject, self.reviewer) for subject in touched):
+        touched = [decision.subject for decision in decisions] + [
+            each.subject for each in self.journal.conflicts(decisions)
+        ]
+        if not self.blind and any(is_own_case(self.journal, subject, self.reviewer) for subject in touched):
             raise InputError("You had a say in this case, so someone else must settle it.")
-        explained = [ruling._replace(reason=reason, note=note) for ruling in rulings]
+        explained = [decision._replace(reason=reason, note=note) for decision in decisions]
         audit = self.listing.audit.sample.number if self.listing.audit else 0
-        action = self.ledger.draft(explained, self.reviewer, audit=audit)
+        action = self.journal.draft(explained, self.reviewer, audit=audit)
         subject, options, place = self.subject, self.options, self.items.place(self.subject)
         # Rejecting one of a case's other options leaves the case itself still to be decided.
-        finished = any(ruling.subject == subject or ruling.verdict != "reject" for ruling in rulings)
+        finished = any(decision.subject == subject or decision.verdict != "reject" for decision in decisions)
         if place >= 0:
             self.items.stand_at(place, including=finished)
         self._record(action)
@@ -314,16 +318,16 @@ class Desk:
 
     def undo(self) -> Action | None:
         """Takes back this reviewer's last step and returns to its pair. Gives that step, or None if there is none."""
-        return self._step(self.ledger.draft_undo(self.reviewer))
+        return self._step(self.journal.draft_undo(self.reviewer))
 
     def redo(self) -> Action | None:
-        return self._step(self.ledger.draft_redo(self.reviewer))
+        return self._step(self.journal.draft_redo(self.reviewer))
 
     def _step(self, step: Action | None) -> Action | None:
         if step is None:
             return None
         self._record(step)
-        target = self.ledger.action(step.target)
+        target = self.journal.action(step.target)
         view, subject = self._origins.get(target.uid) or self._origin_of(target)
         if view.name != self.view.name:
             self.listing = self.listing_for(view)
@@ -332,33 +336,33 @@ class Desk:
 
     def _origin_of(self, action: Action) -> tuple[View, Subject | None]:
         """Where a step of an earlier sitting was probably made."""
-        first = next(iter(self.ledger.subjects_of(action)), None)
+        first = next(iter(self.journal.subjects_of(action)), None)
         if first and self.audit and action.audit == self.audit.sample.number:
             side = self.audit.sample.side
             return View(ListName.AUDIT), record_subject(side, first[side])
         return replace(self.view, name=ListName.QUEUE) if self.blind else self.view, first
 
     def _record(self, action: Action) -> None:
-        in_step = self.listing.version == self.ledger.version
-        changed = self.bench.record([action])
+        in_step = self.listing.version == self.journal.version
+        changed = self.review.record([action])
         if in_step:
-            self.listing.follow(self.ledger.subjects_of(action), changed)
+            self.listing.follow(self.journal.subjects_of(action), changed)
         else:
             self.listing = self.listing_for(self.view)
 
     def before_review(self, pair: Subject, probability: float) -> float:
         """A decided pair's probability is 0 or 1, so this gives the one at which it was decided instead."""
-        standing = self.ledger.standing(pair)
-        then = standing.entries[0].decision.probability if standing and standing.state in DEFINITE else None
+        status = self.journal.status(pair)
+        then = status.entries[0].decision.probability if status and status.state in DEFINITE else None
         return probability if then is None else then
 
-    def _rulings(self, subjects: Sequence[Subject], verdict: Verdict) -> list[Ruling]:
-        probabilities = probability_of(self.bench, np.array(subjects, np.int32).reshape(-1, 2)).tolist()
+    def _decisions(self, subjects: Sequence[Subject], verdict: Verdict) -> list[Decision]:
+        probabilities = probability_of(self.review, np.array(subjects, np.int32).reshape(-1, 2)).tolist()
         return [
-            Ruling(*subject, verdict, self.before_review(subject, probability) if is_pair(subject) else None)
+            Decision(*subject, verdict, self.before_review(subject, probability) if is_pair(subject) else None)
             for subject, probability in zip(subjects, probabilities, strict=True)
         ]
 
-    def _codes_lifted(self, pair: Subject) -> list[Ruling]:
-        coded = [record for record in records_of(pair) if self.ledger.state(record) == "too_little"]
-        return [] if self.blind else self._rulings(coded, "clear")
+    def _codes_lifted(self, pair: Subject) -> list[Decision]:
+        coded = [record for record in records_of(pair) if self.journal.state(record) == "too_little"]
+        return [] if self.blind else self._decisions(coded, "clear")

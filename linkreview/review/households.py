@@ -8,10 +8,10 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW, Subject, is_pair, record_subject, records_of
-from linkreview.review.bench import Bench
 from linkreview.review.candidates import Groups
 from linkreview.review.partners import likely_partner, probability_of
 from linkreview.review.search import highest
+from linkreview.review.session import Review
 
 # A larger group is an institution or a filler value, and is not shown as a household.
 LARGEST_HOUSEHOLD = 20
@@ -58,29 +58,29 @@ class Line(NamedTuple):
     ticked: bool = False
 
 
-def household_lines(bench: Bench, households: Sequence[Households], pair: Subject, blind: bool) -> list[Line]:
+def household_lines(review: Review, households: Sequence[Households], pair: Subject, blind: bool) -> list[Line]:
     """The two records' households side by side; empty if both live alone. An auditor sees only who is in them."""
     members = [homes.members(row).tolist() for homes, row in zip(households, pair, strict=True)]
     if max(map(len, members)) < 2:
         return []
     if blind:
-        return _lined_up(bench, crossed_members(households, pair), members, pair)
-    ledger = bench.ledger
+        return _lined_up(review, crossed_members(households, pair), members, pair)
+    journal = review.journal
     crossed = crossed_members(households, pair)
-    weights, probability = bench.weights(*crossed.T), probability_of(bench, crossed)
-    partners = [{row: likely_partner(bench, side, row) for row in rows} for side, rows in enumerate(members)]
+    weights, probability = review.weights(*crossed.T), probability_of(review, crossed)
+    partners = [{row: likely_partner(review, side, row) for row in rows} for side, rows in enumerate(members)]
     others_likely = (probability > 0.5) & (crossed != pair).any(axis=1)
-    waiting = bench.awaits(crossed) if others_likely.any() else others_likely
+    waiting = review.awaits(crossed) if others_likely.any() else others_likely
     lines, used = [], set()
     ranked = sorted(range(len(crossed)), key=lambda i: (tuple(crossed[i]) != pair, -probability[i], -weights[i]))
     for i in ranked:
         a, b = subject = (int(crossed[i, 0]), int(crossed[i, 1]))
-        state, chance = ledger.state(subject), float(probability[i])
-        free = not ledger.is_settled(subject) and state != "reject"
+        state, chance = journal.state(subject), float(probability[i])
+        free = not journal.is_settled(subject) and state != "reject"
         unattached = partners[0][a] in (b, NO_ROW) and partners[1][b] in (a, NO_ROW)
         if (0, a) in used or (1, b) in used:
             continue
-        if ledger.partner_a[a] == b:
+        if journal.partner_a[a] == b:
             lines.append(Line(subject, "accepted" if state == "accept" else "linked beforehand"))
         elif free and subject != pair and chance > 0.5 and not waiting[i]:
             lines.append(Line(subject, "linked", chance))
@@ -94,15 +94,15 @@ def household_lines(bench: Bench, households: Sequence[Households], pair: Subjec
         for row in (row for row in rows if (side, row) not in used):
             partner = partners[side][row]
             # A batch does not know of links to records that it does not hold.
-            unlinked = "no link in this batch" if ledger.batch else "not linked"
+            unlinked = "no link in this batch" if journal.batch else "not linked"
             note = unlinked if partner == NO_ROW else "linked" if partner in members[1 - side] else "linked elsewhere"
             lines.append(Line(record_subject(side, row), note))
     return sorted(lines, key=lambda line: not is_pair(line.subject))
 
 
-def _lined_up(bench: Bench, crossed: Ints, members: list[list[int]], pair: Subject) -> list[Line]:
+def _lined_up(review: Review, crossed: Ints, members: list[list[int]], pair: Subject) -> list[Line]:
     """Members who look alike share a line, by their values alone."""
-    weights = bench.weights(*crossed.T)
+    weights = review.weights(*crossed.T)
     alike = [(a, b) for a, b in crossed[highest(weights, len(weights), np.flatnonzero(weights > 0))].tolist()]
     alone = [record_subject(side, row) for side, rows in enumerate(members) for row in rows]
     lines, used = [], set[Subject]()

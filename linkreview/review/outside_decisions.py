@@ -8,7 +8,7 @@ import numpy as np
 
 from linkreview.core.errors import InputError
 from linkreview.engine.records.id_pairs import read_pairs
-from linkreview.project.journal.decisions import WORDS, Ruling, Verdict
+from linkreview.project.journal.decisions import WORDS, Decision, Verdict
 from linkreview.project.journal.reviewers import checked_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
@@ -48,52 +48,52 @@ def import_decisions(
     texts = [
         columns[name].cells() if name in columns else [""] * len(found.rows) for name in ("decision", "reason", "note")
     ]
-    rulings = []
+    decisions = []
     for number, (row_a, row_b), word, reason, note in zip(found.numbers, found.rows.tolist(), *texts, strict=True):
         if word.casefold() in VERDICTS:
-            rulings.append(Ruling(row_a, row_b, VERDICTS[word.casefold()], None, reason, note))
+            decisions.append(Decision(row_a, row_b, VERDICTS[word.casefold()], None, reason, note))
         elif word:
             raise InputError(
                 f"{path.name}, row {number} (counting from the first pair), column 'decision': '{word[:40]}' is not a "
                 f"decision. Write accept, reject or unsure. {_NOTHING}"
             )
     warnings = list(found.warnings)
-    if blank := len(found.rows) - len(rulings):
+    if blank := len(found.rows) - len(decisions):
         warnings.append(f"{path.name}: {blank:,} rows have no decision, and were left out.")
-    done = decide(linkage, rulings, reviewer, overrule, path.name)
+    done = decide(linkage, decisions, reviewer, overrule, path.name)
     return Imported(done.saved, done.already_there, done.overturned, tuple(warnings))
 
 
-def decide(linkage: Linkage, rulings: Sequence[Ruling], reviewer: str, overrule: bool, source: str) -> Imported:
+def decide(linkage: Linkage, decisions: Sequence[Decision], reviewer: str, overrule: bool, source: str) -> Imported:
     """A new word on a pair replaces the old. Overturning a decision on anything else needs `overrule`."""
-    ledger, reviewer = linkage.ledger, checked_name(reviewer)
-    assert ledger is not None
+    journal, reviewer = linkage.journal, checked_name(reviewer)
+    assert journal is not None
     try:
-        ledger.draft(rulings, reviewer)  # a repeat of an earlier decision can still contradict another row
+        journal.draft(decisions, reviewer)  # a repeat of an earlier decision can still contradict another row
     except InputError as error:
         raise InputError(f"{source}: {error} {_NOTHING}") from None
-    named = {ruling.subject: ruling for ruling in rulings}
-    fresh = [ruling for ruling in named.values() if ledger.state(ruling.subject) != ruling.verdict]
-    conflicts = ledger.conflicts(fresh)
+    named = {decision.subject: decision for decision in decisions}
+    fresh = [decision for decision in named.values() if journal.state(decision.subject) != decision.verdict]
+    conflicts = journal.conflicts(fresh)
     unasked = [conflict for conflict in conflicts if conflict.subject not in named]
     if unasked and not overrule:
         first = unasked[0]
         raise InputError(
-            f"{source} accepts {ledger.describe(first.ruling.subject)}, but {ledger.describe(first.subject)} is "
+            f"{source} accepts {journal.describe(first.decision.subject)}, but {journal.describe(first.subject)} is "
             f"already {WORDS[first.verdict]}, and a record has one partner at most ({len(unasked):,} such in all). "
             f"{_NOTHING} Remove that row, reject the earlier pair too, or overrule it (--overrule)."
         )
     if fresh:
-        linkage.record([ledger.draft(_with_probabilities(linkage, fresh), reviewer)])
+        linkage.record([journal.draft(_with_probabilities(linkage, fresh), reviewer)])
     return Imported(len(fresh), len(named) - len(fresh), len({conflict.subject for conflict in conflicts}))
 
 
-def _with_probabilities(linkage: Linkage, rulings: list[Ruling]) -> list[Ruling]:
+def _with_probabilities(linkage: Linkage, decisions: list[Decision]) -> list[Decision]:
     probability = linkage.probability
     if probability is None:
-        return rulings
-    a, b = np.array([ruling.subject for ruling in rulings], np.int32).T.copy()
+        return decisions
+    a, b = np.array([decision.subject for decision in decisions], np.int32).T.copy()
     return [
-        ruling._replace(probability=float(probability[pair]) if pair >= 0 else 0.0)
-        for ruling, pair in zip(rulings, linkage.reviser.find(a, b).tolist(), strict=True)
+        decision._replace(probability=float(probability[pair]) if pair >= 0 else 0.0)
+        for decision, pair in zip(decisions, linkage.reviser.find(a, b).tolist(), strict=True)
     ]

@@ -4,26 +4,26 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.project.journal.decisions import NO_ROW
-from linkreview.review.bench import Bench
+from linkreview.review.session import Review
 
 
-def probability_of(bench: Bench, subjects: Ints) -> Floats:
+def probability_of(review: Review, subjects: Ints) -> Floats:
     """For (n, 2) subjects. A single record, or a pair that is neither a candidate nor linked, has 0."""
-    found = bench.candidates.find(subjects)
+    found = review.candidates.find(subjects)
     a, b = subjects.T
-    probability = ((a != NO_ROW) & (b != NO_ROW) & (bench.ledger.partner_a[a] == b)).astype(float)
-    probability[found >= 0] = bench.probability[found[found >= 0]]
+    probability = ((a != NO_ROW) & (b != NO_ROW) & (review.journal.partner_a[a] == b)).astype(float)
+    probability[found >= 0] = review.probability[found[found >= 0]]
     return probability
 
 
-def likely_partners(bench: Bench, side: int, rows: Ints) -> Ints:
+def likely_partners(review: Review, side: int, rows: Ints) -> Ints:
     """The row that each record is linked to, or more likely than not to be; else NO_ROW."""
-    partners = (bench.ledger.partner_a, bench.ledger.partner_b)[side][rows]
-    pairs, owner = bench.candidates.by_record[side].of_each(rows)
-    likely = bench.probability[pairs] > 0.5
-    partners[owner[likely]] = bench.candidates.rows[1 - side][pairs[likely]]
+    partners = (review.journal.partner_a, review.journal.partner_b)[side][rows]
+    pairs, owner = review.candidates.by_record[side].of_each(rows)
+    likely = review.probability[pairs] > 0.5
+    partners[owner[likely]] = review.candidates.rows[1 - side][pairs[likely]]
     return partners
 
 
-def likely_partner(bench: Bench, side: int, row: int) -> int:
-    return int(likely_partners(bench, side, np.array([row]))[0])
+def likely_partner(review: Review, side: int, row: int) -> int:
+    return int(likely_partners(review, side, np.array([row]))[0])

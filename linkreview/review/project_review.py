@@ -9,7 +9,7 @@ from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.engine.records.prepare import Records
-from linkreview.project.journal.decisions import Action, Ruling, Subject, is_pair
+from linkreview.project.journal.decisions import Action, Decision, Subject, is_pair
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.links import FinishedRun, awaits
 from linkreview.project.state import Stage
@@ -17,27 +17,27 @@ from linkreview.review.audit.accuracy import estimate
 from linkreview.review.audit.project_audits import is_outdated, latest_audit
 from linkreview.review.band import BandCosts
 from linkreview.review.batches.team import handouts, rows_away
-from linkreview.review.bench import Evidence, guides_to
 from linkreview.review.candidates import Candidates
 from linkreview.review.desk import Desk
 from linkreview.review.households import number_homes
 from linkreview.review.lists import View
 from linkreview.review.partners import probability_of
+from linkreview.review.session import Evidence, guides_to
 
 if TYPE_CHECKING:
     from linkreview.project.linkage import Linkage
 
 
-class ProjectBench:
+class ProjectReview:
     """One run of the sampler. Once it is no longer `current`, make another."""
 
     def __init__(self, linkage: "Linkage") -> None:
         linkage.require(Stage.SAMPLE)
-        comparison, fit, blocks, ledger = linkage.comparison, linkage.fit, linkage.blocks, linkage.ledger
+        comparison, fit, blocks, journal = linkage.comparison, linkage.fit, linkage.blocks, linkage.journal
         if comparison is None:
             raise InputError("The comparisons are still being prepared. Try again in a moment.")
-        assert fit and blocks and ledger and linkage.posterior
-        self.linkage, self.ledger = linkage, ledger
+        assert fit and blocks and journal and linkage.posterior
+        self.linkage, self.journal = linkage, journal
         self._made_from = self._sources()
         self._comparison, self._fit = comparison, fit
         self.theta = linkage.posterior.held_theta
@@ -75,7 +75,7 @@ class ProjectBench:
 
     def awaits(self, pairs: Ints) -> Flags:
         found = self.candidates.find(pairs)
-        waiting = np.isin(pair_keys(*pairs.T), pair_keys(*self.linkage.held.T))
+        waiting = np.isin(pair_keys(*pairs.T), pair_keys(*self.linkage.pending_pairs.T))
         waiting[found >= 0] = self.linkage.awaits(found[found >= 0])
         return waiting & ~self.away[pairs[:, 0]]
 
@@ -84,7 +84,7 @@ class ProjectBench:
 
     def why_queued(self, subject: Subject) -> str:
         pair = np.array([subject], np.int32)
-        if not is_pair(subject) or self.ledger.state(subject) or self.ledger.is_settled(subject):
+        if not is_pair(subject) or self.journal.state(subject) or self.journal.is_settled(subject):
             return ""
         if self.away[subject[0]]:
             return "This pair is out with a reviewer, in a batch."
@@ -107,12 +107,12 @@ class ProjectBench:
         return [records for records in (self.linkage.records("a"), self.linkage.records("b")) if records is not None]
 
     def _sources(self) -> tuple[object, ...]:
-        return self.linkage.posterior, self.linkage.blocks, self.linkage.ledger
+        return self.linkage.posterior, self.linkage.blocks, self.linkage.journal
 
 
 def open_desk(linkage: "Linkage", reviewer: str, view: View | None = None) -> Desk:
     """Needs the sampler to have run and the comparisons to be ready (`linkage.need_comparison()`)."""
-    return Desk(ProjectBench(linkage), reviewer, view, latest_audit(linkage))
+    return Desk(ProjectReview(linkage), reviewer, view, latest_audit(linkage))
 
 
 def band_costs(finished: FinishedRun) -> BandCosts:
@@ -120,8 +120,8 @@ def band_costs(finished: FinishedRun) -> BandCosts:
     a, b, probability = fit.a[:count], fit.b[:count], finished.probability
     # What awaits review under the narrowest band does so under any.
     narrowest = finished.settings.review.replace(low=0.5, high=0.5)
-    always = awaits(a, b, probability, finished.alone, narrowest, constraints, finished.holds)
-    not_candidates = len(finished.holds.pairs) - np.isin(pair_keys(a, b), pair_keys(*finished.holds.pairs.T)).sum()
+    always = awaits(a, b, probability, finished.alone, narrowest, constraints, finished.pending)
+    not_candidates = len(finished.pending.pairs) - np.isin(pair_keys(a, b), pair_keys(*finished.pending.pairs.T)).sum()
     queued = np.concatenate([probability[always], np.zeros(not_candidates)])
     return BandCosts(probability[constraints.open(a, b) & ~always], queued, len(constraints.accepted))
 
@@ -129,27 +129,27 @@ def band_costs(finished: FinishedRun) -> BandCosts:
 def send_to_review(linkage: "Linkage", pairs: Ints, reason: str, even_if_decided: bool = False) -> int:
     """Queue these (n, 2) pairs whatever their probability, showing `reason`. Returns how many were not yet held."""
     linkage.require(Stage.SAMPLE)
-    ledger = linkage.ledger
-    assert ledger
+    journal = linkage.journal
+    assert journal
     subjects = dict.fromkeys((a, b) for a, b in np.asarray(pairs).tolist())
-    fresh = (subject for subject in subjects if not ledger.is_held(subject))
-    wanted = [each for each in fresh if even_if_decided or not (ledger.state(each) or ledger.is_settled(each))]
+    fresh = (subject for subject in subjects if not journal.is_pending(subject))
+    wanted = [each for each in fresh if even_if_decided or not (journal.state(each) or journal.is_settled(each))]
     if wanted:
-        rulings = [Ruling(*subject, "reopen", reason=reason) for subject in wanted]
-        linkage.record([ledger.draft(rulings, login_name(), automatic=True)])
+        decisions = [Decision(*subject, "reopen", reason=reason) for subject in wanted]
+        linkage.record([journal.draft(decisions, login_name(), automatic=True)])
     return len(wanted)
 
 
 def outstanding(linkage: "Linkage") -> list[str]:
     """Review work that has been begun and not finished, in sentences. The queue itself is not counted."""
-    ledger = linkage.ledger
-    if ledger is None:
+    journal = linkage.journal
+    if journal is None:
         return []
     found = [f"The batch {each.name} has not come back." for each in handouts(linkage) if each.out]
     waiting = {
-        "Referrals awaiting adjudication": ledger.waiting("refer"),
-        "Disagreements awaiting adjudication": ledger.waiting("disputed"),
-        "Cases marked unsure": ledger.waiting("unsure"),
+        "Referrals awaiting adjudication": journal.waiting("refer"),
+        "Disagreements awaiting adjudication": journal.waiting("disputed"),
+        "Cases marked unsure": journal.waiting("unsure"),
     }
     found += [f"{what}: {len(subjects):,}." for what, subjects in waiting.items() if subjects]
     if audit := latest_audit(linkage):

@@ -72,7 +72,7 @@ def _review(path, pipe, rng):
     outcome = job.run() if rng.random() < 0.3 else None
     os.write(pipe, b"ready\n")
     while True:
-        pair, undo = rng.randrange(linkage.blocks.candidates), linkage.ledger.draft_undo("Ann")
+        pair, undo = rng.randrange(linkage.blocks.candidates), linkage.journal.draft_undo("Ann")
         if undo and rng.random() < 0.3:
             linkage.record([undo])
         else:

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from linkreview.example import Recipe, generate
-from linkreview.project.journal.decisions import Ruling
+from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from tests.benchmarks.processes import LINKREVIEW, measure
 from tests.project.made import sampled, say
@@ -48,8 +48,8 @@ def _make(path, folder, size):
         _timed(f"saving {size:,} x {size:,}", linkage.save_as, path)
         links = linkage.links()
         count = min(DECISIONS, len(links) // 2)
-        rulings = [Ruling(int(a), int(b), "accept") for a, b in zip(links.a[:count], links.b[:count], strict=True)]
-        linkage.record([linkage.ledger.draft([ruling], "Ann") for ruling in rulings])
+        decisions = [Decision(int(a), int(b), "accept") for a, b in zip(links.a[:count], links.b[:count], strict=True)]
+        linkage.record([linkage.journal.draft([decision], "Ann") for decision in decisions])
 
 
 def _decide_one_by_one(linkage):

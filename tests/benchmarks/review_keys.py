@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from linkreview.example import Recipe, generate
-from linkreview.project.journal.decisions import Ruling
+from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.review.lists import ListName, View
 from linkreview.review.project_review import open_desk
@@ -27,12 +27,12 @@ def decide_many(path, wanted):
     with Linkage.open(path) as linkage:
         linkage.need_comparison()
         desk = open_desk(linkage, "earlier")
-        truth, candidates = set(map(tuple, linkage.truth.tolist())), desk.bench.candidates
-        doubtful = candidates.pairs(np.argsort(abs(desk.bench.probability - 0.5), kind="stable"))
-        pairs = (pair for pair in map(tuple, doubtful[: 4 * wanted : 2].tolist()) if not desk.ledger.state(pair))
-        rulings = [Ruling(*pair, "accept" if pair in truth else "reject") for pair in pairs]
-        rulings = [ruling for ruling in rulings if not desk.ledger.conflicts([ruling])][:wanted]
-        linkage.record([desk.ledger.draft([ruling], "earlier") for ruling in rulings])
+        truth, candidates = set(map(tuple, linkage.truth.tolist())), desk.review.candidates
+        doubtful = candidates.pairs(np.argsort(abs(desk.review.probability - 0.5), kind="stable"))
+        pairs = (pair for pair in map(tuple, doubtful[: 4 * wanted : 2].tolist()) if not desk.journal.state(pair))
+        decisions = [Decision(*pair, "accept" if pair in truth else "reject") for pair in pairs]
+        decisions = [decision for decision in decisions if not desk.journal.conflicts([decision])][:wanted]
+        linkage.record([desk.journal.draft([decision], "earlier") for decision in decisions])
 
 
 class Sitting:
@@ -88,9 +88,9 @@ class Sitting:
     def search(self):
         """For the values of sampled records: in the list of every candidate, and in the whole other file."""
         view, desk = self.page.view, self.page.desk
-        table = desk.ledger.records[0].table
+        table = desk.journal.records[0].table
         rows = np.random.default_rng(1).integers(len(table), size=15).tolist()
-        queries = [" ".join(table[field.columns[0][0]][row] for field in desk.bench.fields[:2]) for row in rows]
+        queries = [" ".join(table[field.columns[0][0]][row] for field in desk.review.fields[:2]) for row in rows]
 
         def enter(box, text):
             box.setText(text)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linkreview.project.journal.decisions import Ruling
+from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.review.lists import View
 from linkreview.review.partners import probability_of
@@ -41,9 +41,9 @@ class Scorer:
 
 def fixed_order(desk, scorer, key):
     """As in other tools: the queue is sorted once, and a decision changes only its own pair."""
-    probability, queue = desk.bench.probability.copy(), desk.items.subjects
+    probability, queue = desk.review.probability.copy(), desk.items.subjects
     errors = [scorer.errors(probability)]
-    for pair in desk.bench.candidates.find(queue[np.argsort(key(probability_of(desk.bench, queue)), kind="stable")]):
+    for pair in desk.review.candidates.find(queue[np.argsort(key(probability_of(desk.review, queue)), kind="stable")]):
         probability[pair] = scorer.is_true[pair]
         errors.append(scorer.errors(probability))
     return errors
@@ -51,19 +51,19 @@ def fixed_order(desk, scorer, key):
 
 def live_order(desk, scorer):
     """One key a case, accept or reject; the one key that picks a rival would save more. It is all undone afterwards."""
-    errors = [scorer.errors(desk.bench.probability)]
+    errors = [scorer.errors(desk.review.probability)]
     while desk.subject:
         desk.decide(desk.rule("accept" if desk.subject in scorer.truth else "reject"))
-        errors.append(scorer.errors(desk.bench.probability))
-    ledger, linkage = desk.ledger, desk.bench.linkage
-    withdrawn = [Ruling(*subject, "clear") for subject in ledger.subjects("accept", "reject")]
-    linkage.record([ledger.draft(withdrawn, desk.reviewer)])
+        errors.append(scorer.errors(desk.review.probability))
+    journal, linkage = desk.journal, desk.review.linkage
+    withdrawn = [Decision(*subject, "clear") for subject in journal.subjects("accept", "reject")]
+    linkage.record([journal.draft(withdrawn, desk.reviewer)])
     return errors
 
 
 def curves(linkage):
     desk = open_desk(linkage, "simulated")
-    scorer = Scorer(desk.bench.candidates, linkage.truth)
+    scorer = Scorer(desk.review.candidates, linkage.truth)
     found = {
         "fixed, descending": fixed_order(desk, scorer, lambda p: -p),
         "fixed, nearest to 0.5": fixed_order(desk, scorer, lambda p: abs(p - 0.5)),

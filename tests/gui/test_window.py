@@ -168,8 +168,8 @@ def test_a_batch_opens_in_a_window_of_its_own_and_a_damaged_one_is_refused(open_
     window = open_window(project)
     page = window.show_page("review")
     settle(window)
-    plan = Plan(("Bo",), needed_columns(page.bench), twice=0)
-    (handout,) = team.write_batches(page.bench, plan, tmp_path, Progress())
+    plan = Plan(("Bo",), needed_columns(page.review), twice=0)
+    (handout,) = team.write_batches(page.review, plan, tmp_path, Progress())
 
     (tmp_path / "cut.linkbatch").write_bytes((tmp_path / handout.name).read_bytes()[:3000])
     window.projects.open(tmp_path / "cut.linkbatch")

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkreview.core.settings import Settings
 from linkreview.core.settings.estimation import SamplerSettings
-from linkreview.project.journal.decisions import Ruling
+from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES
 
@@ -26,7 +26,7 @@ def sampled(folder, settings=QUICK, project=None):
 
 
 def say(linkage, a, b, verdict, reviewer="Ann", **details):
-    linkage.record([linkage.ledger.draft([Ruling(int(a), int(b), verdict, **details)], reviewer)])
+    linkage.record([linkage.journal.draft([Decision(int(a), int(b), verdict, **details)], reviewer)])
 
 
 def statuses(linkage):

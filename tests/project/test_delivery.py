@@ -8,16 +8,16 @@ import pytest
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.project.journal.decisions import NO_ROW, Ruling
+from linkreview.project.journal.decisions import NO_ROW, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from linkreview.results.link_totals import Results
 from linkreview.results.releases.sign_off import differences, sign_off
 from linkreview.review.audit.project_audits import draw_audit, latest_audit
 from linkreview.review.batches import team
-from linkreview.review.batches.batch_file import BatchBench
+from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.batches.shares import Plan, needed_columns
-from linkreview.review.project_review import ProjectBench
+from linkreview.review.project_review import ProjectReview
 from tests.project.made import awaiting, read_rows, say, statuses, write_rows
 
 
@@ -60,7 +60,7 @@ def test_a_delivery_is_previewed_before_anything_changes(linkage, rows, tmp_path
         kept, changed = ((a, int(again.records("b").rows_of([rows[b]["id"]])[0])) for a, b in (kept, changed))
         assert statuses(again)[kept] == "accepted"
         assert statuses(again)[changed] == "unreviewed" and changed in awaiting(again)
-        assert again.ledger.standing(changed).earlier.decision.verdict == "accept"
+        assert again.journal.status(changed).earlier.decision.verdict == "accept"
 
 
 def test_a_record_with_no_match_is_checked_against_the_newcomers(linkage, rows):
@@ -70,7 +70,7 @@ def test_a_record_with_no_match_is_checked_against_the_newcomers(linkage, rows):
     say(linkage, other, NO_ROW, "no_match")
     assert deliver(linkage, rows).no_match_reopened == 1
     assert statuses(linkage)[a, b] == "unreviewed" and (a, b) in awaiting(linkage)
-    assert linkage.ledger.state((other, NO_ROW)) == "no_match"
+    assert linkage.journal.state((other, NO_ROW)) == "no_match"
 
 
 @pytest.mark.parametrize("id_columns", [("id",), ()])
@@ -84,7 +84,7 @@ def test_a_new_column_reopens_only_records_that_changed(linkage, rows, id_column
     rows[changed[1]]["occupation"] = "astronaut"
     for extra in ({"remark": "checked"}, {}):
         deliver(linkage, [row | extra for row in rows[::-1]])
-        assert linkage.ledger.subjects("reject") == {(same[0], len(rows) - 1 - same[1])}
+        assert linkage.journal.subjects("reject") == {(same[0], len(rows) - 1 - same[1])}
 
 
 def test_choosing_another_id_keeps_the_decisions(linkage):
@@ -93,7 +93,7 @@ def test_choosing_another_id_keeps_the_decisions(linkage):
     for columns in ((), ("household", "id"), ("id",)):
         linkage.choose(linkage.chosen.replace(a=linkage.chosen.a.replace(id=columns)))
         linkage.adopt(linkage.job(Stage.PREPARE).run())
-        assert linkage.ledger.subjects("reject") == {pair}
+        assert linkage.journal.subjects("reject") == {pair}
 
 
 def test_the_truth_follows_its_records(linkage, rows, example_files, example):
@@ -130,7 +130,7 @@ def test_with_no_id_a_changed_record_is_recognised_and_reopened(linkage, rows, c
     rows[gone[1]] = dict.fromkeys(rows[0], "") | {"first_name": "Someone", "occupation": "else"}
     delivery = deliver(linkage, rows[::-1])
     assert (delivery.decisions_kept, delivery.decisions_reopened, delivery.decisions_dropped) == (0, 1, 1)
-    assert linkage.ledger.standing((changed[0], len(rows) - 1 - changed[1])).earlier.decision.verdict == "reject"
+    assert linkage.journal.status((changed[0], len(rows) - 1 - changed[1])).earlier.decision.verdict == "reject"
 
 
 def test_a_newcomer_is_found_even_where_the_blocking_misses_it(linkage, rows):
@@ -146,16 +146,16 @@ def test_a_newcomer_is_found_even_where_the_blocking_misses_it(linkage, rows):
 def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
     linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=1.0)))
     linkage.need_comparison()
-    bench = ProjectBench(linkage)
+    review = ProjectReview(linkage)
     team.note_handouts(
-        linkage, team.write_batches(bench, Plan(("Bo",), needed_columns(bench), 0), tmp_path, Progress())
+        linkage, team.write_batches(review, Plan(("Bo",), needed_columns(review), 0), tmp_path, Progress())
     )
     (path,) = tmp_path.glob("*.linkbatch")
-    with BatchBench.open(path) as batch:
+    with BatchReview.open(path) as batch:
         pair = batch.awaiting()[0]
-        batch.record([batch.ledger.draft([Ruling(*pair.tolist(), "reject")], "Bo")])
-        ids = [records.ids[row] for records, row in zip(batch.ledger.records, pair, strict=True)]
-    rejected = tuple(int(records.rows_of([id])[0]) for records, id in zip(linkage.ledger.records, ids, strict=True))
+        batch.record([batch.journal.draft([Decision(*pair.tolist(), "reject")], "Bo")])
+        ids = [records.ids[row] for records, row in zip(batch.journal.records, pair, strict=True)]
+    rejected = tuple(int(records.rows_of([id])[0]) for records, id in zip(linkage.journal.records, ids, strict=True))
     linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=0.95)))
     linkage.set_truth(example_files / "truth.csv")
     audit, truth, away = draw_audit(linkage, 20, 5), linkage.truth, team.rows_away(linkage)
@@ -170,4 +170,4 @@ def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
         assert np.array_equal(linkage.truth, truth) and (team.rows_away(linkage) == away).all()
         assert released and differences(Results(linkage), 1).is_released
     team.merge(linkage, [team.read_returned(path)])
-    assert linkage.ledger.subjects("reject") == {rejected}
+    assert linkage.journal.subjects("reject") == {rejected}

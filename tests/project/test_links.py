@@ -80,7 +80,7 @@ def test_deciding_one_of_two_identical_rivals_settles_the_other(linkage):
         assert statuses(tied)[a, 200] == "accepted" and not rivals & awaiting(tied)
         assert rivals <= set(zip(tied.fit.a[tied.changed], tied.fit.b[tied.changed], strict=True))
         assert a not in frozen.links.a
-        tied.record([tied.ledger.draft_undo("Ann")])
+        tied.record([tied.journal.draft_undo("Ann")])
         np.testing.assert_array_equal(tied.probability, frozen.probability)
         assert len(tied.log) == 2
 

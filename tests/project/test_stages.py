@@ -153,7 +153,7 @@ def test_a_column_that_is_dropped_leaves_the_file(linkage, example):
     linkage.choose(chosen.replace(a=chosen.a.replace(columns=rest), b=chosen.b.replace(columns=rest)))
     assert occupation in linkage.path.read_bytes()
     linkage.adopt(linkage.job(Stage.PREPARE).run())
-    assert linkage.ledger.state((0, 0)) == "accept"
+    assert linkage.journal.state((0, 0)) == "accept"
     linkage.close()
     assert occupation not in linkage.path.read_bytes()
 

@@ -238,7 +238,7 @@ def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, e
     links = linkage.links().final()
     say(linkage, links.a[5], links.b[5], "reject")
     say(linkage, links.a[6], links.b[6], "accept")
-    say(linkage, *linkage.held[0], "accept")
+    say(linkage, *linkage.pending_pairs[0], "accept")
     since = draft(Results(linkage))
     assert (since.added, since.removed, since.restated) == (1, 1, 1)
     assert frame(since.changes).iloc[2].tolist()[::2] == [linkage.records("a").ids[links.a[5]], "removed", ""]

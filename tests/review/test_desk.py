@@ -39,9 +39,9 @@ def test_a_list_kept_step_by_step_equals_one_made_afresh(linkage, desk, view):
     if view.name == ListName.UNLINKED_B:
         assert desk.items.done.tolist() == np.isin(desk.items.subjects[:, 1], linkage.links().b).tolist()
     elif view.name == ListName.QUEUE:
-        assert set(listed(desk)) == awaiting(linkage) - desk.ledger.subjects("unsure", "refer")
-        found = desk.bench.candidates.find(desk.items.subjects)
-        removed = desk.bench.candidates.errors_removed(found, linkage.probability)
+        assert set(listed(desk)) == awaiting(linkage) - desk.journal.subjects("unsure", "refer")
+        found = desk.review.candidates.find(desk.items.subjects)
+        removed = desk.review.candidates.errors_removed(found, linkage.probability)
         assert (np.diff(removed if view.most_useful_first else linkage.probability[found]) <= 1e-12).all()
 
 
@@ -65,9 +65,9 @@ def test_picking_a_rival_links_it_settles_the_pair_and_undoes_in_one_step(linkag
     desk.decide(desk.pick(1), "Twin", "rang them")
     assert statuses(linkage)[rival] == "accepted"
     assert not {pair, rival} & set(listed(desk))
-    decision = desk.ledger.standing(rival).entries[0].decision
+    decision = desk.journal.status(rival).entries[0].decision
     assert (decision.reason, decision.note) == ("Twin", "rang them")
-    assert decision.probability == before[desk.bench.candidates.find(np.array([rival]))[0]]
+    assert decision.probability == before[desk.review.candidates.find(np.array([rival]))[0]]
     desk.undo()
     assert desk.subject == pair
     assert (linkage.probability == before).all()
@@ -89,9 +89,9 @@ def test_rejecting_a_rival_keeps_the_case_and_its_numbers(desk):
     desk.decide(desk.rule("reject"))
     if pair in listed(desk):
         assert (desk.subject, [option.subject for option in desk.options]) == (pair, numbered)
-    own, theirs = probability_of(desk.bench, np.array([pair, rival]))
+    own, theirs = probability_of(desk.review, np.array([pair, rival]))
     assert own > before and theirs == 0
-    assert desk.ledger.subjects("reject") == {rival}
+    assert desk.journal.subjects("reject") == {rival}
 
 
 def test_work_goes_on_from_the_reviewers_place_and_comes_round_to_what_was_passed(desk):
@@ -117,7 +117,7 @@ def test_the_unlinked_queue_is_by_household_and_finds_partners_beyond_the_blocks
         if desk.pair in true_pairs():
             found.append(desk.pair)
         desk.decide(desk.pick(0) if desk.pair in true_pairs() else desk.none_of_them())
-    assert (desk.bench.candidates.find(np.array(found)) < 0).sum() >= 3
+    assert (desk.review.candidates.find(np.array(found)) < 0).sum() >= 3
     assert {statuses(linkage)[pair] for pair in found} == {"accepted"}
     assert len(linkage.constraints.closed_b) == 40 - len(found)
     assert desk.items.left == total - 40
@@ -132,11 +132,11 @@ def test_a_household_is_decided_and_undone_as_one(linkage, desk):
             break
     assert len(ticked) > 1
     desk.decide(desk.accept_household())
-    assert desk.ledger.subjects("accept") == set(ticked)
+    assert desk.journal.subjects("accept") == set(ticked)
     desk.undo()
-    assert (desk.subject, desk.ledger.count("accept")) == (pair, 0)
+    assert (desk.subject, desk.journal.count("accept")) == (pair, 0)
     desk.decide(desk.reject_household())
-    assert desk.ledger.subjects("reject") >= set(ticked)
+    assert desk.journal.subjects("reject") >= set(ticked)
     assert len(linkage.log) == 3
 
 
@@ -147,16 +147,16 @@ def test_blanks_and_institutions_are_no_households():
 
 
 def test_a_filtered_list_is_decided_in_bulk_without_its_rivals(linkage, desk):
-    field = next(i for i, field in enumerate(desk.bench.fields) if field.columns[0] == ("postcode",))
-    show(desk, filter=Filter(field=desk.bench.fields[field].name, agreement=Agreement.SAME))
+    field = next(i for i, field in enumerate(desk.review.fields) if field.columns[0] == ("postcode",))
+    show(desk, filter=Filter(field=desk.review.fields[field].name, agreement=Agreement.SAME))
     pairs = listed(desk)
     assert {
         messy().a["postcode"][a].replace(" ", "") == messy().b["postcode"][b].replace(" ", "") for a, b in pairs
     } == {True}
     alone = {(a, b) for a, b in pairs if sum(a == c or b == d for c, d in pairs) == 1}
-    rulings, left_out = desk.bulk("accept")
-    desk.decide(rulings)
-    assert desk.ledger.subjects("accept") == alone
+    decisions, left_out = desk.bulk("accept")
+    desk.decide(decisions)
+    assert desk.journal.subjects("accept") == alone
     assert left_out == len(pairs) - len(alone) > 0
     desk.undo()
     assert set(listed(desk)) == set(pairs)

@@ -12,8 +12,8 @@ from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES
 from linkreview.results.link_totals import Results
-from linkreview.review.bench import FieldGuide
 from linkreview.review.differences import summary
+from linkreview.review.session import FieldGuide
 
 _MADE_BY = ("the model", "a reviewer", "beforehand")
 

@@ -13,13 +13,13 @@ from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.project.journal.decisions import day_of
-from linkreview.project.journal.ledger import as_pairs
+from linkreview.project.journal.replay import as_pairs
 from linkreview.review.audit import project_audits
 from linkreview.review.audit.accuracy import AuditEstimate, Estimate, estimate, sample_size
 from linkreview.review.audit.audit_sample import AuditSample
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
-from linkreview.review.project_review import ProjectBench, send_to_review
+from linkreview.review.project_review import ProjectReview, send_to_review
 
 DRAW_AGAIN = "&Draw a new sample"
 
@@ -61,8 +61,8 @@ class AuditPanel(Panel):
         self.setLayout(row((column(size, (draw, 1)), 2), (self._result, 4)))
         self.target.valueChanged.connect(self._plan)
 
-    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
-        super().show_desk(desk, bench)
+    def show_desk(self, desk: Desk, review: ProjectReview) -> None:
+        super().show_desk(desk, review)
         self._plan()
         audit = desk.audit
         self.review_button.setEnabled(audit is not None)
@@ -86,7 +86,7 @@ class AuditPanel(Panel):
         self._result.title.setText(f"Audit {sample.number}, drawn on {day_of(sample.time)}")
         self.precision.set(*_in_words(found.precision))
         self.recall.set(*_in_words(found.recall))
-        file = self.desk.ledger.records[sample.side].table.name
+        file = self.desk.journal.records[sample.side].table.name
         self.answered.set(
             f"{sum(each.answered for each in found.strata):,} of {len(sample.items):,}", f"records of {file}"
         )

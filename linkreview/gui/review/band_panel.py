@@ -18,7 +18,7 @@ from linkreview.gui.widgets.text import ElidedLabel, Label, duration
 from linkreview.review.band import BandCosts
 from linkreview.review.desk import Desk
 from linkreview.review.pace import ASSUMED_SECONDS, seconds_a_decision
-from linkreview.review.project_review import ProjectBench, band_costs
+from linkreview.review.project_review import ProjectReview, band_costs
 
 _DECIMALS = 3
 
@@ -88,13 +88,13 @@ class BandPanel(Panel):
         self.plot.band.sigRegionChanged.connect(self._dragged)
         self.plot.band.sigRegionChangeFinished.connect(self._choose_band)
 
-    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
-        super().show_desk(desk, bench)
+    def show_desk(self, desk: Desk, review: ProjectReview) -> None:
+        super().show_desk(desk, review)
         band = self.linkage.settings.review
         with QSignalBlocker(self.plot.band):
             self.plot.band.setRegion((band.low, band.high))
         self._dragged()
-        for side, (records, key) in enumerate(zip(desk.ledger.records, bench.household_keys, strict=True)):
+        for side, (records, key) in enumerate(zip(desk.journal.records, review.household_keys, strict=True)):
             self._files[side].setText(f"{'AB'[side]} · {records.table.name}")
             if not self.keys[side].hasFocus() or self.keys[side].ticked != key:
                 self.keys[side].offer(records.table.columns, key)
@@ -119,7 +119,7 @@ class BandPanel(Panel):
         if self._costs is None:
             return
         figures = self._costs.figures(self.low.value(), self.high.value())
-        own = seconds_a_decision(self.desk.ledger.actions, self.desk.reviewer)
+        own = seconds_a_decision(self.desk.journal.actions, self.desk.reviewer)
         seconds = own or ASSUMED_SECONDS
         always = len(self._costs.always_queued)
         self.links.set(f"{figures.links:,}", "automatic or decided")

@@ -12,15 +12,15 @@ from linkreview.gui.review.desk_view import DeskView
 from linkreview.gui.status import StatusBar
 from linkreview.gui.widgets.controls import column, command, holding
 from linkreview.gui.widgets.notice import Notice
-from linkreview.review.batches.batch_file import BatchBench
+from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.desk import Desk
 
 
 class BatchWindow(QMainWindow):
     def __init__(self, path: Path) -> None:
-        bench = BatchBench.open(path)
+        review = BatchReview.open(path)
         super().__init__()
-        self.bench, self.jobs, self.notice = bench, Jobs(self), Notice()
+        self.review, self.jobs, self.notice = review, Jobs(self), Notice()
         self.view = DeskView(self.jobs, self.notice)
         layout = column(self.notice, (self.view, 1))
         layout.setContentsMargins(12, 10, 12, 6)
@@ -28,7 +28,7 @@ class BatchWindow(QMainWindow):
         status = StatusBar(self.jobs)
         self.setStatusBar(status)
         self.view.said.connect(status.say)
-        self.setWindowTitle(f"{path.stem} – reviewed by {bench.batch.reviewer} – linkreview")
+        self.setWindowTitle(f"{path.stem} – reviewed by {review.batch.reviewer} – linkreview")
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
 
         bar = self.menuBar()
@@ -39,15 +39,15 @@ class BatchWindow(QMainWindow):
         keys = command(self, "&Keyboard shortcuts", self.view.commands["help"].trigger, "Ctrl+/")
         bar.addMenu("&Help").addActions([guide, keys])
 
-        self.view.set_desk(Desk(bench, bench.batch.reviewer), bench.batch.band.reasons)
+        self.view.set_desk(Desk(review, review.batch.reviewer), review.batch.band.reasons)
         self.view.setFocus()
-        if bench.read_only:
-            self.notice.warn(bench.read_only)
+        if review.read_only:
+            self.notice.warn(review.read_only)
         else:
             status.say(
-                f"This batch is for {bench.batch.reviewer}. Every decision is saved at once. Press ? for the keys."
+                f"This batch is for {review.batch.reviewer}. Every decision is saved at once. Press ? for the keys."
             )
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.jobs.close()
-        self.bench.close()
+        self.review.close()

@@ -17,10 +17,10 @@ from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import column, holding, named, row, scrolling
 from linkreview.gui.widgets.text import ElidedLabel, Label, count
 from linkreview.project.journal.decisions import NO_ROW, is_pair, side_and_row
-from linkreview.review.bench import Bench
 from linkreview.review.case import Case, Option, pairs_beyond
 from linkreview.review.desk import Desk
 from linkreview.review.differences import shown
+from linkreview.review.session import Review
 
 _HOUSEHOLD_LINES_IN_SIGHT = 6
 
@@ -39,11 +39,11 @@ def sized(usual: QFont, habits: Habits) -> QFont:
     return font
 
 
-def _describe(bench: Bench, option: Option) -> tuple[str, Values]:
+def _describe(review: Review, option: Option) -> tuple[str, Values]:
     side = 1 if option.side is None else option.side
-    records, row = bench.ledger.records[side], option.subject[side]
-    (levels,) = bench.levels(*np.array([option.subject], np.int32).T).tolist()
-    found = {field.columns[side]: field.agreement[level] for field, level in zip(bench.fields, levels, strict=True)}
+    records, row = review.journal.records[side], option.subject[side]
+    (levels,) = review.levels(*np.array([option.subject], np.int32).T).tolist()
+    found = {field.columns[side]: field.agreement[level] for field, level in zip(review.fields, levels, strict=True)}
     values = [(text, agreement) for names, agreement in found.items() if (text := shown(records.table, names, row))]
     return "The pair in question" if option.side is None else f"{'AB'[side]} · {records.ids[row]}", values
 
@@ -88,7 +88,7 @@ class CasePanel(QWidget):
             bar.setValue(bar.value() + pages * bar.pageStep() * 3 // 4)
 
     def show_case(self, desk: Desk, case: Case, habits: Habits) -> None:
-        records = desk.ledger.records
+        records = desk.journal.records
         figures = not (habits.hide_probabilities or desk.blind)
         for view in (self.pair, self.household, self.rivals, self.remarks):
             view.setFont(sized(self.font(), habits))
@@ -104,12 +104,12 @@ class CasePanel(QWidget):
         self.remarks.setText(" ".join(case.remarks))
         self.remarks.setVisible(bool(case.remarks))
         self._show_heading(desk, case, figures)
-        self.rivals.show_options(case.options, case.looking_at, partial(_describe, desk.bench), figures)
+        self.rivals.show_options(case.options, case.looking_at, partial(_describe, desk.review), figures)
         in_sight = self.rivals.area_of(case.looking_at)
         self._rival_area.ensureVisible(0, int(in_sight.center().y()), 0, int(in_sight.height() / 2))
         self.drawing.setVisible(is_pair(case.subject) and len(case.options) > 1)
         if is_pair(case.subject):
-            self.drawing.show_block(case.options, pairs_beyond(desk.bench, case.options), case.looking_at, figures)
+            self.drawing.show_block(case.options, pairs_beyond(desk.review, case.options), case.looking_at, figures)
 
         self._households.setVisible(bool(case.household))
         self.household.show_lines(case.household, case.pair, desk.summary, figures)
@@ -125,7 +125,7 @@ class CasePanel(QWidget):
     def _show_heading(self, desk: Desk, case: Case, figures: bool) -> None:
         option = case.options[case.looking_at] if case.options else None
         self._offer_keys.setVisible(len(case.options) > 1)
-        self.search.setVisible(not is_pair(case.subject) and not desk.ledger.batch)
+        self.search.setVisible(not is_pair(case.subject) and not desk.journal.batch)
         if is_pair(case.subject):
             rivals = len(case.options) - 1
             self.question.setText(
@@ -133,7 +133,7 @@ class CasePanel(QWidget):
             )
             self._offers.title.setText(count(rivals, "rival") if rivals else "No rivals")
         else:
-            other = desk.ledger.records[1 - side_and_row(case.subject)[0]].table.name
+            other = desk.journal.records[1 - side_and_row(case.subject)[0]].table.name
             self.question.setText(
                 f"Is this person in {other}?" + (f"  Candidate {case.looking_at + 1}" if option else "")
             )
@@ -142,7 +142,7 @@ class CasePanel(QWidget):
             self._offers.title.setText("Looking…" if desk.needs_candidates else found if option else "Nothing found")
         text = ""
         if figures and option and case.weighing:
-            known = desk.bench.candidates.find(np.array([case.pair]))[0] >= 0 or option.probability
+            known = desk.review.candidates.find(np.array([case.pair]))[0] >= 0 or option.probability
             chance = f"Probability {as_probability(option.probability or 0)}" if known else "Outside the blocks"
             if option.state in ("accept", "reject"):
                 chance = f"Decided at {as_probability(desk.before_review(case.pair, option.probability or 0))}"

@@ -23,8 +23,8 @@ from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import count
-from linkreview.project.journal.decisions import WORDS, Action, Ruling, Subject, Verdict, is_pair, side_and_row
-from linkreview.project.journal.ledger import Ledger
+from linkreview.project.journal.decisions import WORDS, Action, Decision, Subject, Verdict, is_pair, side_and_row
+from linkreview.project.journal.replay import Journal
 from linkreview.review.case import NUMBERED_OPTIONS
 from linkreview.review.desk import Desk
 from linkreview.review.lists import Listing, ListName, View
@@ -56,7 +56,7 @@ class DeskView(QWidget):
         self._on_show: Subject | None = None
         # All on show that a decision rests on; and a decision that waits, with what was on show when it was made.
         self._seen: object = None
-        self._early: tuple[object, Callable[[Desk], list[Ruling]]] | None = None
+        self._early: tuple[object, Callable[[Desk], list[Decision]]] | None = None
         self.list, self.case = ListPanel(), CasePanel()
         self.commands = {
             name: command(self, KEYS[name].does, act, KEYS[name].keys, KEYS[name].repeats)
@@ -131,10 +131,10 @@ class DeskView(QWidget):
         self._early = None
 
     def undo(self) -> None:
-        self._step("undone", Desk.undo, Ledger.draft_undo)
+        self._step("undone", Desk.undo, Journal.draft_undo)
 
     def redo(self) -> None:
-        self._step("redone", Desk.redo, Ledger.draft_redo)
+        self._step("redone", Desk.redo, Journal.draft_redo)
 
     def draw(self) -> None:
         if (desk := self.desk) is None or self._jobs.held:
@@ -213,7 +213,7 @@ class DeskView(QWidget):
             else:
                 self.said.emit("Another case came up, so your last key decided nothing.")
 
-    def _decide(self, propose: Callable[[Desk], list[Ruling]]) -> None:
+    def _decide(self, propose: Callable[[Desk], list[Decision]]) -> None:
         desk = self._ready_desk()
         if desk is None and self._seen and not self._early and not self._jobs.held:
             self._early = self._seen, propose
@@ -224,36 +224,36 @@ class DeskView(QWidget):
         if desk.subject is None:
             return
         with self._notice.catching():
-            rulings = propose(desk)
-            if conflicts := desk.conflicts(rulings):
-                question = phrases.conflicting(desk.ledger, conflicts)
+            decisions = propose(desk)
+            if conflicts := desk.conflicts(decisions):
+                question = phrases.conflicting(desk.journal, conflicts)
                 if dialogs.ask(self, "Which decision stands?", question, KEEP, REPLACE) != REPLACE:
                     return
-            if not rulings:
+            if not decisions:
                 return
             left = desk.items.left
-            desk.decide(rulings, self.bar.reason.value or "", self.bar.note.text().strip())
+            desk.decide(decisions, self.bar.reason.value or "", self.bar.note.text().strip())
             self.bar.clear()
             self.draw()
-            settled = left - desk.items.left - 1 if len(rulings) <= 2 else 0
+            settled = left - desk.items.left - 1 if len(decisions) <= 2 else 0
             also = f" That settled {count(settled, 'other case')}." if settled > 0 else ""
-            self.said.emit(phrases.decided(desk.ledger, rulings) + also)
+            self.said.emit(phrases.decided(desk.journal, decisions) + also)
 
     def _step(
-        self, verb: str, step: Callable[[Desk], Action | None], draft: Callable[[Ledger, str], Action | None]
+        self, verb: str, step: Callable[[Desk], Action | None], draft: Callable[[Journal, str], Action | None]
     ) -> None:
         if (desk := self._ready_desk()) is None:
             self._early = None
             self.said.emit(_TOO_SOON)
             return
-        due, view = draft(desk.ledger, desk.reviewer), desk.view
+        due, view = draft(desk.journal, desk.reviewer), desk.view
 
         def done(action: Action | None) -> None:
             self.said.emit(phrases.stepped(verb, action))
             if desk.view != view:
                 self.list.show_view(desk)
 
-        if due and (size := len(desk.ledger.subjects_of(due))) > MOST_AT_ONCE:
+        if due and (size := len(desk.journal.subjects_of(due))) > MOST_AT_ONCE:
             self._take_large_step(f"{count(size, 'decision')} are being {verb}", partial(step, desk), done)
             return
         with self._notice.catching():
@@ -266,7 +266,7 @@ class DeskView(QWidget):
         self._stack.setCurrentWidget(self.done)
         self._jobs.run(title, lambda _: work(), done, notice=self._notice, ended=self.draw, alone=True)
 
-    def _code(self, verdict: Verdict, desk: Desk) -> list[Ruling]:
+    def _code(self, verdict: Verdict, desk: Desk) -> list[Decision]:
         assert desk.subject
         if not is_pair(desk.subject):
             return desk.code(verdict, side_and_row(desk.subject)[0])
@@ -274,7 +274,7 @@ class DeskView(QWidget):
         answer = dialogs.ask(self, "Code a record", f"Which record is to be coded as {WORDS[verdict]}?", *choices)
         return desk.code(verdict, choices.index(answer)) if answer else []
 
-    def _ask_about_bulk(self, desk: Desk) -> list[Ruling]:
+    def _ask_about_bulk(self, desk: Desk) -> list[Decision]:
         if not is_pair(desk.items[0] if len(desk.items) else (-1, -1)):
             self.said.emit("Only a list of pairs can be decided at once.")
             return []
@@ -287,18 +287,18 @@ class DeskView(QWidget):
             return []
         reason, note = self.bar.reason.value or "", self.bar.note.text().strip()
 
-        def work() -> tuple[list[Ruling], int]:
-            rulings, left_out = desk.bulk(BULK[answer])
-            desk.decide(rulings, reason, note)
-            return rulings, left_out
+        def work() -> tuple[list[Decision], int]:
+            decisions, left_out = desk.bulk(BULK[answer])
+            desk.decide(decisions, reason, note)
+            return decisions, left_out
 
         self._take_large_step("Deciding the whole list", work, lambda made: self._decided_in_bulk(desk, *made))
         return []
 
-    def _decided_in_bulk(self, desk: Desk, rulings: list[Ruling], left_out: int) -> None:
+    def _decided_in_bulk(self, desk: Desk, decisions: list[Decision], left_out: int) -> None:
         self.bar.clear()
-        if rulings:
-            self.said.emit(phrases.decided(desk.ledger, rulings))
+        if decisions:
+            self.said.emit(phrases.decided(desk.journal, decisions))
         if left_out:
             why = "are rivals of each other or conflict with earlier decisions, so they need deciding one by one"
             self._notice.inform(f"{left_out:,} of the pairs {why}.")

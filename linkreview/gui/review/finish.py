@@ -10,7 +10,7 @@ from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.text import Label
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
-from linkreview.review.project_review import ProjectBench
+from linkreview.review.project_review import ProjectReview
 
 _OTHER_LISTS = {
     ListName.QUEUE: "Back to the queue",
@@ -39,17 +39,17 @@ class FinishCard(Card):
         self.body.addLayout(column(None, self.heading, self.detail, self.elsewhere, self._ways_on, None))
 
     def show_finished(self, desk: Desk) -> None:
-        ledger = desk.ledger
+        journal = desk.journal
         self.say(*phrases.finished(desk))
-        away = isinstance(desk.bench, ProjectBench) and desk.bench.away.any()
+        away = isinstance(desk.review, ProjectReview) and desk.review.away.any()
         self.elsewhere.setVisible(bool(away) and desk.view.name == ListName.QUEUE)
         worth_opening = {
             ListName.QUEUE: True,
-            ListName.UNSURE: bool(ledger.waiting("unsure")),
-            ListName.ADJUDICATION: not ledger.batch and bool(ledger.waiting("refer", "disputed")),
+            ListName.UNSURE: bool(journal.waiting("unsure")),
+            ListName.ADJUDICATION: not journal.batch and bool(journal.waiting("refer", "disputed")),
         }
         for name, each in self.buttons.items():
-            each.setVisible(name != desk.view.name and worth_opening.get(name, not ledger.batch))
+            each.setVisible(name != desk.view.name and worth_opening.get(name, not journal.batch))
         self._ways_on.setVisible(not desk.view.filter)
 
     def say(self, heading: str, detail: str = "") -> None:

@@ -40,9 +40,9 @@ _ANY, _CONTESTED = ("", Agreement.DIFFERENT, False), ("", Agreement.DIFFERENT, T
 
 def list_titles(desk: Desk) -> dict[ListName, str]:
     titles = {ListName.QUEUE: "To review", ListName.UNSURE: "Unsure"}
-    if desk.ledger.batch:
+    if desk.journal.batch:
         return titles | {ListName.ADJUDICATION: "Referred", ListName.DECIDED: "Decided"}
-    a, b = (records.table.name for records in desk.ledger.records)
+    a, b = (records.table.name for records in desk.journal.records)
     titles |= {
         ListName.ADJUDICATION: "To adjudicate",
         ListName.UNLINKED_A: f"Unlinked in A ({a})",
@@ -103,7 +103,7 @@ class ListPanel(QWidget):
         self.lists.set_value(view.name)
         by_field = {
             (field.name, agreement, False): f"{field.name} {words}"
-            for field in desk.bench.fields
+            for field in desk.review.fields
             for agreement, words in _COMPARES.items()
         }
         self.only.set_options({_ANY: "No filter", _CONTESTED: "With a serious rival"} | by_field)
@@ -157,13 +157,13 @@ class ListPanel(QWidget):
 
     def _show_progress(self, desk: Desk) -> None:
         items, name = desk.items, desk.view.name
-        done = len(items) - items.left if isinstance(items, Checklist) else desk.ledger.count(*DEFINITE)
+        done = len(items) - items.left if isinstance(items, Checklist) else desk.journal.count(*DEFINITE)
         tracked = name not in (ListName.DECIDED, ListName.ALL)
         self.bar.setVisible(tracked)
         self.bar.setValue(round(100 * done / max(done + items.left, 1)))
         done_word = "done" if isinstance(items, Checklist) else "decided"
         self.progress.setText(f"{items.left:,} left · {done:,} {done_word}" if tracked else f"{len(items):,} listed")
-        seconds = seconds_a_decision(desk.ledger.actions, desk.reviewer)
+        seconds = seconds_a_decision(desk.journal.actions, desk.reviewer)
         to_go = f" · {duration(seconds * items.left)} to go" if seconds and tracked and items.left else ""
         self.pace.setText(f"{phrases.pace(seconds)} each{to_go}" if seconds else "Your pace will show here")
 
@@ -192,11 +192,11 @@ class _Rows:
         side, row = side_and_row(subject)
         homes, by_household = desk.households[side].of_row, desk.view.name in UNLINKED_LISTS
         housemate = by_household and place > 0 and homes[row] == homes[self._row(place - 1)[0][side]]
-        return "    " * bool(housemate) + (desk.summary(side, row) or desk.ledger.describe(subject))
+        return "    " * bool(housemate) + (desk.summary(side, row) or desk.journal.describe(subject))
 
     def status(self, place: int) -> str:
         desk, (subject, probability) = self._desk, self._row(place)
-        if desk.view.name not in (ListName.QUEUE, ListName.AUDIT) and (state := desk.ledger.state(subject)):
+        if desk.view.name not in (ListName.QUEUE, ListName.AUDIT) and (state := desk.journal.state(subject)):
             return _SHORT_WORDS[state]
         if is_pair(subject):
             return as_probability(probability) if self._probabilities else ""
@@ -209,6 +209,6 @@ class _Rows:
         stretch, within = divmod(place, _ROWS_AT_ONCE)
         if stretch not in self._stretches:
             subjects = self._items.subjects[place - within : place - within + _ROWS_AT_ONCE]
-            found = zip(subjects.tolist(), probability_of(self._desk.bench, subjects).tolist(), strict=True)
+            found = zip(subjects.tolist(), probability_of(self._desk.review, subjects).tolist(), strict=True)
             self._stretches[stretch] = [((a, b), probability) for (a, b), probability in found]
         return self._stretches[stretch][within]

@@ -25,7 +25,7 @@ from linkreview.project.state import Stage
 from linkreview.review.batches.team import rows_away
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
-from linkreview.review.project_review import ProjectBench, open_desk
+from linkreview.review.project_review import ProjectReview, open_desk
 
 TABS: dict[str, type[Panel] | None] = {
     "Decide": None,
@@ -77,9 +77,9 @@ class ReviewPage(Page):
         self.setFocusProxy(self.view)
 
     @property
-    def bench(self) -> ProjectBench | None:
-        bench = self.desk.bench if self.desk else None
-        return bench if isinstance(bench, ProjectBench) and bench.current else None
+    def review(self) -> ProjectReview | None:
+        review = self.desk.review if self.desk else None
+        return review if isinstance(review, ProjectReview) and review.current else None
 
     def refresh(self) -> None:
         linkage, jobs = self.linkage, self.workspace.jobs
@@ -106,7 +106,7 @@ class ReviewPage(Page):
                 self.cover("The comparisons are not ready.", "Prepare them", self._prepare)
                 if not self._prepared:
                     self._prepare()
-        elif self.desk is None or self.bench is None:
+        elif self.desk is None or self.review is None:
             self._open_desk()
         else:
             self._follow(self.desk)
@@ -185,7 +185,7 @@ class ReviewPage(Page):
             return
         linkage, earlier, reviewer = self.linkage, self.desk, self.reviewer
         view, posterior = earlier.view if earlier else self._first_view, linkage.posterior
-        same_records = earlier is not None and earlier.ledger.records == (linkage.records("a"), linkage.records("b"))
+        same_records = earlier is not None and earlier.journal.records == (linkage.records("a"), linkage.records("b"))
         if not same_records:
             self.cover("Opening the desk…")
             view = View(view.name, view.most_useful_first)
@@ -220,10 +220,10 @@ class ReviewPage(Page):
             elif self._had_focus:
                 self._had_focus.setFocus()
             self._had_focus = None
-            if self._indexed is not desk.ledger.records[0]:
-                self._indexed = desk.ledger.records[0]
+            if self._indexed is not desk.journal.records[0]:
+                self._indexed = desk.journal.records[0]
                 self.run("Indexing", desk.prepare_search, key="review index", quiet=True)
-        if band != self._band or (desk.listing.version != desk.ledger.version and not self.view.listing):
+        if band != self._band or (desk.listing.version != desk.journal.version and not self.view.listing):
             self._band = band
             self.view.bar.offer_reasons(band.reasons)
             self.view.show_view(desk.view)
@@ -252,7 +252,7 @@ class ReviewPage(Page):
             panel.altered.connect(self._lists_altered)
             self._stack.addWidget(panel)
         self._stack.setCurrentWidget(self.panels.get(name, self.view))
-        self._stack.setEnabled(not kind or self.bench is not None)
+        self._stack.setEnabled(not kind or self.review is not None)
         self._show_intro()
         self._show_panel()
 
@@ -264,16 +264,16 @@ class ReviewPage(Page):
 
     def _show_panel(self) -> None:
         panel = self._stack.currentWidget()
-        if isinstance(panel, Panel) and self.desk and (bench := self.bench):
-            panel.show_desk(self.desk, bench)
+        if isinstance(panel, Panel) and self.desk and (review := self.review):
+            panel.show_desk(self.desk, review)
 
     def _open_list(self, name: ListName) -> None:
         self.view.open_list(name)
         self.show_tab("Decide")
 
     def _lists_altered(self) -> None:
-        if self.desk and (bench := self.bench):
-            bench.away = rows_away(self.linkage)
+        if self.desk and (review := self.review):
+            review.away = rows_away(self.linkage)
             self.view.show_view(self.desk.view, from_the_top=True)
             self._show_panel()
 

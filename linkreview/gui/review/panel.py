@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from linkreview.gui.page import Page
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
-from linkreview.review.project_review import ProjectBench
+from linkreview.review.project_review import ProjectReview
 
 
 class Panel(QWidget):
@@ -20,6 +20,6 @@ class Panel(QWidget):
         super().__init__()
         self.page, self.linkage = page, page.linkage
 
-    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
+    def show_desk(self, desk: Desk, review: ProjectReview) -> None:
         """Called whenever the tab comes into sight, and after any change while it is."""
-        self.desk, self.bench = desk, bench
+        self.desk, self.review = desk, review

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from linkreview.gui.widgets.text import count
-from linkreview.project.journal.decisions import WORDS, Action, Ruling
-from linkreview.project.journal.ledger import Conflict, Ledger
+from linkreview.project.journal.decisions import WORDS, Action, Decision
+from linkreview.project.journal.replay import Conflict, Journal
 from linkreview.project.journal.reviewers import is_own_case
 from linkreview.review.case import in_words
 from linkreview.review.desk import Desk
@@ -13,9 +13,9 @@ from linkreview.review.lists import ListName
 _CONFLICTS_LISTED = 6
 
 
-def decided(ledger: Ledger, rulings: Sequence[Ruling]) -> str:
-    main = [ruling for ruling in rulings if ruling.verdict == "accept"] or rulings
-    what = ledger.describe(main[0].subject) if len(main) == 1 else count(len(main), "pair")
+def decided(journal: Journal, decisions: Sequence[Decision]) -> str:
+    main = [decision for decision in decisions if decision.verdict == "accept"] or decisions
+    what = journal.describe(main[0].subject) if len(main) == 1 else count(len(main), "pair")
     return f"{WORDS[main[0].verdict].capitalize()}: {what}."
 
 
@@ -30,28 +30,28 @@ def stepped(verb: str, action: Action | None) -> str:
     return f"{verb.capitalize()}: {count(len(action.decisions), 'decision')} ({said})."
 
 
-def conflicting(ledger: Ledger, conflicts: Sequence[Conflict]) -> str:
+def conflicting(journal: Journal, conflicts: Sequence[Conflict]) -> str:
     lines = []
     for subject, verdict, entry in dict.fromkeys(conflict[1:] for conflict in conflicts):
         what = in_words(entry) if entry else WORDS[verdict]
-        lines.append(f"The {ledger.describe(subject)} was {what}.")
+        lines.append(f"The {journal.describe(subject)} was {what}.")
     more = [f"… and {len(lines) - _CONFLICTS_LISTED:,} more."] if len(lines) > _CONFLICTS_LISTED else []
     return "\n".join(["This conflicts with an earlier decision.", "", *lines[:_CONFLICTS_LISTED], *more])
 
 
 def finished(desk: Desk) -> tuple[str, str]:
     """A heading, and what is still to do."""
-    ledger, name = desk.ledger, desk.view.name
+    journal, name = desk.journal, desk.view.name
     if desk.view.filter:
         return "Nothing more matches", "Clear the search and the filter to see the rest of this list."
-    unsure, referred = ledger.waiting("unsure"), ledger.waiting("refer", "disputed")
-    own = sum(is_own_case(ledger, subject, desk.reviewer) for subject in referred)
+    unsure, referred = journal.waiting("unsure"), journal.waiting("refer", "disputed")
+    own = sum(is_own_case(journal, subject, desk.reviewer) for subject in referred)
     left = [f"{len(unsure):,} marked unsure."] if unsure else []
     if referred:
-        left.append(f"{len(referred):,} {'referred' if ledger.batch else 'to adjudicate'}.")
+        left.append(f"{len(referred):,} {'referred' if journal.batch else 'to adjudicate'}.")
     if own:
         left.append(f"You had a say in {own:,} of those, so someone else must settle them.")
-    if ledger.batch:
+    if journal.batch:
         heading = "This batch is done" if name == ListName.QUEUE else "Nothing is left in this list"
         return heading, " ".join(
             [*left, "Everything is saved. When you have finished, close this window and send the file back."]
@@ -59,6 +59,6 @@ def finished(desk: Desk) -> tuple[str, str]:
     if name == ListName.AUDIT:
         return "Your part of the audit is done", "The Audit tab has the precision and the recall."
     heading = "The queue is done" if name == ListName.QUEUE else "Nothing is left in this list"
-    if not ledger.actions and name == ListName.QUEUE:
+    if not journal.actions and name == ListName.QUEUE:
         return "Nothing here needs a decision", "To look at more pairs, widen the review band on the Band tab."
     return heading, " ".join([*left, "Everything is saved, and undo still works."])

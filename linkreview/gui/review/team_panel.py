@@ -20,7 +20,7 @@ from linkreview.review.batches.batch import BATCH_SUFFIX, Handout
 from linkreview.review.batches.shares import Plan, checked_reviewers, needed_columns
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
-from linkreview.review.project_review import ProjectBench
+from linkreview.review.project_review import ProjectReview
 
 
 class TeamPanel(Panel):
@@ -60,23 +60,25 @@ class TeamPanel(Panel):
         self.setLayout(row((out, 2), (column((back, 1), (alike, 1)), 3)))
         self.batches.row_chosen.connect(lambda place: self.take_back_button.setEnabled(self._handouts[place].out))
 
-    def show_desk(self, desk: Desk, bench: ProjectBench) -> None:
-        super().show_desk(desk, bench)
-        ledger = desk.ledger
-        if self._columns_of is not ledger.records[0]:
-            self._columns_of = ledger.records[0]
-            for side, needed in enumerate(needed_columns(bench)):
-                self._files[side].setText(f"{'AB'[side]} · {ledger.records[side].table.name}")
-                self.columns[side].offer(ledger.records[side].table.columns, needed)
+    def show_desk(self, desk: Desk, review: ProjectReview) -> None:
+        super().show_desk(desk, review)
+        journal = desk.journal
+        if self._columns_of is not journal.records[0]:
+            self._columns_of = journal.records[0]
+            for side, needed in enumerate(needed_columns(review)):
+                self._files[side].setText(f"{'AB'[side]} · {journal.records[side].table.name}")
+                self.columns[side].offer(journal.records[side].table.columns, needed)
         self._handouts = team.handouts(self.linkage)
         headers = ("File", "Reviewer", "Handed out", "State", "Pairs")
         self.batches.show_list(headers, [_about(handout) for handout in self._handouts], right=(4,))
         self.take_back_button.setEnabled(False)
         self.merge_button.setEnabled(bool(self._handouts))
-        waiting = len(ledger.waiting("refer", "disputed"))
+        waiting = len(journal.waiting("refer", "disputed"))
         self.waiting.set(f"{waiting:,}", "disagreements and referrals")
         self.adjudicate_button.setEnabled(waiting > 0)
-        self.page.run("Measuring agreement", lambda _: agreement(ledger), self._show_agreement, key="kappa", quiet=True)
+        self.page.run(
+            "Measuring agreement", lambda _: agreement(journal), self._show_agreement, key="kappa", quiet=True
+        )
 
     def _show_agreement(self, overall: Agreement) -> None:
         self.agreed.set(_share(overall), f"of {count(overall.compared, 'pair')}")
@@ -90,13 +92,13 @@ class TeamPanel(Panel):
         names = tuple(name for name in self.reviewers.text().split(",") if name.strip())
         columns = self.columns[0].ticked, self.columns[1].ticked
         twice = self.twice.value() / 100 if len(names) > 1 else 0
-        plan, bench = Plan(names, columns, twice, self.most.value() or None, self.households.isChecked()), self.bench
+        plan, review = Plan(names, columns, twice, self.most.value() or None, self.households.isChecked()), self.review
         with self.page.notice.catching():
             checked_reviewers(plan)
             if folder := dialogs.ask_folder(self, "Choose a folder for the batch files"):
                 self.page.run(
                     "Writing the batches",
-                    lambda progress: team.write_batches(bench, plan, folder, progress),
+                    lambda progress: team.write_batches(review, plan, folder, progress),
                     lambda made: self._handed_out(made, folder),
                     urgent=True,
                 )

@@ -20,7 +20,7 @@ RECORD_CODES: tuple[Verdict, ...] = (*CLOSING_CODES, "too_little")
 CLAIMS: tuple[Verdict, ...] = ("accept", *CLOSING_CODES)
 DEFINITE: tuple[Verdict, ...] = ("accept", "reject", *RECORD_CODES)
 # These wait for a person, whatever the model thinks.
-HELD: tuple[State, ...] = ("unsure", "refer", "disputed", "reopen")
+PENDING: tuple[State, ...] = ("unsure", "refer", "disputed", "reopen")
 
 WORDS: dict[State, str] = {
     "accept": "accepted",
@@ -59,7 +59,7 @@ def records_of(subject: Subject) -> list[Subject]:
     return [(a, NO_ROW), (NO_ROW, b)] if is_pair(subject) else [subject]
 
 
-class Ruling(NamedTuple):
+class Decision(NamedTuple):
     """A decision in row numbers, as callers make it. `probability` is what the model said at that moment."""
 
     a: int
@@ -74,8 +74,8 @@ class Ruling(NamedTuple):
         return self.a, self.b
 
 
-class Decision(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """A ruling as stored: by the records' keys, which outlive sorting, with fingerprints of what the reviewer saw.
+class LoggedDecision(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A decision as stored: by the records' keys, which outlive sorting, with fingerprints of what the reviewer saw.
 
     A `final` decision is an adjudication: it stands whatever a batch says, before or afterwards.
     """
@@ -103,7 +103,7 @@ class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     kind: Literal["decide", "undo", "redo"]
     reviewer: str
     time: str
-    decisions: tuple[Decision, ...] = ()
+    decisions: tuple[LoggedDecision, ...] = ()
     target: str = ""
     batch: str = ""
     audit: int = 0

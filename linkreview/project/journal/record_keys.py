@@ -8,7 +8,7 @@ import numpy as np
 from linkreview.core.arrays import Ints, Texts
 from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.table import Table
-from linkreview.project.journal.decisions import NO_ROW, Decision, Ruling, Subject
+from linkreview.project.journal.decisions import NO_ROW, Decision, LoggedDecision, Subject
 
 
 class Keyed(Protocol):
@@ -25,16 +25,20 @@ class Keyed(Protocol):
     def rows_of_keys(self, keys: Any) -> Ints: ...
 
 
-def stored(rulings: Sequence[Ruling], final: Sequence[bool], records_a: Keyed, records_b: Keyed) -> list[Decision]:
-    marks_a = _marks(records_a, [ruling.a for ruling in rulings])
-    marks_b = _marks(records_b, [ruling.b for ruling in rulings])
+def stored(
+    decisions: Sequence[Decision], final: Sequence[bool], records_a: Keyed, records_b: Keyed
+) -> list[LoggedDecision]:
+    marks_a = _marks(records_a, [decision.a for decision in decisions])
+    marks_b = _marks(records_b, [decision.b for decision in decisions])
     return [
-        Decision(ruling.verdict, key_a, key_b, print_a, print_b, _plain(ruling.probability), *ruling[4:], is_final)
-        for ruling, is_final, (key_a, print_a), (key_b, print_b) in zip(rulings, final, marks_a, marks_b, strict=True)
+        LoggedDecision(each.verdict, key_a, key_b, print_a, print_b, _plain(each.probability), *each[4:], is_final)
+        for each, is_final, (key_a, print_a), (key_b, print_b) in zip(decisions, final, marks_a, marks_b, strict=True)
     ]
 
 
-def locate(decisions: Sequence[Decision], records_a: Keyed, records_b: Keyed) -> list[tuple[Subject | None, bool]]:
+def locate(
+    decisions: Sequence[LoggedDecision], records_a: Keyed, records_b: Keyed
+) -> list[tuple[Subject | None, bool]]:
     """For each decision its rows (None if a record has gone), and whether a record's values have changed since."""
     found_a = _find(records_a, [(decision.key_a, decision.print_a) for decision in decisions])
     found_b = _find(records_b, [(decision.key_b, decision.print_b) for decision in decisions])

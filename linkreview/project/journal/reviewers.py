@@ -4,7 +4,7 @@ import getpass
 
 from linkreview.core.errors import InputError
 from linkreview.project.journal.decisions import Subject
-from linkreview.project.journal.ledger import Ledger
+from linkreview.project.journal.replay import Journal
 
 LONGEST_NAME = 60
 
@@ -28,13 +28,13 @@ def same_person(one: str, other: str) -> bool:
     return one.casefold() == other.casefold()
 
 
-def is_team(ledger: Ledger) -> bool:
-    return not ledger.batch and len({name.casefold() for name in ledger.reviewers}) > 1
+def is_team(journal: Journal) -> bool:
+    return not journal.batch and len({name.casefold() for name in journal.reviewers}) > 1
 
 
-def is_own_case(ledger: Ledger, subject: Subject, reviewer: str) -> bool:
+def is_own_case(journal: Journal, subject: Subject, reviewer: str) -> bool:
     """Whether this is a referral or a dispute that, in a team, the reviewer is a party to and so may not settle."""
-    if ledger.state(subject) not in ("refer", "disputed") or not is_team(ledger):
+    if journal.state(subject) not in ("refer", "disputed") or not is_team(journal):
         return False
-    standings = filter(None, map(ledger.standing, [subject, *ledger.claims_on(subject)]))
-    return any(same_person(entry.action.reviewer, reviewer) for each in standings for entry in each.entries)
+    statuses = filter(None, map(journal.status, [subject, *journal.claims_on(subject)]))
+    return any(same_person(entry.action.reviewer, reviewer) for each in statuses for entry in each.entries)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from linkreview.project.journal.decisions import Action, Decision, State
+from linkreview.project.journal.decisions import Action, LoggedDecision, State
 
 _RESETS = ("clear", "reopen")
 
@@ -12,7 +12,7 @@ class Entry(NamedTuple):
     """One decision in its action. It is `outdated` if a record's values have changed since."""
 
     action: Action
-    decision: Decision
+    decision: LoggedDecision
     outdated: bool = False
 
 

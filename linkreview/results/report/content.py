@@ -11,7 +11,7 @@ from linkreview.core.settings.design import Side
 from linkreview.engine import blocks
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.evaluate.scores import score_links
-from linkreview.project.journal.decisions import HELD, RECORD_CODES, WORDS, State
+from linkreview.project.journal.decisions import PENDING, RECORD_CODES, WORDS, State
 from linkreview.project.links import STATUSES
 from linkreview.project.state import SIDES
 from linkreview.results.bounds.safeguards import MODEL_ASSUMES, Bounds
@@ -28,7 +28,7 @@ from linkreview.review.batches.agreement import agreement
 
 _STATUS_WORDS = ("Automatic", "Accepted by a reviewer", "Made beforehand")
 _AGREEMENTS = (Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT, Agreement.MISSING)
-_STATES: tuple[State, ...] = ("accept", "reject", *HELD, *RECORD_CODES)
+_STATES: tuple[State, ...] = ("accept", "reject", *PENDING, *RECORD_CODES)
 
 
 def report_html(
@@ -130,11 +130,11 @@ def _counts(results: Results) -> tuple[Sheet, ...]:
 
 
 def _review(results: Results) -> tuple[Sheet, ...]:
-    ledger = results.ledger
-    counts = Counter({WORDS[state].capitalize(): len(ledger.subjects(state)) for state in _STATES})
+    journal = results.journal
+    counts = Counter({WORDS[state].capitalize(): len(journal.subjects(state)) for state in _STATES})
     rows = [(words, whole(number)) for words, number in (+counts).items()]
-    notes = [f"Reviewers: {len(ledger.reviewers):,}." if ledger.reviewers else "Nothing has been reviewed."]
-    if (twice := agreement(ledger)).compared:
+    notes = [f"Reviewers: {len(journal.reviewers):,}." if journal.reviewers else "Nothing has been reviewed."]
+    if (twice := agreement(journal)).compared:
         kappa = "" if twice.kappa is None else f" (Cohen's κ {twice.kappa:.2f})"
         notes.append(f"Of {twice.compared:,} pairs reviewed twice, reviewers agreed on {twice.agreed:,}{kappa}.")
     sheets = [Sheet("Decisions in force", ("Decision", "Pairs or records"), tuple(rows), tuple(notes))]

@@ -9,8 +9,8 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, record_subject
-from linkreview.project.journal.ledger import Ledger
 from linkreview.project.journal.record_keys import Keyed
+from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.subject_status import Entry
 from linkreview.review.audit.accuracy import Tally, allocate
 
@@ -49,7 +49,7 @@ def links_mark(files: Sequence[Keyed], links: Ints) -> str:
 
 
 def draw_sample(
-    ledger: Ledger,
+    journal: Journal,
     links: Ints,
     stratum: Ints,
     names: Sequence[str],
@@ -61,8 +61,8 @@ def draw_sample(
     time: str,
 ) -> AuditSample:
     """`links` is (n, 2), and `stratum` indexes `names` for each. The records come from the smaller file."""
-    side = int(len(ledger.records[1]) <= len(ledger.records[0]))
-    own, other = ledger.records[side], ledger.records[1 - side]
+    side = int(len(journal.records[1]) <= len(journal.records[0]))
+    own, other = journal.records[side], journal.records[1 - side]
     partner, stratum_of = np.full(len(own), NO_ROW), np.full(len(own), len(names))
     partner[links[:, side]], stratum_of[links[:, side]] = links[:, 1 - side], stratum
     sizes = np.bincount(stratum_of, minlength=len(names) + 1).tolist()
@@ -71,8 +71,8 @@ def draw_sample(
     drawn = [rng.choice(np.flatnonzero(stratum_of == i), count, replace=False) for i, count in enumerate(counts)]
     rows = rng.permutation(np.concatenate(drawn)).astype(np.int32)
     deciders: dict[int, set[str]] = {}
-    for subject in ledger.subjects(*DEFINITE):
-        deciders.setdefault(subject[side], set()).update(entry.action.reviewer for entry in ledger.history(subject))
+    for subject in journal.subjects(*DEFINITE):
+        deciders.setdefault(subject[side], set()).update(entry.action.reviewer for entry in journal.history(subject))
     partner_keys = iter(other.keys(partner[rows][partner[rows] != NO_ROW]).tolist())
     items = tuple(
         Item(
@@ -83,25 +83,25 @@ def draw_sample(
         )
         for row, key in zip(rows.tolist(), own.keys(rows).tolist(), strict=True)
     )
-    return AuditSample(number, time, side, (*names, UNLINKED), tuple(sizes), items, links_mark(ledger.records, links))
+    return AuditSample(number, time, side, (*names, UNLINKED), tuple(sizes), items, links_mark(journal.records, links))
 
 
 class PlacedSample:
     """A sample in the rows of today's files. `rows` and `partners` have NO_ROW for a record that has gone."""
 
-    def __init__(self, sample: AuditSample, ledger: Ledger) -> None:
-        self.sample, self._ledger = sample, ledger
-        own, other = ledger.records[sample.side], ledger.records[1 - sample.side]
+    def __init__(self, sample: AuditSample, journal: Journal) -> None:
+        self.sample, self._journal = sample, journal
+        own, other = journal.records[sample.side], journal.records[1 - sample.side]
         self.rows = own.rows_of_keys(np.array([item.key for item in sample.items], object))
         self.partners = other.rows_of_keys(np.array([item.partner or "" for item in sample.items], object))
 
     def answer(self, row: int) -> tuple[Subject, Entry] | None:
         """The latest answer for this record."""
-        ledger, record = self._ledger, record_subject(self.sample.side, row)
+        journal, record = self._journal, record_subject(self.sample.side, row)
         given = [
-            (each, entry) for each in ledger.involving([record]) for entry in ledger.history(each, self.sample.number)
+            (each, entry) for each in journal.involving([record]) for entry in journal.history(each, self.sample.number)
         ]
-        return max(given, key=lambda each: ledger.step_of(each[1].action), default=None)
+        return max(given, key=lambda each: journal.step_of(each[1].action), default=None)
 
     def outcomes(self) -> list[str | None]:
         """For each item the field of `Tally` that it counts in, or None while it has no answer."""

@@ -23,8 +23,8 @@ LARGEST_SAMPLE = 100_000
 
 
 def latest_audit(linkage: "Linkage") -> PlacedSample | None:
-    number, ledger = len(linkage.document_names(AUDIT)), linkage.ledger
-    return PlacedSample(linkage.document(f"{AUDIT}{number}", AuditSample), ledger) if number and ledger else None
+    number, journal = len(linkage.document_names(AUDIT)), linkage.journal
+    return PlacedSample(linkage.document(f"{AUDIT}{number}", AuditSample), journal) if number and journal else None
 
 
 def audit_estimate(linkage: "Linkage") -> AuditEstimate | None:
@@ -46,22 +46,22 @@ def audit_job(linkage: "Linkage", links: int, unlinked: int) -> Callable[[], Aud
     """The slow half of `draw_audit`, for any thread."""
     if not 0 < links + unlinked <= LARGEST_SAMPLE or min(links, unlinked) < 0:
         raise InputError(f"An audit draws between 1 and {LARGEST_SAMPLE:,} records.")
-    finished, ledger, number = linkage.finished_run, linkage.ledger, len(linkage.document_names(AUDIT)) + 1
+    finished, journal, number = linkage.finished_run, linkage.journal, len(linkage.document_names(AUDIT)) + 1
 
     def draw() -> AuditSample:
-        assert ledger
+        assert journal
         frozen, seed = finished.links.final(), finished.settings.seed
         pairs = _pairs(frozen)
-        return draw_sample(ledger, pairs, frozen.status, STRATA, links, unlinked, number=number, seed=seed, time=now())
+        return draw_sample(journal, pairs, frozen.status, STRATA, links, unlinked, number=number, seed=seed, time=now())
 
     return draw
 
 
 def keep_audit(linkage: "Linkage", sample: AuditSample) -> PlacedSample:
     linkage.require(Stage.SAMPLE)
-    assert linkage.ledger
+    assert linkage.journal
     linkage.put_document(f"{AUDIT}{sample.number}", sample)
-    return PlacedSample(sample, linkage.ledger)
+    return PlacedSample(sample, linkage.journal)
 
 
 def is_outdated(finished: FinishedRun, audit: PlacedSample) -> bool:

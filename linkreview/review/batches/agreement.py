@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from linkreview.project.journal.decisions import Subject, is_pair, records_of
-from linkreview.project.journal.ledger import Ledger
+from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.subject_status import last_words
 
 _OPINIONS = ("accept", "reject", "unsure")
@@ -21,13 +21,13 @@ class Agreement:
     by_reviewers: tuple[tuple[str, str, "Agreement"], ...] = ()
 
 
-def agreement(ledger: Ledger) -> Agreement:
+def agreement(journal: Journal) -> Agreement:
     """Over the decisions made in batches. Accepting a rival of a pair counts as rejecting that pair."""
     said: dict[Subject, dict[str, str]] = defaultdict(dict)
     linked_by: dict[Subject, set[str]] = defaultdict(set)
-    subjects = {subject for action in ledger.actions if action.batch for subject in ledger.subjects_of(action)}
+    subjects = {subject for action in journal.actions if action.batch for subject in journal.subjects_of(action)}
     for subject in filter(is_pair, subjects):
-        for action, decision, _ in last_words(ledger.history(subject)):
+        for action, decision, _ in last_words(journal.history(subject)):
             if action.batch and decision.verdict in _OPINIONS:
                 said[subject][action.reviewer] = decision.verdict
                 for record in records_of(subject) if decision.verdict == "accept" else ():

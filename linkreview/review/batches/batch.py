@@ -11,7 +11,7 @@ from linkreview.core.arrays import Flags, Floats, Ints, Texts
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.table import Table
-from linkreview.review.bench import Evidence, FieldGuide
+from linkreview.review.session import Evidence, FieldGuide
 
 BATCH_SUFFIX = ".linkbatch"
 

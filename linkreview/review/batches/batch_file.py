@@ -11,11 +11,11 @@ from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.errors import InputError
 from linkreview.engine.posterior import solve
 from linkreview.project.journal.decisions import Action, Subject
-from linkreview.project.journal.ledger import Ledger
+from linkreview.project.journal.replay import Journal
 from linkreview.project.store.project_file import Project
 from linkreview.review.batches.batch import Batch
-from linkreview.review.bench import Evidence
 from linkreview.review.candidates import Candidates, Groups
+from linkreview.review.session import Evidence
 
 _BATCH = "batch"
 
@@ -28,11 +28,11 @@ def write_batch(path: Path, batch: Batch) -> None:
         project.copy_to(path).close()
 
 
-class BatchBench:
+class BatchReview:
     def __init__(self, project: Project, batch: Batch) -> None:
         self._project, self.batch = project, batch
         a, b = batch.records
-        self.ledger = Ledger(a, b, project.log(Action), batch=batch.uid)
+        self.journal = Journal(a, b, project.log(Action), batch=batch.uid)
         self.fields, self.homes = batch.fields, (a.homes, b.homes)
         self.candidates = Candidates(batch.pairs[:, 0], batch.pairs[:, 1], len(a), len(b))
         self.probability = batch.probability.copy()
@@ -40,7 +40,7 @@ class BatchBench:
         self._blocks = Groups(batch.block, int(batch.block.max()) + 1)
         # Such as a pair that is likely only by elimination: the band would not keep it in the queue.
         self._always_queued = batch.queued & ~self._in_band(batch.probability)
-        self._revise(np.flatnonzero(~self.ledger.constraints().open(*batch.pairs.T)))
+        self._revise(np.flatnonzero(~self.journal.constraints().open(*batch.pairs.T)))
 
     @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Self:
@@ -49,9 +49,9 @@ class BatchBench:
             batch = project.document(_BATCH, Batch) if project.kind == "batch" else None
             if batch is None:
                 raise InputError(f"{path} is a project, not a batch. Choose a file that was handed to a reviewer.")
-            bench = cls(project, batch)
+            review = cls(project, batch)
             on_failure.pop_all()
-        return bench
+        return review
 
     @property
     def read_only(self) -> str:
@@ -86,13 +86,13 @@ class BatchBench:
     def awaits(self, pairs: Ints) -> Flags:
         found = self.candidates.find(pairs)
         wanted = self._in_band(self.probability[found]) | self._always_queued[found]
-        return (found >= 0) & self.batch.assigned[found] & wanted & self.ledger.constraints_on(*pairs.T).open(*pairs.T)
+        return (found >= 0) & self.batch.assigned[found] & wanted & self.journal.constraints_on(*pairs.T).open(*pairs.T)
 
     def doubted_with(self, rows_a: Ints, rows_b: Ints) -> Ints:
         return np.empty((0, 2), np.int32)
 
     def why_queued(self, subject: Subject) -> str:
-        if self.ledger.state(subject) or self.ledger.is_settled(subject):
+        if self.journal.state(subject) or self.journal.is_settled(subject):
             return ""
         (found,) = self.candidates.find(np.array([subject], np.int32))
         return (
@@ -101,7 +101,7 @@ class BatchBench:
 
     def record(self, actions: Sequence[Action]) -> Ints:
         self._project.append(actions)
-        change = self.ledger.apply(*actions)
+        change = self.journal.apply(*actions)
         return self._revise(self.candidates.touching(change.rows_a, change.rows_b))
 
     def _in_band(self, probability: Floats) -> Flags:
@@ -113,7 +113,7 @@ class BatchBench:
         for block in blocks.tolist():
             pairs = self._blocks.of(block)
             a, b = batch.pairs[pairs].T
-            constraints = self.ledger.constraints_on(a, b)
+            constraints = self.journal.constraints_on(a, b)
             is_open = constraints.open(a, b)
             self.probability[pairs] = batch.probability[pairs] if is_open.all() else constraints.pinned(a, b)
             if is_open.any() and not is_open.all():

@@ -15,9 +15,9 @@ from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW
 from linkreview.project.journal.reviewers import checked_name
 from linkreview.review.batches.batch import Batch, BatchRecords
-from linkreview.review.bench import Bench, Evidence
 from linkreview.review.households import Households, crossed_members
 from linkreview.review.partners import likely_partners, probability_of
+from linkreview.review.session import Evidence, Review
 
 MOST_REVIEWERS = 200
 # A block with more pairs would swamp one reviewer, so it is cut at unlikely pairs that are not queued.
@@ -58,19 +58,19 @@ def checked_reviewers(plan: Plan) -> list[str]:
     return names
 
 
-def parcel_up(bench: Bench, queue: Ints) -> Parcels:
-    candidates, ledger = bench.candidates, bench.ledger
+def parcel_up(review: Review, queue: Ints) -> Parcels:
+    candidates, journal = review.candidates, review.journal
     in_queue = candidates.find(queue)
-    is_open = ledger.constraints().open(*candidates.rows)
+    is_open = journal.constraints().open(*candidates.rows)
     is_open[in_queue[in_queue >= 0]] = False
     others = np.flatnonzero(is_open)
     pairs = np.concatenate([queue, candidates.pairs(others)])
     queued = np.arange(len(pairs)) < len(queue)
-    block = _blocks(pairs, len(ledger.partner_a))
+    block = _blocks(pairs, len(journal.partner_a))
     kept = queued | (np.bincount(block)[block] <= _LARGEST_WHOLE_BLOCK)
-    kept[~queued] |= bench.probability[others] >= _UNLIKELY
+    kept[~queued] |= review.probability[others] >= _UNLIKELY
     pairs, queued = pairs[kept], queued[kept]
-    block = _blocks(pairs, len(ledger.partner_a))
+    block = _blocks(pairs, len(journal.partner_a))
     wanted = np.isin(block, block[queued])
     return Parcels(pairs[wanted], np.unique(block[wanted], return_inverse=True)[1], queued[wanted])
 
@@ -102,7 +102,7 @@ def _filling(blocks: Ints, work: Ints, wanted: float) -> Ints:
 
 
 def pack(
-    bench: Bench,
+    review: Review,
     homes: Sequence[Households],
     share: Parcels,
     plan: Plan,
@@ -111,33 +111,33 @@ def pack(
     **label: str,
 ) -> Batch:
     """A pair with no rival has odds exp(weight - theta). `label` is the batch's uid, name and reviewer."""
-    share = _with_rivals(bench, share)
+    share = _with_rivals(review, share)
     in_blocks = [np.unique(column) for column in share.pairs.T]
-    in_question = share.pairs[probability_of(bench, share.pairs) >= _NEGLIGIBLE]
+    in_question = share.pairs[probability_of(review, share.pairs) >= _NEGLIGIBLE]
     in_question = np.concatenate([in_question, share.pairs[share.queued]])
     rows = [np.union1d(in_blocks[side], homes[side].with_housemates(in_question[:, side])) for side in (0, 1)]
     housemates_a = np.setdiff1d(rows[0], in_blocks[0])
-    partners = likely_partners(bench, 0, housemates_a)
+    partners = likely_partners(review, 0, housemates_a)
     inside = (partners != NO_ROW) & np.isin(partners, np.setdiff1d(rows[1], in_blocks[1]))
     context = np.column_stack([housemates_a[inside], partners[inside]])
     pairs = np.concatenate([share.pairs, context]).astype(np.int32)
-    probability = probability_of(bench, pairs)
-    own_odds = bench.weights(*share.pairs.T) - theta + np.log(_availability(bench, share))
+    probability = probability_of(review, pairs)
+    own_odds = review.weights(*share.pairs.T) - theta + np.log(_availability(review, share))
     log_odds = np.concatenate([own_odds, _logit(probability[len(share.pairs) :])])
     crossed = np.concatenate([pairs, *(crossed_members(homes, pair) for pair in share.pairs.tolist())])
     weighed = np.unique(crossed[np.isin(crossed[:, 0], rows[0]) & np.isin(crossed[:, 1], rows[1])], axis=0)
     # A field whose columns stay behind would still give away whether they agree.
-    shown = [i for i, f in enumerate(bench.fields) if all(map(set.issuperset, map(set, plan.columns), f.columns))]
-    levels, field_weights, context_weights, weights = bench.evidence(*weighed.T)
+    shown = [i for i, f in enumerate(review.fields) if all(map(set.issuperset, map(set, plan.columns), f.columns))]
+    levels, field_weights, context_weights, weights = review.evidence(*weighed.T)
     assigned = np.arange(len(pairs)) < len(share.pairs)
 
     def renumbered(subjects: Ints) -> Ints:
         return np.column_stack([np.searchsorted(rows[side], subjects[:, side]) for side in (0, 1)]).astype(np.int32)
 
-    a, b = (_some_records(bench, side, rows[side], plan.columns[side], homes[side]) for side in (0, 1))
+    a, b = (_some_records(review, side, rows[side], plan.columns[side], homes[side]) for side in (0, 1))
     return Batch(
         records=(a, b),
-        fields=tuple(bench.fields[i] for i in shown),
+        fields=tuple(review.fields[i] for i in shown),
         band=band,
         pairs=renumbered(pairs),
         block=np.concatenate([share.block, share.block.max() + 1 + np.arange(len(context))]),
@@ -151,36 +151,36 @@ def pack(
     )
 
 
-def needed_columns(bench: Bench) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def needed_columns(review: Review) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """For each file, the columns that are compared: what a batch holds unless the analyst says otherwise."""
-    a, b = (tuple(dict.fromkeys(name for field in bench.fields for name in field.columns[side])) for side in (0, 1))
+    a, b = (tuple(dict.fromkeys(name for field in review.fields for name in field.columns[side])) for side in (0, 1))
     return a, b
 
 
-def _with_rivals(bench: Bench, share: Parcels) -> Parcels:
+def _with_rivals(review: Review, share: Parcels) -> Parcels:
     """Where a block was cut, a reviewer still needs to see the rivals of a queued pair."""
     queued, blocks = share.pairs[share.queued], share.block[share.queued]
-    found = [groups.of_each(queued[:, side]) for side, groups in enumerate(bench.candidates.by_record)]
+    found = [groups.of_each(queued[:, side]) for side, groups in enumerate(review.candidates.by_record)]
     rivals, owners = (np.concatenate(parts) for parts in zip(*found, strict=True))
     rivals, first = np.unique(rivals, return_index=True)
-    cut_off = (bench.probability[rivals] >= _NEGLIGIBLE) & ~np.isin(rivals, bench.candidates.find(share.pairs))
-    cut_off &= bench.ledger.constraints().open(*bench.candidates.pairs(rivals).T)
-    added = bench.candidates.pairs(rivals[cut_off]), blocks[owners[first[cut_off]]], np.zeros(cut_off.sum(), bool)
+    cut_off = (review.probability[rivals] >= _NEGLIGIBLE) & ~np.isin(rivals, review.candidates.find(share.pairs))
+    cut_off &= review.journal.constraints().open(*review.candidates.pairs(rivals).T)
+    added = review.candidates.pairs(rivals[cut_off]), blocks[owners[first[cut_off]]], np.zeros(cut_off.sum(), bool)
     return Parcels._make(np.concatenate(parts) for parts in zip(share, added, strict=True))
 
 
-def _availability(bench: Bench, share: Parcels) -> Floats:
+def _availability(review: Review, share: Parcels) -> Floats:
     """For each pair, the chance that neither record is taken by a pair outside its block, which a batch cannot see."""
-    own, available = probability_of(bench, share.pairs), np.ones(len(share.pairs))
-    for rows, all_rows in zip(share.pairs.T, bench.candidates.rows, strict=True):
-        in_all = np.bincount(all_rows, bench.probability, rows.max() + 1)[rows]
+    own, available = probability_of(review, share.pairs), np.ones(len(share.pairs))
+    for rows, all_rows in zip(share.pairs.T, review.candidates.rows, strict=True):
+        in_all = np.bincount(all_rows, review.probability, rows.max() + 1)[rows]
         record_in_block = np.unique(pair_keys(share.block, rows), return_inverse=True)[1]
         available *= np.clip(1 - in_all + np.bincount(record_in_block, own)[record_in_block], 1e-6, 1)
     return available
 
 
-def _some_records(bench: Bench, side: int, rows: Ints, columns: Sequence[str], homes: Households) -> BatchRecords:
-    records = bench.ledger.records[side]
+def _some_records(review: Review, side: int, rows: Ints, columns: Sequence[str], homes: Households) -> BatchRecords:
+    records = review.journal.records[side]
     table = Table(records.table.name, {name: records.table[name] for name in columns}).take(rows)
     numbers = np.unique(homes.of_row[rows], return_inverse=True)[1]
     return BatchRecords(table, records.ids[rows], records.keys(rows), records.fingerprints[rows], numbers)

@@ -15,16 +15,16 @@ from linkreview.core.progress import Progress
 from linkreview.project.aliases import Alias, renamed
 from linkreview.project.documents import HANDOUTS
 from linkreview.project.journal.decisions import Action, now
-from linkreview.project.journal.ledger import as_pairs
+from linkreview.project.journal.replay import as_pairs
 from linkreview.project.state import SIDES
 from linkreview.review.batches.batch import BATCH_SUFFIX, Handout, Marks
-from linkreview.review.batches.batch_file import BatchBench, write_batch
+from linkreview.review.batches.batch_file import BatchReview, write_batch
 from linkreview.review.batches.shares import Plan, checked_reviewers, deal, pack, parcel_up
 from linkreview.review.households import Households
 
 if TYPE_CHECKING:
     from linkreview.project.linkage import Linkage
-    from linkreview.review.project_review import ProjectBench
+    from linkreview.review.project_review import ProjectReview
 
 
 class Returned(NamedTuple):
@@ -59,18 +59,18 @@ def rows_away(linkage: "Linkage") -> Flags:
     return away
 
 
-def write_batches(bench: "ProjectBench", plan: Plan, folder: Path, progress: Progress) -> list[Handout]:
+def write_batches(review: "ProjectReview", plan: Plan, folder: Path, progress: Progress) -> list[Handout]:
     """A file for each reviewer who gets any work, all or none. Any thread may do this; then call `note_handouts`."""
-    linkage, ledger = bench.linkage, bench.ledger
+    linkage, journal = review.linkage, review.journal
     if linkage.read_only:
         raise InputError(linkage.read_only)
     reviewers, earlier = checked_reviewers(plan), len(handouts(linkage))
-    awaiting = ((a, b) for a, b in bench.awaiting().tolist())
-    queue = as_pairs(pair for pair in awaiting if ledger.state(pair) in (None, "reopen"))
+    awaiting = ((a, b) for a, b in review.awaiting().tolist())
+    queue = as_pairs(pair for pair in awaiting if journal.state(pair) in (None, "reopen"))
     if not len(queue):
         raise InputError("Nothing is in the queue, so there is nothing to hand out. Widen the review band for more.")
-    shares = deal(parcel_up(bench, queue), plan, np.random.default_rng([linkage.settings.seed, earlier]))
-    homes = [Households(own if plan.households else np.arange(len(own))) for own in bench.homes]
+    shares = deal(parcel_up(review, queue), plan, np.random.default_rng([linkage.settings.seed, earlier]))
+    homes = [Households(own if plan.households else np.arange(len(own))) for own in review.homes]
     project = linkage.path.stem if linkage.path else "review"
     made: list[Handout] = []
     written: list[Path] = []
@@ -81,10 +81,10 @@ def write_batches(bench: "ProjectBench", plan: Plan, folder: Path, progress: Pro
                 continue
             name = f"{project}-{earlier + len(made) + 1}-{_for_a_file_name(reviewer)}{BATCH_SUFFIX}"
             label = {"uid": uuid.uuid4().hex, "name": name, "reviewer": reviewer}
-            batch = pack(bench, homes, share, plan, linkage.settings.review, bench.theta, **label)
+            batch = pack(review, homes, share, plan, linkage.settings.review, review.theta, **label)
             write_batch(folder / name, batch)
             written.append(folder / name)
-            keys = ledger.records[0].keys(np.unique(share.pairs[:, 0]))
+            keys = journal.records[0].keys(np.unique(share.pairs[:, 0]))
             sent = tuple(Marks(records.record_keys, records.fingerprints) for records in batch.records)
             made.append(Handout(batch.uid, name, reviewer, now(), int(share.queued.sum()), keys, sent=sent))
     except BaseException:
@@ -105,25 +105,25 @@ def take_back(linkage: "Linkage", uid: str) -> None:
 
 
 def read_returned(path: Path) -> Returned:
-    with BatchBench.open(path, read_only=True) as bench:
-        return Returned(path, bench.batch.uid, bench.ledger.actions)
+    with BatchReview.open(path, read_only=True) as review:
+        return Returned(path, review.batch.uid, review.journal.actions)
 
 
 def merge(linkage: "Linkage", returned: Sequence[Returned]) -> Merged:
     """Add what these batches hold that the project lacks. Merging again, or in another order, changes nothing."""
-    ledger, known = linkage.ledger, handouts(linkage)
-    if ledger is None:
+    journal, known = linkage.journal, handouts(linkage)
+    if journal is None:
         raise InputError("The records are not ready. Run the Files page first, then merge.")
     for batch in returned:
         if batch.uid not in {handout.uid for handout in known}:
             raise InputError(f"{batch.path.name} was not handed out from this project. Merge it into the one that was.")
     aliases = {handout.uid: _aliases(handout) for handout in known}
     actions = (action for batch in returned for action in renamed(batch.actions, aliases[batch.uid]))
-    fresh = {action.uid: action for action in actions if action not in ledger}
+    fresh = {action.uid: action for action in actions if action not in journal}
     linkage.record(list(fresh.values()))
     back = {batch.uid for batch in returned}
     linkage.put_document(HANDOUTS, tuple(replace(h, out=False, merged=True) if h.uid in back else h for h in known))
-    to_adjudicate = len(ledger.waiting("refer", "disputed"))
+    to_adjudicate = len(journal.waiting("refer", "disputed"))
     return Merged(len(fresh), sum(len(action.decisions) for action in fresh.values()), to_adjudicate)
 
 

@@ -8,7 +8,7 @@ from linkreview.core.settings.design import Design, Scope
 from linkreview.engine.records.table import Column, Table
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.gui.results.page import ResultsPage
-from linkreview.project.journal.decisions import Ruling
+from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.results.releases.sign_off import releases
 from linkreview.review.audit.project_audits import draw_audit
@@ -102,8 +102,8 @@ def test_audit_figures_say_when_they_are_of_earlier_links(user, linkage, settle)
     precision = user.page.audited[0]
     assert not precision.isVisible()
     audit, links = draw_audit(linkage, 30, 0), linkage.links().final()
-    agreeing = [Ruling(int(a), int(b), "accept") for a, b in zip(links.a, links.b, strict=True)]
-    linkage.record([linkage.ledger.draft(agreeing, "Zoe", audit=audit.sample.number)])
+    agreeing = [Decision(int(a), int(b), "accept") for a, b in zip(links.a, links.b, strict=True)]
+    linkage.record([linkage.journal.draft(agreeing, "Zoe", audit=audit.sample.number)])
     settle(user.page)
     assert precision.isVisible() and precision.value.text() == "100.0%" and "earlier" not in precision.note.text()
     say(linkage, links.a[0], links.b[0], "reject")

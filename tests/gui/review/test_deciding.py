@@ -43,7 +43,7 @@ def test_each_key_decides_and_is_on_disk_before_the_next_pair_shows(page, linkag
         press(page, key)
     # What a killed process would leave: the file as it is now, never closed.
     with Linkage.open(shutil.copy(linkage.path, tmp_path / "killed.linkreview")) as reopened:
-        assert {pair: reopened.ledger.state(pair) for pair in said} == said
+        assert {pair: reopened.journal.state(pair) for pair in said} == said
     assert len(said) == 7
     assert page.view.case.pair.titles[0].endswith(messy().a["id"][page.desk.subject[0]])
     assert "5 decided" in page.view.list.progress.text()
@@ -82,7 +82,7 @@ def test_accept_on_an_empty_queue_shows_the_finish_screen_and_undo_still_works(
     press(window, *["Ctrl+Z"] * steps)
     assert (page.view.finished, page.desk.subject, set(listed(page.desk))) == (False, first, set(queue))
     press(window, "Ctrl+Y")
-    assert page.linkage.ledger.subjects("reject") == set(queue)
+    assert page.linkage.journal.subjects("reject") == set(queue)
     assert window.minimumSizeHint().width() <= 1366 and window.minimumSizeHint().height() <= 700
 
 
@@ -100,12 +100,12 @@ def test_large_steps_are_taken_on_a_worker_and_the_keys_carry_on(
     )
     answers.append("All &unsure")
     press(window, "B")
-    assert page.linkage.ledger.subjects("unsure") == queue
+    assert page.linkage.journal.subjects("unsure") == queue
     QTest.mouseClick(page.view.done.buttons[ListName.UNSURE], LEFT)
     settle(window)
     assert set(listed(page.desk)) == queue
     press(window, "Ctrl+Z", "R")
-    assert (on_the_window, page.linkage.ledger.count("unsure", "reject")) == ([False, False, True], 1)
+    assert (on_the_window, page.linkage.journal.count("unsure", "reject")) == ([False, False, True], 1)
 
 
 def test_a_key_pressed_while_the_list_is_renewed_counts_only_for_the_case_that_was_seen(page, linkage, settle):
@@ -114,7 +114,7 @@ def test_a_key_pressed_while_the_list_is_renewed_counts_only_for_the_case_that_w
     view.show_view(page.desk.view)
     QTest.keyClicks(view.list.table, "ra")
     settle(page)
-    assert (len(linkage.log), linkage.ledger.state(pair)) == (1, "reject")
+    assert (len(linkage.log), linkage.journal.state(pair)) == (1, "reject")
     assert "did nothing" in said[0]
     view.open_list(ListName.ALL)
     QTest.keyClicks(view.list.table, "r")
@@ -129,7 +129,7 @@ def test_typing_a_note_or_a_search_decides_nothing_and_the_note_goes_with_one_de
     press(page, "Return", "A", "R")
     first, second = (action.decisions[0] for action in linkage.log)
     assert (first.reason, first.note, second.reason, second.note) == ("Typing error", "a run of 1 and 2", "", "")
-    assert linkage.ledger.state(pair) == "accept"
+    assert linkage.journal.state(pair) == "accept"
     wanted = page.desk.items[len(page.desk.items) - 1]
     press(page, "/")
     type_in(messy().b["id"][wanted[1]])
@@ -149,11 +149,11 @@ def test_rivals_are_looked_at_picked_or_all_refused(page, linkage, press):
         messy().b["id"][rival[1]],
     ]
     press(page, "Left", "2")
-    assert (linkage.ledger.state(pair), linkage.ledger.state(rival)) == ("reject", "accept")
+    assert (linkage.journal.state(pair), linkage.journal.state(rival)) == ("reject", "accept")
     page.undo()
     assert page.desk.subject == pair
     QTest.mouseClick(page.view.bar.buttons["none"], LEFT)
-    assert linkage.ledger.subjects("reject") >= {pair, rival}
+    assert linkage.journal.subjects("reject") >= {pair, rival}
 
 
 def test_a_conflict_asks_which_decision_stands(page, linkage, press, answers):
@@ -165,7 +165,7 @@ def test_a_conflict_asks_which_decision_stands(page, linkage, press, answers):
     for answer, linked_now in ((None, pair), (KEEP, pair), (REPLACE, rival)):
         answers.append(answer)
         press(page, "A")
-        assert linkage.ledger.subjects("accept") == {linked_now}
+        assert linkage.journal.subjects("accept") == {linked_now}
 
 
 def test_a_household_with_one_line_unticked(page, linkage, press):
@@ -177,7 +177,7 @@ def test_a_household_with_one_line_unticked(page, linkage, press):
     lines = page.view.case.household.lines
     ticked = [place for place, line in enumerate(lines) if line.ticked]
     press(page, f"Alt+{ticked[-1] + 1}", "H")
-    assert linkage.ledger.subjects("accept") == {lines[place].subject for place in ticked[:-1]} != set()
+    assert linkage.journal.subjects("accept") == {lines[place].subject for place in ticked[:-1]} != set()
 
 
 def test_unlinked_records_are_coded_searched_for_and_linked(page, linkage, press, settle):
@@ -187,7 +187,7 @@ def test_unlinked_records_are_coded_searched_for_and_linked(page, linkage, press
         assert len(page.view.case.rivals.options) == 9
         coded[page.desk.subject] = code
         press(page, key)
-    assert {record: linkage.ledger.state(record) for record in coded} == coded
+    assert {record: linkage.journal.state(record) for record in coded} == coded
     record, far = page.desk.subject, max(set(range(700)) - set(linkage.links().a.tolist()))
     press(page, "S")
     type_in(messy().a["id"][far])
@@ -210,7 +210,7 @@ def test_learning_in_the_background_leaves_the_case_and_its_numbers_alone(page, 
     QTest.keyClicks(page.view.list.table, "a")
     page.refresh()
     settle(page)
-    assert linkage.ledger.state(shown[0]) == "accept"
+    assert linkage.journal.state(shown[0]) == "accept"
 
 
 def test_decisions_outlast_a_reordered_file_and_a_higher_w0(page, linkage, press, settle):
@@ -218,7 +218,7 @@ def test_decisions_outlast_a_reordered_file_and_a_higher_w0(page, linkage, press
     press(page, "R")
     accepted = page.desk.subject
     press(page, "A")
-    weight = page.bench.weights(*np.array([accepted]).T)[0] + 1
+    weight = page.review.weights(*np.array([accepted]).T)[0] + 1
     linkage.set_table("a", messy().a.take(np.arange(700)[::-1]))
     linkage.set_w0(weight + 0.5)
     settle(page)
@@ -228,8 +228,8 @@ def test_decisions_outlast_a_reordered_file_and_a_higher_w0(page, linkage, press
     linkage.run()
     settle(page)
     rejected, accepted = ((699 - a, b) for a, b in (rejected, accepted))
-    assert page.desk.bench.candidates.find(np.array([accepted]))[0] == -1
-    assert (statuses(linkage)[accepted], linkage.ledger.state(rejected)) == ("accepted", "reject")
+    assert page.desk.review.candidates.find(np.array([accepted]))[0] == -1
+    assert (statuses(linkage)[accepted], linkage.journal.state(rejected)) == ("accepted", "reject")
     assert not {rejected, accepted} & set(listed(page.desk))
 
 

@@ -84,7 +84,7 @@ def test_batches_go_out_are_reviewed_come_back_and_are_adjudicated(
     disputed = page.desk.subject
     assert page.view.case.remarks.text().startswith("Disputed:")
     press(page, "A", "Alt+L")
-    assert linkage.ledger.subjects("accept") == {disputed}
+    assert linkage.journal.subjects("accept") == {disputed}
     log = page.panels["Log"].table.model()
     assert log.rowCount() == 7
     assert "adjudication" in [log.index(0, column).data() for column in range(log.columnCount())]
@@ -110,7 +110,7 @@ def test_an_audit_is_sized_drawn_answered_blind_and_estimated(page, linkage, pre
     press(page, "Alt+A")
     assert (audit.answered.value.text(), audit.precision.value.text()) == ("16 of 16", "100.00%")
     assert audit.precision.note.text() == "95% interval 71.50% to 100.00%"
-    assert linkage.ledger.count("accept", "no_match") == 0
+    assert linkage.journal.count("accept", "no_match") == 0
 
 
 def test_decisions_carry_the_name_that_the_reviewer_gives(page, linkage, press, answers, settle, review):

@@ -16,16 +16,16 @@ from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.source import Source
 from linkreview.example import Recipe, generate
 from linkreview.project import jobs
-from linkreview.project.journal.decisions import NO_ROW, RECORD_CODES, WORDS, Ruling
+from linkreview.project.journal.decisions import NO_ROW, RECORD_CODES, WORDS, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.store.schema import current_version
 from linkreview.results.link_totals import Results
 from linkreview.results.releases.sign_off import released_links, releases, sign_off
 from linkreview.review.audit.project_audits import draw_audit, latest_audit
 from linkreview.review.batches import team
-from linkreview.review.batches.batch_file import BatchBench
+from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.batches.shares import Plan
-from linkreview.review.project_review import ProjectBench
+from linkreview.review.project_review import ProjectReview
 from tests.project.made import QUICK, read_rows, say, statuses, write_pairs, write_rows
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -40,7 +40,7 @@ def contents(linkage):
 
     return {
         "actions": [f"{action.time} {action.reviewer} {action.kind}" for action in linkage.log],
-        "states": {state: sorted(map(named, linkage.ledger.subjects(state))) for state in WORDS},
+        "states": {state: sorted(map(named, linkage.journal.subjects(state))) for state in WORDS},
         "links": {named(pair): str(status) for pair, status in statuses(linkage).items()},
         "true pairs": len(linkage.truth),
         "batches": [handout.reviewer for handout in team.handouts(linkage)],
@@ -71,7 +71,7 @@ def make():
         withdrawn, changed = sure.pop(), sure.pop()
         for pair, verdict in ((withdrawn, "reject"), (withdrawn, "clear"), (changed, "accept"), (sure.pop(), "reject")):
             say(linkage, *pair, verdict)
-        for step in (linkage.ledger.draft_undo, linkage.ledger.draft_redo, linkage.ledger.draft_undo):
+        for step in (linkage.journal.draft_undo, linkage.journal.draft_redo, linkage.journal.draft_undo):
             linkage.record([step("Ann")])
 
         rows = [row | {"remark": ""} for row in read_rows(b)]
@@ -88,11 +88,11 @@ def _disagree_in_batches(linkage):
     linkage.need_comparison()
     linkage.choose(linkage.chosen.replace(review=ReviewSettings(0.05, 1.0)))
     plan = Plan(("Bo", "Cy"), (("last_name",), ("last_name",)), twice=1.0, most_pairs=2)
-    handouts = team.write_batches(ProjectBench(linkage), plan, Path(), Progress())
+    handouts = team.write_batches(ProjectReview(linkage), plan, Path(), Progress())
     team.note_handouts(linkage, handouts)
     for handout, verdict in zip(handouts, ("accept", "reject"), strict=True):
-        with BatchBench.open(Path(handout.name)) as bench:
-            bench.record([bench.ledger.draft([Ruling(*bench.awaiting()[0].tolist(), verdict)], handout.reviewer)])
+        with BatchReview.open(Path(handout.name)) as review:
+            review.record([review.journal.draft([Decision(*review.awaiting()[0].tolist(), verdict)], handout.reviewer)])
     team.merge(linkage, [team.read_returned(Path(handout.name)) for handout in handouts])
     linkage.choose(linkage.chosen.replace(review=ReviewSettings()))
 

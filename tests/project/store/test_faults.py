@@ -87,7 +87,7 @@ def test_a_decision_that_cannot_be_saved_has_not_happened(path):
         linkage._project._connection.execute("PRAGMA max_page_count = 99999")
         say(linkage, 1, 1, "accept")
     with Linkage.open(path) as linkage:
-        assert linkage.ledger.subjects("accept") == {(0, 0), (1, 1)}
+        assert linkage.journal.subjects("accept") == {(0, 0), (1, 1)}
 
 
 @posix

@@ -19,7 +19,7 @@ def test_a_project_of_every_format_opens_with_all_its_work(version, tmp_path):
     with Linkage.open(shutil.copyfile(fixture, tmp_path / fixture.name)) as linkage:
         assert contents(linkage) == expected
         say(linkage, 0, 0, "unsure")
-        linkage.record([linkage.ledger.draft_undo("Ann")])
+        linkage.record([linkage.journal.draft_undo("Ann")])
         linkage.run(again=Stage.FIT)
         assert contents(linkage)["states"] == expected["states"]
     assert all(found for state, found in expected["states"].items() if state not in ("clear", "prelinked"))

@@ -69,12 +69,12 @@ def test_auditing_every_record_gives_the_true_figures_and_moves_no_link(linkage)
     assert {(option.probability, option.state, option.taken) for option in desk.options} == {(None, None, False)}
     assert outstanding(linkage) == ["Audit 1 is not finished."]
     partner = {b: a for a, b in true_pairs()}
-    rulings = []
+    decisions = []
     for record in listed(desk):
         desk.go_to(record)
         desk.offer(record, np.array([partner.get(record[1], 0)]))
-        rulings += desk.pick(0) if record[1] in partner else desk.none_of_them()
-    desk.decide(rulings)
+        decisions += desk.pick(0) if record[1] in partner else desk.none_of_them()
+    desk.decide(decisions)
     result, right = audit_estimate(linkage), len(links & true_pairs())
     assert (result.complete, desk.subject) == (True, None)
     assert result.precision == pytest.approx([right / len(links)] * 3)

@@ -5,7 +5,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.review.batches import team
 from linkreview.review.batches.agreement import agreement
-from linkreview.review.batches.batch_file import BatchBench
+from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
@@ -16,26 +16,26 @@ from tests.review.made import answer_truly, contested, listed, project, true_pai
 
 
 def hand_out(desk, folder, reviewers=("Bo", "Cy", "Di"), columns=None, **options):
-    plan = Plan(reviewers, columns or needed_columns(desk.bench), **options)
-    made = team.write_batches(desk.bench, plan, folder, Progress())
-    team.note_handouts(desk.bench.linkage, made)
+    plan = Plan(reviewers, columns or needed_columns(desk.review), **options)
+    made = team.write_batches(desk.review, plan, folder, Progress())
+    team.note_handouts(desk.review.linkage, made)
     return [folder / handout.name for handout in made]
 
 
 def in_project(desk, batch, pairs):
     rows = [
         own.rows_of_keys(some.keys(pairs[:, side]))
-        for side, (own, some) in enumerate(zip(desk.ledger.records, batch.records, strict=True))
+        for side, (own, some) in enumerate(zip(desk.journal.records, batch.records, strict=True))
     ]
     return [tuple(pair) for pair in np.column_stack(rows).tolist()]
 
 
 def review(desk, path, verdict, most=1000):
-    with BatchBench.open(path) as bench:
-        theirs = Desk(bench, bench.batch.reviewer)
+    with BatchReview.open(path) as review:
+        theirs = Desk(review, review.batch.reviewer)
         for _ in range(most):
             if theirs.subject:
-                theirs.decide(theirs.rule(verdict(*in_project(desk, bench.batch, np.array([theirs.subject])))))
+                theirs.decide(theirs.rule(verdict(*in_project(desk, review.batch, np.array([theirs.subject])))))
 
 
 def truly(pair):
@@ -49,8 +49,8 @@ def merge(linkage, *paths):
 def test_the_queue_is_dealt_by_whole_blocks_with_a_share_twice(linkage, desk, tmp_path):
     queue, shares = listed(desk), []
     for path in hand_out(desk, tmp_path, twice=0.3):
-        with BatchBench.open(path) as bench:
-            shares.append(set(in_project(desk, bench.batch, bench.awaiting())))
+        with BatchReview.open(path) as review:
+            shares.append(set(in_project(desk, review.batch, review.awaiting())))
     holders = {pair: [pair in share for share in shares] for pair in queue}
     assert set().union(*shares) == set(queue)
     assert np.mean([sum(held) == 2 for held in holders.values()]) == pytest.approx(0.3, abs=0.15)
@@ -67,10 +67,10 @@ def test_a_batch_holds_only_its_own_records_and_the_chosen_columns(desk, tmp_pat
     desk.decide(desk.rule("accept"), note="a private note")
     columns = ("first_name", "last_name")
     (path,) = hand_out(desk, tmp_path, ("Bo",), (columns, columns), twice=0, most_pairs=5, households=False)
-    contents, records = path.read_bytes(), desk.ledger.records[0]
-    with BatchBench.open(path) as bench:
-        own = {a for a, _ in in_project(desk, bench.batch, bench.batch.pairs)}
-        assert (len(bench.fields), bench.ledger.actions) == (2, [])
+    contents, records = path.read_bytes(), desk.journal.records[0]
+    with BatchReview.open(path) as review:
+        own = {a for a, _ in in_project(desk, review.batch, review.batch.pairs)}
+        assert (len(review.fields), review.journal.actions) == (2, [])
     assert len(own) < 40
     assert {row for row, name in enumerate(records.ids) if name.encode() in contents} == own
     assert not [
@@ -82,19 +82,19 @@ def test_a_batch_holds_only_its_own_records_and_the_chosen_columns(desk, tmp_pat
 
 def test_rivals_update_in_a_batch_as_in_the_project_and_reopening_carries_on(desk, tmp_path):
     (path,) = hand_out(desk, tmp_path, ("Bo",), twice=0)
-    with BatchBench.open(path) as bench:
-        theirs = Desk(bench, "Bo")
+    with BatchReview.open(path) as review:
+        theirs = Desk(review, "Bo")
         pair, rival = contested(theirs)
-        here = in_project(desk, bench.batch, np.array([pair, rival]))
+        here = in_project(desk, review.batch, np.array([pair, rival]))
         theirs.decide(theirs.rule("reject"))
-        probability = bench.probability.copy()
+        probability = review.probability.copy()
         desk.go_to(here[0])
         desk.decide(desk.rule("reject"))
-        expected = probability_of(desk.bench, np.array(here))
-        assert probability_of(bench, np.array([pair, rival])) == pytest.approx(expected, abs=0.05)
-    with BatchBench.open(path) as bench:
-        assert (bench.probability == probability).all()
-        assert Desk(bench, "Bo").undo().decisions[0].verdict == "reject"
+        expected = probability_of(desk.review, np.array(here))
+        assert probability_of(review, np.array([pair, rival])) == pytest.approx(expected, abs=0.05)
+    with BatchReview.open(path) as review:
+        assert (review.probability == probability).all()
+        assert Desk(review, "Bo").undo().decisions[0].verdict == "reject"
 
 
 def test_merged_disagreements_wait_for_someone_who_had_no_say(linkage, desk, tmp_path):
@@ -103,7 +103,7 @@ def test_merged_disagreements_wait_for_someone_who_had_no_say(linkage, desk, tmp
     review(desk, second, lambda pair: "reject", most=8)
     assert merge(linkage, second, first).to_adjudicate > 0
     assert merge(linkage, first, second).steps == 0
-    disputed, found = linkage.ledger.subjects("disputed"), agreement(linkage.ledger)
+    disputed, found = linkage.journal.subjects("disputed"), agreement(linkage.journal)
     assert disputed <= awaiting(linkage) & true_pairs()
     assert (found.compared, found.compared - found.agreed) == (8, len(disputed))
 
@@ -117,7 +117,7 @@ def test_merged_disagreements_wait_for_someone_who_had_no_say(linkage, desk, tmp
     assert "by Bo" in judge.case().remarks[0] and "by Cy" in judge.case().remarks[0]
     while judge.subject:
         answer_truly(judge)
-    assert linkage.ledger.subjects("accept") >= disputed
+    assert linkage.journal.subjects("accept") >= disputed
     assert outstanding(linkage) == []
 
 

@@ -14,12 +14,12 @@ from linkreview.project.journal.decisions import (
     CLAIMS,
     CLOSING_CODES,
     DEFINITE,
-    HELD,
     NO_ROW,
+    PENDING,
     RECORD_CODES,
     Action,
     Decision,
-    Ruling,
+    LoggedDecision,
     State,
     Subject,
     is_pair,
@@ -32,9 +32,9 @@ from linkreview.project.journal.subject_status import Entry, SubjectStatus, reso
 
 
 class Conflict(NamedTuple):
-    """A new ruling, and the earlier decision in its way. `entry` is None for a link made beforehand."""
+    """A new decision, and the earlier decision in its way. `entry` is None for a link made beforehand."""
 
-    ruling: Ruling
+    decision: Decision
     subject: Subject
     verdict: State
     entry: Entry | None
@@ -52,7 +52,7 @@ def as_pairs(subjects: Iterable[Subject]) -> Ints:
     return np.array(sorted(subjects), np.int32).reshape(-1, 2)
 
 
-class Ledger:
+class Journal:
     """Applying an action costs time in proportion to that action, not to the log or the files.
 
     `batch` names the batch whose file this log lives in; it is "" in a project.
@@ -80,7 +80,7 @@ class Ledger:
         self._entries: dict[tuple[int, Subject], list[Entry]] = defaultdict(list)
         # What was said of each subject alone, and what stands once claims on the same record are set against it.
         self._said: dict[Subject, SubjectStatus] = {}
-        self._standing: dict[Subject, SubjectStatus] = {}
+        self._status: dict[Subject, SubjectStatus] = {}
         self._in_state: dict[State, set[Subject]] = defaultdict(set)
         self._claims: dict[Subject, set[Subject]] = {}
         self._rejected = SortedPairs()
@@ -97,12 +97,12 @@ class Ledger:
     def __contains__(self, action: Action) -> bool:
         return action.uid in self._steps
 
-    def standing(self, subject: Subject) -> SubjectStatus | None:
-        return self._standing.get(subject)
+    def status(self, subject: Subject) -> SubjectStatus | None:
+        return self._status.get(subject)
 
     def state(self, subject: Subject) -> State | None:
-        if standing := self._standing.get(subject):
-            return standing.state
+        if status := self._status.get(subject):
+            return status.state
         return "prelinked" if is_pair(subject) and self.partner_a[subject[0]] == subject[1] else None
 
     def subjects(self, *states: State) -> set[Subject]:
@@ -140,17 +140,17 @@ class Ledger:
         taken_a = a != NO_ROW and (self.partner_a[a] != NO_ROW or self.closed_a[a])
         return bool(taken_a or (b != NO_ROW and (self.partner_b[b] != NO_ROW or self.closed_b[b])))
 
-    def is_held(self, subject: Subject) -> bool:
+    def is_pending(self, subject: Subject) -> bool:
         """Whether it waits for a person whatever its probability. A dispute outlasts decisions on its rivals."""
         state = self.state(subject)
-        return state in HELD and (state == "disputed" or not self.is_settled(subject))
+        return state in PENDING and (state == "disputed" or not self.is_settled(subject))
 
     def waiting(self, *states: State) -> list[Subject]:
         """The subjects in these states that are still held."""
-        return [subject for subject in self.subjects(*states) if self.is_held(subject)]
+        return [subject for subject in self.subjects(*states) if self.is_pending(subject)]
 
-    def held(self) -> Ints:
-        return as_pairs(filter(is_pair, self.waiting(*HELD)))
+    def pending_pairs(self) -> Ints:
+        return as_pairs(filter(is_pair, self.waiting(*PENDING)))
 
     def prelinked(self, a: Ints, b: Ints) -> Flags:
         """Which of these pairs are linked only because they were linked beforehand."""
@@ -178,33 +178,37 @@ class Ledger:
             np.setdiff1d(b[(self.partner_b[b] != NO_ROW) | self.closed_b[b]], b[pinned]).astype(np.int32),
         )
 
-    def conflicts(self, rulings: Sequence[Ruling]) -> list[Conflict]:
-        """The decisions and links made beforehand that these rulings would overturn."""
+    def conflicts(self, decisions: Sequence[Decision]) -> list[Conflict]:
+        """The decisions and links made beforehand that these decisions would overturn."""
         found = []
-        for ruling in rulings:
-            others = sorted(self.claims_on(ruling.subject)) if ruling.verdict in CLAIMS else []
-            for subject in [ruling.subject, *others]:
+        for decision in decisions:
+            others = sorted(self.claims_on(decision.subject)) if decision.verdict in CLAIMS else []
+            for subject in [decision.subject, *others]:
                 said = self._said.get(subject)
-                if said is None or said.state in HELD or (subject == ruling.subject and said.state == ruling.verdict):
+                if (
+                    said is None
+                    or said.state in PENDING
+                    or (subject == decision.subject and said.state == decision.verdict)
+                ):
                     continue
-                found.append(Conflict(ruling, subject, said.state, said.entries[0]))
-            for prelink in sorted({self._prelink_of(record) for record in records_of(ruling.subject)}):
-                overturns = ruling.verdict == "reject" if prelink == ruling.subject else ruling.verdict in CLAIMS
+                found.append(Conflict(decision, subject, said.state, said.entries[0]))
+            for prelink in sorted({self._prelink_of(record) for record in records_of(decision.subject)}):
+                overturns = decision.verdict == "reject" if prelink == decision.subject else decision.verdict in CLAIMS
                 if overturns and self.state(prelink) == "prelinked":
-                    found.append(Conflict(ruling, prelink, "prelinked", None))
+                    found.append(Conflict(decision, prelink, "prelinked", None))
         return found
 
-    def draft(self, rulings: Sequence[Ruling], reviewer: str, *, automatic: bool = False, audit: int = 0) -> Action:
-        """The action that makes these rulings stand, overturning what is in their way. Nothing is changed yet."""
-        wanted = {ruling.subject: ruling for ruling in rulings}
+    def draft(self, decisions: Sequence[Decision], reviewer: str, *, automatic: bool = False, audit: int = 0) -> Action:
+        """The action that makes these decisions stand, overturning what is in their way. Nothing is changed yet."""
+        wanted = {decision.subject: decision for decision in decisions}
         if not audit:
-            self._check(rulings)
-            for conflict in self.conflicts(rulings):
-                overturned = Ruling(*conflict.subject, "reject" if is_pair(conflict.subject) else "clear")
+            self._check(decisions)
+            for conflict in self.conflicts(decisions):
+                overturned = Decision(*conflict.subject, "reject" if is_pair(conflict.subject) else "clear")
                 wanted.setdefault(conflict.subject, overturned._replace(reason="Overruled by a later decision"))
-        final = [not audit and self._adjudicates(ruling) for ruling in wanted.values()]
-        decisions = tuple(stored(list(wanted.values()), final, *self.records))
-        return self._new("decide", reviewer, decisions=decisions, automatic=automatic, audit=audit)
+        final = [not audit and self._adjudicates(decision) for decision in wanted.values()]
+        logged = tuple(stored(list(wanted.values()), final, *self.records))
+        return self._new("decide", reviewer, decisions=logged, automatic=automatic, audit=audit)
 
     def draft_undo(self, reviewer: str) -> Action | None:
         """Reviewers undo their own actions only."""
@@ -240,17 +244,17 @@ class Ledger:
     def _new(self, kind: Any, reviewer: str, **details: Any) -> Action:
         return Action(uuid.uuid4().hex, len(self.actions), kind, reviewer, now(), batch=self.batch, **details)
 
-    def _check(self, rulings: Sequence[Ruling]) -> None:
-        said: dict[Subject, Ruling] = {}
+    def _check(self, decisions: Sequence[Decision]) -> None:
+        said: dict[Subject, Decision] = {}
         claimed: dict[Subject, Subject] = {}
-        for ruling in rulings:
-            subject = ruling.subject
-            if ruling.verdict in (RECORD_CODES if is_pair(subject) else ("accept", "reject")):
-                raise InputError(f"'{ruling.verdict}' cannot be said of the {self.describe(subject)}.")
-            if said.setdefault(subject, ruling).verdict != ruling.verdict:
-                both = f"'{said[subject].verdict}' and '{ruling.verdict}'"
+        for decision in decisions:
+            subject = decision.subject
+            if decision.verdict in (RECORD_CODES if is_pair(subject) else ("accept", "reject")):
+                raise InputError(f"'{decision.verdict}' cannot be said of the {self.describe(subject)}.")
+            if said.setdefault(subject, decision).verdict != decision.verdict:
+                both = f"'{said[subject].verdict}' and '{decision.verdict}'"
                 raise InputError(f"The {self.describe(subject)} is given both {both}. Keep one of them.")
-            for record in records_of(subject) if ruling.verdict in CLAIMS else ():
+            for record in records_of(subject) if decision.verdict in CLAIMS else ():
                 if claimed.setdefault(record, subject) != subject:
                     both = f"The {self.describe(claimed[record])} and the {self.describe(subject)}"
                     raise InputError(f"{both} share a record, and a record has one partner at most. Keep one of them.")
@@ -259,11 +263,11 @@ class Ledger:
         ids = [str(records.ids[row]) for records, row in zip(self.records, subject, strict=True) if row != NO_ROW]
         return f"pair {ids[0]} and {ids[1]}" if is_pair(subject) else f"record {ids[0]}"
 
-    def _adjudicates(self, ruling: Ruling) -> bool:
-        after_a_batch = not self.batch and any(entry.action.batch for entry in self.history(ruling.subject))
-        return after_a_batch and ruling.verdict in DEFINITE
+    def _adjudicates(self, decision: Decision) -> bool:
+        after_a_batch = not self.batch and any(entry.action.batch for entry in self.history(decision.subject))
+        return after_a_batch and decision.verdict in DEFINITE
 
-    def _enter(self, action: Action, placed: list[tuple[Decision, Subject | None, bool]]) -> None:
+    def _enter(self, action: Action, placed: list[tuple[LoggedDecision, Subject | None, bool]]) -> None:
         if not action.automatic:
             self.reviewers.add(action.reviewer)
         subjects = self._subjects_of[action.uid] = []
@@ -310,12 +314,12 @@ class Ledger:
         return records
 
     def _restate(self, subject: Subject) -> None:
-        if before := self._standing.pop(subject, None):
+        if before := self._status.pop(subject, None):
             self._in_state[before.state].discard(subject)
         if after := self._said.get(subject):
             if after.state in CLAIMS and self.claims_on(subject):
                 after = after._replace(state="disputed")
-            self._standing[subject] = after
+            self._status[subject] = after
             self._in_state[after.state].add(subject)
         if "reject" in (before and before.state, after and after.state):
             self._rejected.set(subject, subject in self._in_state["reject"])
@@ -328,7 +332,7 @@ class Ledger:
     def _repartner(self, record: Subject) -> None:
         prelink = self._prelink_of(record)
         pair = next((claim for claim in self._claims.get(record, ()) if claim in self._in_state["accept"]), record)
-        if pair == record and prelink not in self._standing and not self.claims_on(prelink):
+        if pair == record and prelink not in self._status and not self.claims_on(prelink):
             pair = prelink
         closed = self.state(record) in CLOSING_CODES
         a, b = record

@@ -10,7 +10,7 @@ from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.levels import Agreement
 from linkreview.project.journal.decisions import Action, Subject
-from linkreview.project.journal.ledger import Ledger
+from linkreview.project.journal.replay import Journal
 from linkreview.review.candidates import Candidates
 
 
@@ -46,10 +46,10 @@ class Evidence(NamedTuple):
         return Evidence._make(np.take(part, pairs, axis=0) for part in self)
 
 
-class Bench(Protocol):
+class Review(Protocol):
     """`probability` is live, and has one entry for each candidate. `homes` numbers each record's household."""
 
-    ledger: Ledger
+    journal: Journal
     candidates: Candidates
     fields: tuple[FieldGuide, ...]
     homes: tuple[Ints, Ints]
