@@ -35,40 +35,38 @@ class Merges(NamedTuple):
     joined: Ints
 
 
+class _Forest(NamedTuple):
+    """The disjoint-set forest of the pairs `u`, `v`. `sizes` is (nodes, 3): a root's records of A, of B, and pairs."""
+
+    u: Ints
+    v: Ints
+    parent: Ints
+    sizes: Ints
+
+    @classmethod
+    def of(cls, u: Ints, v: Ints, n_nodes: int) -> "_Forest":
+        sizes = np.zeros((n_nodes, 3), np.int32)
+        sizes[u, _A] = sizes[v, _B] = 1
+        return cls(for_kernel(u, np.int32), for_kernel(v, np.int32), np.arange(n_nodes, dtype=np.int32), sizes)
+
+
 def connect(u: Ints, v: Ints, n_nodes: int, room: tuple[int, ...] = ()) -> Groups:
     """The connected components, or with `room`, groups grown in the order of the pairs for as long as they fit.
 
     A group whose smaller side has k records may hold `room[k]` pairs.
     """
-    label = np.empty(len(u), np.int32)
-    sizes = np.empty((len(u), 3), np.int32)
-    parent, held = _forest(u, v, n_nodes)
-    number = np.full(n_nodes, -1, np.int32)
-    count = _connect(
-        for_kernel(u, np.int32), for_kernel(v, np.int32), np.array(room, np.int32), parent, held, number, label, sizes
-    )
+    label, sizes = np.empty(len(u), np.int32), np.empty((len(u), 3), np.int32)
+    count = _connect(_Forest.of(u, v, n_nodes), np.array(room, np.int32), np.full(n_nodes, -1, np.int32), label, sizes)
     return Groups(label, *sizes[:count].T.copy())
 
 
 def merge_history(u: Ints, v: Ints, n_nodes: int, stops: Ints, quantiles: tuple[float, ...]) -> Merges:
-    """Add the pairs in order, and describe the blocks after `stops[i]` pairs. The last stop is every pair."""
-    parent, held = _forest(u, v, n_nodes)
-    steps = np.zeros((len(stops), 4 + len(quantiles)), np.int32)
-    last = np.arange(n_nodes, dtype=np.int32)
-    following = np.full(n_nodes, -1, np.int32)
-    joined = np.full(n_nodes, len(u), np.int32)
-    of_size = np.zeros(n_nodes + 1, np.int32)
-    state = parent, held, last, following, joined, of_size
-    _merge(
-        for_kernel(u, np.int32),
-        for_kernel(v, np.int32),
-        for_kernel(stops, np.int32),
-        np.array(quantiles),
-        *state,
-        steps,
-    )
-    roots = np.flatnonzero(parent == np.arange(n_nodes))
-    roots = roots[np.argsort(-(held[roots, _A] + held[roots, _B]), kind="stable")]
+    """Single-linkage clustering: describe the blocks after `stops[i]` pairs. The last stop is every pair."""
+    forest, steps = _Forest.of(u, v, n_nodes), np.zeros((len(stops), 4 + len(quantiles)), np.int32)
+    last, following, joined = lists = np.array([forest.parent, *np.full((2, n_nodes), [[-1], [len(u)]])], np.int32)
+    _merge(forest, for_kernel(stops, np.int32), np.array(quantiles), lists, steps)
+    roots = np.flatnonzero(forest.parent == np.arange(n_nodes))
+    roots = roots[np.argsort(-(forest.sizes[roots, _A] + forest.sizes[roots, _B]), kind="stable")]
     following[last[roots[:-1]]] = roots[1:]
     nodes = np.empty(n_nodes, np.int32)
     _follow(following, int(roots[0]), nodes)
@@ -84,13 +82,6 @@ def gather(keys: Ints, n_keys: int) -> tuple[Ints, Ints]:
     return start, order
 
 
-def _forest(u: Ints, v: Ints, n_nodes: int) -> tuple[Ints, Ints]:
-    held = np.zeros((n_nodes, 3), np.int32)
-    held[u, _A] = 1
-    held[v, _B] = 1
-    return np.arange(n_nodes, dtype=np.int32), held
-
-
 @kernel
 def _root(parent: Ints, node: int) -> int:
     while parent[node] != node:
@@ -100,20 +91,21 @@ def _root(parent: Ints, node: int) -> int:
 
 
 @kernel
-def _connect(u: Ints, v: Ints, room: Ints, parent: Ints, held: Ints, number: Ints, label: Ints, sizes: Ints) -> int:
+def _connect(forest: _Forest, room: Ints, number: Ints, label: Ints, group_sizes: Ints) -> int:
+    u, v, parent, sizes = forest
     for pair in range(len(u)):
         x, y = _root(parent, u[pair]), _root(parent, v[pair])
         apart = 1 if x != y else 0
-        size_a = held[x, _A] + apart * held[y, _A]
-        size_b = held[x, _B] + apart * held[y, _B]
-        pairs = held[x, _PAIRS] + apart * held[y, _PAIRS] + 1
+        size_a = sizes[x, _A] + apart * sizes[y, _A]
+        size_b = sizes[x, _B] + apart * sizes[y, _B]
+        pairs = sizes[x, _PAIRS] + apart * sizes[y, _PAIRS] + 1
         smaller = size_a if size_a < size_b else size_b
         label[pair] = -1
         if len(room) == 0 or (smaller < len(room) and pairs <= room[smaller]):
-            if held[x, _PAIRS] < held[y, _PAIRS]:
+            if sizes[x, _PAIRS] < sizes[y, _PAIRS]:
                 x, y = y, x
             parent[y] = x
-            held[x, _A], held[x, _B], held[x, _PAIRS] = size_a, size_b, pairs
+            sizes[x, _A], sizes[x, _B], sizes[x, _PAIRS] = size_a, size_b, pairs
             label[pair] = 0
     count = 0
     for pair in range(len(u)):
@@ -122,46 +114,36 @@ def _connect(u: Ints, v: Ints, room: Ints, parent: Ints, held: Ints, number: Int
             if number[x] < 0:
                 number[x] = count
                 for column in range(3):
-                    sizes[count, column] = held[x, column]
+                    group_sizes[count, column] = sizes[x, column]
                 count += 1
             label[pair] = number[x]
     return count
 
 
 @kernel
-def _merge(
-    u: Ints,
-    v: Ints,
-    stops: Ints,
-    quantiles: Floats,
-    parent: Ints,
-    held: Ints,
-    last: Ints,
-    following: Ints,
-    joined: Ints,
-    of_size: Ints,
-    steps: Ints,
-) -> None:
-    """Each block is a linked list of nodes that starts at its root; the smaller block goes after the larger."""
+def _merge(forest: _Forest, stops: Ints, quantiles: Floats, lists: Ints, steps: Ints) -> None:
+    """Each block is a linked list of nodes, in `lists` (3, nodes); the smaller block goes after the larger."""
+    u, v, parent, sizes = forest
+    last, following, joined, of_size = lists[0], lists[1], lists[2], np.zeros(len(parent) + 1, np.int32)
     pair = blocks = most_a = most_b = most = 0
     for step in range(len(stops)):
         while pair < stops[step]:
             x, y = _root(parent, u[pair]), _root(parent, v[pair])
             if x != y:
-                size_x, size_y = held[x, _A] + held[x, _B], held[y, _A] + held[y, _B]
+                size_x, size_y = sizes[x, _A] + sizes[x, _B], sizes[y, _A] + sizes[y, _B]
                 if size_x < size_y:
                     x, y = y, x
                 parent[y] = x
                 following[last[x]] = y
                 joined[last[x]] = pair
                 last[x] = last[y]
-                held[x, _A] += held[y, _A]
-                held[x, _B] += held[y, _B]
+                sizes[x, _A] += sizes[y, _A]
+                sizes[x, _B] += sizes[y, _B]
                 of_size[size_x] -= 1
                 of_size[size_y] -= 1
                 of_size[size_x + size_y] += 1
                 blocks += 1 - (size_x > 1) - (size_y > 1)
-                most_a, most_b, most = max(most_a, held[x, _A]), max(most_b, held[x, _B]), max(most, size_x + size_y)
+                most_a, most_b, most = max(most_a, sizes[x, _A]), max(most_b, sizes[x, _B]), max(most, size_x + size_y)
             pair += 1
         steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3] = blocks, of_size[2], most_a, most_b
         size, seen = 1, 0

@@ -53,15 +53,16 @@ class Raster:
         return self._scores[self._start[first] : self._start[min(stop, self.shape[0])]]
 
     def _bin(self, window: Window) -> Ints:
-        top, left, height, width, row_shift, column_shift = map(int, window)
+        top, _, height, width, row_shift, _ = window = Window(*map(int, window))
         span = slice(self._start[top << row_shift], self._start[min((top + height) << row_shift, self.shape[0])])
         bins = np.full((height, width), EMPTY, np.int32)
-        _bin(self._rows[span], self._columns[span], self._scores[span], top, left, row_shift, column_shift, bins)
+        _bin(self._rows[span], self._columns[span], self._scores[span], window, bins)
         return bins
 
 
 @kernel
-def _bin(rows: Ints, columns: Ints, scores: Ints, top: int, left: int, down: int, across: int, bins: Ints) -> None:
+def _bin(rows: Ints, columns: Ints, scores: Ints, window: Window, bins: Ints) -> None:
+    top, left, _, _, down, across = window
     for entry in range(len(rows)):
         row, column = (rows[entry] >> down) - top, (columns[entry] >> across) - left
         if 0 <= column < bins.shape[1] and scores[entry] < bins[row, column]:

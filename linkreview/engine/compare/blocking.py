@@ -1,4 +1,4 @@
-"""Which pairs are compared: a union of passes, with each pair counted once."""
+"""Blocking: the pairs to compare are the union of several passes, with each pair counted once."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from linkreview.core.settings.fields_and_passes import Field, Pass
 from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.comparison import Comparison, EncodedField
 from linkreview.engine.compare.hashes import Numbering, combined
-from linkreview.engine.compare.tiles import TILE_PAIRS, Meetings, Tile
+from linkreview.engine.compare.tiles import TILE_PAIRS, PairRuns, Skipped, Tile
 
 MOST_PASSES = 64
 _CORE_SECONDS_PER_PAIR_AND_FIELD = 35e-9
@@ -50,10 +50,8 @@ class Plan:
 
     comparison: Comparison
     rows_a: Ints
-    passes: tuple[Meetings, ...]
-    blocks_a: Ints
-    blocks_b: Ints
-    ranks: Ints
+    passes: tuple[PairRuns, ...]
+    skipped: Skipped
     workers: int
 
     @property
@@ -65,16 +63,16 @@ class Plan:
     @property
     def pairs_by_pass(self) -> tuple[int, ...]:
         """Each pass's pairs, those of earlier passes included."""
-        return tuple(map(len, self.passes))
+        return tuple(runs.size for runs in self.passes)
 
     @cached_property
     def pairs(self) -> int:
         """Exact for one pass; where large passes overlap, an estimate from evenly spaced runs of their pairs."""
-        total, runs, length = 0.0, 100, 500
-        for number, meetings in enumerate(self.passes):
-            size = len(meetings)
-            starts = range(0, size, max(size // runs, length))
-            tiles = [self.tile(meetings, number, start, min(start + length, size)) for start in starts]
+        total, samples, length = 0.0, 100, 500
+        for number, runs in enumerate(self.passes):
+            size = runs.size
+            starts = range(0, size, max(size // samples, length))
+            tiles = [self.tile(runs, number, start, min(start + length, size)) for start in starts]
             seen = sum(tile.stop - tile.start for tile in tiles)
             total += size * sum(len(tile.pairs()[0]) for tile in tiles) / max(seen, 1)
         return round(total)
@@ -85,41 +83,41 @@ class Plan:
 
     @property
     def never_compared_a(self) -> Ints:
-        return _left_out(self.comparison.n_a, [meetings.rows_a for meetings in self.passes])
+        return _left_out(self.comparison.n_a, [runs.rows_a for runs in self.passes])
 
     @property
     def never_compared_b(self) -> Ints:
-        return _left_out(self.comparison.n_b, [meetings.rows_b for meetings in self.passes])
+        return _left_out(self.comparison.n_b, [runs.rows_b for runs in self.passes])
 
-    def tile(self, meetings: Meetings, earlier: int, start: int, stop: int) -> Tile:
-        return Tile(self.comparison, meetings, start, stop, self.blocks_a, self.blocks_b, earlier, self.ranks)
+    def tile(self, runs: PairRuns, earlier: int, start: int, stop: int) -> Tile:
+        return Tile(self.comparison, runs, start, stop, self.skipped._replace(passes=earlier))
 
     def tiles(self) -> list[Tile]:
-        return [tile for number, meetings in enumerate(self.passes) for tile in self._cut(meetings, number)]
+        return [tile for number, runs in enumerate(self.passes) for tile in self._cut(runs, number)]
 
     def sample_tiles(self, size: int, rng: np.random.Generator) -> list[Tile]:
-        """What no pass compares, of about `size` random pairs: each of some rows meets a run of the shuffled B."""
+        """About `size` random pairs, less those that a pass compares. Some rows of A each meet a run of shuffled B."""
         rows_b = self.comparison.shuffled_b
         run = min(max(size // len(self.rows_a), 16), len(rows_b))
         rows_a = self.rows_a[: max(size // run, 1)]
         firsts = rng.integers(0, len(rows_b), len(rows_a))
-        meetings = Meetings.of(rows_a, firsts, np.full(len(rows_a), run), np.append(rows_b, rows_b[:run]))
-        return list(self._cut(meetings, len(self.passes)))
+        runs = PairRuns.of(rows_a, firsts, np.full(len(rows_a), run), np.append(rows_b, rows_b[:run]))
+        return list(self._cut(runs, len(self.passes)))
 
     def first_rows(self, count: int) -> "Plan":
         """The same passes for the first `count` of `rows_a` alone."""
         chosen = np.zeros(self.comparison.n_a, bool)
         chosen[self.rows_a[:count]] = True
         passes = []
-        for meetings in self.passes:
-            sizes, kept = np.diff(meetings.ends, prepend=0), chosen[meetings.rows_a]
-            firsts = meetings.shifts + meetings.ends - sizes
-            passes.append(Meetings.of(meetings.rows_a[kept], firsts[kept], sizes[kept], meetings.rows_b))
+        for runs in self.passes:
+            sizes, kept = np.diff(runs.ends, prepend=0), chosen[runs.rows_a]
+            firsts = runs.shifts + runs.ends - sizes
+            passes.append(PairRuns.of(runs.rows_a[kept], firsts[kept], sizes[kept], runs.rows_b))
         return replace(self, rows_a=self.rows_a[:count], passes=tuple(passes))
 
-    def _cut(self, meetings: Meetings, earlier: int) -> Iterator[Tile]:
-        size = len(meetings)
-        return (self.tile(meetings, earlier, at, min(at + TILE_PAIRS, size)) for at in range(0, size, TILE_PAIRS))
+    def _cut(self, runs: PairRuns, earlier: int) -> Iterator[Tile]:
+        size = runs.size
+        return (self.tile(runs, earlier, at, min(at + TILE_PAIRS, size)) for at in range(0, size, TILE_PAIRS))
 
 
 def plan(comparison: Comparison, passes: Sequence[Pass], progress: Progress, most_rows_a: int | None = None) -> Plan:
@@ -132,7 +130,7 @@ def plan(comparison: Comparison, passes: Sequence[Pass], progress: Progress, mos
     blocks_b = np.full((comparison.n_b, len(keys)), _NO_BLOCK_B, np.int32)
     in_order_a, in_order_b = np.sort(rows_a), np.arange(comparison.n_b, dtype=np.int32)
 
-    def index(number: int) -> Meetings:
+    def index(number: int) -> PairRuns:
         keys_a = record_keys(comparison, keys[number], "a", in_order_a)
         keys_b = record_keys(comparison, keys[number], "b", in_order_b)
         numbering = Numbering()
@@ -146,31 +144,27 @@ def plan(comparison: Comparison, passes: Sequence[Pass], progress: Progress, mos
         grouped_a = _grouped(in_order_a, in_a, sizes_a, blocks_a, number)
         grouped_b = _grouped(in_order_b, in_b, sizes_b, blocks_b, number)
         firsts = np.cumsum(sizes_b) - sizes_b
-        return Meetings.of(grouped_a, np.repeat(firsts, sizes_a), np.repeat(sizes_b, sizes_a), grouped_b)
+        return PairRuns.of(grouped_a, np.repeat(firsts, sizes_a), np.repeat(sizes_b, sizes_a), grouped_b)
 
     indexed = []
-    for meetings in progress.map(index, range(len(keys))):
-        indexed.append(meetings)
+    for runs in progress.map(index, range(len(keys))):
+        indexed.append(runs)
         progress.report("Finding the pairs to compare", len(indexed) / len(keys))
     ranks = comparison.ranks_b if comparison.one_file else np.empty(0, np.int64)
-    return Plan(comparison, rows_a, tuple(indexed), blocks_a, blocks_b, ranks, progress.workers)
-
-
-def _grouped(rows: Ints, blocks: Ints, sizes: Ints, table: Ints, column: int) -> Ints:
-    """The rows of the blocks that have a size, block after block. Each row's block is noted in the table."""
-    result = np.empty(sizes.sum(), np.int32)
-    _place(rows, blocks, sizes, np.cumsum(sizes) - sizes, table, column, result)
-    return result
+    return Plan(comparison, rows_a, tuple(indexed), Skipped(blocks_a, blocks_b, 0, ranks), progress.workers)
 
 
 @kernel
-def _place(rows: Ints, blocks: Ints, sizes: Ints, free: Ints, table: Ints, column: int, result: Ints) -> None:
+def _grouped(rows: Ints, blocks: Ints, sizes: Ints, table: Ints, column: int) -> Ints:
+    """A counting sort of the rows whose blocks have a size. Each row's block is noted in a column of the table."""
+    result, free = np.empty(sizes.sum(), np.int32), np.cumsum(sizes) - sizes
     for i in range(len(rows)):
         block = blocks[i]
         if block >= 0 and sizes[block] > 0:
             table[rows[i], column] = block
             result[free[block]] = rows[i]
             free[block] += 1
+    return result
 
 
 def _left_out(size: int, compared: Sequence[Ints]) -> Ints:

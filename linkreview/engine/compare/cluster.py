@@ -16,7 +16,7 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.engine.compare.comparison import NO_MEMO, Comparison, EncodedField
 from linkreview.engine.compare.scan import Runner
-from linkreview.engine.compare.tiles import Meetings, Tile, TilePatterns, compare_tile
+from linkreview.engine.compare.tiles import PairRuns, Tile, TilePatterns, compare_tile
 from linkreview.engine.compare.values import Values
 
 _CONNECTION_SECONDS = 10
@@ -94,23 +94,21 @@ def _awaited(client: Any, future: Any, progress: Progress) -> TilePatterns:
 
 def detached(tile: Tile) -> Tile:
     """The same pairs, with only their own records and values, numbered afresh."""
-    whole = tile.meetings
+    whole = tile.runs
     first, last = np.searchsorted(whole.ends, [tile.start, tile.stop - 1], side="right")
     owners = slice(first, last + 1)
     ends = np.minimum(whole.ends[owners], tile.stop)
     sizes = np.diff(ends, prepend=tile.start)
     firsts = ends - sizes + whole.shifts[owners]
-    edges = np.bincount(firsts, minlength=len(whole.rows_b) + 1) - np.bincount(
-        firsts + sizes, minlength=len(whole.rows_b) + 1
-    )
-    is_met = np.cumsum(edges)[:-1] > 0
+    opened, closed = (np.bincount(places, minlength=len(whole.rows_b) + 1) for places in (firsts, firsts + sizes))
+    is_met = np.cumsum(opened - closed)[:-1] > 0
     rows_a, rows_b = whole.rows_a[owners], whole.rows_b[is_met]
     numbered_a, numbered_b = (np.arange(len(rows), dtype=np.int32) for rows in (rows_a, rows_b))
-    meetings = Meetings.of(numbered_a, (np.cumsum(is_met) - 1)[firsts], sizes, numbered_b)
+    runs = PairRuns.of(numbered_a, (np.cumsum(is_met) - 1)[firsts], sizes, numbered_b)
     fields = tuple(_own_values(field.between("a", rows_a, "b", rows_b)) for field in tile.comparison.fields)
     comparison = Comparison(len(rows_a), len(rows_b), fields, (), Settings())
-    blocks_a, blocks_b = tile.blocks_a[rows_a], tile.blocks_b[rows_b]
-    return Tile(comparison, meetings, 0, len(meetings), blocks_a, blocks_b, tile.earlier, tile.ranks)
+    skipped = tile.skipped._replace(blocks_a=tile.skipped.blocks_a[rows_a], blocks_b=tile.skipped.blocks_b[rows_b])
+    return Tile(comparison, runs, 0, runs.size, skipped)
 
 
 def _own_values(field: EncodedField) -> EncodedField:

@@ -1,4 +1,4 @@
-"""Two encoded files, ready to give the levels of any pair."""
+"""Two encoded files, which give the comparison vector of any pair of records."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -13,7 +13,7 @@ from linkreview.core.settings.fields_and_passes import Field, Kind
 from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.hashes import combined, hashes, representatives
 from linkreview.engine.compare.levels import Agreement
-from linkreview.engine.compare.matcher import Matcher
+from linkreview.engine.compare.matcher import Matcher, mark_swaps
 from linkreview.engine.compare.scale import Scale
 from linkreview.engine.compare.values import Values
 
@@ -67,7 +67,7 @@ class EncodedField:
             # Taking 1 away wraps "missing" round to the worst, so the best level is the least.
             result[some] = np.minimum(result[some] - np.uint8(1), other - np.uint8(1)) + np.uint8(1)
         if self.crossed:
-            self.matcher.mark_swaps(*self.crossed, a, b, self._first_weak_level, result)
+            mark_swaps(self.crossed, a, b, self._first_weak_level, self.scale.ids.index("swapped"), result)
 
     @cached_property
     def _first_weak_level(self) -> int:
@@ -110,7 +110,7 @@ class Comparison:
     one_file: bool = False
 
     def levels(self, rows_a: Ints, rows_b: Ints) -> Levels:
-        """(pairs, fields)"""
+        """The comparison vectors, (pairs, fields)."""
         return np.ascontiguousarray(self.levels_by_field(rows_a, rows_b).T)
 
     def levels_by_field(self, rows_a: Ints, rows_b: Ints) -> Levels:

@@ -1,4 +1,4 @@
-"""64-bit names for texts and for combinations of them, and dense numbers for such names."""
+"""64-bit hashes of texts and of their combinations, and a hash table that numbers them."""
 
 from collections.abc import Sequence
 
@@ -26,7 +26,7 @@ def packed_hashes(characters: Ints, starts: Ints) -> Ints:
 
 
 def combined(first: Ints, second: Ints) -> Ints:
-    """One name for two, in order. It is 0 where either is."""
+    """One hash for two, in order. It is 0 where either is."""
     result = np.empty(len(first), np.int64)
     _combine(np.ascontiguousarray(first, np.int64), np.ascontiguousarray(second, np.int64), result)
     return result

@@ -5,7 +5,7 @@ really compared, without the GIL, costs far less than tables of all distinct val
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +18,17 @@ from linkreview.engine.compare.words import Members, Words
 # Edit distances use one machine word, so they read this many characters of a text.
 LONGEST_EDITED = 63
 NOT_YET = 0
+Sides = tuple[Ints, Ints]
 _START, _LENGTH, _LETTERS, _BAND = range(4)
 _CHECK, _ONE, _OTHER, _IF_PASSED, _IF_FAILED = range(5)
 
 
-@dataclass(frozen=True, eq=False)
-class Matcher:
-    """Value 0 is the blank. `outcomes[level, band]` is the number that a level of the comparator is reported as."""
+class Matcher(NamedTuple):
+    """A field's compiled comparator. Value 0 is the blank.
+
+    `steps` is (tests, 5) and `limits` (tests,). `facts` is (values, features), with offsets into `characters` and,
+    at `set_columns`, into `members`. `outcomes[level, band]` is the place of a comparator's level on the Scale.
+    """
 
     steps: Ints
     limits: Floats
@@ -34,14 +38,11 @@ class Matcher:
     numbers: Floats
     vectors: Floats
     outcomes: Levels
-    set_columns: tuple[int, ...]
+    set_columns: Ints
 
     def write_levels(self, codes_a: Ints, codes_b: Ints, a: Ints, b: Ints, memo: Levels, result: Levels) -> None:
-        """Levels of the values `codes_a[a]` and `codes_b[b]`. `memo` has rows for the first values, and is shared."""
-        _match(
-            self.steps, self.limits, self.facts, self.characters, self.members, self.numbers, self.vectors,
-            self.outcomes, codes_a, codes_b, a, b, memo, np.zeros(256, np.int64), result,
-        )  # fmt: skip
+        """Levels of the values `codes_a[a]` and `codes_b[b]`. `memo` is a shared cache, (A's values, values)."""
+        _match(self, (codes_a, codes_b), (a, b), memo, result)
 
     def take(self, values: Ints) -> "Matcher":
         """A matcher that knows these values alone, numbered in this order."""
@@ -52,15 +53,7 @@ class Matcher:
             words, starts = _runs(self.members, facts[:, column + 1], facts[:, column + 2])
             members, facts[:, column + 1] = np.append(members, words), starts + len(members)
         numbers, vectors = (array[values] if len(array) else array for array in (self.numbers, self.vectors))
-        return replace(self, facts=facts, characters=characters, members=members, numbers=numbers, vectors=vectors)
-
-    def mark_swaps(self, keys_a: Ints, keys_b: Ints, a: Ints, b: Ints, weak: int, result: Levels) -> None:
-        """Give the swapped level, the last but one, to pairs at level `weak` or worse where A's value is B's other one.
-
-        The keys are (records, 2) of `swap_keys`: this field's, then the other's. The other field looks the other way,
-        so each crossing counts once. If that one is exact, this one need only start alike, which allows for a typo.
-        """
-        _mark_swaps(keys_a, keys_b, a, b, weak, int(self.outcomes[-2, 0]), result)
+        return self._replace(facts=facts, characters=characters, members=members, numbers=numbers, vectors=vectors)
 
 
 def swap_keys(texts: Sequence[str], text_hashes: Ints) -> Ints:
@@ -109,7 +102,7 @@ def build_matcher(levels: Sequence[Level], features: Features, bands: Ints, outc
         np.empty(0) if features.numbers is None else np.array(features.numbers, np.float64),
         np.empty((0, 0), np.float32) if features.vectors is None else np.array(features.vectors, np.float32),
         outcomes,
-        tuple(place[name] for name in features.sets),
+        np.array([place[name] for name in features.sets], np.int64),
     )
 
 
@@ -145,7 +138,13 @@ def _mark_letters(characters: Ints, starts: Ints, letters: Ints) -> None:
 
 
 @kernel
-def _mark_swaps(keys_a: Ints, keys_b: Ints, a: Ints, b: Ints, weak: int, swapped: int, result: Levels) -> None:
+def mark_swaps(keys: Sides, a: Ints, b: Ints, weak: int, swapped: int, result: Levels) -> None:
+    """Give the level `swapped` to pairs at level `weak` or worse where A's value is B's value in the other field.
+
+    The keys are (records, 2) of `swap_keys`: this field's, then the other's. The other field looks the other way,
+    so each crossing counts once. If that one is exact, this one need only start alike, which allows for a typo.
+    """
+    keys_a, keys_b = keys
     for pair in range(len(result)):
         x, y = np.uint32(a[pair]), np.uint32(b[pair])
         apart = keys_a[x, 0] ^ keys_b[y, 1]
@@ -161,11 +160,10 @@ def _bits_set(word: int) -> int:
 
 
 @kernel
-def _match(
-    steps: Ints, limits: Floats, facts: Ints, characters: Ints, members: Ints, numbers: Floats, vectors: Floats,
-    outcomes: Levels, codes_a: Ints, codes_b: Ints, a: Ints, b: Ints, memo: Levels, places: Ints, result: Levels,
-) -> None:  # fmt: skip
+def _match(matcher: Matcher, codes: Sides, rows: Sides, memo: Levels, result: Levels) -> None:
     """One function, because numba counts references to every array that it passes on, which would double the time."""
+    steps, limits, facts, characters, members, numbers, vectors, outcomes, _ = matcher
+    (codes_a, codes_b), (a, b), places = codes, rows, np.zeros(256, np.int64)
     for pair in range(len(result)):
         if pair % 64 == 0 and len(memo) == 0:
             # Reading ahead in a tight loop lets the processor fetch many values at once, not one after another.
@@ -241,12 +239,8 @@ def _match(
                 else:
                     passed = facts[x, one] & facts[y, one] != 0
                     if passed:
-                        i, j, size_x, size_y = (
-                            facts[x, one + 1],
-                            facts[y, one + 1],
-                            facts[x, one + 2],
-                            facts[y, one + 2],
-                        )
+                        i, size_x = facts[x, one + 1], facts[x, one + 2]
+                        j, size_y = facts[y, one + 1], facts[y, one + 2]
                         end_x, end_y, shared = i + size_x, j + size_y, 0
                         while i < end_x and j < end_y:
                             word_x, word_y = members[np.uint64(i)], members[np.uint64(j)]

@@ -1,4 +1,4 @@
-"""Count the patterns of many tiles, then fetch the pairs of the few patterns that matter."""
+"""Count the comparison patterns of many tiles, then fetch the pairs of the few patterns that matter."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Scan:
             tile, (keys, at) = work
             patterns = self._keys.find(keys)
             positions = np.flatnonzero(np.append(False, wanted[patterns]).take(at))
-            a, b, pattern = *tile.meetings.at(positions + tile.start), patterns[at[positions] - 1]
+            a, b, pattern = *tile.runs.at(positions + tile.start), patterns[at[positions] - 1]
             kept = keep(a, b, pattern) if keep else slice(None)
             return a[kept], b[kept], pattern[kept]
 

@@ -14,7 +14,7 @@ _FIELDS_TRIED = 4
 _FEWEST_PAIRS = 6
 
 
-def plain_pairs(fields: Sequence[Values]) -> tuple[Ints, Ints]:
+def unique_matches(fields: Sequence[Values]) -> tuple[Ints, Ints]:
     """Rows that are alone in each file with their values of all, or all but one, of the most varied fields."""
     varied = sorted(fields, key=lambda values: -len(values.texts))[:_FIELDS_TRIED]
     choices = [varied, *combinations(varied, len(varied) - 1)] if len(varied) > 2 else [varied] if varied else []
@@ -33,7 +33,7 @@ def plain_pairs(fields: Sequence[Values]) -> tuple[Ints, Ints]:
 
 
 def learned_shift(differences: Floats) -> float:
-    """The commonest difference among plain pairs, if it clearly beats no difference."""
+    """The commonest difference among sure pairs, if it clearly beats no difference."""
     known = differences[~np.isnan(differences)]
     shifts, counts = np.unique(np.round(known, 9), return_counts=True)
     if not len(known) or counts.max() < max(_FEWEST_PAIRS, 0.2 * len(known), 1.5 * (known == 0).sum()):

@@ -1,6 +1,7 @@
 """A tile is a run of one pass's pairs: the unit of work, small enough to compare in the processor's cache."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,8 @@ from linkreview.engine.compare.hashes import Numbering, hashes
 TILE_PAIRS = 1 << 17
 
 
-@dataclass(frozen=True, eq=False)
-class Meetings:
-    """Pairs, laid end to end but never listed.
+class PairRuns(NamedTuple):
+    """The pairs of one blocking pass, as runs that are never listed in full.
 
     Row `rows_a[i]` has the positions from `ends[i - 1]` to `ends[i]`; at position p it meets `rows_b[p + shifts[i]]`.
     """
@@ -25,12 +25,13 @@ class Meetings:
     rows_b: Ints
 
     @classmethod
-    def of(cls, rows_a: Ints, firsts: Ints, sizes: Ints, rows_b: Ints) -> "Meetings":
+    def of(cls, rows_a: Ints, firsts: Ints, sizes: Ints, rows_b: Ints) -> "PairRuns":
         """Each of `rows_a` meets `sizes` of `rows_b`, from `firsts` on."""
         ends = np.cumsum(sizes, dtype=np.int64)
         return cls(rows_a, ends, firsts - (ends - sizes), rows_b)
 
-    def __len__(self) -> int:
+    @property
+    def size(self) -> int:
         return int(self.ends[-1]) if len(self.ends) else 0
 
     def at(self, positions: Ints) -> tuple[Ints, Ints]:
@@ -38,38 +39,39 @@ class Meetings:
         return self.rows_a[owners], self.rows_b[positions + self.shifts[owners]]
 
 
-@dataclass(frozen=True, eq=False)
-class Tile:
-    """Positions `start` to `stop` of a pass.
+class Skipped(NamedTuple):
+    """Pairs to leave out: those that share a block in one of the first `passes` of the (records, passes) tables.
 
-    `blocks_a` and `blocks_b` are (records, passes), and a pair that shares a block in any of the first `earlier`
-    passes is left out. Within one file, so is a pair whose `ranks` do not rise; across two, `ranks` is empty.
+    Within one file, so is a pair whose `ranks` do not rise; across two, `ranks` is empty.
     """
 
-    comparison: Comparison
-    meetings: Meetings
-    start: int
-    stop: int
     blocks_a: Ints
     blocks_b: Ints
-    earlier: int
+    passes: int
     ranks: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """Positions `start` to `stop` of a pass."""
+
+    comparison: Comparison
+    runs: PairRuns
+    start: int
+    stop: int
+    skipped: Skipped
 
     def pairs(self) -> tuple[Ints, Ints, Ints]:
         """Rows of A, rows of B, and positions counted from `start`."""
         found = np.empty((3, self.stop - self.start), np.int32)
-        meetings = self.meetings
-        owner = int(np.searchsorted(meetings.ends, self.start, side="right"))
-        size = _list_pairs(
-            meetings.rows_a, meetings.ends, meetings.shifts, meetings.rows_b, owner, self.start, self.stop,
-            self.blocks_a, self.blocks_b, self.earlier, self.ranks, found,
-        )  # fmt: skip
+        owner = int(np.searchsorted(self.runs.ends, self.start, side="right"))
+        size = _list_pairs(self.runs, self.skipped, owner, self.start, found)
         return found[0, :size], found[1, :size], found[2, :size]
 
 
 @dataclass(frozen=True, eq=False)
 class TilePatterns:
-    """A tile's distinct patterns. `at[position]` is 1 more than the pair's pattern, or 0 for a pair left out."""
+    """A tile's distinct (patterns, fields). `at[position]` is 1 more than a pair's pattern, or 0 if it is skipped."""
 
     keys: Ints
     patterns: Levels
@@ -97,11 +99,9 @@ def compare_tile(tile: Tile) -> TilePatterns:
 
 
 @kernel
-def _list_pairs(
-    rows_a: Ints, ends: Ints, shifts: Ints, rows_b: Ints, owner: int, start: int, stop: int,
-    blocks_a: Ints, blocks_b: Ints, earlier: int, ranks: Ints, found: Ints,
-) -> int:  # fmt: skip
-    size, position = 0, start
+def _list_pairs(runs: PairRuns, skipped: Skipped, owner: int, start: int, found: Ints) -> int:
+    (rows_a, ends, shifts, rows_b), (blocks_a, blocks_b, earlier, ranks) = runs, skipped
+    size, position, stop = 0, start, start + found.shape[1]
     while position < stop:
         a, shift, end = np.uint32(rows_a[owner]), shifts[owner], min(ends[owner], stop)
         for place in range(position, end):

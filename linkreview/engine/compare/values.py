@@ -1,4 +1,4 @@
-"""A field's columns in both files -> one list of distinct tidy values, and each record's place in it."""
+"""A field's distinct tidy values in both files, and each record's place in it."""
 
 from dataclasses import dataclass
 

@@ -37,18 +37,18 @@ class Anchors:
         return [(x, y) for x, y in self.values(a, b) if x and y]
 
     def agreement(self, a: Sketch, b: Sketch) -> float:
-        """Agreement beyond chance, from 0 to 1."""
-        return _beyond_chance(self.filled(a, b))
+        """Cohen's kappa, but never below 0."""
+        return _kappa(self.filled(a, b))
 
     def translation(self, a: Sketch, b: Sketch) -> tuple[dict[str, str], float]:
         """For each code of B, the code of A that it plainly goes with; and the agreement once so translated."""
         pairs = self.filled(a, b)
         of_b = Counter(y for _, y in pairs)
         table = {y: x for (x, y), n in Counter(pairs).items() if n >= 3 and n > 0.65 * of_b[y]}
-        return table, _beyond_chance([(x, table.get(y, "")) for x, y in pairs])
+        return table, _kappa([(x, table.get(y, "")) for x, y in pairs])
 
 
-def _beyond_chance(pairs: list[tuple[str, str]]) -> float:
+def _kappa(pairs: list[tuple[str, str]]) -> float:
     if len(pairs) < ENOUGH_ANCHORS:
         return 0.0
     of_a, of_b = (Counter(side) for side in zip(*pairs, strict=True))

@@ -1,7 +1,7 @@
 """Choose blocking passes that meet nearly every true pair within a budget of pairs.
 
-True pairs are simulated: from a general guess at first, then from the plain matches that the first passes find.
-Passes are added greedily, each covering the most simulated pairs for what it costs.
+True pairs are simulated: from a general guess at first, then from the sure matches that the first passes find.
+The choice is a greedy weighted set cover: each pass covers the most simulated pairs for what it costs.
 """
 
 from dataclasses import dataclass
@@ -69,7 +69,7 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
         return _cover(keys, agrees[:, keys.information(agrees) >= linkable], pairs, passes, progress)
 
     pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), budget / 2, _PILOT_PASSES)
-    matches = _plain_matches(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
+    matches = _sure_matches(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
     chosen = cover(_simulated(keys, matches, rng), budget, _MOST_PASSES) or pilot
     return (*(_as_pass(keys, *found) for found in chosen), *_swap_passes(comparison, keys, budget / 10))
 
@@ -131,7 +131,7 @@ def _guessed(keys: _Keys, error_rate: float, count: int, rng: np.random.Generato
     return known & (~wrong | survives)
 
 
-def _plain_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], progress: Progress) -> Flags:
+def _sure_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], progress: Progress) -> Flags:
     """(keys, pairs) of agreement, for some records' best partners where those are beyond chance."""
     rows = _PILOT_RECORDS * max(comparison.n_a // comparison.n_b, 1)
     found = [tile.pairs() for tile in plan(comparison, passes, progress, rows).tiles()] if passes else []
@@ -155,7 +155,7 @@ def _plain_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], prog
 
 
 def _simulated(keys: _Keys, matches: Flags, rng: np.random.Generator) -> Flags:
-    """Plain matches are the clean ones, so their faults are piled up: each field is the worse of two matches'."""
+    """Sure matches are the clean ones, so their faults are piled up: each field is the worse of two matches'."""
     guessed = _guessed(keys, 0.4, _SIMULATED, rng)
     found = matches.shape[1]
     if not found:
