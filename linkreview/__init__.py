@@ -6,6 +6,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from linkreview.core.version import version
+
 if TYPE_CHECKING:
     from linkreview.api import Result, link, open_project
     from linkreview.core.errors import InputError
@@ -19,7 +21,7 @@ _MODULES = {"InputError": "core.errors", "Settings": "core.settings"}
 
 def __getattr__(name: str) -> object:
     if name == "__version__":
-        return import_module("importlib.metadata").version(__name__)
+        return version()
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)

@@ -20,6 +20,7 @@ from linkreview.results.link_tables import candidates_table, links_table
 from linkreview.results.summary import summary
 from linkreview.results.unattended import estimate, overridden
 from linkreview.review.outside_decisions import VERDICTS, decide
+from linkreview.saved_project import open_linkage
 
 FileName = str | PathLike[str]
 ColumnNames = str | Sequence[str]
@@ -128,7 +129,7 @@ def link(
 
 def open_project(path: FileName, *, read_only: bool = False) -> Result:
     """Unless it is `read_only`, nothing else can change the project until the result is closed."""
-    return Result(Linkage.open(Path(path), read_only, for_review=False))
+    return Result(open_linkage(Path(path), read_only))
 
 
 def _names(own: ColumnNames | None, shared: ColumnNames | None) -> Sequence[str] | None:

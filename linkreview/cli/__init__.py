@@ -12,9 +12,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-import linkreview
 from linkreview.cli.common import say
 from linkreview.core.errors import Cancelled, InputError
+from linkreview.core.version import version
 
 # name: (module, what it does). One with no description is for linkreview's own use.
 COMMANDS = {
@@ -118,7 +118,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _open_window(args: argparse.Namespace) -> int:
     if args.version:
-        print(f"linkreview {linkreview.__version__}")
+        print(f"linkreview {version()}")
         return 0
     from linkreview.gui.app import main as window
 

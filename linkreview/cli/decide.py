@@ -17,11 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from linkreview.project.journal.reviewers import login_name
-    from linkreview.project.linkage import Linkage
     from linkreview.project.state import Stage
     from linkreview.review.outside_decisions import import_decisions
+    from linkreview.saved_project import open_linkage
 
-    with Linkage.open(args.project, for_review=False) as linkage:
+    with open_linkage(args.project) as linkage:
         linkage.check_writable()
         linkage.run(Stage.PREPARE, console_progress())
         reviewer = args.reviewer or login_name()

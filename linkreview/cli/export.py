@@ -13,10 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.project.linkage import Linkage
     from linkreview.results.writers.outputs import Outputs
+    from linkreview.saved_project import open_linkage
 
-    with Linkage.open(args.project, read_only=True, for_review=False) as linkage:
+    with open_linkage(args.project, read_only=True) as linkage:
         check_outputs([args.output, args.candidates], [args.summary], linkage.protected)
         finished = linkage.finished_run
         links = finished.links if args.include_unreviewed else finished.links.final()

@@ -19,10 +19,10 @@ FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
 @contextmanager
 def opened(project: Path, *outputs: Path | None, tables: Paths = (), writes: bool = False) -> Iterator["Results"]:
     """The project's results, once the outputs are known to be safe to write. `tables` are more, in table formats."""
-    from linkreview.project.linkage import Linkage
     from linkreview.results.link_totals import Results
+    from linkreview.saved_project import open_linkage
 
-    with Linkage.open(project, read_only=not writes, for_review=False) as linkage:
+    with open_linkage(project, read_only=not writes) as linkage:
         check_outputs(tables, outputs, linkage.protected)
         yield Results(linkage)
 

@@ -12,10 +12,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.project.linkage import Linkage
     from linkreview.project.state import Stage
+    from linkreview.saved_project import open_linkage
 
-    with Linkage.open(args.project, for_review=False) as linkage:
+    with open_linkage(args.project) as linkage:
         linkage.check_writable()
         linkage.run(Stage.SAMPLE, console_progress(args.workers), Stage.FIT if args.learn else None, args.scheduler)
         warn(linkage.warnings)

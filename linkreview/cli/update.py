@@ -38,11 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not (args.a or args.b):
         raise InputError("No new file is named. Give --a FILE, --b FILE or both.")
-    from linkreview.project.linkage import Linkage
     from linkreview.project.state import SIDES
     from linkreview.results.writers.outputs import Outputs
+    from linkreview.saved_project import open_linkage
 
-    with Linkage.open(args.project, read_only=args.preview, for_review=False) as linkage:
+    with open_linkage(args.project, read_only=args.preview) as linkage:
         if not args.preview:
             linkage.check_writable()
         protected = [*linkage.protected, args.a, args.b]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 
@@ -15,8 +16,11 @@ from linkreview.duplicates.detection import Found, find_duplicates
 from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
 from linkreview.engine.records.prepare import ID_SEPARATOR
 from linkreview.engine.records.table import Table
+from linkreview.project.documents import Document
 from linkreview.project.journal.decisions import Verdict
 from linkreview.project.linkage import Linkage
+from linkreview.project.record_map import RecordMaps
+from linkreview.project.state import SIDES
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,9 @@ class Choices:
 
     rules: MergeRules = field(default_factory=MergeRules)
     kept: tuple[str, ...] = ()
+
+    def rekeyed(self, maps: RecordMaps, side: Side) -> "Choices":
+        return replace(self, kept=tuple(maps[SIDES.index(side)].keys(np.array(self.kept, object))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +70,7 @@ class Duplicates:
 
     def __init__(self, linkage: Linkage, side: Side, found: Found) -> None:
         self.linkage, self.side, self.found = linkage, side, found
-        self.choices = linkage.document(_name(side, "choices"), Choices) or Choices()
+        self.choices = _CHOICES[side].read(linkage) or Choices()
         self.answers: dict[Pair, Verdict] = {}
         for entry in self._log():
             a, b = found.records.rows_of_keys(entry.keys).tolist()
@@ -85,7 +92,7 @@ class Duplicates:
         one, other = self.found.records.keys(pair)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         log = (*self._log(), Answer((one, other), self._fingerprints(pair), verdict, reviewer, now))
-        self.linkage.put_document(_name(self.side, "answers"), log)
+        _ANSWERS[self.side].write(self.linkage, log)
         self._note(pair, verdict)
 
     def set_rules(self, rules: MergeRules) -> None:
@@ -118,15 +125,15 @@ class Duplicates:
             raise InputError("The file has changed since its duplicates were found. Find them again.")
         kept = np.arange(len(records.source), dtype=np.int32)
         kept[records.source_rows] = records.source_rows[proposal.kept]
-        self.linkage.put_document(_name(self.side, "kept"), _Kept(kept, records.id_columns))
-        self.linkage.put_document(_name(self.side, "count"), proposal.removed)
+        _KEPT[self.side].write(self.linkage, _Kept(kept, records.id_columns))
+        _COUNT[self.side].write(self.linkage, proposal.removed)
         self.linkage.set_merged(self.side, proposal.table if proposal.removed else None)
 
     def _log(self) -> tuple[Answer, ...]:
-        return self.linkage.document(_name(self.side, "answers"), tuple[Answer, ...]) or ()
+        return _ANSWERS[self.side].read(self.linkage) or ()
 
     def _choose(self, choices: Choices) -> None:
-        self.linkage.put_document(_name(self.side, "choices"), choices)
+        _CHOICES[self.side].write(self.linkage, choices)
         self.choices = choices
 
     def _note(self, pair: Pair, verdict: Verdict | None) -> None:
@@ -152,12 +159,18 @@ class _Kept:
     id_columns: tuple[str, ...]
 
 
-def _name(side: Side, what: str) -> str:
-    return f"duplicates/{side}/{what}"
+_CHOICES = {
+    side: Document(f"duplicates/{side}/choices", Choices, partial(Choices.rekeyed, side=side)) for side in SIDES
+}
+_KEPT: dict[Side, Document[_Kept]] = {side: Document(f"duplicates/{side}/kept", _Kept) for side in SIDES}
+_COUNT: dict[Side, Document[int]] = {side: Document(f"duplicates/{side}/count", int) for side in SIDES}
+_ANSWERS: dict[Side, Document[tuple[Answer, ...]]] = {
+    side: Document(f"duplicates/{side}/answers", tuple[Answer, ...]) for side in SIDES
+}
 
 
 def merged_count(linkage: Linkage, side: Side) -> int:
-    return (linkage.is_merged(side) and linkage.document(_name(side, "count"), int)) or 0
+    return (linkage.is_merged(side) and _COUNT[side].read(linkage)) or 0
 
 
 def merged_note(linkage: Linkage, side: Side) -> str:
@@ -168,7 +181,7 @@ def merged_note(linkage: Linkage, side: Side) -> str:
 
 def source_ids(linkage: Linkage, side: Side) -> dict[str, Texts]:
     """The id of every record of the file as read, beside the id under which it is linked."""
-    source, kept = linkage.source(side), linkage.document(_name(side, "kept"), _Kept)
+    source, kept = linkage.source(side), _KEPT[side].read(linkage)
     if source is None or kept is None or not linkage.is_merged(side):
         raise InputError("No duplicates of this file are merged.")
     records = linkage.records(side)

@@ -84,10 +84,10 @@ class Projects(QObject):
             return partial(BatchWindow, path)
 
         def project(progress: Progress) -> "Linkage":
-            from linkreview.project.linkage import Linkage
+            from linkreview.saved_project import open_linkage
 
             self._first_run.wait(progress)
-            return Linkage.open(path.resolve())
+            return open_linkage(path.resolve(), for_review=True)
 
         if path.suffix.lower() == BATCH_SUFFIX:
             self._load(f"Opening {path.name}", batch, self._show_batch)

@@ -1,47 +1,54 @@
-"""The project's documents that name records by their keys, and how they follow the records when the keys change."""
+"""The typed documents that features keep in a project, and how they follow the records when the keys change."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
 
-import numpy as np
+from linkreview.project.record_map import RecordMaps
+from linkreview.project.store.project_file import REPLACEABLE, Project
 
-from linkreview.project.record_map import RecordMap
-from linkreview.project.state import Prepared
-from linkreview.project.store.project_file import Project
-from linkreview.results.releases.release import ReleasedLinks
-from linkreview.review.audit.audit_sample import AuditSample
-from linkreview.review.batches.batch import Handout, Marks
-
-HANDOUTS = "batches"
-AUDIT = "audit/"
-RELEASED_LINKS = "released-links/"
+Value = TypeVar("Value")
+_KINDS: dict[str, "Document[Any]"] = {}
 
 
-def moved_documents(project: Project, old: Prepared, new: Prepared) -> dict[str, object]:
+class Holder(Protocol):
+    """A linkage, or a bare project file."""
+
+    def document(self, name: str, expected: Any) -> Any: ...
+    def document_names(self, prefix: str = "") -> list[str]: ...
+    def put_document(self, name: str, value: object) -> None: ...
+
+
+@dataclass(frozen=True)
+class Document(Generic[Value]):
+    """A kind of document. A `name` that ends in a slash is a series, numbered from 1.
+
+    A document that names records gives `rekeyed`, which is called whenever a new id or delivery changes their keys.
+    """
+
+    name: str
+    type: Any
+    rekeyed: Callable[[Value, RecordMaps], Value] | None = None
+
+    def __post_init__(self) -> None:
+        _KINDS[self.name] = self
+
+    def read(self, holder: Holder, number: int | None = None) -> Value | None:
+        value: Value | None = holder.document(f"{self.name}{number or ''}", self.type)
+        return value
+
+    def write(self, holder: Holder, value: Value, number: int | None = None) -> None:
+        holder.put_document(f"{self.name}{number or ''}", value)
+
+    def count(self, holder: Holder) -> int:
+        return len(holder.document_names(self.name))
+
+
+def rekeyed_documents(project: Project, maps: RecordMaps) -> dict[str, object]:
     """The documents to write along with the new records."""
-    names = [name for name in project.document_names() if name.startswith((HANDOUTS, AUDIT, RELEASED_LINKS))]
-    a, b = moves = RecordMap(old.a, new.a), RecordMap(old.b, new.b)
-    moved: dict[str, object] = {}
-    for name in names if names and (a.renames_records or b.renames_records) else ():
-        if name == HANDOUTS:
-            moved[name] = tuple(_handout(each, moves) for each in project.document(name, tuple[Handout, ...]))
-        elif name.startswith(AUDIT):
-            moved[name] = _audit(project.document(name, AuditSample), moves)
-        else:
-            links = project.document(name, ReleasedLinks)
-            moved[name] = replace(links, keys_a=a.keys(links.keys_a), keys_b=b.keys(links.keys_b))
-    return moved
-
-
-def _handout(handout: Handout, moves: tuple[RecordMap, RecordMap]) -> Handout:
-    now = tuple(Marks(*own.marks(*marks)) for own, marks in zip(moves, handout.now or handout.sent, strict=False))
-    return replace(handout, keys_a=moves[0].keys(handout.keys_a), now=now)
-
-
-def _audit(sample: AuditSample, moves: tuple[RecordMap, RecordMap]) -> AuditSample:
-    keys = moves[sample.side].keys(np.array([item.key for item in sample.items], object))
-    partners = moves[1 - sample.side].keys(np.array([item.partner or "" for item in sample.items], object))
-    items = (
-        item._replace(key=key, partner=None if item.partner is None else partner)
-        for item, key, partner in zip(sample.items, keys, partners, strict=True)
-    )
-    return replace(sample, items=tuple(items))
+    names = [name for name in project.document_names() if not name.startswith(REPLACEABLE)]
+    if not (names and any(each.renames_records for each in maps)):
+        return {}
+    # A kind that was never declared raises here, since passing over it would leave its keys on the wrong people.
+    kinds = {name: _KINDS[name.rstrip("0123456789")] for name in names}
+    return {name: kind.rekeyed(project.document(name, kind.type), maps) for name, kind in kinds.items() if kind.rekeyed}

@@ -20,12 +20,13 @@ from linkreview.engine.records.source import Source, Understood
 from linkreview.engine.records.table import Table
 from linkreview.project import persistence
 from linkreview.project.delivery import Delivery, DeliveryJob
-from linkreview.project.documents import moved_documents
+from linkreview.project.documents import rekeyed_documents
 from linkreview.project.inputs import GivenPairs, Merged, NamedFile
 from linkreview.project.jobs import Job, Outcome, Sampler, carried_over, with_source
 from linkreview.project.journal.decisions import Action
 from linkreview.project.live_posterior import ReplayCache
 from linkreview.project.prelinks import check_one_to_one
+from linkreview.project.record_map import RecordMap
 from linkreview.project.state import SIDES, Change, Stage, State, new_token
 from linkreview.project.store.project_file import Kind, Project
 from linkreview.project.view import LinkageView
@@ -283,7 +284,9 @@ class Linkage(LinkageView):
                 values |= {name: one for name, one in outcome.packed.items() if values.get(name) is outcome.made[name]}
             documents: Mapping[str, object] = persistence.documents(values) if self._saves() else {}
             if self._state.prepared and state.prepared and "prepared" in values and not self.read_only:
-                documents = {**documents, **moved_documents(self._project, self._state.prepared, state.prepared)}
+                old, new = self._state.prepared, state.prepared
+                maps = RecordMap(old.a, new.a), RecordMap(old.b, new.b)
+                documents = {**documents, **rekeyed_documents(self._project, maps)}
             if documents or actions:
                 self._project.write(documents, actions)
             if any(state.is_current(stage) != self.is_current(stage) for stage in Stage):

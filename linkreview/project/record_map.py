@@ -88,6 +88,10 @@ class RecordMap:
         return rows, (rows != _GONE) & (prints_before[old.source_rows] == prints_after[new.source_rows[rows]])
 
 
+# For file A and file B.
+RecordMaps = tuple[RecordMap, RecordMap]
+
+
 def _same_columns(old: Table, new: Table) -> dict[str, str]:
     """The new name of each column that is still there. One that was renamed is known by its values."""
     names = {name: name for name in old.columns if name in new.columns}

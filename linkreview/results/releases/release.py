@@ -1,11 +1,13 @@
 """A signed release, as the project keeps it. The names of the fields are part of the project's format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Texts
 from linkreview.engine.records.table import Column
+from linkreview.project.documents import Document
+from linkreview.project.record_map import RecordMaps
 from linkreview.results.writers.table_file import Columns
 
 
@@ -44,3 +46,10 @@ class ReleasedLinks:
     @property
     def columns(self) -> Columns:
         return {name: self.texts[name] if name in self.texts else self.numbers[name] for name in self.order}
+
+    def rekeyed(self, maps: RecordMaps) -> "ReleasedLinks":
+        return replace(self, keys_a=maps[0].keys(self.keys_a), keys_b=maps[1].keys(self.keys_b))
+
+
+RELEASES: Document[Release] = Document("release/", Release)
+RELEASED_LINKS = Document("released-links/", ReleasedLinks, ReleasedLinks.rekeyed)

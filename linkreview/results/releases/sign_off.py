@@ -8,13 +8,12 @@ import numpy as np
 from linkreview.core.arrays import Flags, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
-from linkreview.project.documents import RELEASED_LINKS
 from linkreview.project.journal.decisions import now
 from linkreview.project.journal.reviewers import checked_name
 from linkreview.project.links import STATUSES
 from linkreview.results.export_tables import links_with_review
 from linkreview.results.link_totals import Results
-from linkreview.results.releases.release import Release, ReleasedLinks
+from linkreview.results.releases.release import RELEASED_LINKS, RELEASES, Release, ReleasedLinks
 from linkreview.results.sheets import Sheet, moment
 from linkreview.results.writers.table_file import Columns
 from linkreview.review import project_review
@@ -22,19 +21,15 @@ from linkreview.review import project_review
 if TYPE_CHECKING:
     from linkreview.project.linkage import Linkage
 
-_RELEASE = "release/"
-
 
 def releases(linkage: "Linkage") -> list[Release]:
     """Oldest first. They are there even while the results are out of date."""
-    count = len(linkage.document_names(_RELEASE))
-    return [linkage.document(f"{_RELEASE}{number}", Release) for number in range(1, count + 1)]
+    return [each for number in range(RELEASES.count(linkage)) if (each := RELEASES.read(linkage, number + 1))]
 
 
 def released_links(linkage: "Linkage", number: int) -> ReleasedLinks:
-    if f"{_RELEASE}{number}" not in linkage.document_names(_RELEASE):
+    if not (RELEASES.read(linkage, number) and (links := RELEASED_LINKS.read(linkage, number))):
         raise InputError(f"There is no release {number}: this project has {len(releases(linkage))}.")
-    links: ReleasedLinks = linkage.document(f"{RELEASED_LINKS}{number}", ReleasedLinks)
     return links
 
 
@@ -81,7 +76,7 @@ class Draft:
 
 def draft(results: Results) -> Draft | None:
     """Against the latest release, if there is one."""
-    number = len(results.linkage.document_names(_RELEASE))
+    number = RELEASES.count(results.linkage)
     return differences(results, number) if number else None
 
 
@@ -118,10 +113,10 @@ def sign_off(linkage: "Linkage", results: Results, signer: str, note: str = "") 
     since, unfinished = draft(results), outstanding(results)
     if is_signed(linkage, since, unfinished):
         raise InputError(f"{since} There is nothing new to sign off.")
-    number = len(linkage.document_names(_RELEASE)) + 1
+    number = RELEASES.count(linkage) + 1
     release = Release(number, now(), signer, note.strip(), len(links), tuple(unfinished))
     keys = finished.records_a.keys(links.a), finished.records_b.keys(links.b)
     # The release exists only once its own document does, so that one is written last.
-    linkage.put_document(f"{RELEASED_LINKS}{number}", ReleasedLinks.of(links_with_review(results, links), *keys))
-    linkage.put_document(f"{_RELEASE}{number}", release)
+    RELEASED_LINKS.write(linkage, ReleasedLinks.of(links_with_review(results, links), *keys), number)
+    RELEASES.write(linkage, release, number)
     return release

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-import linkreview
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
+from linkreview.core.version import version
 from linkreview.engine import blocks
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.evaluate.scores import score_links
@@ -81,7 +81,7 @@ def report_html(
     standing = str(since) if since else "This is a draft. Nothing has been signed off."
     if since and since.is_released:
         standing += f" {signed[-1].signer} signed it off on {moment(signed[-1].time)}."
-    made = f"Made by linkreview {linkreview.__version__}, with seed {finished.settings.seed}."
+    made = f"Made by linkreview {version()}, with seed {finished.settings.seed}."
     title = " and ".join(map(results.name, SIDES))
     cautions = (*outstanding(results), *_warnings(results))
     released = bool(since and since.is_released)
@@ -105,7 +105,7 @@ def _inputs(results: Results) -> tuple[Sheet, ...]:
         rows.append((side.upper(), name, *map(whole, (read, read - kept, kept - len(records), len(records)))))
         checksums.append((name, source.understood.checksum or "none: it was not read from a file"))
     headers = ("File", "Name", "Records read", "Merged as duplicates", "Filtered out", "Used")
-    run = f"linkreview {linkreview.__version__}, seed {results.finished_run.settings.seed}."
+    run = f"linkreview {version()}, seed {results.finished_run.settings.seed}."
     if linkage.prior_links_name:
         run += f" Links made beforehand came from {linkage.prior_links_name}."
     return Sheet("", headers, tuple(rows), labels=2), Sheet("", ("Name", "SHA-256"), tuple(checksums), (run,), labels=2)

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from linkreview.core.arrays import Ints
+from linkreview.project.documents import Document
 from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, record_subject
 from linkreview.project.journal.record_keys import Keyed
 from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.subject_status import Entry
+from linkreview.project.record_map import RecordMaps
 from linkreview.review.audit.accuracy import Tally, allocate
 
 UNLINKED = "Unlinked records"
@@ -40,6 +42,18 @@ class AuditSample:
     sizes: tuple[int, ...]
     items: tuple[Item, ...]
     links_mark: str
+
+    def rekeyed(self, maps: RecordMaps) -> "AuditSample":
+        keys = maps[self.side].keys(np.array([item.key for item in self.items], object))
+        partners = maps[1 - self.side].keys(np.array([item.partner or "" for item in self.items], object))
+        items = (
+            item._replace(key=key, partner=None if item.partner is None else partner)
+            for item, key, partner in zip(self.items, keys, partners, strict=True)
+        )
+        return replace(self, items=tuple(items))
+
+
+AUDITS = Document("audit/", AuditSample, AuditSample.rekeyed)
 
 
 def links_mark(files: Sequence[Keyed], links: Ints) -> str:

@@ -7,12 +7,11 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
-from linkreview.project.documents import AUDIT
 from linkreview.project.journal.decisions import now
 from linkreview.project.links import FinishedRun, Links
 from linkreview.project.state import Stage
 from linkreview.review.audit.accuracy import AuditEstimate, estimate
-from linkreview.review.audit.audit_sample import AuditSample, PlacedSample, draw_sample, links_mark
+from linkreview.review.audit.audit_sample import AUDITS, AuditSample, PlacedSample, draw_sample, links_mark
 
 if TYPE_CHECKING:
     from linkreview.project.linkage import Linkage
@@ -23,8 +22,8 @@ LARGEST_SAMPLE = 100_000
 
 
 def latest_audit(linkage: "Linkage") -> PlacedSample | None:
-    number, journal = len(linkage.document_names(AUDIT)), linkage.journal
-    return PlacedSample(linkage.document(f"{AUDIT}{number}", AuditSample), journal) if number and journal else None
+    sample, journal = AUDITS.read(linkage, AUDITS.count(linkage)), linkage.journal
+    return PlacedSample(sample, journal) if sample and journal else None
 
 
 def audit_estimate(linkage: "Linkage") -> AuditEstimate | None:
@@ -46,7 +45,7 @@ def audit_job(linkage: "Linkage", links: int, unlinked: int) -> Callable[[], Aud
     """The slow half of `draw_audit`, for any thread."""
     if not 0 < links + unlinked <= LARGEST_SAMPLE or min(links, unlinked) < 0:
         raise InputError(f"An audit draws between 1 and {LARGEST_SAMPLE:,} records.")
-    finished, journal, number = linkage.finished_run, linkage.journal, len(linkage.document_names(AUDIT)) + 1
+    finished, journal, number = linkage.finished_run, linkage.journal, AUDITS.count(linkage) + 1
 
     def draw() -> AuditSample:
         assert journal
@@ -60,7 +59,7 @@ def audit_job(linkage: "Linkage", links: int, unlinked: int) -> Callable[[], Aud
 def keep_audit(linkage: "Linkage", sample: AuditSample) -> PlacedSample:
     linkage.require(Stage.SAMPLE)
     assert linkage.journal
-    linkage.put_document(f"{AUDIT}{sample.number}", sample)
+    AUDITS.write(linkage, sample, sample.number)
     return PlacedSample(sample, linkage.journal)
 
 

@@ -1,7 +1,7 @@
 """What a batch file holds: some whole blocks, the records in them, and the evidence worked out beforehand."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from linkreview.core.arrays import Flags, Floats, Ints, Texts
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.table import Table
+from linkreview.project.documents import Document
+from linkreview.project.record_map import RecordMaps
 from linkreview.review.session import Evidence, FieldGuide
 
 BATCH_SUFFIX = ".linkbatch"
@@ -91,3 +93,12 @@ class Handout:
     merged: bool = False
     sent: tuple[Marks, ...] = ()
     now: tuple[Marks, ...] = ()
+
+    def rekeyed(self, maps: RecordMaps) -> "Handout":
+        now = tuple(Marks(*own.marks(*marks)) for own, marks in zip(maps, self.now or self.sent, strict=False))
+        return replace(self, keys_a=maps[0].keys(self.keys_a), now=now)
+
+
+HANDOUTS: Document[tuple[Handout, ...]] = Document(
+    "batches", tuple[Handout, ...], lambda handouts, maps: tuple(each.rekeyed(maps) for each in handouts)
+)

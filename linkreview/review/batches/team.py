@@ -13,11 +13,10 @@ from linkreview.core.arrays import Flags
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.project.aliases import Alias, renamed
-from linkreview.project.documents import HANDOUTS
 from linkreview.project.journal.decisions import Action, now
 from linkreview.project.journal.replay import as_pairs
 from linkreview.project.state import SIDES
-from linkreview.review.batches.batch import BATCH_SUFFIX, Handout, Marks
+from linkreview.review.batches.batch import BATCH_SUFFIX, HANDOUTS, Handout, Marks
 from linkreview.review.batches.batch_file import BatchReview, write_batch
 from linkreview.review.batches.shares import Plan, checked_reviewers, deal, pack, parcel_up
 from linkreview.review.households import Households
@@ -44,7 +43,7 @@ class Merged(NamedTuple):
 
 
 def handouts(linkage: "Linkage") -> tuple[Handout, ...]:
-    return linkage.document(HANDOUTS, tuple[Handout, ...]) or ()
+    return HANDOUTS.read(linkage) or ()
 
 
 def rows_away(linkage: "Linkage") -> Flags:
@@ -95,13 +94,13 @@ def write_batches(review: "ProjectReview", plan: Plan, folder: Path, progress: P
 
 
 def note_handouts(linkage: "Linkage", made: Sequence[Handout]) -> None:
-    linkage.put_document(HANDOUTS, (*handouts(linkage), *made))
+    HANDOUTS.write(linkage, (*handouts(linkage), *made))
 
 
 def take_back(linkage: "Linkage", uid: str) -> None:
     """Its pairs return to the queue. If the batch turns up after all, it can still be merged."""
     kept = tuple(replace(each, out=False) if each.uid == uid else each for each in handouts(linkage))
-    linkage.put_document(HANDOUTS, kept)
+    HANDOUTS.write(linkage, kept)
 
 
 def read_returned(path: Path) -> Returned:
@@ -122,7 +121,7 @@ def merge(linkage: "Linkage", returned: Sequence[Returned]) -> Merged:
     fresh = {action.uid: action for action in actions if action not in journal}
     linkage.record(list(fresh.values()))
     back = {batch.uid for batch in returned}
-    linkage.put_document(HANDOUTS, tuple(replace(h, out=False, merged=True) if h.uid in back else h for h in known))
+    HANDOUTS.write(linkage, tuple(replace(h, out=False, merged=True) if h.uid in back else h for h in known))
     to_adjudicate = len(journal.waiting("refer", "disputed"))
     return Merged(len(fresh), sum(len(action.decisions) for action in fresh.values()), to_adjudicate)
 

@@ -1,0 +1,7 @@
+"""The version of this copy."""
+
+
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("linkreview")
