@@ -1,4 +1,4 @@
-"""python -m tests.project.store.make_fixture: a small project in today's format, which every later version must open.
+"""python -m tests.project.store.make_fixture: a small project and batch in today's format, for later versions to open.
 
 Run it when the format version goes up. The fixture of a version that has been released is never made again.
 """
@@ -11,90 +11,114 @@ from pathlib import Path
 from unittest import mock
 
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Design
+from linkreview.core.settings.files import FileSettings
 from linkreview.core.settings.review import ReviewSettings
+from linkreview.duplicates.resolution import Duplicates, search
 from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.source import Source
 from linkreview.example import Recipe, generate
 from linkreview.project import jobs
-from linkreview.project.journal.decisions import NO_ROW, RECORD_CODES, WORDS, Decision
+from linkreview.project.journal.decisions import NO_ROW, RECORD_CODES, Decision
 from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
 from linkreview.project.store.schema import current_version
 from linkreview.results.link_totals import Results
-from linkreview.results.releases.sign_off import released_links, releases, sign_off
-from linkreview.review.audit.project_audits import draw_audit, latest_audit
+from linkreview.results.releases.sign_off import sign_off
+from linkreview.review.audit.project_audits import audit_job, keep_audit
 from linkreview.review.batches import team
 from linkreview.review.batches.batch_file import BatchReview
-from linkreview.review.batches.shares import Plan
+from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.project_review import ProjectReview
 from tests.project.made import QUICK, read_rows, say, statuses, write_pairs, write_rows
+from tests.project.store import shown
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-def contents(linkage):
-    """What a later version must still find."""
-    ids = linkage.records("a").ids, linkage.records("b").ids
-
-    def named(subject):
-        return " ".join("-" if row == NO_ROW else own[row] for own, row in zip(ids, subject, strict=True))
-
-    return {
-        "actions": [f"{action.time} {action.reviewer} {action.kind}" for action in linkage.log],
-        "states": {state: sorted(map(named, linkage.journal.subjects(state))) for state in WORDS},
-        "links": {named(pair): str(status) for pair, status in statuses(linkage).items()},
-        "true pairs": len(linkage.truth),
-        "batches": [handout.reviewer for handout in team.handouts(linkage)],
-        "audit": latest_audit(linkage).sample.links_mark,
-        "releases": [list(released_links(linkage, one.number).texts["id_a"].cells()) for one in releases(linkage)],
-    }
-
-
 def make():
-    """In the current folder, as job.linkreview."""
-    example = generate(Recipe(size_a=90, size_b=70))
-    a, b, truth = example.write(Path(), ("census.csv", "survey.csv"))
+    """In the current folder, as job.linkreview and out.linkbatch. Returns what they show."""
+    a, b, truth = generate(Recipe(size_a=130, size_b=90, noise=2.5)).write(Path(), ("census.csv", "survey.csv"))
+    rows = read_rows(a)
+    write_rows(a, rows + [row | {"id": f"D{n}", "occupation": ""} for n, row in enumerate(rows[:40:8])])
+    write_rows(b, [row | {"form": f"F{900 - n}"} for n, row in enumerate(read_rows(b))])
+    keyed = FileSettings(id=("id",), household=("household",))
     with Linkage() as linkage:
-        linkage.choose(QUICK)
+        linkage.choose(QUICK.replace(a=keyed, b=keyed, design=Design("two_lists", group_by=("sex",))))
         linkage.set_file("a", a)
         linkage.set_file("b", b)
-        linkage.run()
-        sure = [pair for pair, status in statuses(linkage).items() if status == "auto"]
-        prior = [(example.a["id"][row_a], example.b["id"][row_b]) for row_a, row_b in (sure.pop(), sure.pop())]
-        linkage.set_prior_links(write_pairs(Path("prior.csv"), prior))
-        linkage.set_truth(truth)
-        linkage.run()
-
-        for verdict in ("accept", "reject", "unsure", "refer", "reopen"):
-            say(linkage, *sure.pop(), verdict, probability=0.6, reason="A reason", note="A note, née ß")
-        for code in RECORD_CODES:
-            say(linkage, sure.pop()[0], NO_ROW, code)
-        withdrawn, changed = sure.pop(), sure.pop()
-        for pair, verdict in ((withdrawn, "reject"), (withdrawn, "clear"), (changed, "accept"), (sure.pop(), "reject")):
-            say(linkage, *pair, verdict)
-        for step in (linkage.journal.draft_undo, linkage.journal.draft_redo, linkage.journal.draft_undo):
-            linkage.record([step("Ann")])
-
-        rows = [row | {"remark": ""} for row in read_rows(b)]
-        rows[changed[1]]["occupation"] = "astronaut"
-        linkage.accept_delivery(linkage.delivery(b=write_rows(Path("survey-v2.csv"), rows[::-1])).run())
-        _disagree_in_batches(linkage)
-        draw_audit(linkage, 5, 3)
+        _merge_duplicates(linkage)
+        _decide(linkage, b, truth)
+        out = _hand_out(linkage)
+        _audit(linkage)
         sign_off(linkage, Results(linkage), "Ann", "The first release")
+        linkage.choose(linkage.chosen.replace(b=keyed.replace(id=("form",))))
+        linkage.run()
+        say(linkage, *linkage.links().awaiting[-1], "reject")
         linkage.save_as(Path("job.linkreview"))
-        return contents(linkage)
+    shutil.copyfile(out, "out.linkbatch")
+    with Linkage.open(Path("job.linkreview"), read_only=True) as linkage, BatchReview.open(out, True) as review:
+        expected = shown.work(linkage) | shown.more_work(linkage) | shown.results(linkage)
+        expected |= {"review page": shown.project_review_page(linkage), "report": shown.report_rows(linkage)}
+        linkage.save_as(Path("merged.linkreview"))
+        team.merge(linkage, [team.read_returned(out)])
+        return expected | {"batch": shown.batch(review), "states once merged": shown.states(linkage.journal)}
 
 
-def _disagree_in_batches(linkage):
-    linkage.need_comparison()
+def _merge_duplicates(linkage):
+    linkage.run(Stage.PREPARE)
+    duplicates = Duplicates(linkage, "a", search(linkage, "a")(Progress()))
+    pairs = [tuple(pair) for pair in duplicates.found.pairs[:4].tolist()]
+    for pair, verdict in zip([*pairs, pairs[3]], ("accept", "reject", "unsure", "reject", None), strict=True):
+        duplicates.answer(pair, verdict, "Ann")
+    duplicates.keep(pairs[0][0], duplicates.propose()(Progress()))
+    duplicates.adopt(duplicates.propose()(Progress()))
+
+
+def _decide(linkage, b, truth):
+    linkage.run()
+    sure = [pair for pair, status in statuses(linkage).items() if status == "auto"]
+    prior = [shown.named(linkage.journal, sure.pop()).split() for _ in range(2)]
+    linkage.set_prior_links(write_pairs(Path("prior.csv"), prior))
+    linkage.set_truth(truth)
+    linkage.run()
+    for verdict in ("accept", "reject", "unsure", "refer", "reopen"):
+        say(linkage, *sure.pop(), verdict, probability=0.6, reason="A reason", note="A note, née ß")
+    for code in RECORD_CODES:
+        say(linkage, sure.pop()[0], NO_ROW, code)
+    withdrawn, changed = sure.pop(), sure.pop()
+    for pair, verdict in ((withdrawn, "reject"), (withdrawn, "clear"), (changed, "accept"), (sure.pop(), "reject")):
+        say(linkage, *pair, verdict)
+    for step in (linkage.journal.draft_undo, linkage.journal.draft_redo, linkage.journal.draft_undo):
+        linkage.record([step("Ann")])
+    rows = [row | {"remark": ""} for row in read_rows(b)]
+    rows[changed[1]]["first_name"] += "e"
+    linkage.accept_delivery(linkage.delivery(b=write_rows(Path("survey-v2.csv"), rows[::-1])).run())
+
+
+def _hand_out(linkage):
+    """Two reviewers disagree, and their batches are merged. Returns a third batch, which is begun and stays out."""
+    linkage.run(Stage.COMPARE)
     linkage.choose(linkage.chosen.replace(review=ReviewSettings(0.05, 1.0)))
-    plan = Plan(("Bo", "Cy"), (("last_name",), ("last_name",)), twice=1.0, most_pairs=2)
-    handouts = team.write_batches(ProjectReview(linkage), plan, Path(), Progress())
-    team.note_handouts(linkage, handouts)
-    for handout, verdict in zip(handouts, ("accept", "reject"), strict=True):
+    columns = needed_columns(ProjectReview(linkage))
+    handouts = []
+    for plan in Plan(("Bo", "Cy"), columns, twice=1.0, most_pairs=2), Plan(("Di",), columns, twice=0, most_pairs=7):
+        handouts += (made := team.write_batches(ProjectReview(linkage), plan, Path(), Progress()))
+        team.note_handouts(linkage, made)
+    for handout, verdicts in zip(handouts, (["accept"], ["reject"], ["accept", "reject", "unsure"]), strict=True):
         with BatchReview.open(Path(handout.name)) as review:
-            review.record([review.journal.draft([Decision(*review.awaiting()[0].tolist(), verdict)], handout.reviewer)])
-    team.merge(linkage, [team.read_returned(Path(handout.name)) for handout in handouts])
+            for pair, verdict in zip(review.awaiting().tolist(), verdicts, strict=False):
+                review.record([review.journal.draft([Decision(*pair, verdict)], handout.reviewer)])
+    team.merge(linkage, [team.read_returned(Path(handout.name)) for handout in handouts[:2]])
     linkage.choose(linkage.chosen.replace(review=ReviewSettings()))
+    return Path(handouts[2].name)
+
+
+def _audit(linkage):
+    audit = keep_audit(linkage, audit_job(linkage, 5, 3)())
+    for row, partner in zip(audit.rows[:4].tolist(), audit.partners.tolist(), strict=False):
+        decision = Decision(partner, row, "no_match" if partner == NO_ROW else "accept")
+        linkage.record([linkage.journal.draft([decision], "Zoe", audit=1)])
 
 
 def _read_with_no_folder(path, *arguments):
@@ -112,5 +136,6 @@ if __name__ == "__main__":
         ):
             expected = make()
         shutil.copyfile("job.linkreview", target)
+        shutil.copyfile("out.linkbatch", target.with_suffix(".linkbatch"))
     target.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n")
     print(f"Wrote {target.name} and its contents.")
