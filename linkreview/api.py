@@ -16,7 +16,7 @@ from linkreview.project.journal.decisions import Decision
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import SIDES, Stage, of_side
-from linkreview.results.link_tables import candidates_table, links_table
+from linkreview.results.exports.links import candidates_table, links_table
 from linkreview.results.summary import summary
 from linkreview.results.unattended import estimate, overridden
 from linkreview.review.outside_decisions import VERDICTS, decide

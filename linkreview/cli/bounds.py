@@ -2,14 +2,12 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkreview.cli.common import add_project, column_names, console_progress, show, warn, write_json
-from linkreview.cli.finished import add_key_options, bounds_as_asked, opened
+from linkreview.cli.finished import add_key_options, opened
 from linkreview.core.errors import InputError
-
-if TYPE_CHECKING:
-    from linkreview.results.bounds.safeguards import Statistic
+from linkreview.results.bounds.link_count import find_bounds
+from linkreview.results.bounds.mean_bounds import Statistic, bound_mean
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,11 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.results.bounds.safeguards import bound_mean
-
     statistic, progress = _statistic(args), console_progress()
     with opened(args.project, args.summary) as results:
-        bounds = bounds_as_asked(results, args, progress)
+        bounds = find_bounds(results, args.key, progress, args.epsilon, args.error_rate)
         sheets, summary = [bounds.sheet(), bounds.error_rates_sheet()], bounds.summary()
         if statistic:
             mean = bound_mean(results, bounds, statistic, progress, args.sampling_error)
@@ -43,9 +39,7 @@ def run(args: argparse.Namespace) -> None:
     show("\n".join(sheet.as_text() for sheet in sheets))
 
 
-def _statistic(args: argparse.Namespace) -> "Statistic | None":
-    from linkreview.results.bounds.safeguards import Statistic
-
+def _statistic(args: argparse.Namespace) -> Statistic | None:
     if args.product:
         return Statistic("product", "a", (args.product[0],), args.product[1])
     if args.cell:

@@ -4,24 +4,17 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkreview.cli.common import Paths, check_outputs, column_names
-
-if TYPE_CHECKING:
-    from linkreview.core.progress import Progress
-    from linkreview.results.bounds.safeguards import Bounds
-    from linkreview.results.link_totals import Results
+from linkreview.results.run_results import Results
+from linkreview.saved_project import open_linkage
 
 FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
 
 
 @contextmanager
-def opened(project: Path, *outputs: Path | None, tables: Paths = (), writes: bool = False) -> Iterator["Results"]:
+def opened(project: Path, *outputs: Path | None, tables: Paths = (), writes: bool = False) -> Iterator[Results]:
     """The project's results, once the outputs are known to be safe to write. `tables` are more, in table formats."""
-    from linkreview.results.link_totals import Results
-    from linkreview.saved_project import open_linkage
-
     with open_linkage(project, read_only=not writes) as linkage:
         check_outputs(tables, outputs, linkage.protected)
         yield Results(linkage)
@@ -32,12 +25,6 @@ def add_key_options(parser: argparse.ArgumentParser, required: bool) -> None:
     add("--key", metavar="COL,COL", type=column_names, required=required, help="the columns that close pairs agree on")
     add("--epsilon", metavar="N", type=int, default=0, help="how many of them a close pair may differ on (default: 0)")
     add("--error-rate", metavar="X", type=float, help="the share of true pairs that are not close (default: estimated)")
-
-
-def bounds_as_asked(results: "Results", args: argparse.Namespace, progress: "Progress") -> "Bounds":
-    from linkreview.results.bounds.safeguards import find_bounds
-
-    return find_bounds(results, args.key, progress, args.epsilon, args.error_rate)
 
 
 def add_group_options(parser: argparse.ArgumentParser) -> None:

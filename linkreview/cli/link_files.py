@@ -28,15 +28,10 @@ def write(
     links: "Links",
     progress: "Progress",
 ) -> None:
-    from linkreview.results.link_tables import candidates_table, links_table
+    from linkreview.results.exports.links import candidates_table, links_with_review
+    from linkreview.results.run_results import Results
 
-    if linkage.log:
-        from linkreview.results.export_tables import links_with_review
-        from linkreview.results.link_totals import Results
-
-        outputs.table(args.output, links_with_review(Results(linkage), links), progress)
-    else:
-        outputs.table(args.output, links_table(finished, links), progress)
+    outputs.table(args.output, links_with_review(Results(linkage), links), progress)
     if args.candidates:
         outputs.table(args.candidates, candidates_table(finished), progress)
     if args.summary:

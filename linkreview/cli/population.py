@@ -2,14 +2,16 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from linkreview.cli.common import add_project, column_names, console_progress, json_text, say, show
 from linkreview.cli.finished import FORMATS, add_group_options, opened
 from linkreview.core.errors import InputError
-
-if TYPE_CHECKING:
-    from linkreview.core.settings.design import Design
+from linkreview.core.settings.design import Design, Scope
+from linkreview.project.state import SIDES, Stage
+from linkreview.results.population.coverage import check_design, estimate_coverage
+from linkreview.results.run_results import Results
+from linkreview.results.variables import grouping
+from linkreview.results.writers.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.project.state import Stage
-    from linkreview.results.link_totals import Results
-    from linkreview.results.population.coverage_estimate import check_design, estimate_coverage
-    from linkreview.results.variables import grouping
-    from linkreview.results.writers.outputs import Outputs
-
     design = _design(args)
     with opened(args.project, args.summary, tables=[args.output], writes=design is not None) as results:
         linkage = results.linkage
@@ -57,10 +53,7 @@ def run(args: argparse.Namespace) -> None:
     show("\n".join(sheet.as_text() for sheet in coverage.sheets()))
 
 
-def _design(args: argparse.Namespace) -> "Design | None":
-    from linkreview.core.settings.design import Design, Scope
-    from linkreview.project.state import SIDES
-
+def _design(args: argparse.Namespace) -> Design | None:
     if (args.weight or args.stratum or args.cluster) and not args.survey:
         raise InputError("--weight, --stratum and --cluster describe a survey. Add --survey a or --survey b.")
     try:

@@ -5,6 +5,10 @@ from pathlib import Path
 
 from linkreview.cli.common import add_project, column_names, console_progress, positive_int, show
 from linkreview.cli.finished import FORMATS, opened
+from linkreview.core.settings.design import Side
+from linkreview.results.regression import fit_regression
+from linkreview.results.run_results import FEWEST_DRAWS
+from linkreview.results.writers.table_file import write_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,25 +19,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         response.add_argument(f"--response-{side}", metavar="COL", help=f"the column of {side.upper()} to explain")
     add("--on", metavar="COL,COL", type=column_names, default=(), help="predictors from the other file")
     add("--categories", metavar="COL,COL", type=column_names, default=(), help="predictors whose numbers are codes")
-    add("--draws", metavar="N", type=positive_int, help="how many plausible sets of links to pool (default: 20)")
+    add(
+        "--draws",
+        metavar="N",
+        type=positive_int,
+        default=FEWEST_DRAWS,
+        help="how many sets of links to pool (default: 20)",
+    )
     add("-o", "--output", metavar="FILE", type=Path, help=f"write the coefficients: {FORMATS}")
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.results.link_totals import FEWEST_DRAWS
-    from linkreview.results.regression.linked_regression import fit_regression
-    from linkreview.results.writers.table_file import write_table
-
+    side: Side = "a" if args.response_a else "b"
+    response, progress = args.response_a or args.response_b, console_progress()
     with opened(args.project, tables=[args.output]) as results:
-        regression = fit_regression(
-            results,
-            "a" if args.response_a else "b",
-            args.response_a or args.response_b,
-            args.on,
-            args.categories,
-            console_progress(),
-            args.draws or FEWEST_DRAWS,
-        )
+        regression = fit_regression(results, side, response, args.on, args.categories, progress, args.draws)
     if args.output:
         write_table(args.output, regression.table())
     show(regression.sheet().as_text())

@@ -6,6 +6,9 @@ from pathlib import Path
 from linkreview.cli.common import add_project, console_progress, positive_int, say, show
 from linkreview.cli.finished import FORMATS, opened
 from linkreview.core.errors import InputError
+from linkreview.project.state import Stage
+from linkreview.results.releases.sign_off import differences, released_links, releases, releases_sheet
+from linkreview.results.writers.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,10 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.project.state import Stage
-    from linkreview.results.releases.sign_off import differences, released_links, releases, releases_sheet
-    from linkreview.results.writers.outputs import Outputs
-
     with opened(args.project, tables=[args.output, args.differences]) as results, Outputs() as outputs:
         linkage, progress = results.linkage, console_progress()
         number = args.number or len(releases(linkage))

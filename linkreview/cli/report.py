@@ -4,7 +4,10 @@ import argparse
 from pathlib import Path
 
 from linkreview.cli.common import add_project, console_progress, say
-from linkreview.cli.finished import add_group_options, add_key_options, bounds_as_asked, opened
+from linkreview.cli.finished import add_group_options, add_key_options, opened
+from linkreview.results.bounds.link_count import find_bounds
+from linkreview.results.report.content import report_html
+from linkreview.results.writers.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,12 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.results.report.content import report_html
-    from linkreview.results.writers.outputs import Outputs
-
     progress, names = console_progress(), args.by_a or args.by_b
     with opened(args.project, args.output) as results, Outputs() as outputs:
-        bounds = bounds_as_asked(results, args, progress) if args.key else None
+        bounds = find_bounds(results, args.key, progress, args.epsilon, args.error_rate) if args.key else None
         html = report_html(results, progress, ("a" if args.by_a else "b", names) if names else None, bounds)
         outputs.text(args.output, html)
     say(f"The report is written to {args.output}.")

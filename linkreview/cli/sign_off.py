@@ -5,6 +5,8 @@ import argparse
 from linkreview.cli.common import add_project, say, warn
 from linkreview.cli.finished import opened
 from linkreview.core.errors import InputError
+from linkreview.project.journal.reviewers import login_name
+from linkreview.results.releases.sign_off import outstanding, sign_off
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.project.journal.reviewers import login_name
-    from linkreview.results.releases.sign_off import outstanding, sign_off
-
     with opened(args.project, writes=True) as results:
         if not args.anyway and (unfinished := outstanding(results)):
             raise InputError("\n  ".join(["Nothing was signed. Finish this work first, or add --anyway.", *unfinished]))

@@ -6,20 +6,18 @@ from pathlib import Path
 from linkreview.cli.common import add_project, column_names, console_progress, positive_int, say
 from linkreview.cli.finished import FORMATS, opened
 from linkreview.core.errors import InputError
-
-KINDS = {
-    "joined": "the accepted links with columns of both files",
-    "outcomes": "one row for each record",
-    "awaiting": "the pairs that await review",
-    "decisions": "the log of decisions",
-    "draws": "plausible sets of links",
-}
+from linkreview.results.exports.catalogue import EXPORTS
+from linkreview.results.exports.links import draws_table, joined_table
+from linkreview.results.run_results import FEWEST_DRAWS
+from linkreview.results.writers.table_file import Columns, write_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_project(parser)
-    add("kind", choices=KINDS, help="; ".join(f"{kind}: {what}" for kind, what in KINDS.items()))
+    kinds = {"joined": "The accepted links with columns of both files.", "draws": "Plausible sets of links."}
+    kinds |= {kind: each.description for kind, each in EXPORTS.items()}
+    add("kind", choices=kinds, help=" ".join(f"{kind}: {what}" for kind, what in kinds.items()))
     add("-o", "--output", metavar="FILE", type=Path, required=True, help=FORMATS)
     for side in "ab":
         add(f"--columns-{side}", metavar="COL,COL", type=column_names, default=(), help=f"joined: of {side.upper()}")
@@ -27,15 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.results.export_tables import PLAIN_TABLES, draws_table, joined_table
-    from linkreview.results.link_totals import FEWEST_DRAWS
-    from linkreview.results.writers.table_file import write_table
-
     if bool(args.columns_a or args.columns_b) != (args.kind == "joined"):
         raise InputError("The joined table needs --columns-a or --columns-b, and the other tables take neither.")
     if args.draws and args.kind != "draws":
         raise InputError("--draws is only for the table of draws. Leave it out.")
     progress = console_progress()
+    table: Columns
     with opened(args.project, tables=[args.output]) as results:
         if args.kind == "joined":
             table = joined_table(results, args.columns_a, args.columns_b)
@@ -43,6 +38,6 @@ def run(args: argparse.Namespace) -> None:
         elif args.kind == "draws":
             table = draws_table(results, progress, args.draws or FEWEST_DRAWS)
         else:
-            table = PLAIN_TABLES[args.kind](results)
+            table = EXPORTS[args.kind].make(results)
     write_table(args.output, table, progress)
     say(f"Rows written to {args.output}: {len(next(iter(table.values()))):,}.")

@@ -3,29 +3,21 @@
 import math
 import textwrap
 from dataclasses import dataclass
-from typing import Protocol
+
+from linkreview.core.estimate import Estimate
 
 NOT_KNOWN = "–"
 # The headers of a plain list of figures.
 FIGURES = ("Figure", "Value")
 
 
-class Interval(Protocol):
-    @property
-    def value(self) -> float: ...
-    @property
-    def low(self) -> float: ...
-    @property
-    def high(self) -> float: ...
-
-
 @dataclass(frozen=True)
 class Sheet:
     """The first `labels` columns hold words and the rest hold figures. `notes` say what the figures assume."""
 
-    title: str
-    headers: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
+    title: str = ""
+    headers: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
     labels: int = 1
 
@@ -72,11 +64,11 @@ def span(low: str, high: str) -> str:
     return f"{low} or more" if high == NOT_KNOWN else f"{low} to {high}"
 
 
-def count_cells(estimate: Interval) -> tuple[str, str]:
+def count_cells(estimate: Estimate) -> tuple[str, str]:
     return whole(estimate.value), span(whole(estimate.low), whole(estimate.high))
 
 
-def rate_cells(estimate: Interval | None) -> tuple[str, str]:
+def rate_cells(estimate: Estimate | None) -> tuple[str, str]:
     if estimate is None:
         return NOT_KNOWN, NOT_KNOWN
     decimals = 2 if estimate.high - estimate.low < 0.01 else 1

@@ -1,17 +1,18 @@
 """The figures of a run, under the keys that users' scripts rely on."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from linkreview.core.progress import Progress
 from linkreview.engine.evaluate.scores import pairs_completeness, score_links
+from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES, Links
+from linkreview.results.population.coverage import estimate_coverage
+from linkreview.results.run_results import Results
 
-if TYPE_CHECKING:
-    from linkreview.project.linkage import Linkage
 
-
-def summary(linkage: "Linkage", written: Links | None = None) -> dict[str, Any]:
+def summary(linkage: Linkage, written: Links | None = None) -> dict[str, Any]:
     """`written` are the links that were exported; by default all of them, unreviewed ones too."""
     finished, truth = linkage.finished_run, linkage.truth
     fit, blocks, posterior = finished.fit, finished.blocks, finished.posterior
@@ -48,18 +49,10 @@ def summary(linkage: "Linkage", written: Links | None = None) -> dict[str, Any]:
             "max_rhat": float(posterior.diagnostics.max_rhat),
             "min_ess": float(posterior.diagnostics.min_ess),
         },
-        "population": _population(linkage),
+        "population": estimate_coverage(Results(linkage), Progress()).summary() if linkage.settings.design else None,
         "warnings": list(linkage.warnings),
         "seconds": {stage: round(seconds, 3) for stage, seconds in linkage.seconds.items()},
     }
     if truth is not None:
         figures["truth"] = score_links(written.a, written.b, truth).figures()
     return figures
-
-
-def _population(linkage: "Linkage") -> dict[str, Any] | None:
-    if linkage.settings.design is None:
-        return None
-    from linkreview.results.population.coverage_estimate import population_summary
-
-    return population_summary(linkage)

@@ -8,6 +8,7 @@ from linkreview.core.settings import Settings
 from linkreview.project.linkage import Linkage
 from linkreview.project.prelinks import check_rule
 from linkreview.project.state import Stage
+from linkreview.results.population.coverage import check_design
 
 
 def overridden(
@@ -41,7 +42,5 @@ def estimate(
     for rule in settings.prelink_rules:
         check_rule(rule, a.compared, b.compared)
     if settings.design:
-        from linkreview.results.population.coverage_estimate import check_design
-
         check_design(settings.design, a, b)
     linkage.run(Stage.SAMPLE, progress, scheduler=scheduler)

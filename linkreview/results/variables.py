@@ -1,6 +1,6 @@
-"""Columns of the two files as the estimates need them: keys, groups and numbers."""
+"""Columns of the two files as the estimates need them: groups and numbers."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,20 +10,15 @@ from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import clean
-from linkreview.engine.compare.values import read_values
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.prepare import Records
-from linkreview.engine.records.table import Column, Table
-from linkreview.project.state import SIDES
-from linkreview.results.bounds.close_pairs import BLANK
-from linkreview.results.link_totals import Results, facing, other
-from linkreview.results.population.estimates import UNCLASSIFIED
+from linkreview.engine.records.table import Column
+from linkreview.results.run_results import Results, facing, other
 
+UNCLASSIFIED = 0
 MOST_GROUPS = 500
 # Below this share of links agreeing, the other file's column of the same name means something else.
 SAME_MEANING = 0.8
-_SPELT_MANY_WAYS = ("date", "postcode", "phone")
 
 
 def columns_of(field: Field, side: Side) -> tuple[str, ...]:
@@ -58,52 +53,10 @@ def counterpart(results: Results, side: Side, name: str) -> str | None:
     return name if name in results.records(other(side)).table.columns else None
 
 
-def _shared_codes(one: Column, another: Column, tidy: Callable[[Texts], list[str]]) -> tuple[Ints, Ints]:
+def shared_codes(one: Column, another: Column, tidy: Callable[[Texts], list[str]]) -> tuple[Ints, Ints]:
     """Equal values of the two columns get equal codes, and a blank gets 0."""
     codes = Column.of(["", *tidy(one.values), *tidy(another.values)]).codes[1:]
     return codes[one.codes], codes[len(one.values) :][another.codes]
-
-
-def key_choices(settings: Settings, columns_a: Iterable[str], columns_b: Collection[str]) -> list[str]:
-    """The fields, and then the other columns that both files have, ids aside."""
-    shared = (name for name in columns_a if name in columns_b and name not in (settings.a.id or ()))
-    return list(dict.fromkeys([*(field.name for field in settings.fields or ()), *shared]))
-
-
-def key_codes(results: Results, key: Sequence[str]) -> tuple[Ints, Ints]:
-    """(records, parts of the key) for A and for B. A part is a column of either file, or the name of a field."""
-    if not key or len(set(key)) < len(key):
-        raise InputError("Choose a key of one or more columns, each named once.")
-    parts = [_key_part(results, name) for name in key]
-    codes_a, codes_b = (np.column_stack(each) + BLANK for each in zip(*parts, strict=True))
-    return codes_a, codes_b
-
-
-def _key_part(results: Results, name: str) -> tuple[Ints, Ints]:
-    finished, settings = results.finished_run, results.finished_run.settings
-    fields = settings.fields or ()
-    pairings: list[tuple[tuple[str, ...], tuple[str, ...]]] = []
-    if all(name in results.records(side).table.columns for side in SIDES):
-        pairings.append(((name,), (name,)))
-    pairings += [(field.a, field.b) for field in fields if field.name == name]
-    for side in SIDES:
-        if name in results.records(side).table.columns and (partner := counterpart(results, side, name)):
-            pairings.append(((name,), (partner,)) if side == "a" else ((partner,), (name,)))
-    if not pairings:
-        choices = ", ".join(key_choices(settings, finished.records_a.table.columns, finished.records_b.table.columns))
-        raise InputError(f"'{name}' is not a column that both files have, nor a field. Choose from: {choices}.")
-    for field in fields:
-        needs_reading = (field.kind in _SPELT_MANY_WAYS or field.shift) and not field.list_separator
-        if needs_reading and (field.a, field.b) == pairings[0]:
-            values = read_values(
-                field, finished.records_a.compared, finished.records_b.compared, settings.a, settings.b
-            )
-            return values.a[0], values.b[0]
-    one, another = (
-        Table("", {column: filled(results, side, column, recoded=True) for column in columns}).joined(columns)
-        for side, columns in zip(SIDES, pairings[0], strict=True)
-    )
-    return _shared_codes(one, another, clean)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +94,7 @@ def grouping(results: Results, side: Side, name: str) -> Grouping:
     check_groups(results.records(side), name)
     own, partner = filled(results, side, name, recoded=True), counterpart(results, side, name)
     theirs = filled(results, other(side), partner, recoded=True) if partner else Column.of([])
-    named, others = _shared_codes(own, theirs, folded)
+    named, others = shared_codes(own, theirs, folded)
     present, first_row = np.unique(named, return_index=True)
     labels = results.records(side).table[name].cells(first_row[present > 0])
     order = np.lexsort((np.array(folded(labels), str), read_numbers(labels)))

@@ -10,12 +10,13 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.project.linkage import Linkage
-from linkreview.results.bounds.safeguards import find_bounds
-from linkreview.results.export_tables import draws_table, joined_table, outcomes_table
-from linkreview.results.link_totals import Results
-from linkreview.results.population.coverage_estimate import estimate_coverage
+from linkreview.results.bounds.link_count import find_bounds
+from linkreview.results.exports.links import draws_table, joined_table
+from linkreview.results.exports.outcomes import outcomes_table
+from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.releases.sign_off import draft, sign_off
 from linkreview.results.report.content import report_html
+from linkreview.results.run_results import Results
 from linkreview.results.writers.table_file import write_table
 from tests.public_sets import SHARED
 

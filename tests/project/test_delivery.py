@@ -11,8 +11,8 @@ from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.project.journal.decisions import NO_ROW, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
-from linkreview.results.link_totals import Results
 from linkreview.results.releases.sign_off import differences, sign_off
+from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import draw_audit, latest_audit
 from linkreview.review.batches import team
 from linkreview.review.batches.batch_file import BatchReview

@@ -15,7 +15,7 @@ from linkreview.project.journal.decisions import NO_ROW
 from linkreview.project.linkage import Linkage
 from linkreview.project.prelinks import find_prelinks
 from linkreview.project.state import Stage
-from linkreview.results.link_tables import links_table
+from linkreview.results.exports.links import links_table
 from tests.project.made import QUICK, awaiting, say, statuses, write_pairs
 
 EXAMPLE = generate(Recipe(size_a=300, size_b=200))

@@ -8,7 +8,7 @@ from linkreview.results.bounds.confidence_set import confidence_set, membership
 from linkreview.results.population.estimates import Listing
 from linkreview.results.population.survey import Sample, survey_estimate
 from linkreview.results.population.two_lists import two_lists
-from linkreview.results.regression.least_squares import regress
+from linkreview.results.regression import regress
 
 
 def noisy_files(rng, n_a, n_b, links, levels, error):
@@ -67,7 +67,7 @@ def two_list_coverage(runs, both_know_groups, people=3000, draws=40):
         a, b = _everyone(in_a, group), _everyone(in_b, group if both_know_groups else None)
         result = two_lists(a, b, _listed(rng, in_a, in_b, draws, 0.1), 4)
         total, first = result.total, result.groups[1]
-        truths = (total.size, people), (first.size, (group == 1).sum()), (total.coverage_a, in_a.mean())
+        truths = (total.size, people), (first.size, (group == 1).sum()), (total.coverage["a"], in_a.mean())
         held.append([_holds(*each) for each in truths])
     return np.mean(held, axis=0)
 
@@ -91,7 +91,7 @@ def survey_coverage(runs, both_know_groups, areas=3000, draws=20):
         links = _listed(rng, in_census, in_survey, draws, 0.02)
         result = survey_estimate(census, _everyone(in_survey, group), sample, links, 4)
         total, first = result.total, result.groups[1]
-        truths = (total.size, len(area)), (first.size, (group == 1).sum()), (total.coverage_a, in_census.mean())
+        truths = (total.size, len(area)), (first.size, (group == 1).sum()), (total.coverage["a"], in_census.mean())
         held.append([_holds(*each) for each in truths])
     return np.mean(held, axis=0)
 

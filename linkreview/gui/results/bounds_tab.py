@@ -17,10 +17,11 @@ from linkreview.gui.widgets.forms import ColumnPicker, form, spin
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label
 from linkreview.gui.widgets.ticks import round_ticks
-from linkreview.results.bounds.safeguards import Bounds, MeanBounds, Statistic, bound_mean, find_bounds
-from linkreview.results.link_totals import Results, other
+from linkreview.results.bounds.key import key_choices
+from linkreview.results.bounds.link_count import Bounds, find_bounds
+from linkreview.results.bounds.mean_bounds import MeanBounds, Statistic, bound_mean
+from linkreview.results.run_results import Results, other
 from linkreview.results.sheets import Sheet
-from linkreview.results.variables import key_choices
 
 _STATISTICS = {
     None: "Nothing more",
@@ -144,7 +145,7 @@ class BoundsTab(Tab):
     def _show(self, bounds: Bounds, mean: MeanBounds | None) -> None:
         self.found, sheet = bounds, bounds.sheet()
         self.view.show_sheets([replace(sheet, notes=())])
-        self.notes.show_sheets([Sheet("", (), (), sheet.notes[len(bounds.cautions) :])])
+        self.notes.show_sheets([Sheet(notes=sheet.notes[len(bounds.cautions) :])])
         self.mean.show_sheets([mean.sheet()] if mean else [])
         self.mean.setVisible(mean is not None)
         if bounds.cautions:

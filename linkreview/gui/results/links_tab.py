@@ -11,7 +11,7 @@ from linkreview.gui.widgets.controls import SPACING, button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES
-from linkreview.results.link_totals import Results
+from linkreview.results.run_results import Results
 from linkreview.review.differences import summary
 from linkreview.review.session import FieldGuide
 
@@ -42,7 +42,10 @@ class LinksTab(Tab):
         self.table.show_list((), [])
 
     def wake(self) -> None:
-        self.work("Listing the links", _least_certain_first, lambda found: self._show(*found), quiet=True)
+        def least_certain_first(results: Results, progress: Progress) -> tuple[Results, Ints]:
+            return results, np.argsort(results.accepted.probability, kind="stable")
+
+        self.work("Listing the links", least_certain_first, lambda found: self._show(*found), quiet=True)
 
     def _show(self, results: Results, order: Ints) -> None:
         links, records = results.accepted, [results.records(side) for side in SIDES]
@@ -67,7 +70,3 @@ class LinksTab(Tab):
 
     def _review(self, place: int) -> None:
         self.page.workspace.go_to("review", tuple(self._pairs[place].tolist()))
-
-
-def _least_certain_first(results: Results, progress: Progress) -> tuple[Results, Ints]:
-    return results, np.argsort(results.accepted.probability, kind="stable")

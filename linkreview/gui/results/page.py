@@ -1,13 +1,10 @@
 """The Results page."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
 
-from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design
-from linkreview.engine.evaluate.scores import Score, score_links
 from linkreview.gui.page import Page
 from linkreview.gui.results.bounds_tab import BoundsTab
 from linkreview.gui.results.links_tab import LinksTab
@@ -22,22 +19,12 @@ from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
-from linkreview.results.export_tables import links_with_review
-from linkreview.results.link_totals import Results
+from linkreview.results.exports.links import links_with_review
 from linkreview.results.releases.sign_off import releases
+from linkreview.results.run_results import Results
 from linkreview.results.sheets import percent, rate_cells
-from linkreview.review.audit.accuracy import AuditEstimate
 
 _COUNTING = "results: counting"
-
-
-@dataclass(frozen=True)
-class _Headline:
-    links: int
-    awaiting: int
-    score: Score | None
-    audit: AuditEstimate | None
-    audit_caveat: str
 
 
 class ResultsPage(Page):
@@ -132,7 +119,7 @@ class ResultsPage(Page):
                 for tab in self._tabs:
                     tab.offer()
             results = Results(linkage.snapshot())
-            self.run("Counting links", lambda _: _headline(results), self._show_headline, key=_COUNTING, quiet=True)
+            self.run("Counting links", lambda _: _counted(results), self._show_headline, key=_COUNTING, quiet=True)
         elif releases(linkage):
             self.stale.setText("The links are out of date. Run the Sample page again. Signed releases still export.")
         elif linkage.is_current(Stage.READ):
@@ -152,14 +139,15 @@ class ResultsPage(Page):
             self._asleep.remove(tab)
             tab.wake()
 
-    def _show_headline(self, headline: _Headline | None) -> None:
-        score, audit = (headline.score, headline.audit) if headline else (None, None)
-        self.export.setEnabled(headline is not None)
-        self.review.setVisible(bool(headline and headline.awaiting))
-        if headline:
-            self.links.set(f"{headline.links:,}", "ready to export")
-            self.awaiting.set(f"{headline.awaiting:,}", "left out of the export" if headline.awaiting else "all done")
-            self._left_out = f"Left out: {count(headline.awaiting, 'pair')} awaiting review." * bool(headline.awaiting)
+    def _show_headline(self, results: Results | None) -> None:
+        score, audit = (results.score, results.audit) if results else (None, None)
+        awaiting = len(results.accepted.awaiting) if results else 0
+        self.export.setEnabled(results is not None)
+        self.review.setVisible(bool(awaiting))
+        if results:
+            self.links.set(f"{len(results.accepted):,}", "ready to export")
+            self.awaiting.set(f"{awaiting:,}", "left out of the export" if awaiting else "all done")
+            self._left_out = f"Left out: {count(awaiting, 'pair')} awaiting review." if awaiting else ""
         else:
             self.links.set("–")
             self.awaiting.set("–")
@@ -173,20 +161,20 @@ class ResultsPage(Page):
         ):
             figure.setVisible(estimate is not None)
             value, interval = rate_cells(estimate)
-            figure.set(value, f"{interval}\n{headline.audit_caveat}".strip() if headline else "")
+            figure.set(value, f"{interval}\n{results.audit_caveat}".strip() if results else "")
 
     def _export(self) -> None:
-        def table(results: Results, progress: Progress) -> Any:
-            return links_with_review(results, results.accepted)
-
-        save_table(self, "Export the accepted links", "links", table, self._left_out)
+        title = "Export the accepted links"
+        save_table(
+            self, title, "links", lambda results, _: links_with_review(results, results.accepted), self._left_out
+        )
 
     def _export_by_key(self) -> None:
         if not self.covered:
             self.export.click()
 
 
-def _headline(results: Results) -> _Headline:
-    links, truth = results.accepted, results.linkage.truth
-    score = None if truth is None else score_links(links.a, links.b, truth)
-    return _Headline(len(links), len(links.awaiting), score, results.audit, results.audit_caveat)
+def _counted(results: Results) -> Results:
+    """Work out here, off the window's thread, what the headline will ask for."""
+    _ = results.accepted, results.score, results.audit, results.audit_caveat
+    return results

@@ -3,13 +3,13 @@
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design, Scope, Side
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.results.tab import ExportButton, Tab
 from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import Choice, button, column, holding, row
 from linkreview.gui.widgets.forms import ColumnPicker, form
 from linkreview.gui.widgets.text import Label
-from linkreview.results.link_totals import Results
-from linkreview.results.population.coverage_estimate import Coverage, check_design, estimate_coverage
+from linkreview.results.population.coverage import Coverage, check_design, estimate_coverage
+from linkreview.results.run_results import Results
 
 _MOST_VALUES = 300
 _BLANK = "(blank)"
@@ -32,7 +32,6 @@ class PopulationTab(Tab):
 
     def __init__(self, page: Page) -> None:
         super().__init__(page)
-        self._coverage: Coverage | None = None
         self._rules: dict[tuple[Side, str], tuple[str, ...]] = {}
         self.kind = Choice("Design", _DESIGNS, lambda _: self._show_kind())
         self.survey_columns = {name: Choice(f"Survey {name}", {}) for name in ("weight", "stratum", "cluster")}
@@ -51,7 +50,7 @@ class PopulationTab(Tab):
             ("", self._rules_text),
         )
         self.declare = button("Declare and estimate", self._declare, "primary")
-        self.export = button("Export…", self._export)
+        self.export = ExportButton(page, "Export the estimates", "population")
         self.figures = [Figure("") for _ in range(3)]
         self._headline = holding(row(*self.figures))
         self._headline.setContentsMargins(0, 0, 0, 8)
@@ -70,9 +69,8 @@ class PopulationTab(Tab):
 
     def outdate(self) -> None:
         super().outdate()
-        self._coverage = None
         self._headline.hide()
-        self.export.setEnabled(False)
+        self.export.offer(None)
 
     def wake(self) -> None:
         self.offer()
@@ -86,7 +84,6 @@ class PopulationTab(Tab):
         self.work("Estimating the population", estimate_coverage, self._show_coverage)
 
     def _show_coverage(self, coverage: Coverage) -> None:
-        self._coverage = coverage
         sheets = coverage.sheets()
         self.view.show_sheets(sheets)
         # The estimate's own row holds each figure and then its interval.
@@ -97,7 +94,7 @@ class PopulationTab(Tab):
                 figure.caption.setText(captions[place])
                 figure.set(cells[2 * place], f"95%: {cells[2 * place + 1]}")
         self._headline.show()
-        self.export.setEnabled(True)
+        self.export.offer(coverage.table())
 
     def _show_kind(self) -> None:
         kind = self.kind.value
@@ -111,7 +108,7 @@ class PopulationTab(Tab):
 
     def _show_scope(self) -> None:
         chosen = self.scope.value if self.kind.value else None
-        values = self._values_of(*chosen) if chosen else []
+        values = self.records(chosen[0]).table[chosen[1]].values.tolist() if chosen else []
         if len(values) > _MOST_VALUES:
             self.page.notice.warn(
                 f"That column has over {_MOST_VALUES} values. Use a filter on the Files page instead."
@@ -122,10 +119,6 @@ class PopulationTab(Tab):
         self.values.offer(shown, [value or _BLANK for value in values if value.casefold() in ticked])
         self._form.setRowVisible(self.values, bool(values))
         self._show_rules()
-
-    def _values_of(self, side: Side, name: str) -> list[str]:
-        records = self.linkage.records(side)
-        return [] if records is None else records.table[name].values[: _MOST_VALUES + 1].tolist()
 
     def _take_values(self) -> None:
         ticked = self.values.ticked
@@ -163,7 +156,3 @@ class PopulationTab(Tab):
                 check_design(design, results.records("a"), results.records("b"))
 
         self.work("Checking the design", check, lambda _: linkage.choose(linkage.chosen.replace(design=design)))
-
-    def _export(self) -> None:
-        if coverage := self._coverage:
-            save_table(self.page, "Export the estimates", "population", lambda *_: coverage.table())

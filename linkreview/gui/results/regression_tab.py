@@ -1,12 +1,12 @@
 """Regression across plausible sets of links."""
 
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.results.tab import ExportButton, Tab
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.forms import ColumnPicker, form, spin
 from linkreview.gui.widgets.text import Label
-from linkreview.results.link_totals import FEWEST_DRAWS, MOST_DRAWS, other
-from linkreview.results.regression.linked_regression import REGRESSION_ASSUMES, Regression, fit_regression
+from linkreview.results.regression import REGRESSION_ASSUMES, Regression, fit_regression
+from linkreview.results.run_results import FEWEST_DRAWS, MOST_DRAWS, other
 
 _INVITATION = "Explain a numeric column of one file by columns of the other, allowing for the doubt in the links."
 
@@ -16,13 +16,12 @@ class RegressionTab(Tab):
 
     def __init__(self, page: Page) -> None:
         super().__init__(page)
-        self._regression: Regression | None = None
         self.response = Choice("Column to explain", {}, lambda _: self._offer_predictors())
         self.predictors = ColumnPicker("Predictors that are numbers")
         self.categories = ColumnPicker("Predictors that are categories")
         self.draws = spin("Number of link sets", 2, MOST_DRAWS, FEWEST_DRAWS)
         self.fit = button("Fit", self._fit, "primary")
-        self.export = button("Export…", self._export)
+        self.export = ExportButton(page, "Export the coefficients", "regression")
         pickers = row(column(Label("By numbers"), self.predictors), column(Label("By categories"), self.categories))
         buttons = row(self.fit, self.export, None, Label("Link sets"), self.draws)
         self.arrange(column(form(("Explain", self.response)), (pickers, 1), buttons))
@@ -33,8 +32,7 @@ class RegressionTab(Tab):
 
     def outdate(self) -> None:
         super().outdate()
-        self._regression = None
-        self.export.setEnabled(False)
+        self.export.offer(None)
         self.view.say(f"{_INVITATION}\n\n{REGRESSION_ASSUMES}")
 
     def _offer_predictors(self) -> None:
@@ -54,10 +52,5 @@ class RegressionTab(Tab):
         )
 
     def _show(self, regression: Regression) -> None:
-        self._regression = regression
         self.view.show_sheets([regression.sheet()])
-        self.export.setEnabled(True)
-
-    def _export(self) -> None:
-        if regression := self._regression:
-            save_table(self.page, "Export the coefficients", "regression", lambda *_: regression.table())
+        self.export.offer(regression.table())

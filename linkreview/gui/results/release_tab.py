@@ -1,8 +1,9 @@
 """Signing off, and the releases that have been signed."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QLineEdit
 
-from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save_table
 from linkreview.gui.review.habits import reviewer_name
@@ -12,19 +13,10 @@ from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.project.journal.reviewers import LONGEST_NAME, checked_name
 from linkreview.project.state import Stage
-from linkreview.results.link_totals import Results
+from linkreview.results.releases import sign_off
 from linkreview.results.releases.release import Release
-from linkreview.results.releases.sign_off import (
-    Draft,
-    differences,
-    draft,
-    is_signed,
-    outstanding,
-    released_links,
-    releases,
-    releases_sheet,
-    sign_off,
-)
+from linkreview.results.releases.sign_off import Draft, draft, outstanding, releases
+from linkreview.results.run_results import Results
 
 _MEANING = "Signing off freezes the accepted links as a numbered release, which exports the same links ever after."
 
@@ -59,39 +51,40 @@ class ReleaseTab(Tab):
 
     def wake(self) -> None:
         signed, current = releases(self.linkage), self.linkage.is_current(Stage.SAMPLE)
-        self.view.show_sheets([releases_sheet(self.linkage)])
+        self.view.show_sheets([sign_off.releases_sheet(self.linkage)])
         self.which.set_options({each.number: f"Release {each.number}" for each in reversed(signed)})
         self.which.set_value(len(signed))
         for control in (self.which, self.export, self.differences):
             control.setVisible(bool(signed))
         self.differences.setEnabled(current)
         if current:
-            self.work("Checking the draft", _standing, lambda found: self._show(*found), quiet=True)
+            self._check(self._show)
 
-    def _show(self, since: Draft | None, unfinished: list[str]) -> None:
+    def _check(self, then: Callable[[Results, Draft | None, list[str]], None]) -> None:
+        title = "Checking the draft"
+        self.work(title, lambda now, _: (now, draft(now), outstanding(now)), lambda found: then(*found), quiet=True)
+
+    def _show(self, results: Results, since: Draft | None, unfinished: list[str]) -> None:
         self.standing.setText(str(since or "This is a draft."))
         self.unfinished.setText(_listed(unfinished))
         set_role(self.unfinished, "warning" if unfinished else "good")
-        self.sign.setEnabled(not is_signed(self.linkage, since, unfinished))
+        self.sign.setEnabled(not sign_off.is_signed(self.linkage, since, unfinished))
 
     def _prepare(self) -> None:
         """What is outstanding is found again, so that the question is about the very links that will be signed."""
         with self.page.notice.catching():
             self.linkage.check_writable()
             checked_name(self.signer.text())
-            self.work(
-                "Checking the draft", lambda results, _: (results, outstanding(results)), self._confirm, quiet=True
-            )
+            self._check(self._confirm)
 
-    def _confirm(self, found: tuple[Results, list[str]]) -> None:
-        results, unfinished = found
+    def _confirm(self, results: Results, since: Draft | None, unfinished: list[str]) -> None:
         links, number = count(len(results.accepted), "link"), len(releases(self.linkage)) + 1
         question = (
             f"Freeze {links} as release {number}? A release cannot be changed or withdrawn.\n\n{_listed(unfinished)}"
         )
         if dialogs.ask(self, "Sign off", question, "Sign off anyway" if unfinished else "Sign off"):
             signer, note = self.signer.text(), self.note.text()
-            self.page.run("Signing off", lambda _: sign_off(self.linkage, results, signer, note), self._signed)
+            self.page.run("Signing off", lambda _: sign_off.sign_off(self.linkage, results, signer, note), self._signed)
 
     def _signed(self, release: Release) -> None:
         self.note.clear()
@@ -102,16 +95,12 @@ class ReleaseTab(Tab):
     def _export(self) -> None:
         number = self.which.value
         title, name = f"Export release {number}", f"release-{number}"
-        save_table(self.page, title, name, lambda results, _: released_links(results.linkage, number).columns)
+        save_table(self.page, title, name, lambda results, _: sign_off.released_links(results.linkage, number).columns)
 
     def _export_differences(self) -> None:
         number = self.which.value
         title, name = "Export the differences", f"since-release-{number}"
-        save_table(self.page, title, name, lambda results, _: differences(results, number).changes)
-
-
-def _standing(results: Results, progress: Progress) -> tuple[Draft | None, list[str]]:
-    return draft(results), outstanding(results)
+        save_table(self.page, title, name, lambda results, _: sign_off.differences(results, number).changes)
 
 
 def _listed(unfinished: list[str]) -> str:

@@ -1,20 +1,20 @@
 """Choosing the report's groups, and saving it."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 
 from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, saved
-from linkreview.gui.widgets import dialogs
+from linkreview.gui.results.tab import Tab, save
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.forms import ColumnPicker, form
 from linkreview.gui.widgets.text import Label
-from linkreview.results.bounds.safeguards import Bounds
-from linkreview.results.groups import link_rates, names_people, publishable, suggested_groups
-from linkreview.results.link_totals import Results, prepared
+from linkreview.results.bounds.link_count import Bounds
 from linkreview.results.report.content import report_html
+from linkreview.results.report.link_rates import link_rates, names_people, publishable, suggested_groups
+from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet
 from linkreview.results.variables import MOST_GROUPS
 from linkreview.results.writers.outputs import Outputs
@@ -46,7 +46,7 @@ class ReportTab(Tab):
         self.arrange(left)
 
     def offer(self) -> None:
-        side, names = suggested_groups(self.linkage)
+        side, names = suggested_groups(Results(self.linkage))
         self.file.set_options(self.files())
         self.file.set_value(side)
         self._offer_groups(names)
@@ -62,34 +62,25 @@ class ReportTab(Tab):
 
         def preview(results: Results, progress: Progress) -> list[Sheet]:
             sheets = [link_rates(results, groups) for groups in publishable(results, side, names)]
-            return sheets or [Sheet("", (), (), (_NO_GROUPS,))]
+            return sheets or [Sheet(notes=(_NO_GROUPS,))]
 
         self.view.say("")
         self.page.notice.clear_error()
         self.work("Finding link rates", preview, self.view.show_sheets, quiet=True)
 
     def _offer_groups(self, ticked: tuple[str, ...]) -> None:
-        side = self.file.value
-        columns = prepared(self.linkage, side).compared.columns
+        side, results = self.file.value, Results(self.linkage)
+        columns = results.records(side).compared.columns
         coarse = (name for name, cells in columns.items() if len(cells.values) <= MOST_GROUPS)
-        self.groups.offer((name for name in coarse if not names_people(self.linkage, side, name)), ticked)
+        self.groups.offer((name for name in coarse if not names_people(results, side, name)), ticked)
         if self.isVisible():
             self.wake()
 
     def _save(self) -> None:
-        path = dialogs.ask_save(self, "Save the report", "report.html", "Web page (*.html)")
-        if not path:
-            return
-        results, groups, bounds = (
-            Results(self.linkage.snapshot()),
-            (self.file.value, self.groups.ticked),
-            self._bounds(),
-        )
+        groups, bounds = (self.file.value, self.groups.ticked), self._bounds()
 
-        def write(progress: Progress) -> None:
-            with Outputs(results.linkage.protected) as outputs:
-                outputs.text(path, report_html(results, progress, groups, bounds))
+        def write(results: Results, progress: Progress, outputs: Outputs, path: Path) -> str:
+            outputs.text(path, report_html(results, progress, groups, bounds))
+            return "Open it in a browser to print it."
 
-        self.page.run(
-            "Writing the report", write, lambda _: saved(self.page, path, "Open it in a browser to print it.")
-        )
+        save(self.page, "Save the report", "report.html", "Web page (*.html)", write)

@@ -22,7 +22,7 @@ class SheetView(QWidget):
 
     def say(self, text: str) -> None:
         """Words in place of figures."""
-        self.show_sheets([Sheet("", (), (), (text,))] if text else [])
+        self.show_sheets([Sheet(notes=(text,))] if text else [])
 
     def show_sheets(self, sheets: Iterable[Sheet]) -> None:
         self.sheets = list(sheets)

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
+from linkreview.engine.records.prepare import Records
 from linkreview.gui.page import Page
 from linkreview.gui.results.sheet_view import SheetView
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Item, column, holding, row, scrolling
 from linkreview.gui.widgets.text import count
 from linkreview.project.state import SIDES
-from linkreview.results.link_totals import Results
+from linkreview.results.run_results import Results
 from linkreview.results.writers.outputs import Outputs
 from linkreview.results.writers.table_file import Columns
 
@@ -23,27 +24,41 @@ TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Parquet (*.parquet);;Stata (*.dta);;
 _FORM_WIDTH = 400
 
 
-def save_table(
-    page: Page, title: str, name: str, make: Callable[[Results, Progress], Columns], remark: str = ""
+def save(
+    page: Page, title: str, name: str, kinds: str, write: Callable[[Results, Progress, Outputs, Path], str]
 ) -> None:
-    """Ask where, then make and write the table in the background."""
-    path = dialogs.ask_save(page, title, f"{name}.csv", TABLE_KINDS)
-    if not path:
+    """Ask where, then write in the background. `write` returns what there is to add to "Saved"."""
+    if not (path := dialogs.ask_save(page, title, name, kinds)):
         return
     results = Results(page.linkage.snapshot())
 
-    def write(progress: Progress) -> int:
-        table = make(results, progress)
+    def work(progress: Progress) -> str:
         with Outputs(results.linkage.protected) as outputs:
-            outputs.table(path, table, progress)
-        return len(next(iter(table.values())))
+            return write(results, progress, outputs, path)
 
     page.notice.clear()
-    page.run(title, write, lambda rows: saved(page, path, f"{count(rows, 'row')}. {remark}"))
+    page.run(title, work, lambda remark: page.notice.succeed(f"Saved {path}. {remark}".strip()))
 
 
-def saved(page: Page, path: Path, remark: str = "") -> None:
-    page.notice.succeed(f"Saved {path}. {remark}".strip())
+def save_table(page: Page, title: str, name: str, make: Work, remark: str = "") -> None:
+    def write(results: Results, progress: Progress, outputs: Outputs, path: Path) -> str:
+        outputs.table(path, table := make(results, progress), progress)
+        return f"{count(len(next(iter(table.values()))), 'row')}. {remark}"
+
+    save(page, title, f"{name}.csv", TABLE_KINDS, write)
+
+
+class ExportButton(QPushButton):
+    """Exports the table that it was last offered, and is disabled while it has none."""
+
+    def __init__(self, page: Page, title: str, name: str) -> None:
+        super().__init__("Export…")
+        self.offer(None)
+        self.clicked.connect(lambda: save_table(page, title, name, lambda *_, table=self._table: table))
+
+    def offer(self, table: Columns | None) -> None:
+        self._table = table
+        self.setEnabled(table is not None)
 
 
 class Tab(QWidget):
@@ -83,13 +98,14 @@ class Tab(QWidget):
         self._keys.add(key)
         self.page.run(title, lambda progress: work(results, progress), done, key=key, quiet=quiet)
 
+    def records(self, side: Side) -> Records:
+        return Results(self.linkage).records(side)
+
     def columns(self, side: Side) -> list[str]:
-        records = self.linkage.records(side)
-        return list(records.table.columns) if records is not None else []
+        return list(self.records(side).table.columns)
 
     def files(self) -> dict[Side, str]:
-        tables = {side: records.table for side in SIDES if (records := self.linkage.records(side)) is not None}
-        return {side: f"{side.upper()}: {table.name}" for side, table in tables.items()}
+        return {side: f"{side.upper()}: {self.records(side).table.name}" for side in SIDES}
 
     def every_column(self) -> dict[tuple[Side, str], str]:
         return {(side, name): f"{side.upper()}: {name}" for side in SIDES for name in self.columns(side)}

@@ -10,14 +10,10 @@ from linkreview.gui.widgets.controls import button, column, row, scrolling
 from linkreview.gui.widgets.forms import ColumnPicker, spin
 from linkreview.gui.widgets.text import ElidedLabel, Label
 from linkreview.project.state import SIDES
-from linkreview.results.export_tables import PLAIN_TABLES, draws_table, joined_table, outcomes_sheet
-from linkreview.results.link_totals import FEWEST_DRAWS, MOST_DRAWS
-
-_PLAIN = {
-    "outcomes": ("Outcomes…", "One row for each record of both files, saying what became of it."),
-    "awaiting": ("Awaiting review…", "The pairs that nobody has settled yet, likeliest first."),
-    "decisions": ("Decision log…", "Who decided what, when and why, with every undo."),
-}
+from linkreview.results.exports.catalogue import EXPORTS
+from linkreview.results.exports.links import draws_table, joined_table
+from linkreview.results.exports.outcomes import outcomes_sheet
+from linkreview.results.run_results import FEWEST_DRAWS, MOST_DRAWS
 
 
 class TablesTab(Tab):
@@ -33,10 +29,10 @@ class TablesTab(Tab):
             (row(*((column(self._names[side], self.pickers[side]), 1) for side in SIDES)), 1),
             row(self.joined, None),
         )
-        self.buttons = {kind: button(text, partial(self._export_plain, kind)) for kind, (text, _) in _PLAIN.items()}
+        self.buttons = {kind: button(f"{EXPORTS[kind].title}…", partial(self._export, kind)) for kind in EXPORTS}
         self.buttons["draws"] = button("Plausible link sets…", self._export_draws)
         self.draws = spin("Number of link sets", 1, MOST_DRAWS, FEWEST_DRAWS)
-        hints = [hint for _, hint in _PLAIN.values()]
+        hints = [each.description for each in EXPORTS.values()]
         hints.append(
             "Whole sets of links that the model finds likely, given the decisions. Repeat an analysis on each."
         )
@@ -67,8 +63,8 @@ class TablesTab(Tab):
             return
         save_table(self.page, "Export the joined links", "joined", lambda results, _: joined_table(results, a, b))
 
-    def _export_plain(self, kind: str) -> None:
-        save_table(self.page, "Export a table", kind, lambda results, _: PLAIN_TABLES[kind](results))
+    def _export(self, kind: str) -> None:
+        save_table(self.page, "Export a table", kind, lambda results, _: EXPORTS[kind].make(results))
 
     def _export_draws(self) -> None:
         save_table(self.page, "Export plausible link sets", "link-sets", partial(draws_table, count=self.draws.value()))

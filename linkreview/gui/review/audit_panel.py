@@ -4,6 +4,7 @@ import math
 
 from PySide6.QtWidgets import QDoubleSpinBox
 
+from linkreview.core.estimate import Estimate
 from linkreview.gui.page import Page
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets import dialogs
@@ -15,7 +16,7 @@ from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.project.journal.decisions import day_of
 from linkreview.project.journal.replay import as_pairs
 from linkreview.review.audit import project_audits
-from linkreview.review.audit.accuracy import AuditEstimate, Estimate, estimate, sample_size
+from linkreview.review.audit.accuracy import AuditEstimate, estimate, sample_size
 from linkreview.review.audit.audit_sample import AuditSample
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName

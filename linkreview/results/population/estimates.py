@@ -7,18 +7,11 @@ from statistics import NormalDist
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.estimate import Estimate
+from linkreview.core.settings.design import Side
+from linkreview.results.variables import UNCLASSIFIED
 
 Z = NormalDist().inv_cdf(0.975)
-UNCLASSIFIED = 0
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """With its 95% interval. An end that cannot be estimated is NaN."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -26,12 +19,8 @@ class Population:
     """Of everybody or of one group. A file's coverage is the share of the population that it holds."""
 
     size: Estimate
-    coverage_a: Estimate | None
-    coverage_b: Estimate | None
+    coverage: dict[Side, Estimate | None]
     links: float
-
-    def swapped(self) -> "Population":
-        return Population(self.size, self.coverage_b, self.coverage_a, self.links)
 
 
 @dataclass(frozen=True)
@@ -43,10 +32,6 @@ class Breakdown:
     sum_before_reconciling: float
     linkage_share_of_variance: float
 
-    def swapped(self) -> "Breakdown":
-        groups = tuple(group.swapped() for group in self.groups)
-        return Breakdown(self.total.swapped(), groups, self.sum_before_reconciling, self.linkage_share_of_variance)
-
 
 @dataclass(frozen=True, eq=False)
 class Listing:
@@ -54,6 +39,7 @@ class Listing:
 
     counts: Flags
     group: Ints | None = None
+    side: Side = "a"
 
     def group_sizes(self, groups: int) -> Floats:
         assert self.group is not None

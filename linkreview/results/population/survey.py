@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.estimate import Estimate
 from linkreview.results.population.estimates import (
-    UNCLASSIFIED,
     Breakdown,
-    Estimate,
     Listing,
     Population,
     between_draws,
@@ -19,6 +17,7 @@ from linkreview.results.population.estimates import (
     rate,
     share_out,
 )
+from linkreview.results.variables import UNCLASSIFIED
 
 # The sampling variance hardly differs between draws, and it is the costly part.
 RESAMPLED_DRAWS = 10
@@ -62,6 +61,8 @@ class Sample:
 
     def quantile(self, records: Flags) -> float:
         """Student's t for the clusters that hold these records; NaN if they are too few to show any variance."""
+        from scipy.special import stdtrit
+
         clusters = np.flatnonzero(np.bincount(self.cluster[records]))
         freedom = len(clusters) - len(np.unique(self.stratum[clusters]))
         return float(stdtrit(max(freedom, 1), 0.975)) if len(clusters) > 1 else math.nan
@@ -102,18 +103,24 @@ def survey_estimate(
     with np.errstate(divide="ignore"):
         size = counted_total / rates
         high, low = np.divide(counted_total, [coverage.low, coverage.high])
-    total = Population(Estimate(float(size.mean()), float(low), float(high)), coverage, None, overall.mean_links(0))
+    total = Population(
+        Estimate(float(size.mean()), float(low), float(high)), {census.side: coverage}, overall.mean_links(0)
+    )
     linkage_share = float(between_draws(rates) / (overall.variance(0) or 1))
     if not groups or not rates.all():
         return Breakdown(total, (), total.size.value, linkage_share)
+    separate = total.size.value
     if own_sizes is None:
-        parts = _shared_as_the_survey(grouped, size, counted_total**2 * np.mean(share_variances, axis=0))
+        sizes_by_group = _shared_as_the_survey(grouped, size, counted_total**2 * np.mean(share_variances, axis=0))
     elif survey.group is None:
-        parts = [Population(_scaled(total.size, own / counted_total), None, None, math.nan) for own in own_sizes]
+        sizes_by_group = [Estimate(*(end * own / counted_total for end in total.size)) for own in own_sizes]
     else:
-        parts, separate = _each_by_its_coverage(grouped, np.array(census_sizes), size, coverage)
-        return Breakdown(total, tuple(parts), separate, linkage_share)
-    return Breakdown(total, tuple(parts), total.size.value, linkage_share)
+        sizes_by_group, separate = _each_by_its_coverage(grouped, np.array(census_sizes), size, coverage)
+    parts = (
+        Population(each, {census.side: grouped.coverage(g)}, grouped.mean_links(g))
+        for g, each in enumerate(sizes_by_group)
+    )
+    return Breakdown(total, tuple(parts), separate, linkage_share)
 
 
 class _Tallies:
@@ -149,36 +156,30 @@ class _Tallies:
         return np.array(self._matched) / np.where(surveyed > 0, surveyed, 1)
 
     def mean_links(self, group: int) -> float:
-        return float(np.mean([links[group] for links in self._links]))
+        return float(np.mean([links[group] for links in self._links] or math.nan))
 
     def variance(self, group: int) -> float:
         return float(np.mean([each[group] for each in self._sampling]) + between_draws(self.rates()[:, group]))
 
     def coverage(self, group: int) -> Estimate | None:
-        if not self._records[group]:
+        if not (self._records and self._records[group]):
             return None
         value = float(self.rates()[:, group].mean())
         return rate(value, self.variance(group), self._records[group], self.quantiles[group])
 
 
-def _scaled(estimate: Estimate, factor: float) -> Estimate:
-    return Estimate(estimate.value * factor, estimate.low * factor, estimate.high * factor)
-
-
-def _shared_as_the_survey(tallies: _Tallies, size: Floats, sampling: Floats) -> list[Population]:
+def _shared_as_the_survey(tallies: _Tallies, size: Floats, sampling: Floats) -> list[Estimate]:
     surveyed = np.array(tallies.surveyed)
     sizes = surveyed * (size / surveyed.sum(axis=1))[:, None]
     margins = np.array(tallies.quantiles) * np.sqrt(sampling + between_draws(sizes))
     values = sizes.mean(axis=0)
     ends = zip(values.tolist(), np.maximum(values - margins, 0).tolist(), (values + margins).tolist(), strict=True)
-    return [
-        Population(Estimate(*each), tallies.coverage(g), None, tallies.mean_links(g)) for g, each in enumerate(ends)
-    ]
+    return [Estimate(*each) for each in ends]
 
 
 def _each_by_its_coverage(
     tallies: _Tallies, seen: Floats, size: Floats, overall: Estimate
-) -> tuple[list[Population], float]:
+) -> tuple[list[Estimate], float]:
     """A group in which the survey matched nobody borrows the overall coverage, and has no interval."""
     rates = tallies.rates()
     separate = seen / np.where(rates > 0, rates, overall.value)
@@ -191,5 +192,5 @@ def _each_by_its_coverage(
         elif coverage and coverage.low > 0:
             moved = value - counted_here / coverage.value
             low, high = max(counted_here / coverage.high + moved, counted_here), counted_here / coverage.low + moved
-        parts.append(Population(Estimate(value, low, high), coverage, None, tallies.mean_links(g)))
+        parts.append(Estimate(value, low, high))
     return parts, float(separate.sum(axis=1).mean())

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
+from linkreview.core.estimate import Estimate
 from linkreview.results.population.estimates import (
     Breakdown,
-    Estimate,
     Listing,
     Population,
     Z,
@@ -17,6 +17,7 @@ from linkreview.results.population.estimates import (
     rate,
     share_out,
 )
+from linkreview.results.run_results import other
 
 
 def chapman(n_a: Floats, n_b: Floats, links: Floats) -> tuple[Floats, Floats]:
@@ -40,7 +41,7 @@ def two_lists(a: Listing, b: Listing, draws: Iterable[Ints], groups: int = 0) ->
     links = np.array(totals, float)
     all_a, all_b = np.full(len(links), n_a), np.full(len(links), n_b)
     size, variance = chapman(all_a, all_b, links)
-    total = _population(size, variance, all_a, all_b, links)
+    total = _population(a, size, variance, all_a, all_b, links)
     linkage_share = float(between_draws(size) / (between_draws(size) + variance.mean() or 1))
     if not groups:
         return Breakdown(total, (), total.size.value, linkage_share)
@@ -59,24 +60,26 @@ def two_lists(a: Listing, b: Listing, draws: Iterable[Ints], groups: int = 0) ->
         sizes = seen + share_out(seen, separate - seen, size)
         variances[sizes == seen] = 0
     parts = tuple(
-        _population(sizes[:, g], variances[:, g], in_a[:, g], None if in_b is None else in_b[:, g], linked[:, g])
+        _population(a, sizes[:, g], variances[:, g], in_a[:, g], None if in_b is None else in_b[:, g], linked[:, g])
         for g in range(groups)
     )
     return Breakdown(total, parts, float(separate.sum(axis=1).mean()), linkage_share)
 
 
-def _population(size: Floats, variance: Floats, n_a: Floats, n_b: Floats | None, links: Floats) -> Population:
-    """Every argument has a value for each draw."""
+def _population(
+    a: Listing, size: Floats, variance: Floats, n_a: Floats, n_b: Floats | None, links: Floats
+) -> Population:
+    """Every array has a value for each draw."""
     value, margin = float(size.mean()), Z * math.sqrt(variance.mean() + between_draws(size))
     seen = n_a if n_b is None else n_a + n_b - links
     estimate = Estimate(value, max(value - margin, float(seen.min())), value + margin)
-    coverage_a = None if n_b is None else _match_rate(links, n_b, value)
-    return Population(estimate, coverage_a, _match_rate(links, n_a, value), float(links.mean()))
+    coverage = {a.side: _match_rate(links, n_b, value), other(a.side): _match_rate(links, n_a, value)}
+    return Population(estimate, coverage, float(links.mean()))
 
 
-def _match_rate(links: Floats, records: Floats, population: float) -> Estimate | None:
+def _match_rate(links: Floats, records: Floats | None, population: float) -> Estimate | None:
     """The other file's coverage, with this file as a sample drawn from the population without replacement."""
-    if not records.all():
+    if records is None or not records.all():
         return None
     rates, sampled = links / records, float(records.mean())
     sampling = (rates * (1 - rates)).mean() / sampled * max(1 - sampled / population, 0)

@@ -1,7 +1,6 @@
 """Signing off: numbered releases that never change, and how the present draft differs from one."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,30 +9,28 @@ from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.project.journal.decisions import now
 from linkreview.project.journal.reviewers import checked_name
+from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES
-from linkreview.results.export_tables import links_with_review
-from linkreview.results.link_totals import Results
+from linkreview.results.exports.links import links_with_review
 from linkreview.results.releases.release import RELEASED_LINKS, RELEASES, Release, ReleasedLinks
+from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet, moment
 from linkreview.results.writers.table_file import Columns
 from linkreview.review import project_review
 
-if TYPE_CHECKING:
-    from linkreview.project.linkage import Linkage
 
-
-def releases(linkage: "Linkage") -> list[Release]:
+def releases(linkage: Linkage) -> list[Release]:
     """Oldest first. They are there even while the results are out of date."""
     return [each for number in range(RELEASES.count(linkage)) if (each := RELEASES.read(linkage, number + 1))]
 
 
-def released_links(linkage: "Linkage", number: int) -> ReleasedLinks:
+def released_links(linkage: Linkage, number: int) -> ReleasedLinks:
     if not (RELEASES.read(linkage, number) and (links := RELEASED_LINKS.read(linkage, number))):
         raise InputError(f"There is no release {number}: this project has {len(releases(linkage))}.")
     return links
 
 
-def releases_sheet(linkage: "Linkage") -> Sheet:
+def releases_sheet(linkage: Linkage) -> Sheet:
     rows = tuple(
         (str(each.number), moment(each.time), each.signer, each.note, " ".join(each.outstanding), f"{each.links:,}")
         for each in releases(linkage)
@@ -101,12 +98,12 @@ def differences(results: Results, number: int) -> Draft:
     return Draft(number, len(added), len(removed), int(restated.sum()), changes)
 
 
-def is_signed(linkage: "Linkage", since: Draft | None, unfinished: list[str]) -> bool:
+def is_signed(linkage: Linkage, since: Draft | None, unfinished: list[str]) -> bool:
     """Whether another release would only repeat the last. Finishing an audit, say, is reason enough for a new one."""
     return since is not None and since.is_released and tuple(unfinished) == releases(linkage)[-1].outstanding
 
 
-def sign_off(linkage: "Linkage", results: Results, signer: str, note: str = "") -> Release:
+def sign_off(linkage: Linkage, results: Results, signer: str, note: str = "") -> Release:
     """Freeze the accepted links of `results` as the linkage's next release."""
     linkage.check_writable()
     signer, links, finished = checked_name(signer), results.accepted, results.finished_run

@@ -10,19 +10,18 @@ from linkreview.core.settings.design import Side
 from linkreview.core.version import version
 from linkreview.engine import blocks
 from linkreview.engine.compare.levels import Agreement
-from linkreview.engine.evaluate.scores import score_links
 from linkreview.project.journal.decisions import PENDING, RECORD_CODES, WORDS, State
 from linkreview.project.links import STATUSES
 from linkreview.project.state import SIDES
-from linkreview.results.bounds.safeguards import MODEL_ASSUMES, Bounds
-from linkreview.results.disclosure import SMALLEST_GROUP
-from linkreview.results.export_tables import outcomes_sheet
-from linkreview.results.groups import link_rates, publishable, suggested_groups
-from linkreview.results.link_totals import Results
-from linkreview.results.population.coverage_estimate import estimate_coverage
+from linkreview.results.bounds.link_count import MODEL_ASSUMES, Bounds
+from linkreview.results.exports.outcomes import outcomes_sheet
+from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.releases.sign_off import draft, outstanding, releases, releases_sheet
 from linkreview.results.report.charts import Chart, chart
-from linkreview.results.report.html_page import Report, Section, render
+from linkreview.results.report.disclosure import SMALLEST_GROUP
+from linkreview.results.report.html_page import Section, render
+from linkreview.results.report.link_rates import link_rates, publishable, suggested_groups
+from linkreview.results.run_results import Results
 from linkreview.results.sheets import FIGURES, Sheet, count_cells, figure, moment, percent, rate_cells, span, whole
 from linkreview.review.batches.agreement import agreement
 
@@ -46,7 +45,7 @@ def report_html(
         ("Pairs awaiting review", whole(len(links.awaiting)), "left out"),
         ("Links that the model expects", whole(expected), span(*map(whole, interval))),
     ]
-    side, names = groups or suggested_groups(linkage)
+    side, names = groups or suggested_groups(results)
     groupings = publishable(results, side, names)
     estimates, charts = [], []
     if finished.settings.design:
@@ -82,10 +81,11 @@ def report_html(
     if since and since.is_released:
         standing += f" {signed[-1].signer} signed it off on {moment(signed[-1].time)}."
     made = f"Made by linkreview {version()}, with seed {finished.settings.seed}."
-    title = " and ".join(map(results.name, SIDES))
-    cautions = (*outstanding(results), *_warnings(results))
-    released = bool(since and since.is_released)
-    return render(Report(title, standing, released, made, tuple(headlines), cautions, sections, linkage.used_settings))
+    header = {"title": " and ".join(map(results.name, SIDES)), "standing": standing, "headlines": headlines}
+    cautions, released = (*outstanding(results), *_warnings(results)), bool(since and since.is_released)
+    return render(
+        linkage.used_settings, **header, is_released=released, cautions=cautions, sections=sections, made=made
+    )
 
 
 def _warnings(results: Results) -> list[str]:
@@ -121,8 +121,7 @@ def _counts(results: Results) -> tuple[Sheet, ...]:
         ("False links that the model expects among them", f"{(1 - links.probability).sum():,.1f}"),
         ("Links that the model expects in all (95% interval)", f"{whole(expected)} ({span(*map(whole, interval))})"),
     ]
-    if (truth := results.linkage.truth) is not None:
-        score = score_links(links.a, links.b, truth)
+    if score := results.score:
         rows.append((f"Precision against {results.linkage.truth_name}", percent(score.precision, 2)))
         rows.append((f"Recall against {results.linkage.truth_name}", percent(score.recall, 2)))
     notes = (f"Pairs with a probability from {band.low:g} to {band.high:g} go to review. {MODEL_ASSUMES}",)

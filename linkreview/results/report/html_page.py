@@ -20,28 +20,15 @@ class Section:
     sheets: tuple[Sheet, ...] = ()
 
 
-@dataclass(frozen=True)
-class Report:
-    """`headlines` are (caption, figure, remark)."""
-
-    title: str
-    standing: str
-    is_released: bool
-    made: str
-    headlines: tuple[tuple[str, str, str], ...]
-    cautions: tuple[str, ...]
-    sections: tuple[Section, ...]
-    settings: Settings
-
-
-def render(report: Report) -> str:
+def render(settings: Settings, **report: object) -> str:
+    """`report` holds what the template names: the title, the headlines, the sections and so on."""
     import jinja2
 
     loader = jinja2.FileSystemLoader(resource("report"))
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    toml = to_toml(without_values(report.settings))
+    toml = to_toml(without_values(settings))
     compact = re.sub(r"\[\n(.*?),\n\]", lambda items: f"[{_one_line(items[1])}]", toml, flags=re.DOTALL)
     compact = re.sub(r"^\w+ = \[\]\n", "", compact, flags=re.MULTILINE)
     compact = re.sub(r"^\[[\w.]+\]\n\n", "", compact, flags=re.MULTILINE)

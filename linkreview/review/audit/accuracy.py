@@ -6,22 +6,14 @@ links, missed links, and records that were linked to the wrong partner, which ar
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from linkreview.core.arrays import Floats
+from linkreview.core.estimate import Estimate
 
 _DRAWS = 40_000
 _SMALLEST_STRATUM_SAMPLE = 10
-
-
-class Estimate(NamedTuple):
-    """With its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ from linkreview.project.journal.decisions import NO_ROW, RECORD_CODES, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from linkreview.project.store.schema import current_version
-from linkreview.results.link_totals import Results
 from linkreview.results.releases.sign_off import sign_off
+from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import audit_job, keep_audit
 from linkreview.review.batches import team
 from linkreview.review.batches.batch_file import BatchReview

@@ -1,8 +1,6 @@
-"""What the estimates, the exports and the report all ask of a finished linkage."""
+"""A finished run as the estimates, the exports and the report read it."""
 
-from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,17 +8,16 @@ from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
+from linkreview.engine.evaluate.scores import Score, score_links
 from linkreview.engine.posterior import draw_link_sets
 from linkreview.engine.records.prepare import Records
 from linkreview.project.journal.decisions import NO_ROW, State, is_pair
 from linkreview.project.journal.replay import Journal, as_pairs
+from linkreview.project.linkage import Linkage
 from linkreview.project.links import FinishedRun, Links
 from linkreview.project.state import SIDES, Stage
 from linkreview.review.audit.accuracy import AuditEstimate
 from linkreview.review.audit.project_audits import audit_estimate, is_outdated, latest_audit
-
-if TYPE_CHECKING:
-    from linkreview.project.linkage import Linkage
 
 MOST_DRAWN_LINKS = 50_000_000
 FEWEST_DRAWS, MOST_DRAWS = 20, 1000
@@ -35,26 +32,13 @@ def facing(pairs: Ints, side: Side) -> Ints:
     return pairs if side == "a" else pairs[:, ::-1]
 
 
-def each_facing(draws: Iterable[Ints], side: Side, progress: Progress) -> Iterator[Ints]:
-    for links in draws:
-        progress.check()
-        yield facing(links, side)
-
-
-def prepared(linkage: "Linkage", side: Side) -> Records:
-    linkage.require(Stage.PREPARE)
-    records = linkage.records(side)
-    assert records is not None
-    return records
-
-
 class Results:
     """Answers are worked out when first asked for, and kept. So the linkage must not change: give it a snapshot.
 
     Whatever needs the links raises InputError unless the linkage's results are current.
     """
 
-    def __init__(self, linkage: "Linkage") -> None:
+    def __init__(self, linkage: Linkage) -> None:
         self.linkage = linkage
         self._drawn: dict[int, list[Ints]] = {}
 
@@ -63,7 +47,10 @@ class Results:
         return self.linkage.finished_run
 
     def records(self, side: Side) -> Records:
-        return prepared(self.linkage, side)
+        self.linkage.require(Stage.PREPARE)
+        records = self.linkage.records(side)
+        assert records is not None
+        return records
 
     def name(self, side: Side) -> str:
         """The file's name; with its letter if the two are named alike."""
@@ -105,6 +92,12 @@ class Results:
     @cached_property
     def accepted_pairs(self) -> Ints:
         return np.column_stack([self.accepted.a, self.accepted.b])
+
+    @cached_property
+    def score(self) -> Score | None:
+        """The accepted links against the truth file, if there is one."""
+        truth = self.linkage.truth
+        return None if truth is None else score_links(self.accepted.a, self.accepted.b, truth)
 
     def holding(self, side: Side, pairs: Ints) -> Flags:
         """Which records of this file are in one of these pairs."""

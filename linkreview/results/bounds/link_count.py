@@ -1,8 +1,8 @@
-"""Hall & Fienberg's bounds for a linkage, with the safeguards that their assumptions need."""
+"""Hall & Fienberg's bounds on the number of links, with their assumptions checked against the links."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from linkreview.core.arrays import Floats
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Side
 from linkreview.project.links import AUTO
 from linkreview.project.state import SIDES
 from linkreview.results.bounds.close_pairs import ClosePairs, find_close_pairs, looks_deduplicated
@@ -22,11 +21,10 @@ from linkreview.results.bounds.confidence_set import (
     error_rate_limit,
     membership,
 )
-from linkreview.results.bounds.mean_bounds import coefficient_factors, mean_bounds
+from linkreview.results.bounds.key import key_codes
 from linkreview.results.bounds.permutation import MOST_PAIRS, permutation_test
-from linkreview.results.link_totals import Results, other
-from linkreview.results.sheets import FIGURES, Sheet, figure, percent, span, whole
-from linkreview.results.variables import key_codes, one_of, required_numbers
+from linkreview.results.run_results import Results
+from linkreview.results.sheets import FIGURES, Sheet, percent, span, whole
 
 BOUNDS_ASSUME = (
     "The confidence set does not use the model. It assumes that both files come from one population with the same "
@@ -151,10 +149,8 @@ def find_bounds(
         )
     a, b = results.accepted.a, results.accepted.b
     safe = replace(safe, excludes=not close.disagree_everywhere(a, b)[results.accepted.status == AUTO].any())
-    exact = permutation_test(close, a, b)
-    standing = membership(close, safe, a, b)
-    p_value = exact.p_value if exact else None
-    bayesian = results.linkage.link_count()[1]
+    exact, standing = permutation_test(close, a, b), membership(close, safe, a, b)
+    p_value, bayesian = exact.p_value if exact else None, results.linkage.link_count()[1]
     return Bounds(tuple(key), close, asked, safe, limit, source, tuple(cautions), standing, p_value, bayesian)
 
 
@@ -171,84 +167,3 @@ def _error_rate_limit(results: Results, close: ClosePairs) -> tuple[float, str]:
         if audited > limit:
             return audited, "the audited links"
     return limit, "the fitted links"
-
-
-@dataclass(frozen=True)
-class Statistic:
-    """A mean over linked pairs, of a function of `columns` of file `side` and `column_of_other` of the other file.
-
-    product: of two numbers. cell: 1 where the two columns hold `values`. coefficient: of the first of `columns`, when
-    the other file's column is regressed on them all.
-    """
-
-    kind: Literal["product", "cell", "coefficient"]
-    side: Side
-    columns: tuple[str, ...]
-    column_of_other: str
-    values: tuple[str, str] = ("", "")
-
-    def __str__(self) -> str:
-        first, *controls = self.columns
-        first, second = f"{self.side.upper()}'s {first}", f"{other(self.side).upper()}'s {self.column_of_other}"
-        if self.kind == "product":
-            return f"Mean of {first} × {second}"
-        if self.kind == "cell":
-            return f"Share of links with {first} = {self.values[0]} and {second} = {self.values[1]}"
-        return f"Slope of {second} on {first}" + (f", given {', '.join(controls)}" if controls else "")
-
-
-@dataclass(frozen=True)
-class MeanBounds:
-    statistic: Statistic
-    accepted: float
-    low: float
-    high: float
-    widened: bool
-    blanks: int
-
-    def summary(self) -> dict[str, Any]:
-        accepted = self.accepted if np.isfinite(self.accepted) else None
-        return {"of": str(self.statistic), "accepted_links": accepted, "interval": [self.low, self.high]}
-
-    def sheet(self) -> Sheet:
-        shown = percent if self.statistic.kind == "cell" else figure
-        rows = (
-            ("Over the accepted links", shown(self.accepted)),
-            ("Lowest possible", shown(self.low)),
-            ("Highest possible", shown(self.high)),
-        )
-        notes = ["These are worst cases over every set of links in the confidence set, so they are wide."]
-        if self.widened:
-            notes.append("With sampling error they hold for the population, with at least 90% confidence.")
-        if self.statistic.kind == "coefficient":
-            notes.append("The slope is approximate: it takes the predictors' spread from their whole file.")
-        if self.blanks:
-            notes.append(f"{self.blanks:,} cells that are not numbers count as the mean of their column.")
-        return Sheet(str(self.statistic), FIGURES, rows, tuple(notes))
-
-
-def bound_mean(
-    results: Results, bounds: Bounds, statistic: Statistic, progress: Progress, sampling_error: bool = False
-) -> MeanBounds:
-    side = statistic.side
-    wanted = [*((side, name) for name in statistic.columns), (other(side), statistic.column_of_other)]
-    if statistic.kind == "cell":
-        cells = zip(wanted, statistic.values, strict=True)
-        columns = [_indicator(results, *where, value) for where, value in cells]
-    else:
-        columns = [required_numbers(results, *where) for where in wanted]
-    blanks = sum(int(np.isnan(column).sum()) for column in columns)
-    *own, theirs = (np.where(np.isnan(column), np.nanmean(column), column) for column in columns)
-    factors = coefficient_factors(np.column_stack(own), theirs) if statistic.kind == "coefficient" else (own[0], theirs)
-    x, y = factors if side == "a" else factors[::-1]
-    low, high = mean_bounds(bounds.close, bounds.safe, x, y, progress, sampling_error)
-    links = results.accepted
-    accepted = float((x[links.a] * y[links.b]).mean()) if len(links) else np.nan
-    return MeanBounds(statistic, accepted, low + 0.0, high, sampling_error, blanks)
-
-
-def _indicator(results: Results, side: Side, name: str, value: str) -> Floats:
-    holds = one_of(results.records(side).table[name], [value])
-    if not holds.any():
-        raise InputError(f"No record of {results.name(side)} has '{value}' in '{name}'. Check the value.")
-    return holds.astype(float)

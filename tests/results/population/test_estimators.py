@@ -1,15 +1,14 @@
 import math
 
 import numpy as np
+import polars as pl
 import pytest
-from scipy import stats
+import svy
 
-from linkreview.core.errors import InputError
 from linkreview.results.population.estimates import Listing
 from linkreview.results.population.survey import Sample, survey_estimate
 from linkreview.results.population.two_lists import two_lists
-from linkreview.results.regression.least_squares import pool, regress
-from tests.results.simulations import regression_coverage, survey_coverage, two_list_coverage
+from tests.results.simulations import survey_coverage, two_list_coverage
 
 
 def everyone(size, group=None):
@@ -60,16 +59,17 @@ def test_unclassified_records_that_never_link_invent_nobody():
     assert result.groups[0].size.value == 60
 
 
-def test_the_jackknife_matches_leaving_out_each_cluster():
+def test_the_jackknife_equals_that_of_svy():
     rng = np.random.default_rng(1)
     weight, stratum, cluster = rng.uniform(1, 5, 300), rng.integers(0, 3, 300), rng.integers(0, 4, 300)
     linked = rng.random(300) < 0.8
-    whole, expected = np.average(linked, weights=weight), 0
-    for h in range(3):
-        for c in range(4):
-            replicate = weight * np.where(stratum == h, (cluster != c) * 4 / 3, 1)
-            expected += 3 / 4 * (np.average(linked, weights=replicate) - whole) ** 2
-    assert Sample.of(weight, stratum, cluster).ratio_variance(linked, np.ones(300, bool)) == pytest.approx(expected)
+    data = pl.DataFrame(
+        {"weight": weight, "stratum": stratum, "cluster": 4 * stratum + cluster, "linked": 1.0 * linked}
+    )
+    outside = svy.Sample(data, svy.Design(stratum="stratum", psu="cluster", wgt="weight")).weighting.create_jk_wgts()
+    (expected,) = outside.estimation.mean("linked", method="replication", variance_center="estimate").estimates
+    variance = Sample.of(weight, stratum, cluster).ratio_variance(linked, np.ones(300, bool))
+    assert variance == pytest.approx(expected.se**2)
 
 
 def test_strata_of_one_cluster_are_merged():
@@ -89,29 +89,3 @@ def test_intervals_cover_under_both_designs():
     # The benchmark runs enough repeats to tell 93% from 97%.
     assert two_list_coverage(250, True, draws=20) == pytest.approx(0.95, abs=0.035)
     assert survey_coverage(120, True, areas=1500, draws=10) == pytest.approx(0.95, abs=0.045)
-
-
-def test_identical_draws_give_ordinary_least_squares():
-    rng = np.random.default_rng(2)
-    x, y = rng.normal(1e6, 1e3, (200, 1)), rng.normal(size=200)
-    y[7] = np.nan
-    fit, plain = regress(x, y, [first(200)] * 3), stats.linregress(np.delete(x, 7), np.delete(y, 7))
-    assert fit.pairs == 199
-    assert fit.estimate == pytest.approx([plain.intercept, plain.slope])
-    assert fit.standard_error == pytest.approx([plain.intercept_stderr, plain.stderr])
-
-
-def test_rubins_rules_by_hand():
-    fit = pool(np.array([[1.0], [2.0], [3.0]]), np.array([[0.5], [1.0], [1.5]]), 1e9)
-    assert fit.standard_error**2 == pytest.approx(1 + 4 / 3)
-    assert fit.high == pytest.approx(2 + stats.t.ppf(0.975, 2 * (1 + 3 / 4) ** 2) * math.sqrt(7 / 3))
-
-
-def test_pooled_intervals_cover():
-    assert regression_coverage(150, draws=5) == pytest.approx(0.95, abs=0.04)
-
-
-def test_a_redundant_predictor_is_refused():
-    x = np.arange(20.0)[:, None] * [1, 2]
-    with pytest.raises(InputError, match="follows from the others"):
-        regress(x, x[:, 0], [first(20)] * 2)

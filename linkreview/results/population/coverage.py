@@ -3,27 +3,25 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.errors import InputError
+from linkreview.core.estimate import Estimate
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design, Side
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.prepare import Records
 from linkreview.project.state import SIDES
-from linkreview.results.link_totals import Results, each_facing, other
-from linkreview.results.population.estimates import Breakdown, Estimate, Listing, Population
+from linkreview.results.population.estimates import Breakdown, Listing, Population
 from linkreview.results.population.survey import Sample, survey_estimate
 from linkreview.results.population.two_lists import two_lists
+from linkreview.results.run_results import Results, facing, other
 from linkreview.results.sheets import Sheet, count_cells, percent, rate_cells, whole
 from linkreview.results.variables import Grouping, check_groups, grouping, one_of
 from linkreview.results.writers.table_file import Columns
-
-if TYPE_CHECKING:
-    from linkreview.project.linkage import Linkage
 
 # Few draws are enough while linkage gives less than this share of the variance.
 FEW_DRAWS, MANY_DRAWS, SMALL_SHARE = 40, 200, 0.15
@@ -89,7 +87,7 @@ class Coverage:
         estimates = {"population": [part.size for *_, part in lines]}
         for side in self.covered:
             unknown = Estimate(math.nan, math.nan, math.nan)
-            estimates[f"coverage_{side}"] = [_coverage(part, side) or unknown for *_, part in lines]
+            estimates[f"coverage_{side}"] = [part.coverage.get(side) or unknown for *_, part in lines]
         table: dict[str, Any] = {"column": [line[0] for line in lines], "group": [line[1] for line in lines]}
         for name, values in estimates.items():
             for end, suffix in ("value", ""), ("low", "_low"), ("high", "_high"):
@@ -101,10 +99,10 @@ class Coverage:
         return first, "Population", "Interval", *coverages
 
     def _cells(self, part: Population) -> tuple[str, ...]:
-        return *count_cells(part.size), *(cell for side in self.covered for cell in rate_cells(_coverage(part, side)))
+        return *count_cells(part.size), *(cell for side in self.covered for cell in rate_cells(part.coverage.get(side)))
 
     def _summary_of(self, part: Population) -> dict[str, Any]:
-        coverages = {f"coverage_{side}": _interval(_coverage(part, side)) for side in self.covered}
+        coverages = {f"coverage_{side}": _interval(part.coverage.get(side)) for side in self.covered}
         return (_interval(part.size) or {}) | coverages
 
     def _method(self, groups: Grouping, breakdown: Breakdown) -> str:
@@ -126,10 +124,6 @@ def _parts(groups: Grouping, breakdown: Breakdown) -> list[tuple[str, Population
     return [(label, part) for label, part in parts[1:] + parts[:1] if part.size.value > 0]
 
 
-def _coverage(part: Population, side: Side) -> Estimate | None:
-    return part.coverage_a if side == "a" else part.coverage_b
-
-
 def _number(value: float) -> float | None:
     return round(value, 6) if math.isfinite(value) else None
 
@@ -138,12 +132,6 @@ def _interval(estimate: Estimate | None) -> dict[str, Any] | None:
     if estimate is None:
         return None
     return {"estimate": _number(estimate.value), "interval": [_number(estimate.low), _number(estimate.high)]}
-
-
-def population_summary(linkage: "Linkage", progress: Progress | None = None) -> dict[str, Any] | None:
-    """The summary's `population`."""
-    design = linkage.settings.design
-    return estimate_coverage(Results(linkage), progress or Progress()).summary() if design else None
 
 
 def check_design(design: Design, a: Records, b: Records) -> None:
@@ -189,13 +177,11 @@ def estimate_coverage(results: Results, progress: Progress, groupings: Sequence[
     def estimate(draws: Sequence[Ints], groups: Grouping | None = None) -> Breakdown:
         progress.report("Estimating the population")
         first = other(survey) if sample else groups.side if groups else "a"
-        one, another = (Listing(counts[side], groups.of(side) if groups else None) for side in (first, other(first)))
-        size, faced = len(groups.labels) if groups else 0, each_facing(draws, first, progress)
+        one, another = (Listing(counts[side], groups and groups.of(side), side) for side in (first, other(first)))
+        size, faced = len(groups.labels) if groups else 0, (facing(links, first) for links in draws)
         if sample:
-            found = survey_estimate(one, another, sample, faced, size, groups is not None and groups.side == first)
-        else:
-            found = two_lists(one, another, faced, size)
-        return found if first == "a" else found.swapped()
+            return survey_estimate(one, another, sample, faced, size, groups is not None and groups.side == first)
+        return two_lists(one, another, faced, size)
 
     for count in FEW_DRAWS, MANY_DRAWS:
         draws = results.draw(min(count, results.most_draws), progress)

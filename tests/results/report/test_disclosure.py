@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from linkreview.results.disclosure import withheld_groups
+from linkreview.results.report.disclosure import withheld_groups
 
 
 def withheld(*groupings):

@@ -1,7 +1,6 @@
 """Link rates by group, which show who is being missed, and the groups that a report may show."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,45 +8,42 @@ from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Side
 from linkreview.project.state import of_side
-from linkreview.results.disclosure import SMALLEST_GROUP, withheld_groups
-from linkreview.results.link_totals import Results, facing, other, prepared
-from linkreview.results.population.coverage_estimate import who_counts
-from linkreview.results.population.estimates import UNCLASSIFIED, Listing, counted
+from linkreview.results.population.coverage import who_counts
+from linkreview.results.population.estimates import Listing, counted
+from linkreview.results.report.disclosure import SMALLEST_GROUP, withheld_groups
+from linkreview.results.run_results import Results, facing, other
 from linkreview.results.sheets import Sheet, percent
-from linkreview.results.variables import Grouping, columns_of, fields_with, grouping
-
-if TYPE_CHECKING:
-    from linkreview.project.linkage import Linkage
+from linkreview.results.variables import UNCLASSIFIED, Grouping, columns_of, fields_with, grouping
 
 _MOST_SUGGESTED_GROUPS = 20
 _NAMES_PEOPLE = ("given_name", "family_name", "full_name", "address", "phone", "email", "identifier")
 
 
-def names_people(linkage: "Linkage", side: Side, name: str) -> bool:
+def names_people(results: Results, side: Side, name: str) -> bool:
     """Whether a value of this column points to a person or a household, however many share it."""
-    settings = linkage.settings
-    keys = (*prepared(linkage, side).id_columns, *(of_side(settings, side).household or ()))
+    settings = results.linkage.settings
+    keys = (*results.records(side).id_columns, *(of_side(settings, side).household or ()))
     return name in keys or any(field.kind in _NAMES_PEOPLE for field in fields_with(settings, side, name))
 
 
-def suggested_groups(linkage: "Linkage") -> tuple[Side, tuple[str, ...]]:
+def suggested_groups(results: Results) -> tuple[Side, tuple[str, ...]]:
     """The design's own; or else the coded columns, with few codes, of the survey or the smaller file."""
-    settings, design = linkage.settings, linkage.settings.design
-    smaller: Side = "a" if len(prepared(linkage, "a")) < len(prepared(linkage, "b")) else "b"
+    settings, design = results.linkage.settings, results.linkage.settings.design
+    smaller: Side = "a" if len(results.records("a")) < len(results.records("b")) else "b"
     side = design.survey if design and design.kind == "survey" else smaller
     if design and design.group_by:
         side, names = design.group_file, design.group_by
     else:
-        table = prepared(linkage, side).table
+        table = results.records(side).table
         coded = (name for field in settings.fields or () if field.kind == "code" for name in columns_of(field, side))
         names = tuple(name for name in dict.fromkeys(coded) if 1 < len(table[name].values) <= _MOST_SUGGESTED_GROUPS)
-    return side, tuple(name for name in names if not names_people(linkage, side, name))
+    return side, tuple(name for name in names if not names_people(results, side, name))
 
 
 def publishable(results: Results, side: Side, names: Sequence[str]) -> list[Grouping]:
     """These groupings with their small groups combined. One that would be left with a single group is left out."""
     for name in names:
-        if names_people(results.linkage, side, name):
+        if names_people(results, side, name):
             raise InputError(f"'{name}' identifies people, and a report holds no such values. Group by another column.")
     groupings = [grouping(results, side, name) for name in dict.fromkeys(names)]
     counts, sizes = who_counts(results, side), [_sizes(results, groups) for groups in groupings]

@@ -1,0 +1,60 @@
+"""The key on which records are close, as codes that the two files share."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+from linkreview.core.arrays import Ints
+from linkreview.core.errors import InputError
+from linkreview.core.settings import Settings
+from linkreview.engine.compare.clean_text import clean
+from linkreview.engine.compare.values import read_values
+from linkreview.engine.records.table import Table
+from linkreview.project.state import SIDES
+from linkreview.results.bounds.close_pairs import BLANK
+from linkreview.results.run_results import Results
+from linkreview.results.variables import counterpart, filled, shared_codes
+
+_SPELT_MANY_WAYS = ("date", "postcode", "phone")
+
+
+def key_choices(settings: Settings, columns_a: Iterable[str], columns_b: Collection[str]) -> list[str]:
+    """The fields, and then the other columns that both files have, ids aside."""
+    shared = (name for name in columns_a if name in columns_b and name not in (settings.a.id or ()))
+    return list(dict.fromkeys([*(field.name for field in settings.fields or ()), *shared]))
+
+
+def key_codes(results: Results, key: Sequence[str]) -> tuple[Ints, Ints]:
+    """(records, parts of the key) for A and for B. A part is a column of either file, or the name of a field."""
+    if not key or len(set(key)) < len(key):
+        raise InputError("Choose a key of one or more columns, each named once.")
+    parts = [_key_part(results, name) for name in key]
+    codes_a, codes_b = (np.column_stack(each) + BLANK for each in zip(*parts, strict=True))
+    return codes_a, codes_b
+
+
+def _key_part(results: Results, name: str) -> tuple[Ints, Ints]:
+    finished, settings = results.finished_run, results.finished_run.settings
+    fields = settings.fields or ()
+    pairings: list[tuple[tuple[str, ...], tuple[str, ...]]] = []
+    if all(name in results.records(side).table.columns for side in SIDES):
+        pairings.append(((name,), (name,)))
+    pairings += [(field.a, field.b) for field in fields if field.name == name]
+    for side in SIDES:
+        if name in results.records(side).table.columns and (partner := counterpart(results, side, name)):
+            pairings.append(((name,), (partner,)) if side == "a" else ((partner,), (name,)))
+    if not pairings:
+        choices = ", ".join(key_choices(settings, finished.records_a.table.columns, finished.records_b.table.columns))
+        raise InputError(f"'{name}' is not a column that both files have, nor a field. Choose from: {choices}.")
+    for field in fields:
+        needs_reading = (field.kind in _SPELT_MANY_WAYS or field.shift) and not field.list_separator
+        if needs_reading and (field.a, field.b) == pairings[0]:
+            values = read_values(
+                field, finished.records_a.compared, finished.records_b.compared, settings.a, settings.b
+            )
+            return values.a[0], values.b[0]
+    one, another = (
+        Table("", {column: filled(results, side, column, recoded=True) for column in columns}).joined(columns)
+        for side, columns in zip(SIDES, pairings[0], strict=True)
+    )
+    return shared_codes(one, another, clean)

@@ -1,1 +1,0 @@
-"""Regression on linked records."""

@@ -1,0 +1,35 @@
+"""What the tests of the results share."""
+
+import pandas as pd
+
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.records.table import Column, Table
+from linkreview.project.linkage import Linkage
+from tests.project.made import QUICK
+
+KEY = ("first_name", "last_name", "birth_date")
+FIELDS = tuple(Field(name, (name,), (name,)) for name in (*KEY, "address"))
+READERS = {
+    ".csv": lambda path: pd.read_csv(path, dtype=str, keep_default_na=False),
+    ".xlsx": lambda path: pd.read_excel(path, dtype=str, keep_default_na=False, engine="openpyxl"),
+    ".parquet": pd.read_parquet,
+    ".dta": pd.read_stata,
+    ".sav": pd.read_spss,
+}
+
+
+def run_on(a, b, /, **settings):
+    linkage = Linkage()
+    linkage.set_table("a", a)
+    linkage.set_table("b", b)
+    linkage.choose(QUICK.replace(**settings))
+    linkage.run()
+    return linkage
+
+
+def with_columns(table, **cells):
+    return Table(table.name, {**table.columns, **{name: Column.of(map(str, each)) for name, each in cells.items()}})
+
+
+def frame(table):
+    return pd.DataFrame({name: cells.cells() if isinstance(cells, Column) else cells for name, cells in table.items()})

@@ -1,0 +1,67 @@
+import json
+import re
+
+import pytest
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Design
+from linkreview.core.settings.fields_and_passes import Field, LeftOut
+from linkreview.core.settings.files import Condition, FileSettings, Recode
+from linkreview.example import Recipe, generate
+from linkreview.results.bounds.link_count import find_bounds
+from linkreview.results.population.coverage import estimate_coverage
+from linkreview.results.releases.sign_off import draft, sign_off
+from linkreview.results.report.content import report_html
+from linkreview.results.run_results import Results
+from linkreview.review.audit.project_audits import draw_audit
+from tests.project.made import say
+from tests.results.made import FIELDS, KEY, run_on, with_columns
+
+
+def test_the_report_holds_no_record_value_and_no_small_group(example):
+    region = ["Quarnby"] * 4 + ["<b>North</b>"] * 250 + ["South"] * 100 + ["West"] * 46
+    hidden = FileSettings(
+        recodes=(Recode("last_name", {"Zyxwell": "Zyxwel"}, "Zyxwell is misspelt"),),
+        filter=(Condition("first_name", "is_not", ("Quillon",)),),
+    )
+    fields = (*FIELDS, Field("job", ("occupation",), ("occupation",), "text", missing=("Xanthic",), why="Xanthic"))
+    linkage = run_on(
+        example.a,
+        with_columns(example.b, region=region),
+        a=hidden,
+        fields=fields,
+        left_out=(LeftOut("a", "postcode", "mostly Wyvern"),),
+        design=Design("two_lists", group_by=("region",)),
+    )
+    say(linkage, *example.truth[0], "accept", reason="Jabberwock", note="Jabberwock")
+    draw_audit(linkage, 20, 20)
+    results = Results(linkage)
+    html = report_html(results, Progress(), bounds=find_bounds(results, KEY, Progress()))
+    assert not re.search(r"Quarnby|Zyxwel|Quillon|Xanthic|Wyvern|Jabberwock|<b>|<script|src=|href=|url\(|\bnan\b", html)
+    shown = set(re.findall(r"[\w-]+", re.sub(r"<style>.*</style>|<[^>]*>", " ", html, flags=re.DOTALL)))
+    for table in example.a, example.b:
+        assert not shown & {value for name in ("id", *KEY) for value in table[name].values} - {"West", "North"}
+    rates = re.findall(
+        r"<tr><td>([^<]*)</td><td class=\"figure\">(\d+)</td>", html.split("Link rate by")[1].split("</table>")[0]
+    )
+    assert rates == [
+        ("&lt;b&gt;North&lt;/b&gt;", "250"),
+        ("South", "100"),
+        ("West, with groups too small to show", "50"),
+        ("Total", "400"),
+    ]
+    assert html.count("West") == 2 and html.count("<svg") == 7
+    with pytest.raises(InputError, match="identifies people"):
+        report_html(results, Progress(), ("a", ["last_name"]))
+
+
+@pytest.mark.parametrize("recipe", [Recipe(1, 1, overlap=1), Recipe(60, 40, overlap=0)])
+def test_tiny_or_unrelated_files_still_give_a_report(recipe):
+    made = generate(recipe)
+    for design in Design("two_lists", group_by=("sex",)), Design("survey", group_by=("sex",)):
+        results = Results(run_on(made.a, made.b, fields=FIELDS, design=design))
+        html = report_html(results, Progress(), bounds=find_bounds(results, KEY, Progress()))
+        assert "mean very little" in html and not re.search(r"\b(nan|inf)\b", html)
+        assert json.dumps(estimate_coverage(results, Progress()).summary(), allow_nan=False)
+        assert sign_off(results.linkage, results, "Ann").links <= 1 and draft(results).is_released

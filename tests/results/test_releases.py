@@ -1,0 +1,41 @@
+import pytest
+
+from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
+from linkreview.project.linkage import Linkage
+from linkreview.results.exports.links import joined_table
+from linkreview.results.releases.sign_off import draft, outstanding, released_links, sign_off
+from linkreview.results.run_results import Results
+from linkreview.results.writers.table_file import write_table
+from linkreview.review.audit.project_audits import draw_audit
+from tests.project.made import say
+from tests.results.made import READERS, frame
+
+
+def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, example_files, tmp_path):
+    linkage = reviewed[0]
+    draw_audit(linkage, 20, 0)
+    release = sign_off(linkage, Results(linkage), "Bo", "First estimates")
+    assert {each.split()[0] for each in release.outstanding} >= {"Pairs", "Cases", "Audit"}
+    with pytest.raises(InputError, match="nothing new"):
+        sign_off(linkage, Results(linkage), "Bo")
+    write_table(tmp_path / "then.csv", joined_table(Results(linkage)))
+
+    links = linkage.links().final()
+    say(linkage, links.a[5], links.b[5], "reject")
+    say(linkage, links.a[6], links.b[6], "accept")
+    say(linkage, *linkage.pending_pairs[0], "accept")
+    since = draft(Results(linkage))
+    assert (since.added, since.removed, since.restated) == (1, 1, 1)
+    assert frame(since.changes).iloc[2].tolist()[::2] == [linkage.records("a").ids[links.a[5]], "removed", ""]
+    assert "The links have changed since audit 1 was drawn." in outstanding(Results(linkage))
+    assert Results(linkage).audit_caveat == "of earlier links"
+    assert sign_off(linkage, Results(linkage), "Bo").number == 2
+
+    READERS[".csv"](example_files / "a.csv").iloc[:300:-1].to_csv(tmp_path / "fewer.csv", index=False)
+    linkage.accept_delivery(linkage.delivery(a=tmp_path / "fewer.csv").run(Progress()))
+    assert draft(Results(linkage)).removed > 100
+    linkage.set_w0(30)
+    with Linkage.open(linkage.path, read_only=True) as reopened:
+        write_table(tmp_path / "now.csv", released_links(reopened, 1).columns)
+    assert (tmp_path / "now.csv").read_bytes() == (tmp_path / "then.csv").read_bytes()
