@@ -135,7 +135,7 @@ class ResultsPage(Page):
 
     def _wake(self) -> None:
         tab = self._tabs[self.tabs.currentIndex()]
-        if tab in self._asleep and tab.isEnabled() and not self.covered:
+        if tab in self._asleep and (self.linkage.is_current(Stage.SAMPLE) or tab is self.release):
             self._asleep.remove(tab)
             tab.wake()
 
@@ -151,14 +151,13 @@ class ResultsPage(Page):
         else:
             self.links.set("–")
             self.awaiting.set("–")
-        self.precision.setVisible(score is not None)
-        self.recall.setVisible(score is not None)
+        for figure in self.precision, self.recall:
+            figure.setVisible(score is not None)
         if score:
             self.precision.set(percent(score.precision, 2), f"{score.false_links:,} false, by the truth file")
             self.recall.set(percent(score.recall, 2), f"{score.missed_links:,} missed")
-        for figure, estimate in zip(
-            self.audited, (audit.precision, audit.recall) if audit else (None, None), strict=True
-        ):
+        estimates = (audit.precision, audit.recall) if audit else (None, None)
+        for figure, estimate in zip(self.audited, estimates, strict=True):
             figure.setVisible(estimate is not None)
             value, interval = rate_cells(estimate)
             figure.set(value, f"{interval}\n{results.audit_caveat}".strip() if results else "")

@@ -177,7 +177,9 @@ def estimate_coverage(results: Results, progress: Progress, groupings: Sequence[
     def estimate(draws: Sequence[Ints], groups: Grouping | None = None) -> Breakdown:
         progress.report("Estimating the population")
         first = other(survey) if sample else groups.side if groups else "a"
-        one, another = (Listing(counts[side], groups and groups.of(side), side) for side in (first, other(first)))
+        one, another = (
+            Listing(counts[side], groups.of(side) if groups else None, side) for side in (first, other(first))
+        )
         size, faced = len(groups.labels) if groups else 0, (facing(links, first) for links in draws)
         if sample:
             return survey_estimate(one, another, sample, faced, size, groups is not None and groups.side == first)

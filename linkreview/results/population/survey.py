@@ -1,4 +1,4 @@
-"""Census coverage from a weighted, stratified cluster sample, and the population that it implies."""
+"""Census coverage as a ratio estimate from a stratified cluster sample, with its delete-one-cluster jackknife."""
 
 import math
 from collections.abc import Iterable

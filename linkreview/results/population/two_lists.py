@@ -1,4 +1,4 @@
-"""The dual-system estimate from two full, independent lists of one population."""
+"""The dual-system (capture-recapture) estimate from two full, independent lists of one population."""
 
 import math
 from collections.abc import Iterable

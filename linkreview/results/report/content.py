@@ -47,17 +47,15 @@ def report_html(
     ]
     side, names = groups or suggested_groups(results)
     groupings = publishable(results, side, names)
-    estimates, charts = [], []
+    estimates, charts, undeclared = [], [], ["No design has been declared, so there is no population estimate."]
     if finished.settings.design:
+        undeclared = []
         coverage = estimate_coverage(results, progress, groupings)
         headlines.append(("Population", *count_cells(coverage.overall.total.size)))
         estimates += coverage.sheets()
     if bounds:
         estimates.append(bounds.sheet())
         charts.append(_bounds_chart(bounds))
-    undeclared = (
-        () if finished.settings.design else ("No design has been declared, so there is no population estimate.",)
-    )
     rates = "A low rate shows who is being missed, by the other file or by the linkage." if groupings else ""
     withheld = (
         f"Groups of under {SMALLEST_GROUP} records are combined with others, so that none can be found by subtraction."
@@ -70,7 +68,7 @@ def report_html(
         Section(
             "Link rates by group", (f"{rates} {withheld}",), sheets=tuple(link_rates(results, g) for g in groupings)
         ),
-        Section("Estimates", undeclared, tuple(charts), tuple(estimates)),
+        Section("Estimates", tuple(undeclared), tuple(charts), tuple(estimates)),
         Section("Review and audit", sheets=_review(results)),
         _blocks(results),
         _sampler(results),
@@ -80,11 +78,10 @@ def report_html(
     standing = str(since) if since else "This is a draft. Nothing has been signed off."
     if since and since.is_released:
         standing += f" {signed[-1].signer} signed it off on {moment(signed[-1].time)}."
-    made = f"Made by linkreview {version()}, with seed {finished.settings.seed}."
     header = {"title": " and ".join(map(results.name, SIDES)), "standing": standing, "headlines": headlines}
     cautions, released = (*outstanding(results), *_warnings(results)), bool(since and since.is_released)
     return render(
-        linkage.used_settings, **header, is_released=released, cautions=cautions, sections=sections, made=made
+        linkage.used_settings, **header, is_released=released, cautions=cautions, sections=sections, version=version()
     )
 
 

@@ -1,4 +1,4 @@
-"""Which groups a report may show, so that none under the limit can be read off or found by subtraction."""
+"""Primary and secondary cell suppression: no group under the limit can be read off or found by subtraction."""
 
 from collections.abc import Sequence
 from itertools import permutations

@@ -25,14 +25,14 @@ def render(settings: Settings, **report: object) -> str:
     import jinja2
 
     loader = jinja2.FileSystemLoader(resource("report"))
-    environment = jinja2.Environment(
+    template = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    ).get_template("report.html")
     toml = to_toml(without_values(settings))
     compact = re.sub(r"\[\n(.*?),\n\]", lambda items: f"[{_one_line(items[1])}]", toml, flags=re.DOTALL)
     compact = re.sub(r"^\w+ = \[\]\n", "", compact, flags=re.MULTILINE)
     compact = re.sub(r"^\[[\w.]+\]\n\n", "", compact, flags=re.MULTILINE)
-    return environment.get_template("report.html").render(report=report, settings=compact, frame=charts)
+    return template.render(report=report, settings=compact, frame=charts, seed=settings.seed)
 
 
 def _one_line(items: str) -> str:
