@@ -12,7 +12,7 @@ from linkreview.core.arrays import Floats, Levels
 from linkreview.duplicates.pair_levels import FIELDS
 from linkreview.engine.compare.comparators import comparator_of, levels_of
 from linkreview.engine.compare.scale import build_scale
-from linkreview.engine.model.level_index import Layout
+from linkreview.engine.model.level_index import LevelIndex
 
 # Each kind's share of the pairs, then its chance of one value of: name, email, phone, address, date of birth.
 _KINDS = np.array(
@@ -60,7 +60,7 @@ def pair_probabilities(levels: Levels) -> Floats:
     )
     patterns = levels[first]
     scales = [build_scale(levels_of(field), np.ones(1))[0] for field in FIELDS]
-    layout = Layout.of(scales)
+    layout = LevelIndex.of(scales)
     known, places = ~layout.missing, layout.places(patterns)
     of_two = np.array([LEVELS_OF_TWO_VALUES.get(level, 0.0) for scale in scales for level in scale.ids])
     prior_u = layout.normalised(known * np.maximum(of_two, _CHANCE_LIKENESS / np.where(layout.same, 100, 1)))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, sums_by
-from linkreview.engine.model.evidence import evenly_chosen
+from linkreview.engine.model.pattern_counts import evenly_chosen
 
 _LARGEST = 3.0
 _SWEEPS = 2

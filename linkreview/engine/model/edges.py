@@ -6,7 +6,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels, for_kernel
 from linkreview.core.kernels import kernel
-from linkreview.engine.model.level_index import Layout
+from linkreview.engine.model.level_index import LevelIndex
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Edges:
     strengths: Floats
 
     @classmethod
-    def none(cls, layout: Layout, own_terms: Floats | float = 0.0) -> "Edges":
+    def none(cls, layout: LevelIndex, own_terms: Floats | float = 0.0) -> "Edges":
         return cls(np.arange(layout.fields), np.eye(layout.size) * own_terms, np.zeros(layout.fields))
 
     @property
@@ -31,7 +31,7 @@ class Edges:
         has_parent = self.parents != fields
         return has_parent | np.isin(fields, self.parents[has_parent])
 
-    def total(self, layout: Layout, patterns: Levels) -> Floats:
+    def total(self, layout: LevelIndex, patterns: Levels) -> Floats:
         result = np.empty(len(patterns))
         _sum_edges(
             for_kernel(patterns, np.uint8), layout.starts.copy(), self.parents.copy(), for_kernel(self.terms), result

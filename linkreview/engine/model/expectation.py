@@ -8,14 +8,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.engine.model.belief_propagation import BeliefPropagation
 from linkreview.engine.model.edges import Edges
-from linkreview.engine.model.evidence import identical_pairs, thinned
-from linkreview.engine.model.expected_links import Beliefs
-from linkreview.engine.model.link_model import Doubt
-from linkreview.engine.model.matches import LinkCounts, fit_couplings, fit_matches, match_prior
+from linkreview.engine.model.link_model import HousemateDiscount
+from linkreview.engine.model.m_distribution import LinkCounts, fit_couplings, fit_matches, match_prior
+from linkreview.engine.model.pattern_counts import identical_pairs, thinned
 from linkreview.engine.model.problem import Estimate, Pairs, Problem
-from linkreview.engine.model.relatives import CAUTION, Kinds, across_files, densities, find_kinds, telling_apart
-from linkreview.engine.model.strangers import fit_margins, fit_tree, independent
+from linkreview.engine.model.relatives import (
+    CAUTION,
+    RelativeClasses,
+    across_files,
+    densities,
+    find_kinds,
+    telling_apart,
+)
+from linkreview.engine.model.u_tree import fit_margins, fit_tree, independent
 
 # The pairs, the tree and the relatives' shapes are costly to renew, so they are held through the steps of a stage.
 _STEPS = (4, 8, 8, 8)
@@ -39,7 +46,7 @@ class _Stage:
     """The patterns that a stage works on: first those of `pairs`, then a weighted choice of the rest."""
 
     pairs: Pairs
-    beliefs: Beliefs
+    beliefs: BeliefPropagation
     patterns: Levels
     is_scanned: Flags
     inexact: Ints
@@ -102,17 +109,17 @@ class _Fitting:
 
         self.prior = match_prior(layout, [field.settings for field in comparison.fields], u)
         self.matches = fit_matches(layout, self.prior, problem.settings.messiness, u)
-        self.kinds, self.doubt = Kinds.none(layout), Doubt.none(layout)
+        self.kinds, self.doubt = RelativeClasses.none(layout), HousemateDiscount.none(layout)
         if problem.settings.relatives:
             self.kinds = find_kinds(comparison, problem.passes, layout, self.matches.margins, u, problem.progress)
-            self.doubt = Doubt(telling_apart(comparison, layout, self.matches.margins, u), 1.0)
+            self.doubt = HousemateDiscount(telling_apart(comparison, layout, self.matches.margins, u), 1.0)
         self.couplings = Edges.none(layout)
         self.context: tuple[Floats, Floats] = np.zeros(comparison.n_a), np.zeros(comparison.n_b)
         accepted = problem.accepted_patterns()
         self.accepted = len(accepted)
         self.pinned = LinkCounts.of(layout, accepted, np.ones(len(accepted)))
         self.pinned_table = layout.joint_margins(accepted, np.ones(len(accepted)))
-        # Starting with nearly no links and many relatives, m has to earn every pair that relatives could explain.
+        # The fit starts with nearly no links and many relatives, so that m does not begin by describing relatives.
         self.links = 1.0 + self.accepted
         self.most_shares = np.tile(_MOST_KIND_EXCESS * self.kinds.per_record * min(problem.sizes) / self.all_pairs, 2)
         self.shares = self.most_shares / 6
@@ -131,7 +138,7 @@ class _Fitting:
         compared[likely] -= np.log1p(relatives / (np.exp(log_strangers[likely]) + 1e-300))
         floor = problem.lowest_useful(compared, evidence.scan.counts, theta, _DEPTH)
         pairs = problem.undecided(problem.pairs_above(compared, floor))
-        beliefs = Beliefs(pairs.a, pairs.b, pairs.pattern, *problem.sizes)
+        beliefs = BeliefPropagation(pairs.a, pairs.b, pairs.pattern, *problem.sizes)
         beliefs.set_context(*self.context)
 
         rough[: evidence.scanned] = compared
@@ -172,7 +179,7 @@ class _Fitting:
         self.links = float(linked.sum()) + self.accepted
         doubtful = linked @ stage.is_doubtful
         most_doubtful = _MOST_DOUBTFUL_SHARE * (self.links - doubtful) + 1
-        self.doubt = Doubt(self.doubt.levels, most_doubtful / max(doubtful, most_doubtful))
+        self.doubt = HousemateDiscount(self.doubt.levels, most_doubtful / max(doubtful, most_doubtful))
         trusted = linked * np.where(stage.is_doubtful, self.doubt.trust, 1)
         counts = self.prior.plus(LinkCounts.of(layout, stage.patterns, trusted, stage.inexact)).plus(self.pinned)
         self.matches = fit_matches(layout, counts, problem.settings.messiness, self.strangers.margins, matches.odds)

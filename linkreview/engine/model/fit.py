@@ -12,11 +12,11 @@ from linkreview.core.settings import Settings
 from linkreview.engine.compare.blocking import Plan, key_source, plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.memos import with_memos
-from linkreview.engine.model.evidence import gather
 from linkreview.engine.model.expectation import fit_by_expectation
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.model.kept_pairs import finished_fit
-from linkreview.engine.model.level_index import Layout
+from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.pattern_counts import gather
 from linkreview.engine.model.penalized import fit_penalized
 from linkreview.engine.model.problem import Problem
 
@@ -34,7 +34,7 @@ def fit(
         raise InputError("No pair of records agrees on the keys of any blocking pass. Add a pass with fewer keys.")
     if not scheduler:
         planned = replace(planned, comparison=with_memos(comparison, sum(planned.pairs_by_pass), progress))
-    layout = Layout.of([field.scale for field in comparison.fields])
+    layout = LevelIndex.of([field.scale for field in comparison.fields])
     # A key that is no evidence cannot raise a pair's weight, so sharing a block has to raise its prior instead.
     sources = (key_source(comparison, key)[0] for blocking in passes for key in blocking.keys)
     within_blocks = any(source in comparison.blocking_fields for source in sources)

@@ -5,7 +5,7 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints
 from linkreview.engine.compare.hashes import Numbering, combined
 from linkreview.engine.model.assignment import best_assignment
-from linkreview.engine.model.expected_links import Beliefs
+from linkreview.engine.model.belief_propagation import BeliefPropagation
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.model.problem import Estimate, Pairs, Problem
 
@@ -36,7 +36,7 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     undecided, pinned = np.flatnonzero(constraints.open(a, b)), constraints.pinned(a, b)
     free = a[undecided], b[undecided], pattern[undecided]
     rough = pinned.astype(np.float32)
-    rough[undecided] = Beliefs(*free, *problem.sizes).probabilities(kept_weights - theta, 8)
+    rough[undecided] = BeliefPropagation(*free, *problem.sizes).probabilities(kept_weights - theta, 8)
     chosen = best_assignment(free[0], free[1], kept_weights[free[2]] - theta)
 
     dropped = scan.counts - np.bincount(pairs.scanned, in_hand, len(weights)).astype(np.int64)

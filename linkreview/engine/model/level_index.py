@@ -15,7 +15,7 @@ from linkreview.engine.compare.tiles import pattern_keys
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class LevelIndex:
     """Field f has the places `starts[f]` to `starts[f + 1]`. The other arrays are those of Scale, for all fields.
 
     `base` numbers the comparators' own levels through all the fields.
@@ -28,7 +28,7 @@ class Layout:
     share: Floats
 
     @classmethod
-    def of(cls, scales: Sequence[Scale]) -> "Layout":
+    def of(cls, scales: Sequence[Scale]) -> "LevelIndex":
         bases_before = np.cumsum([0, *(scale.base[-1] + 1 for scale in scales)])
         return cls(
             np.cumsum([0, *(len(scale.names) for scale in scales)]),
@@ -63,10 +63,10 @@ class Layout:
         return self.agreement == Agreement.MISSING
 
     @cached_property
-    def without_bands(self) -> "Layout":
+    def without_bands(self) -> "LevelIndex":
         first = np.flatnonzero(np.diff(self.base, prepend=-1))
         starts = np.append(self.base[self.starts[:-1]], len(first))
-        return Layout(starts, self.agreement[first], np.arange(len(first)), np.ones(len(first)), self.share[first])
+        return LevelIndex(starts, self.agreement[first], np.arange(len(first)), np.ones(len(first)), self.share[first])
 
     def bands_dropped(self, patterns: Levels) -> Levels:
         """The patterns as `without_bands` numbers them."""

@@ -6,11 +6,11 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Levels
 from linkreview.engine.model.edges import Edges
-from linkreview.engine.model.level_index import Layout
-from linkreview.engine.model.matches import LinkCounts, Matches
+from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.m_distribution import LinkCounts, MDistribution
 from linkreview.engine.model.parameter_draws import Parameters, WeightChain
 from linkreview.engine.model.relatives import CAUTION, densities
-from linkreview.engine.model.strangers import Strangers
+from linkreview.engine.model.u_tree import UTree
 
 # An edge of the tree that moves a typical link's weight by less than this is not worth telling the analyst of.
 _NOTABLE = 0.1
@@ -26,17 +26,17 @@ class FieldTable:
 
 
 @dataclass(frozen=True, eq=False)
-class Doubt:
+class HousemateDiscount:
     """A link with any of these `levels` could be two housemates, and counts towards m as only `trust` of a link."""
 
     levels: Flags
     trust: float
 
     @classmethod
-    def none(cls, layout: Layout) -> "Doubt":
+    def none(cls, layout: LevelIndex) -> "HousemateDiscount":
         return cls(np.zeros(layout.size, bool), 1.0)
 
-    def covers(self, layout: Layout, patterns: Levels) -> Flags:
+    def covers(self, layout: LevelIndex, patterns: Levels) -> Flags:
         return layout.total(patterns, self.levels * 1.0) > 0
 
 
@@ -50,15 +50,15 @@ class LinkModel:
     names: tuple[str, ...]
     level_names: tuple[tuple[str, ...], ...]
     identifying: Flags
-    layout: Layout
+    layout: LevelIndex
     prior: LinkCounts
     messiness: bool
-    matches: Matches
+    matches: MDistribution
     couplings: Edges
-    strangers: Strangers
+    strangers: UTree
     kind_shapes: Floats
     kind_shares: Floats
-    doubt: Doubt
+    doubt: HousemateDiscount
     u_counts: Floats
     enough_weight: float
 

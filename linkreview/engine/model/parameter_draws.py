@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels, sums_by
-from linkreview.engine.model.level_index import Layout
-from linkreview.engine.model.matches import LinkCounts, Matches, step_odds, symmetric_sums
+from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.m_distribution import LinkCounts, MDistribution, step_odds, symmetric_sums
 
 _TINY = 1e-12
 
@@ -15,10 +15,10 @@ _TINY = 1e-12
 class Parameters:
     """Where a chain starts. u is sampled too if `u_counts` is not empty. `coupled` has an entry a field."""
 
-    layout: Layout
+    layout: LevelIndex
     prior: LinkCounts
     messiness: bool
-    fitted: Matches
+    fitted: MDistribution
     u_counts: Floats
     coupled: Flags
 

@@ -5,9 +5,9 @@ import numpy as np
 from linkreview.core.arrays import Floats
 from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.link_model import LinkModel
-from linkreview.engine.model.matches import LinkCounts, fit_matches, match_prior, stated_prior
+from linkreview.engine.model.m_distribution import LinkCounts, fit_matches, match_prior, stated_prior
 from linkreview.engine.model.problem import Estimate, Problem
-from linkreview.engine.model.strangers import independent
+from linkreview.engine.model.u_tree import independent
 
 _MOST_ROUNDS = 50
 

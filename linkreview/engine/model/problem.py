@@ -15,11 +15,11 @@ from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.scan import Sieve
 from linkreview.engine.model.context import context_weights
 from linkreview.engine.model.edges import Edges
-from linkreview.engine.model.evidence import Evidence
-from linkreview.engine.model.level_index import Layout
-from linkreview.engine.model.link_model import Doubt, LinkModel
-from linkreview.engine.model.matches import LinkCounts, Matches
-from linkreview.engine.model.strangers import Strangers
+from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.link_model import HousemateDiscount, LinkModel
+from linkreview.engine.model.m_distribution import LinkCounts, MDistribution
+from linkreview.engine.model.pattern_counts import PatternCounts
+from linkreview.engine.model.u_tree import UTree
 
 MOST_KEPT_PAIRS = 200_000_000
 # With fewer pairs than this, nothing shows how often strangers agree, so no link is sure.
@@ -53,8 +53,8 @@ class Problem:
 
     plan: Plan
     passes: tuple[Pass, ...]
-    layout: Layout
-    evidence: Evidence
+    layout: LevelIndex
+    evidence: PatternCounts
     constraints: Constraints
     settings: ModelSettings
     prior_offset: float
@@ -132,11 +132,11 @@ class Problem:
     def model(
         self,
         prior: LinkCounts,
-        matches: Matches,
-        strangers: Strangers,
+        matches: MDistribution,
+        strangers: UTree,
         couplings: Edges | None = None,
         kinds: tuple[Floats, Floats] | None = None,
-        doubt: Doubt | None = None,
+        doubt: HousemateDiscount | None = None,
         u_counts: Floats | None = None,
     ) -> LinkModel:
         fields = self.plan.comparison.fields
@@ -153,7 +153,7 @@ class Problem:
             strangers,
             kind_shapes,
             kind_shares,
-            doubt or Doubt.none(self.layout),
+            doubt or HousemateDiscount.none(self.layout),
             np.empty(0) if u_counts is None else u_counts,
             self._enough_weight,
         )

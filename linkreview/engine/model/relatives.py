@@ -14,10 +14,10 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.model.evidence import gather
-from linkreview.engine.model.kind_mixture import WithinPairs, fit_kinds, heavily_against, telling_fields
-from linkreview.engine.model.level_index import Layout
-from linkreview.engine.model.strangers import Strangers, fit_margins, fit_tree
+from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.pattern_counts import gather
+from linkreview.engine.model.relative_mixture import WithinPairs, fit_kinds, heavily_against, telling_fields
+from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree
 
 _MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 700_000, 100_000
 # m learns as if relatives were this many times commoner. It is free to take any shape, so where links are few it
@@ -28,14 +28,14 @@ _OWN = ("given_name", "full_name", "date")
 
 
 @dataclass(frozen=True, eq=False)
-class Kinds:
+class RelativeClasses:
     """`shapes` is (kinds, levels): a distribution for each field. `per_record` is how many such partners one has."""
 
     shapes: Floats
     per_record: Floats
 
     @classmethod
-    def none(cls, layout: Layout) -> "Kinds":
+    def none(cls, layout: LevelIndex) -> "RelativeClasses":
         return cls(np.empty((0, layout.size)), np.empty(0))
 
 
@@ -47,12 +47,12 @@ class _Within:
     counts: Floats
     all_pairs: int
     records: float
-    strangers: Strangers
+    strangers: UTree
 
 
 def find_kinds(
-    comparison: Comparison, passes: Sequence[Pass], layout: Layout, m: Floats, u: Floats, progress: Progress
-) -> Kinds:
+    comparison: Comparison, passes: Sequence[Pass], layout: LevelIndex, m: Floats, u: Floats, progress: Progress
+) -> RelativeClasses:
     """`m` and `u` are first guesses for the pairs across the files.
 
     Plain housemates are always allowed for, as a small file, or one with a person from each household, shows none.
@@ -63,16 +63,16 @@ def find_kinds(
     if is_shared.sum() < 2 or not np.isin(kinds, _OWN).any():
         return learned
     housemates = np.where(is_shared[layout.field], 0.85 * m + 0.15 * u, u)
-    return Kinds(np.vstack([learned.shapes, housemates]), np.append(learned.per_record, 1.0))
+    return RelativeClasses(np.vstack([learned.shapes, housemates]), np.append(learned.per_record, 1.0))
 
 
 def _learned_kinds(
-    files: Sequence[Comparison], passes: Sequence[Pass], layout: Layout, m: Floats, u: Floats, progress: Progress
-) -> Kinds:
+    files: Sequence[Comparison], passes: Sequence[Pass], layout: LevelIndex, m: Floats, u: Floats, progress: Progress
+) -> RelativeClasses:
     plain = layout.without_bands
     found = [_within(file, passes, layout, progress) for file in files if file.n_a > 2]
     if not sum(len(file.counts) for file in found):
-        return Kinds.none(layout)
+        return RelativeClasses.none(layout)
     patterns, places = plain.distinct(np.vstack([file.patterns for file in found]))
     ends = np.cumsum([len(file.counts) for file in found])[:-1]
     counts = np.array(
@@ -91,10 +91,10 @@ def _learned_kinds(
     # as by chance across the files, which is another matter: one file's soldiers are all of an age, say.
     unshared = np.minimum(shapes, chance)
     across = (unshared / chance)[:, layout.base] * u + (shapes - unshared)[:, layout.base] * layout.mass
-    return Kinds(layout.normalised(across), sizes.sum(axis=1) / sum(file.records for file in found))
+    return RelativeClasses(layout.normalised(across), sizes.sum(axis=1) / sum(file.records for file in found))
 
 
-def telling_apart(comparison: Comparison, layout: Layout, m: Floats, u: Floats) -> Flags:
+def telling_apart(comparison: Comparison, layout: LevelIndex, m: Floats, u: Floats) -> Flags:
     """The levels that say "another person" in the one field that best tells housemates apart.
 
     That is the most varied given name, or failing one a date. Other dates may be of interviews, and never agree.
@@ -108,19 +108,19 @@ def telling_apart(comparison: Comparison, layout: Layout, m: Floats, u: Floats) 
     return (layout.field == max(ranks, default=(False, 0, -1))[2]) & heavily_against(layout, m, u)
 
 
-def across_files(layout: Layout, shapes: Floats, m: Floats, u: Floats) -> Floats:
+def across_files(layout: LevelIndex, shapes: Floats, m: Floats, u: Floats) -> Floats:
     """The shapes as they would look if what is shared changed between the files as a link's values do."""
     shared = np.maximum(shapes - u, 0) * layout.same
     return shapes - shared + layout.by_field(shared)[:, layout.field] * m
 
 
-def densities(layout: Layout, shapes: Floats, patterns: Levels) -> Floats:
+def densities(layout: LevelIndex, shapes: Floats, patterns: Levels) -> Floats:
     """(kinds, patterns)"""
     logs = np.array([layout.total(patterns, shape) for shape in np.log(shapes)])
     return np.exp(logs).reshape(len(shapes), len(patterns))
 
 
-def _within(file: Comparison, passes: Sequence[Pass], layout: Layout, progress: Progress) -> _Within:
+def _within(file: Comparison, passes: Sequence[Pass], layout: LevelIndex, progress: Progress) -> _Within:
     some = plan(file, passes, progress, _MOST_RECORDS)
     some = some.first_rows(max(len(some.rows_a) * _MOST_PAIRS // max(sum(some.pairs_by_pass), 1), 50))
     evidence = gather(some, _SAMPLED_PAIRS, file.settings.seed, progress, "Learning what housemates look like")

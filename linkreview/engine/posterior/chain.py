@@ -11,7 +11,7 @@ from linkreview.engine.blocks.components import pair_nodes
 from linkreview.engine.blocks.graph import connect
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior.moves import to_odds
-from linkreview.engine.posterior.pair_graph import Layout, Links, fits_a_cell, lay_out
+from linkreview.engine.posterior.pair_graph import LinkState, PairGraph, fits_a_cell, lay_out
 
 # Links that are in no real doubt are updated in one sweep of this many.
 FULL_SWEEP_EVERY = 8
@@ -24,7 +24,7 @@ _SETTLING_DRAWS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SamplingPlan:
     """The candidates sorted by how they are sampled. All chains share it.
 
     Patterns are numbered among the candidates' own: `patterns` gives their numbers in the fit.
@@ -37,12 +37,12 @@ class Problem:
     pinned: Ints
     lone: Ints
     contested: Ints
-    layout: Layout
+    layout: PairGraph
 
     @classmethod
     def of(
         cls, fit: Fit, candidates: int, constraints: Constraints, progress: Progress, theta: float | None = None
-    ) -> "Problem":
+    ) -> "SamplingPlan":
         """The layout suits `theta`, or the fit's own."""
         used = np.bincount(fit.pattern[:candidates], minlength=len(fit.patterns)) > 0
         pattern = (np.cumsum(used, dtype=np.int32) - 1)[fit.pattern[:candidates]]
@@ -83,7 +83,7 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Some sweeps of one chain. `estimates` are probabilities, in the order that `Problem.spread` takes.
+    """Some sweeps of one chain. `estimates` are probabilities, in the order that `SamplingPlan.spread` takes.
 
     `traces` has three rows: the number of links, theta and the links' mean weight.
     """
@@ -94,7 +94,9 @@ class Batch:
 
 
 class Chain:
-    def __init__(self, problem: Problem, start: Ints, theta: float, learn_theta: bool, seed: tuple[int, ...]) -> None:
+    def __init__(
+        self, problem: SamplingPlan, start: Ints, theta: float, learn_theta: bool, seed: tuple[int, ...]
+    ) -> None:
         """`start` is a one-to-one set of the fit's pairs; those that the problem rules out are ignored."""
         fit = problem.fit
         self._problem = problem
@@ -113,7 +115,7 @@ class Chain:
         self._lone_counts = lone_counts[self._lone_patterns]
         linked = np.zeros(len(fit.a), bool)
         linked[start] = True
-        self._links = Links(problem.layout, linked[problem.contested], len(problem.patterns))
+        self._links = LinkState(problem.layout, linked[problem.contested], len(problem.patterns))
         self._settling = _SETTLING_DRAWS
 
     def run(self, sweeps: int, progress: Progress) -> Batch:

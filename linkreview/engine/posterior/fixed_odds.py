@@ -6,7 +6,7 @@ from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.engine.blocks.graph import connect
 from linkreview.engine.posterior.estimate import make_coherent
 from linkreview.engine.posterior.moves import to_odds
-from linkreview.engine.posterior.pair_graph import Links, fits_a_cell, lay_out, renumber
+from linkreview.engine.posterior.pair_graph import LinkState, fits_a_cell, lay_out, renumber
 
 # A region too large to sum is sampled: (pairs times sweeps, fewest sweeps, most sweeps).
 _EFFORT = (150_000, 100, 1500)
@@ -23,7 +23,7 @@ def solve(u: Ints, v: Ints, log_odds: Floats) -> Floats:
 def solve_region(u: Ints, v: Ints, odds: Floats, linked: Flags, exactly: bool) -> tuple[Floats, Floats]:
     """Probabilities and their errors: summed if every block fits a cell, or else sampled from the links given."""
     layout = lay_out(u, v, np.arange(len(u)), np.log(odds), np.full(len(u), exactly))
-    links, rng, sweeps = Links(layout, linked[layout.pairs], len(u)), np.random.default_rng(0), 1
+    links, rng, sweeps = LinkState(layout, linked[layout.pairs], len(u)), np.random.default_rng(0), 1
     if not exactly:
         effort, fewest, most = _EFFORT
         sweeps = min(max(effort // len(u), fewest), most)

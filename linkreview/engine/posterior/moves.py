@@ -1,8 +1,6 @@
-"""The kernels that update links. Each leaves p(links) ∝ the product of the linked pairs' odds unchanged.
+"""The kernels that update links. Each leaves p(links) ∝ the product of the linked pairs' odds unchanged."""
 
-`link[node]` is the pair that links a record, or -1. `tally[pair]` gathers the pair's probability given the links
-that are not being updated, and how many times it was taken. `counts` is the number of links with each pattern.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +13,41 @@ MOST_MATCHINGS = 625
 
 _TRUE_LOG_ODDS = 130.0
 _SQUEEZED_LOG_ODDS = 40.0
+
+
+class GraphArrays(NamedTuple):
+    """`u`, `v` and `pattern` have one entry a pair. `matchings` is as `list_matchings` writes it.
+
+    `incident[node_start[node]:node_start[node + 1]]` lists a record's pairs as (pair, other record, pattern).
+    """
+
+    u: Ints
+    v: Ints
+    pattern: Ints
+    cell_start: Ints
+    matching_start: Ints
+    matchings: Ints
+    node_start: Ints
+    incident: Ints
+
+
+class SweepSchedule(NamedTuple):
+    """The cells and the records that one sweep updates."""
+
+    cells: Ints
+    records: Ints
+
+
+class StateArrays(NamedTuple):
+    """`link[node]` is the pair that links a record, or -1, and `counts` the number of links with each pattern.
+
+    `tally` is (pairs, 2): the sum of a pair's conditional probabilities, and how many were taken.
+    """
+
+    link: Ints
+    counts: Ints
+    tally: Floats
+    scratch: Floats
 
 
 def to_odds(log_odds: Floats) -> Floats:
@@ -47,28 +80,14 @@ def list_matchings(u: Ints, v: Ints, cell_start: Ints, matching_start: Ints, mat
 
 
 @kernel
-def sweep(
-    u: Ints,
-    v: Ints,
-    pattern: Ints,
-    cell_start: Ints,
-    matching_start: Ints,
-    matchings: Ints,
-    node_start: Ints,
-    incident: Ints,
-    cells: Ints,
-    records: Ints,
-    odds: Floats,
-    link: Ints,
-    counts: Ints,
-    tally: Floats,
-    scratch: Floats,
-    uniforms: Floats,
-) -> None:
-    """One sweep for each row of `uniforms`, which has two columns for each record and one for each cell.
+def sweep(graph: GraphArrays, schedule: SweepSchedule, state: StateArrays, odds: Floats, uniforms: Floats) -> None:
+    """One Gibbs sweep for each row of `uniforms`, which has two columns for each record and one for each cell.
 
-    `incident[node_start[node]:node_start[node + 1]]` lists a record's pairs as (pair, other record, pattern).
+    `odds` has one entry for each pattern.
     """
+    u, v, pattern, cell_start, matching_start, matchings, node_start, incident = graph
+    cells, records = schedule
+    link, counts, tally, scratch = state
     first_bridge = cell_start[-1]
     for turn in range(len(uniforms)):
         # A record takes any free partner or none, which adds, drops or moves a link; then it offers a swap.

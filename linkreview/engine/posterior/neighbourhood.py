@@ -4,6 +4,8 @@ Ruling out pairs that held a share s of a record's probability changes no other 
 the change fades with each weak pair that it crosses. Only the pairs that it still reaches are recomputed.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
@@ -15,31 +17,42 @@ NEGLIGIBLE = 0.015
 STRONG = 0.3
 
 
+class PairArrays(NamedTuple):
+    """One entry a pair. `probability` is as sampled, and `is_reached` marks the pairs to work out again."""
+
+    is_open: Flags
+    in_small_block: Flags
+    odds: Floats
+    probability: Floats
+    is_reached: Flags
+
+
+class RecordArrays(NamedTuple):
+    """`unlinked` is a record's probability of no link as sampled, and `freed` what decisions added to that.
+
+    `best` is the odds of its best open pair, or 1. `influence` is the largest product of couplings along any path
+    from a decision, so the order of the decisions does not matter.
+    """
+
+    unlinked: Floats
+    freed: Floats
+    best: Floats
+    influence: Floats
+
+
 @kernel
 def spread(
-    node_start: Ints,
-    incident: Ints,
-    u: Ints,
-    v: Ints,
-    is_open: Flags,
-    in_small_block: Flags,
-    odds: Floats,
-    probability: Floats,
-    unlinked: Floats,
-    freed: Floats,
-    best: Floats,
-    influence: Floats,
-    is_reached: Flags,
+    graph: tuple[Ints, Ints, Ints, Ints],
+    pairs: PairArrays,
+    records: RecordArrays,
     waiting: Flags,
     queue: Ints,
     seeds: int,
 ) -> None:
-    """Raise `influence` and mark pairs as reached, outwards from the first `seeds` records of the queue.
-
-    A record's influence is the largest product of couplings along any path from a seed, so the order of the seeds
-    does not matter. `unlinked` is a record's probability of no link as sampled, `freed` what decisions added to that,
-    and `best` the odds of its best open pair, or 1.
-    """
+    """Raise `influence` and mark pairs as reached, outwards from the first `seeds` records of the queue."""
+    node_start, incident, u, v = graph
+    is_open, in_small_block, odds, probability, is_reached = pairs
+    unlinked, freed, best, influence = records
     head, tail = 0, seeds
     for place in range(seeds):
         waiting[queue[place]] = True

@@ -6,13 +6,13 @@ The arrangement changes how fast the chains mix, never what they converge to.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.engine.blocks.graph import Groups, connect, gather
 from linkreview.engine.posterior import moves
+from linkreview.engine.posterior.moves import GraphArrays, StateArrays, SweepSchedule
 
 # A pair this faint beside its rivals is in no cell of a large block, and does not keep its records busy.
 _FAINT_LOG_ODDS = -5.0
@@ -20,19 +20,8 @@ _FAINT_LOG_ODDS = -5.0
 _SORTED_SIZES = 12
 
 
-class Turn(NamedTuple):
-    """What one sweep updates."""
-
-    cells: Ints
-    records: Ints
-
-    @property
-    def uniforms(self) -> int:
-        return len(self.cells) + 2 * len(self.records)
-
-
 @dataclass(frozen=True, eq=False)
-class Layout:
+class PairGraph:
     """The pairs as given, in the order `pairs`: cell by cell, then the bridges. The arrays are those of `moves`.
 
     `busy` holds the cells and records whose links are in real doubt, and `everything` holds all. Each of `halves`
@@ -48,20 +37,20 @@ class Layout:
     matchings: Ints
     node_start: Ints
     incident: Ints
-    everything: Turn
-    halves: tuple[Turn, Turn]
-    busy: Turn
+    everything: SweepSchedule
+    halves: tuple[SweepSchedule, SweepSchedule]
+    busy: SweepSchedule
 
-    def work(self, turn: Turn) -> int:
+    def work(self, schedule: SweepSchedule) -> int:
         """The matchings and pairs that a sweep visits."""
-        matchings, pairs = np.diff(self.matching_start)[turn.cells], np.diff(self.node_start)[turn.records]
+        matchings, pairs = np.diff(self.matching_start)[schedule.cells], np.diff(self.node_start)[schedule.records]
         return int(matchings.sum() + pairs.sum())
 
 
-class Links:
+class LinkState:
     """One state of the links of a layout, with the tally of their probabilities."""
 
-    def __init__(self, layout: Layout, linked: Flags, n_patterns: int) -> None:
+    def __init__(self, layout: PairGraph, linked: Flags, n_patterns: int) -> None:
         """`linked` marks a one-to-one set of the pairs, in the layout's order."""
         self._layout = layout
         self._link = np.full(len(layout.node_start) - 1, -1, np.int32)
@@ -74,11 +63,12 @@ class Links:
     def linked(self) -> Flags:
         return self._link[self._layout.u] == np.arange(len(self._layout.pairs))
 
-    def sweep(self, turn: Turn, odds: Floats, rng: np.random.Generator, times: int = 1) -> None:
+    def sweep(self, schedule: SweepSchedule, odds: Floats, rng: np.random.Generator, times: int = 1) -> None:
         at = self._layout
         arrays = at.u, at.v, at.pattern, at.cell_start, at.matching_start, at.matchings, at.node_start, at.incident
-        uniforms = rng.random((times, turn.uniforms))
-        moves.sweep(*arrays, *turn, odds, self._link, self.counts, self._tally, self._scratch, uniforms)
+        uniforms = rng.random((times, len(schedule.cells) + 2 * len(schedule.records)))
+        state = StateArrays(self._link, self.counts, self._tally, self._scratch)
+        moves.sweep(GraphArrays(*arrays), schedule, state, odds, uniforms)
 
     def take_probability(self) -> Floats:
         """Each pair's average conditional probability since this was last called."""
@@ -105,17 +95,19 @@ def fits_a_cell(groups: Groups) -> Flags:
     return groups.size_pairs <= room[np.minimum(np.minimum(groups.size_a, groups.size_b), len(room) - 1)]
 
 
-def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: Flags) -> Layout:
+def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: Flags) -> PairGraph:
     """`log_odds` are per pair, and need only be rough."""
     u, v, n_nodes = renumber(u, v)
     strongest = np.zeros(n_nodes)
     np.maximum.at(strongest, u, log_odds)
     np.maximum.at(strongest, v, log_odds)
-    standing = log_odds - (strongest[u] + strongest[v]) / 2
-    matters = standing > _FAINT_LOG_ODDS
+    beside_rivals = log_odds - (strongest[u] + strongest[v]) / 2
+    matters = beside_rivals > _FAINT_LOG_ODDS
 
     strong = np.flatnonzero(matters & ~in_small_block)
-    offered = np.concatenate([np.flatnonzero(in_small_block), strong[np.argsort(-standing[strong], kind="stable")]])
+    offered = np.concatenate(
+        [np.flatnonzero(in_small_block), strong[np.argsort(-beside_rivals[strong], kind="stable")]]
+    )
     groups = connect(u[offered], v[offered], n_nodes, moves.CELL_ROOM)
     n_cells = len(groups.size_pairs)
     cell = np.full(len(u), n_cells, np.int32)
@@ -145,7 +137,7 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
     busy_cells = np.flatnonzero(np.bincount(cell[in_doubt], minlength=n_cells)[:n_cells])
     cells, records, of_a = np.arange(n_cells), ends_of(is_bridge), np.zeros(n_nodes, bool)
     of_a[u] = True
-    return Layout(
+    return PairGraph(
         pairs,
         u,
         v,
@@ -155,9 +147,9 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
         matchings,
         node_start,
         incident,
-        everything=Turn(cells, records),
-        halves=(Turn(cells, records[of_a[records]]), Turn(cells, records[~of_a[records]])),
-        busy=Turn(busy_cells, ends_of(is_bridge & matters)),
+        everything=SweepSchedule(cells, records),
+        halves=(SweepSchedule(cells, records[of_a[records]]), SweepSchedule(cells, records[~of_a[records]])),
+        busy=SweepSchedule(busy_cells, ends_of(is_bridge & matters)),
     )
 
 

@@ -144,7 +144,8 @@ class Reviser:
         graph = self._node_start, self._incident, self._u, self._v
         of_pairs = self._is_open, self._in_small_block, self._odds, self._posterior.probability
         of_records = self._unlinked, self._freed, self._best, self._influence
-        neighbourhood.spread(*graph, *of_pairs, *of_records, self._is_reached, self._marks, self._queue, len(seeds))
+        pairs, records = neighbourhood.PairArrays(*of_pairs, self._is_reached), neighbourhood.RecordArrays(*of_records)
+        neighbourhood.spread(graph, pairs, records, self._marks, self._queue, len(seeds))
         return seeds
 
     def _recompute(self, records: Ints, reached: Ints, dropped: Ints) -> Floats:

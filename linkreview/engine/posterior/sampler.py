@@ -12,7 +12,7 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.engine.blocks import Blocks
 from linkreview.engine.model.fit_result import Fit
-from linkreview.engine.posterior.chain import FULL_SWEEP_EVERY, Chain, Problem
+from linkreview.engine.posterior.chain import FULL_SWEEP_EVERY, Chain, SamplingPlan
 from linkreview.engine.posterior.diagnostics import Diagnostics, Traces
 from linkreview.engine.posterior.estimate import make_coherent
 from linkreview.engine.posterior.posterior_result import Posterior
@@ -130,7 +130,7 @@ def sample(
     Once `enough()` is true the run ends early, with what it has drawn.
     """
     progress.report("Arranging the blocks")
-    problem = Problem.of(fit, blocks.candidates, constraints, progress)
+    problem = SamplingPlan.of(fit, blocks.candidates, constraints, progress)
     plan = settings.sampler
     if earlier and not (earlier.traces.chains == plan.chains and _same(earlier.constraints, constraints)):
         earlier = None
@@ -156,7 +156,9 @@ def expected_seconds(candidates: Ints | int, single_pairs: Ints | int, settings:
     return contested * _SECONDS_PER_PAIR_ARRANGED + sweeps * (in_kernels + _SECONDS_PER_SWEEP * settings.chains)
 
 
-def _start_chains(problem: Problem, settings: Settings, earlier: Posterior | None, progress: Progress) -> list[Chain]:
+def _start_chains(
+    problem: SamplingPlan, settings: Settings, earlier: Posterior | None, progress: Progress
+) -> list[Chain]:
     fit = problem.fit
     count, learn = settings.sampler.chains, not fit.theta_is_fixed
     if earlier:
@@ -182,7 +184,7 @@ def _run_until_steady(run: Run, work: float, batch: int, may_discard: bool) -> N
         run.advance(batch * math.ceil(run.sweeps / 8 / batch), batch, "Sampling until the chains agree", None)
 
 
-def _summarise(problem: Problem, run: Run, constraints: Constraints, earlier: Posterior | None) -> Posterior:
+def _summarise(problem: SamplingPlan, run: Run, constraints: Constraints, earlier: Posterior | None) -> Posterior:
     fit, traces = problem.fit, run.traces
     mean, standard_error = run.estimates()
     probability, error = problem.spread(mean, pinned=1.0), problem.spread(standard_error, pinned=0.0)

@@ -9,16 +9,16 @@ from scipy.optimize import linear_sum_assignment
 from linkreview.engine.compare.comparators import levels_of
 from linkreview.engine.compare.scale import build_scale
 from linkreview.engine.model.assignment import best_assignment
+from linkreview.engine.model.belief_propagation import BeliefPropagation
 from linkreview.engine.model.context import context_weights
-from linkreview.engine.model.expected_links import Beliefs
-from linkreview.engine.model.level_index import Layout
-from linkreview.engine.model.matches import LinkCounts, fit_couplings, fit_matches, match_prior
+from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.m_distribution import LinkCounts, fit_couplings, fit_matches, match_prior
 from linkreview.engine.model.parameter_draws import Parameters, WeightChain
-from linkreview.engine.model.strangers import fit_tree
+from linkreview.engine.model.u_tree import fit_tree
 from tests.engine.compare.made import field
 
 FIELDS = [field("p", "code"), field("q", "edit_distance"), field("r", "edit_distance"), field("s", "code")]
-LAYOUT = Layout.of([build_scale(levels_of(own), np.ones(1))[0] for own in FIELDS])
+LAYOUT = LevelIndex.of([build_scale(levels_of(own), np.ones(1))[0] for own in FIELDS])
 PATTERNS = np.array(list(itertools.product(*map(range, np.diff(LAYOUT.starts)))), np.uint8)
 FLAT = LAYOUT.normalised(np.ones(LAYOUT.size))
 PRIOR = match_prior(LAYOUT, FIELDS, FLAT)
@@ -39,7 +39,7 @@ def test_the_assignment_matches_a_dense_solver(seed):
 
 
 def test_beliefs_are_exact_without_loops():
-    beliefs = Beliefs(np.int32([0, 1, 0]), np.int32([0, 0, 1]), np.int32([0, 1, 2]), 2, 2)
+    beliefs = BeliefPropagation(np.int32([0, 1, 0]), np.int32([0, 0, 1]), np.int32([0, 1, 2]), 2, 2)
     assert beliefs.probabilities(np.log([20, 10, 5]), 5) == pytest.approx(np.array([20, 60, 55]) / 86)
 
 

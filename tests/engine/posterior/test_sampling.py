@@ -10,9 +10,9 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.engine.blocks import make_blocks
 from linkreview.engine.posterior import bayes_estimate, draw_link_sets, moves, sweep_theta
-from linkreview.engine.posterior.chain import Problem
+from linkreview.engine.posterior.chain import SamplingPlan
 from linkreview.engine.posterior.diagnostics import rhat_and_ess
-from linkreview.engine.posterior.pair_graph import Links
+from linkreview.engine.posterior.pair_graph import LinkState
 from tests.engine.posterior.problems import (
     FLOOR,
     decisions,
@@ -79,8 +79,8 @@ def test_single_pairs_match_enumeration_with_everything_learned():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_moves_have_no_bias_that_a_long_run_can_find(room, seed):
     fit = random_fit(seed, (6, 6), 0.55)
-    problem = Problem.of(fit, len(fit.a), Constraints(), ONE_CORE)
-    links = Links(problem.layout, np.zeros(len(problem.contested), bool), len(problem.patterns))
+    problem = SamplingPlan.of(fit, len(fit.a), Constraints(), ONE_CORE)
+    links = LinkState(problem.layout, np.zeros(len(problem.contested), bool), len(problem.patterns))
     links.sweep(problem.layout.everything, np.exp(fit.pattern_weights), np.random.default_rng(seed), 100_000)
     probability, expected = links.take_probability(), enumerate_posterior(fit)[0][problem.contested]
     assert probability == pytest.approx(expected, abs=0.006)
@@ -216,6 +216,19 @@ def test_diagnostics_match_theory():
     assert rhat_and_ess(draws + np.linspace(0, 5, 5000))[0] > 1.15
     assert rhat_and_ess(np.full((2, 50), 7.4)) == (1.0, 100.0)
     assert 10 < rhat_and_ess(np.repeat([[1.0], [2.0]], 50, axis=1))[0] < np.inf
+
+
+@pytest.mark.parametrize(("memory", "apart"), [(0.0, 0.0), (0.8, 0.0), (0.5, 0.3)])
+def test_rhat_and_effective_sample_size_agree_with_arviz(memory, apart):
+    from arviz_stats.base import array_stats
+
+    draws = np.random.default_rng(3).normal(size=(4, 600))
+    for sweep in range(1, draws.shape[1]):
+        draws[:, sweep] += memory * draws[:, sweep - 1]
+    draws += apart * np.arange(4)[:, None]
+    rhat, ess = rhat_and_ess(draws)
+    assert rhat == pytest.approx(max(array_stats.rhat(draws, method="split"), 1), abs=1e-9)
+    assert ess == pytest.approx(min(array_stats.ess(draws, method="mean"), draws.size), rel=0.03)
 
 
 def test_link_sets_honour_later_decisions_and_follow_the_posterior():

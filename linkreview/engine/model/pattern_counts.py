@@ -8,11 +8,11 @@ from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.blocking import Plan
 from linkreview.engine.compare.scan import Runner, Scan, count_patterns
-from linkreview.engine.model.level_index import Layout
+from linkreview.engine.model.level_index import LevelIndex
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class PatternCounts:
     """The first `len(scan.patterns)` patterns are the scan's; the rest are sampled, each pair standing for `unit`."""
 
     scan: Scan
@@ -31,7 +31,7 @@ class Evidence:
 
 def gather(
     plan: Plan, sample_size: int, seed: int, progress: Progress, what: str, runner: Runner | None = None
-) -> Evidence:
+) -> PatternCounts:
     """With `sample_size` 0, the evidence describes the compared pairs alone."""
     fields = len(plan.comparison.fields)
     scan = count_patterns(plan.tiles(), fields, progress, what, runner)
@@ -40,7 +40,7 @@ def gather(
     sample = count_patterns(tiles, fields, progress, "Sampling the other pairs", runner)
     unit = rest / sample.counts.sum() if len(sample.counts) else 0.0
     counts = np.concatenate([scan.counts, sample.counts * unit])
-    return Evidence(scan, np.concatenate([scan.patterns, sample.patterns]), counts, unit)
+    return PatternCounts(scan, np.concatenate([scan.patterns, sample.patterns]), counts, unit)
 
 
 def thinned(importance: Floats, most: int) -> tuple[Ints, Floats]:
@@ -60,7 +60,7 @@ def evenly_chosen(chance: Floats) -> tuple[Ints, Floats]:
     return some, 1 / chance[some]
 
 
-def identical_pairs(plan: Plan, layout: Layout) -> Floats:
+def identical_pairs(plan: Plan, layout: LevelIndex) -> Floats:
     """How many of all pairs are at each "same" level, from the counts of values; NaN where that cannot tell."""
     result = np.full(layout.size, np.nan)
     for number, encoded in enumerate(plan.comparison.fields):

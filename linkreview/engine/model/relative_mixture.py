@@ -6,8 +6,8 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels, sums_by
 from linkreview.engine.compare.levels import Agreement
-from linkreview.engine.model.evidence import thinned
-from linkreview.engine.model.level_index import Layout
+from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.pattern_counts import thinned
 
 _COMMON_KINDS, _NEAR_KINDS, _STEPS = 5, 3, 8
 _MOST_PATTERNS = 3000
@@ -34,15 +34,15 @@ class WithinPairs:
     all_pairs: int
 
 
-def telling_fields(layout: Layout, u: Floats) -> Flags:
+def telling_fields(layout: LevelIndex, u: Floats) -> Flags:
     return layout.by_field(u * layout.same) < _TELLING * layout.by_field(u * ~layout.missing)
 
 
-def heavily_against(layout: Layout, m: Floats, u: Floats) -> Flags:
+def heavily_against(layout: LevelIndex, m: Floats, u: Floats) -> Flags:
     return layout.base_totals(m) < _HEAVILY_AGAINST * layout.base_totals(u)
 
 
-def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats, personal: Flags) -> tuple[Floats, Floats]:
+def fit_kinds(layout: LevelIndex, pairs: WithinPairs, m: Floats, u: Floats, personal: Flags) -> tuple[Floats, Floats]:
     """The kinds' shapes, and (kinds, files) of their pairs.
 
     Kinds are added one at a time, each from a sort of pair that is too common to be explained so far. Each must keep
@@ -97,7 +97,7 @@ def fit_kinds(layout: Layout, pairs: WithinPairs, m: Floats, u: Floats, personal
 class _Mixture:
     """Each kind has a distribution for each field. `shares` is (kinds, patterns): how much of each is the kind's."""
 
-    def __init__(self, layout: Layout, places: Ints, counts: Floats, by_chance: Floats, u: Floats) -> None:
+    def __init__(self, layout: LevelIndex, places: Ints, counts: Floats, by_chance: Floats, u: Floats) -> None:
         self._layout, self._counts, self._by_chance, self._u = layout, counts, by_chance, u
         self._has = np.zeros((len(places), layout.size))
         self._has[np.arange(len(places))[:, None], places] = 1

@@ -11,7 +11,7 @@ from linkreview.core.kernels import kernel
 _LARGEST_LOG_ODDS = 150.0
 
 
-class Beliefs:
+class BeliefPropagation:
     """Messages are kept between calls, so a few rounds are enough when the odds have changed little."""
 
     def __init__(self, a: Ints, b: Ints, pattern: Ints, n_a: int, n_b: int) -> None:

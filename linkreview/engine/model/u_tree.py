@@ -1,4 +1,4 @@
-"""u for unrelated people: a tree in which each field's level depends on at most one other field's."""
+"""u for unrelated people: a Chow-Liu tree, in which each field's level depends on at most one other field's."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.edges import Edges
-from linkreview.engine.model.level_index import Layout
+from linkreview.engine.model.level_index import LevelIndex
 
 # A cell of a two-way table departs from what coarser tables expect only as it gathers about this many pairs.
 _PAIRS_TO_CONVINCE = 3.0
@@ -15,22 +15,22 @@ _RATE_OF_UNSEEN = 3e-4
 
 
 @dataclass(frozen=True, eq=False)
-class Strangers:
+class UTree:
     """The terms of `edges` are the logs of each level's probability given its parent's."""
 
     margins: Floats
     edges: Edges
 
-    def log_density(self, layout: Layout, patterns: Levels) -> Floats:
+    def log_density(self, layout: LevelIndex, patterns: Levels) -> Floats:
         return self.edges.total(layout, patterns)
 
 
-def independent(layout: Layout, margins: Floats) -> Strangers:
-    return Strangers(margins, Edges.none(layout, np.log(margins)))
+def independent(layout: LevelIndex, margins: Floats) -> UTree:
+    return UTree(margins, Edges.none(layout, np.log(margins)))
 
 
-def fit_margins(layout: Layout, tables: Floats, unit: float, known: Floats) -> Floats:
-    """From `Layout.two_way` tables, or from a level's `known` count where that is not NaN."""
+def fit_margins(layout: LevelIndex, tables: Floats, unit: float, known: Floats) -> Floats:
+    """From `LevelIndex.two_way` tables, or from a level's `known` count where that is not NaN."""
     scanned, sampled = map(np.diag, tables)
     # Half a sampled pair is added: a level that the sample missed is rare, not impossible.
     estimate = np.where(np.isnan(known), scanned + sampled + unit / 2, np.maximum(known, scanned))
@@ -40,7 +40,7 @@ def fit_margins(layout: Layout, tables: Floats, unit: float, known: Floats) -> F
     return layout.normalised(np.maximum(estimate, 0) + unseen)
 
 
-def fit_tree(layout: Layout, margins: Floats, tables: Floats, unit: float, set_aside: Floats, m: Floats) -> Strangers:
+def fit_tree(layout: LevelIndex, margins: Floats, tables: Floats, unit: float, set_aside: Floats, m: Floats) -> UTree:
     """From two-way counts. The edges kept are those that most change the weight of a link drawn from `m`.
 
     Up to `set_aside` pairs more than independence gives a cell are not taken for dependence.
@@ -66,7 +66,7 @@ def fit_tree(layout: Layout, margins: Floats, tables: Floats, unit: float, set_a
             rows, columns = layout.span(parent), layout.span(field)
             log_given[rows, columns] = np.log(_conditional(joint[rows, columns], margins[rows], margins[columns]))
     fields = np.arange(layout.fields)
-    return Strangers(margins, Edges(parents, log_given, effect[parents, fields] * (parents != fields)))
+    return UTree(margins, Edges(parents, log_given, effect[parents, fields] * (parents != fields)))
 
 
 def _estimated(expected: Floats, scanned: Floats, sampled: Floats, unit: float, set_aside: Floats) -> Floats:
@@ -91,10 +91,12 @@ def _conditional(joint: Floats, rows: Floats, columns: Floats) -> Floats:
 
 
 def _heaviest_tree(gains: Floats) -> Ints:
-    """Each field's parent, by Prim's method."""
-    parents, placed = np.arange(len(gains)), np.arange(len(gains)) == 0
-    while not placed.all():
-        crossing = np.where(np.outer(placed, ~placed), gains, -np.inf)
-        parent, field = np.unravel_index(crossing.argmax(), gains.shape)
-        parents[field], placed[field] = parent, True
+    """Each field's parent in the maximum spanning tree of the (fields, fields) gains, with field 0 as its root."""
+    import networkx
+
+    graph = networkx.complete_graph(len(gains))
+    networkx.set_edge_attributes(graph, {edge: gains[edge] for edge in graph.edges}, "weight")
+    parents = np.arange(len(gains))
+    for parent, field in networkx.bfs_edges(networkx.maximum_spanning_tree(graph), 0):
+        parents[field] = parent
     return parents

@@ -15,7 +15,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.kernels import kernel
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.model.edges import Edges
-from linkreview.engine.model.level_index import Layout
+from linkreview.engine.model.level_index import LevelIndex
 
 # The prior is worth this many links, most of them clean and a few very messy.
 _PRIOR_LINKS = 10.0
@@ -37,7 +37,7 @@ class LinkCounts:
     bands: Floats
 
     @classmethod
-    def of(cls, layout: Layout, patterns: Levels, links: Floats, inexact: Ints | None = None) -> "LinkCounts":
+    def of(cls, layout: LevelIndex, patterns: Levels, links: Floats, inexact: Ints | None = None) -> "LinkCounts":
         inexact = layout.inexact(patterns) if inexact is None else inexact
         levels = layout.margins(patterns, links)
         return cls(levels, sums_by(inexact, links, layout.fields + 1), levels)
@@ -47,7 +47,7 @@ class LinkCounts:
 
 
 @dataclass(frozen=True, eq=False)
-class Matches:
+class MDistribution:
     """log m = the sum of `log_levels` at a pattern's levels, plus `log_messiness[K]`."""
 
     margins: Floats
@@ -55,11 +55,11 @@ class Matches:
     log_messiness: Floats
     odds: Floats
 
-    def log_density(self, layout: Layout, patterns: Levels) -> Floats:
+    def log_density(self, layout: LevelIndex, patterns: Levels) -> Floats:
         return layout.total(patterns, self.log_levels) + self.log_messiness[layout.inexact(patterns)]
 
 
-def stated_prior(layout: Layout, fields: Sequence[Field], which: str, otherwise: Floats) -> Floats:
+def stated_prior(layout: LevelIndex, fields: Sequence[Field], which: str, otherwise: Floats) -> Floats:
     """The settings' `m_prior` or `u_prior`, which run from "different" to "same", as counts at each level."""
     counts = otherwise.copy()
     for number, field in enumerate(fields):
@@ -72,7 +72,7 @@ def stated_prior(layout: Layout, fields: Sequence[Field], which: str, otherwise:
     return counts
 
 
-def match_prior(layout: Layout, fields: Sequence[Field], u: Floats) -> LinkCounts:
+def match_prior(layout: LevelIndex, fields: Sequence[Field], u: Floats) -> LinkCounts:
     """A link is blank as often as any pair, and otherwise mostly agrees."""
     blank, chance = u[layout.missing], layout.by_field(u * layout.same) / (1 - u[layout.missing])
     wrong = _PRIOR_ERROR_RATES[:, None] * np.maximum(1 - chance, 0.01)
@@ -87,12 +87,14 @@ def match_prior(layout: Layout, fields: Sequence[Field], u: Floats) -> LinkCount
     return LinkCounts(stated, _PRIOR_LINKS * inexact + 1e-12, _BAND_PRIOR_LINKS * layout.mass)
 
 
-def fit_matches(layout: Layout, links: LinkCounts, messiness: bool, u: Floats, odds: Floats | None = None) -> Matches:
+def fit_matches(
+    layout: LevelIndex, links: LinkCounts, messiness: bool, u: Floats, odds: Floats | None = None
+) -> MDistribution:
     """`links` includes the prior. `odds` is where the scaling starts."""
     counts = layout.base_totals(links.levels) * links.bands / layout.base_totals(links.bands)
     if not messiness:
         margins = with_blanks_as(layout, counts, u)
-        return Matches(margins, np.log(margins), np.zeros(layout.fields + 1), np.ones(layout.fields))
+        return MDistribution(margins, np.log(margins), np.zeros(layout.fields + 1), np.ones(layout.fields))
     margins = layout.normalised(counts)
     exact = layout.by_field(margins * layout.same)
     shares = links.inexact / links.inexact.sum()
@@ -101,10 +103,10 @@ def fit_matches(layout: Layout, links: LinkCounts, messiness: bool, u: Floats, o
     log_levels = np.log(margins) + np.where(
         layout.same, -np.log(exact)[layout.field], np.log(odds / (1 - exact))[layout.field]
     )
-    return Matches(margins, log_levels, np.log(shares / symmetric_sums(odds)), odds)
+    return MDistribution(margins, log_levels, np.log(shares / symmetric_sums(odds)), odds)
 
 
-def fit_couplings(layout: Layout, joint: Floats) -> Edges:
+def fit_couplings(layout: LevelIndex, joint: Floats) -> Edges:
     """Corrections to m for two fields that go wrong alike, as address and postcode do when people move.
 
     `joint` holds the links' two-way counts. A correction only moves links among the levels of two fields that are
@@ -132,7 +134,7 @@ def fit_couplings(layout: Layout, joint: Floats) -> Edges:
     return Edges(parents, terms[np.ix_(layout.base, layout.base)], gains[parents, fields] * (parents != fields))
 
 
-def with_blanks_as(layout: Layout, counts: Floats, u: Floats) -> Floats:
+def with_blanks_as(layout: LevelIndex, counts: Floats, u: Floats) -> Floats:
     """Shares of the known levels from `counts`, and of the blank from `u`, so that a blank weighs nothing."""
     return np.where(
         layout.missing, u, layout.normalised(counts * ~layout.missing) * (1 - u[layout.missing])[layout.field]
