@@ -1,4 +1,4 @@
-"""The commands. Each is a module with `add_arguments(parser)` and `run(args)`, imported only when it is named."""
+"""Each command is a module with `run(args)` and any `add_arguments(parser)`, imported only when it is named."""
 
 import argparse
 import gc
@@ -89,7 +89,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         module_name, description = COMMANDS[arguments[0]]
         module = import_module(f"{__name__}.{module_name}")
         parser = _Parser(prog=f"linkreview {arguments[0]}", description=description, allow_abbrev=False)
-        module.add_arguments(parser)
+        if hasattr(module, "add_arguments"):
+            module.add_arguments(parser)
         parser.set_defaults(run=module.run)
         return parser.parse_args(arguments[1:])
     listed = "\n".join(f"  {name:<13}{description}" for name, (_, description) in COMMANDS.items() if description)

@@ -6,10 +6,6 @@ from linkreview.cli.common import say
 from linkreview.core.errors import InputError
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """There are none."""
-
-
 def run(args: argparse.Namespace) -> None:
     from linkreview.gui.system import obstacle
 

@@ -3,10 +3,6 @@
 import argparse
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
-
-
 def run(args: argparse.Namespace) -> None:
     from linkreview.core.settings import Settings
     from linkreview.core.settings.estimation import SamplerSettings

@@ -1,27 +1,36 @@
 """The menu bar."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from linkreview.gui import help
-from linkreview.gui.pages import PAGES
+from linkreview.gui.page import Page
+from linkreview.gui.pages import PAGES, Pages
 from linkreview.gui.preferences import chosen_theme, preferences, recent_projects, set_recent_projects
+from linkreview.gui.projects import Projects
+from linkreview.gui.steps import StepBar
 from linkreview.gui.theme import THEMES, theme
 from linkreview.gui.widgets.controls import Action, command
 
-if TYPE_CHECKING:
-    from linkreview.gui.window import MainWindow
-
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+    """`pages` gives those of the project that is open, if one is."""
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        projects: Projects,
+        pages: Callable[[], Pages | None],
+        save: Action,
+        cancel: Action,
+        go_to: Callable[[str], None],
+    ) -> None:
+        self._window, self._projects, self._pages = window, projects, pages
         self.manual: help.Manual | None = None
-        bar, projects = window.menuBar(), window.projects
+        bar = window.menuBar()
 
         menu = bar.addMenu("&File")
         self._add(menu, "&New project", projects.new, "Ctrl+N")
@@ -30,7 +39,7 @@ class Menus:
         self.recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "Try the &demo", projects.demo)
         menu.addSeparator()
-        self._add(menu, "&Save", window.save, "Ctrl+S")
+        self._add(menu, "&Save", save, "Ctrl+S")
         self._add(menu, "Save &as…", projects.ask_to_save, "Ctrl+Shift+S")
         menu.addSeparator()
         self._add(menu, "&Close the project", projects.new, "Ctrl+W")
@@ -41,11 +50,11 @@ class Menus:
         self._undo = self._add(menu, "&Undo", partial(self._tell_page, "undo"), "Ctrl+Z")
         self._redo = self._add(menu, "&Redo", partial(self._tell_page, "redo"), ("Ctrl+Shift+Z", "Ctrl+Y"))
         menu.addSeparator()
-        self._cancel = self._add(menu, "&Cancel the running job", window.status.cancel, "Ctrl+.")
+        self._cancel = self._add(menu, "&Cancel the running job", cancel, "Ctrl+.")
 
         menu = bar.addMenu("&View")
         self._steps = {
-            name: self._add(menu, f"{name.title()} page", partial(window.go_to, name), f"Ctrl+{number}")
+            name: self._add(menu, f"{name.title()} page", partial(go_to, name), f"Ctrl+{number}")
             for number, name in enumerate(PAGES, start=1)
         }
         menu.addSeparator()
@@ -63,16 +72,19 @@ class Menus:
         menu.addSeparator()
         self._add(menu, "&About linkreview", partial(help.about, window)).setMenuRole(QAction.MenuRole.AboutRole)
 
-    def follow(self) -> None:
+    def follow(self, job_running: bool, step_bar: StepBar) -> None:
         """Offer only what can be done now."""
-        window = self._window
-        self._undo.setEnabled(hasattr(window.page, "undo") and not window.projects.busy)
-        self._redo.setEnabled(hasattr(window.page, "redo") and not window.projects.busy)
+        self._undo.setEnabled(hasattr(self._page, "undo") and not self._projects.busy)
+        self._redo.setEnabled(hasattr(self._page, "redo") and not self._projects.busy)
         for action in self._for_projects:
-            action.setEnabled(window.projects.free)
-        self._cancel.setEnabled(window.jobs.busy)
+            action.setEnabled(self._projects.free)
+        self._cancel.setEnabled(job_running)
         for name, action in self._steps.items():
-            action.setEnabled(window.step_bar.steps[name].isEnabled())
+            action.setEnabled(step_bar.steps[name].isEnabled())
+
+    @property
+    def _page(self) -> Page | None:
+        return pages.page if (pages := self._pages()) else None
 
     def open_manual(self, topic: str) -> None:
         self.manual = self.manual or help.Manual(self._window)
@@ -84,7 +96,7 @@ class Menus:
         return made
 
     def _tell_page(self, what: str) -> None:
-        if page := self._window.page:
+        if page := self._page:
             with page.notice.catching():
                 getattr(page, what)()
 
@@ -92,16 +104,16 @@ class Menus:
         self.recent.clear()
         paths = recent_projects()
         for path in paths:
-            self.recent.addAction(str(path).replace("&", "&&"), partial(self._window.projects.open, path))
+            self.recent.addAction(str(path).replace("&", "&&"), partial(self._projects.open, path))
         self.recent.addSeparator()
         self.recent.addAction("Clear this list", lambda: set_recent_projects([])).setEnabled(bool(paths))
 
     def _help_for_page(self) -> None:
-        pages = self._window.pages
+        pages = self._pages()
         self.open_manual(help.TOPIC_OF_PAGE[pages.name] if pages else "index.md")
 
     def _list_shortcuts(self) -> None:
-        page = self._window.page
+        page = self._page
         on_page = {action.text(): action for action in page.findChildren(QAction)} if page else {}
         help.Shortcuts(self._window, {"This page": on_page.values(), "Everywhere": self._window.actions()}).show()
 

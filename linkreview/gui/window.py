@@ -41,7 +41,7 @@ class MainWindow(QMainWindow):
         self.step_bar = StepBar(self.go_to)
         self.save_button = controls.button("Name this project…", self.projects.ask_to_save, "flat")
         self.step_bar.row.addWidget(self.save_button)
-        self.menus = Menus(self)
+        self.menus = Menus(self, self.projects, lambda: self.pages, self.save, self.status.cancel, self.go_to)
 
         self._waiting = Label("Opening…", "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -204,7 +204,7 @@ class MainWindow(QMainWindow):
             self.pages.hold(busy)
         for page, step in self.step_bar.steps.items():
             step.setEnabled(self._reachable(page) and not busy)
-        self.menus.follow()
+        self.menus.follow(self.jobs.busy, self.step_bar)
 
 
 def _dropped_project(dropped: QMimeData) -> Path | None:

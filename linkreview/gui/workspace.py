@@ -8,7 +8,6 @@ from linkreview.gui.job_runner import Job, Jobs
 
 if TYPE_CHECKING:
     from linkreview.project.linkage import Linkage
-    from linkreview.project.state import Change
 
 
 class Workspace(QObject):
@@ -29,7 +28,7 @@ class Workspace(QObject):
         self._timer.timeout.connect(self._announce)
         self._linkage_changed.connect(self._timer.start)
         self.jobs.finished.connect(self._job_finished)
-        self._stop_listening = linkage.listen(self._heard)
+        self._stop_listening = linkage.listen(self._linkage_changed.emit)
 
     def notify(self, source: object = None) -> None:
         """Have the pages drawn again. A page that has already shown its own change passes itself as `source`."""
@@ -52,11 +51,6 @@ class Workspace(QObject):
         self.jobs.finished.disconnect(self._job_finished)
         self._timer.stop()
         self.blockSignals(True)
-
-    def _heard(self, change: "Change") -> None:
-        # Documents belong to single pages, which know when they change them.
-        if change != type(change).DOCUMENTS:
-            self._linkage_changed.emit()
 
     def _job_finished(self, job: Job) -> None:
         if not job.quiet:

@@ -1,4 +1,4 @@
-"""Carrying decisions over to new records.
+"""Aliases, by which decisions follow their records.
 
 A decision names its records by key and fingerprint. Both change, though the people do not, when another id is chosen or
 a column comes or goes. The log is never rewritten: aliases say what its marks are called now.
@@ -23,7 +23,7 @@ class Alias(NamedTuple):
     now: Mark
 
 
-def carried(side: Side, moves: RecordMap, log: Sequence[Action], aliases: Iterable[Alias]) -> list[Alias]:
+def aliases_after(side: Side, moves: RecordMap, log: Sequence[Action], aliases: Iterable[Alias]) -> list[Alias]:
     """The aliases of one file once its records have moved."""
     known = {alias.logged: alias.now for alias in aliases if alias.side == side}
     if moves.renames_records:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
+from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
@@ -173,14 +174,11 @@ def _link_changes(
     if not (before.is_current(Stage.SAMPLE) and after.is_current(Stage.SAMPLE)):
         return (), ()
     then, now = before.finished_run, after.finished_run
-    # The last place stands for the records that have gone.
-    partner, stays = np.full(len(now.records_a) + 1, NO_ROW), np.zeros(len(now.records_a) + 1, bool)
-    partner[now.links.a] = now.links.b
-    rows_a, rows_b = a.new_rows[then.links.a], b.new_rows[then.links.b]
-    kept = (partner[rows_a] == rows_b) & (rows_b != NO_ROW)
-    stays[rows_a[kept]] = True
+    # A link of a record that has gone gets a negative key, which no present link has.
+    earlier = pair_keys(a.new_rows[then.links.a], b.new_rows[then.links.b])
+    present = pair_keys(now.links.a, now.links.b)
     gained, lost = (
         tuple(zip(one.records_a.ids[one.links.a[only]], one.records_b.ids[one.links.b[only]], strict=True))
-        for one, only in ((now, ~stays[now.links.a]), (then, ~kept))
+        for one, only in ((now, ~np.isin(present, earlier)), (then, ~np.isin(earlier, present)))
     )
     return gained, lost

@@ -13,7 +13,7 @@ from linkreview.core.errors import InputError
 from linkreview.engine.records.id_pairs import read_pairs
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Table
-from linkreview.project.record_map import RecordMap
+from linkreview.project.record_map import RecordMaps
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ class GivenPairs:
         given._found[a] = pairs
         return given
 
-    def moved(self, a: RecordMap, b: RecordMap) -> "GivenPairs":
+    def rekeyed(self, maps: RecordMaps) -> "GivenPairs":
+        a, b = maps
         if not (a.renames_records or b.renames_records):
             return self
         return replace(self, keys_a=a.keys(self.keys_a), keys_b=b.keys(self.keys_b))

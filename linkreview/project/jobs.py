@@ -27,7 +27,7 @@ from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.columns import suggest_columns
 from linkreview.engine.suggest.passes import suggest_passes
 from linkreview.project import persistence
-from linkreview.project.aliases import carried
+from linkreview.project.aliases import aliases_after
 from linkreview.project.journal.decisions import Action
 from linkreview.project.live_posterior import ReplayCache
 from linkreview.project.prelinks import Prelinks, find_prelinks, judged
@@ -197,20 +197,20 @@ def _prepare(state: State, log: tuple[Action, ...], progress: Progress) -> State
     progress.report("Preparing the records")
     records = prepare(a, settings.a), prepare(b, settings.b)
     after = state.replace(prepared=Prepared(state.data, state.chosen, settings, warnings, *records, _since(started)))
-    return carried_over(state, after, log)
+    return rekeyed(state, after, log)
 
 
-def carried_over(before: State, after: State, log: Sequence[Action]) -> State:
+def rekeyed(before: State, after: State, log: Sequence[Action]) -> State:
     """`after`, whose records have been prepared again, with the log and the known links following their people."""
     old, new, known = before.prepared, after.prepared, before.aliases or ()
     if not (old and new and (log or before.truth or before.prior_links)):
         return after
     a, b = RecordMap(old.a, new.a), RecordMap(old.b, new.b)
-    aliases = (*carried("a", a, log, known), *carried("b", b, log, known))
+    aliases = (*aliases_after("a", a, log, known), *aliases_after("b", b, log, known))
     return after.replace(
         aliases=before.aliases if aliases == known else aliases,
-        truth=before.truth and before.truth.moved(a, b),
-        prior_links=before.prior_links and before.prior_links.moved(a, b),
+        truth=before.truth and before.truth.rekeyed((a, b)),
+        prior_links=before.prior_links and before.prior_links.rekeyed((a, b)),
     )
 
 

@@ -15,25 +15,24 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings, checked
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.files import FileSettings, Reading
-from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.records.source import Source, Understood
 from linkreview.engine.records.table import Table
 from linkreview.project import persistence
 from linkreview.project.delivery import Delivery, DeliveryJob
 from linkreview.project.documents import rekeyed_documents
 from linkreview.project.inputs import GivenPairs, Merged, NamedFile
-from linkreview.project.jobs import Job, Outcome, Sampler, carried_over, with_source
+from linkreview.project.jobs import Job, Outcome, Sampler, rekeyed, with_source
 from linkreview.project.journal.decisions import Action
 from linkreview.project.live_posterior import ReplayCache
 from linkreview.project.prelinks import check_one_to_one
 from linkreview.project.record_map import RecordMap
-from linkreview.project.state import SIDES, Change, Stage, State, new_token
-from linkreview.project.store.project_file import Kind, Project
+from linkreview.project.state import SIDES, Stage, State, new_token
+from linkreview.project.store.project_file import Project
 from linkreview.project.view import LinkageView
 
 VIEW_DOCUMENTS = "view/"
 # The fields of the state that follow the records when these are prepared again.
-_CARRIED = ("aliases", "truth", "prior_links")
+_REKEYED = {"aliases", "truth", "prior_links"}
 
 
 class Linkage(LinkageView):
@@ -50,7 +49,7 @@ class Linkage(LinkageView):
         self.changed: Ints = np.empty(0, np.int64)
         # The Dask cluster that jobs use unless they are given one. It is never saved.
         self.scheduler: str | None = None
-        self._listeners: list[Callable[[Change], None]] = []
+        self._listeners: list[Callable[[], None]] = []
         self._unsaved_views: dict[str, object] = {}
         # Held by `save_as`, which may run on a worker, so that no change can fall between the two files.
         self._writing = threading.RLock()
@@ -73,10 +72,6 @@ class Linkage(LinkageView):
         return self._project.path
 
     @property
-    def kind(self) -> Kind:
-        return self._project.kind
-
-    @property
     def read_only(self) -> str:
         """Why nothing can be saved, or "" if it can."""
         return self._project.read_only
@@ -90,7 +85,7 @@ class Linkage(LinkageView):
         return [*self.input_files, *([self.path] if self.path else [])]
 
     def save_as(self, path: Path) -> None:
-        """Carry on in a copy under this name. Listeners hear of it on the calling thread."""
+        """Go on in a copy under this name. Listeners hear of it on the calling thread."""
         with self._writing:
             old = self._project
             if old.path and not old.read_only and path.exists() and old.path.exists() and path.samefile(old.path):
@@ -99,7 +94,7 @@ class Linkage(LinkageView):
             self._project = old.copy_to(path.absolute(), lambda new: new.write(unsaved | self._unsaved_views))
             self._unsaved_views = {}
             old.close()
-        self._tell(Change.PROJECT)
+        self._tell()
 
     def close(self) -> None:
         with self._writing:
@@ -117,24 +112,20 @@ class Linkage(LinkageView):
         frozen._log, frozen._replays, frozen._listeners = list(self._log), ReplayCache(), []
         return frozen
 
-    def listen(self, listener: Callable[[Change], None]) -> Callable[[], None]:
-        """Returns the function that stops it."""
+    def listen(self, listener: Callable[[], None]) -> Callable[[], None]:
+        """Hear of every change but those to documents. Returns the function that stops it."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener) if listener in self._listeners else None
 
     def set_file(self, side: Side, path: Path) -> None:
-        self._edit(Change.FILES, **{f"file_{side}": NamedFile(path.absolute(), new_token())})
+        self._edit(**{f"file_{side}": NamedFile(path.absolute(), new_token())})
 
     def set_table(self, side: Side, table: Table | Source) -> None:
-        source = (
-            table
-            if isinstance(table, Source)
-            else Source(table, Understood(table.name, all_columns=tuple(table.columns)))
-        )
+        if isinstance(table, Table):
+            table = Source(table, Understood(table.name, all_columns=tuple(table.columns)))
+        self.check_writable()
         state = self._state.replace(**{f"file_{side}": NamedFile(None, new_token())})
-        self._edit(
-            Change.FILES, **persistence.differences(self._state, with_source(state, side, source, FileSettings()))
-        )
+        self._commit(with_source(state, side, table, FileSettings()))
 
     def set_merged(self, side: Side, table: Table | None) -> None:
         """Link this table, the file with its duplicates merged, for as long as the file stays as it is."""
@@ -142,30 +133,30 @@ class Linkage(LinkageView):
         if table is not None and not read:
             raise InputError("The file has changed since its duplicates were found. Find them again.")
         merged = Merged(read.contents, table, new_token()) if read and table is not None else None
-        self._edit(Change.FILES, **{f"merged_{side}": merged})
+        self._edit(**{f"merged_{side}": merged})
 
     def choose(self, settings: Settings) -> None:
         if settings != self.chosen:
-            self._edit(Change.SETTINGS, chosen=checked(settings))
+            self._edit(chosen=checked(settings))
 
     def set_w0(self, w0: float | None) -> None:
         self.choose(self.chosen.replace(blocks=self.chosen.blocks.replace(w0=None if w0 is None else float(w0))))
 
     def set_truth(self, pairs: Path | GivenPairs | None) -> None:
-        self._edit(Change.TRUTH, truth=self._pairs_in(pairs) if isinstance(pairs, Path) else pairs)
+        self._edit(truth=self._pairs_in(pairs) if isinstance(pairs, Path) else pairs)
 
     def set_prior_links(self, pairs: Path | GivenPairs | None) -> None:
         given = self._pairs_in(pairs) if isinstance(pairs, Path) else pairs
         if given:
             check_one_to_one(given)
-        self._edit(Change.FILES, prior_links=given)
+        self._edit(prior_links=given)
 
     def job(
         self, stage: Stage, again: Stage | None = None, scheduler: str | None = None, sampler: Sampler | None = None
     ) -> Job:
         """Every stage up to `stage` that is not current, and `again` (FIT or SAMPLE) even if it is."""
         project = self._project if self._saves() else None
-        return Job(self._state, tuple(self._log), stage, again or None, scheduler or self.scheduler, sampler, project)
+        return Job(self._state, tuple(self._log), stage, again, scheduler or self.scheduler, sampler, project)
 
     def read_job(self, side: Side) -> Job:
         """Reads this file alone, whatever is wrong with the other."""
@@ -175,22 +166,18 @@ class Linkage(LinkageView):
         """Take the results whose inputs have not changed since the job began. Returns whether that was all of them."""
         state, whole = self._state, True
         for name, result in outcome.made.items():
-            if name in _CARRIED:
+            if name in _REKEYED:
                 continue
             tried = state.replace(**{name: result})
-            if getattr(tried, f"current_{name}") is not result:
+            if tried.current(name) is not result:
                 whole = False
             elif name != "prepared":
                 state = tried
             elif not state.current_prepared:
-                # Another job may have prepared other records meanwhile, and decisions may have been made on those.
-                unmoved = len(self._log) == outcome.log_length and all(
-                    getattr(state, field) is getattr(outcome.began, field) for field in ("prepared", *_CARRIED)
-                )
-                carried = {field: outcome.made[field] for field in _CARRIED if field in outcome.made}
-                state = tried.replace(**carried) if unmoved else carried_over(state, tried, self._log)
+                # Not the job's own rekeying, since decisions may have been made, or other records prepared, meanwhile.
+                state = rekeyed(state, tried, self._log)
         if state is not self._state:
-            self._commit(state, Change.RESULTS, outcome=outcome)
+            self._commit(state, outcome=outcome)
         return whole
 
     def run(
@@ -202,12 +189,7 @@ class Linkage(LinkageView):
     ) -> None:
         state = self.job(stage, again, scheduler).advance(progress or Progress(), self._replays)
         if state is not self._state:
-            self._commit(state, Change.RESULTS)
-
-    def need_comparison(self) -> Comparison:
-        self.run(Stage.COMPARE)
-        assert self.comparison
-        return self.comparison
+            self._commit(state)
 
     def delivery(
         self,
@@ -228,8 +210,7 @@ class Linkage(LinkageView):
         changed = persistence.differences(outcome.began, self._state).keys() - {"encoded"}
         if changed or outcome.log_length != len(self._log):
             raise InputError("The project has changed since this delivery was previewed. Preview it again.")
-        change = Change.FILES | Change.SETTINGS | Change.RESULTS | Change.DECISIONS
-        self._commit(self._state.replace(**outcome.made), change, delivery.actions, outcome)
+        self._commit(self._state.replace(**outcome.made), delivery.actions, outcome)
 
     def record(self, actions: Sequence[Action]) -> None:
         """Save these actions, all or none, and bring the probabilities of their blocks up to date."""
@@ -245,7 +226,7 @@ class Linkage(LinkageView):
         if decided:
             rows = decided.catch_up(self._log)
             self.changed = live.touched(*rows) if live else self.changed[:0]
-        self._tell(Change.DECISIONS)
+        self._tell()
 
     def document(self, name: str, expected: Any) -> Any:
         return self._unsaved_views[name] if name in self._unsaved_views else self._project.document(name, expected)
@@ -260,7 +241,6 @@ class Linkage(LinkageView):
                 self._unsaved_views[name] = value
             else:
                 self._project.put_document(name, value)
-        self._tell(Change.DOCUMENTS)
 
     def _saves(self) -> bool:
         return self.path is not None and not self.read_only
@@ -271,13 +251,11 @@ class Linkage(LinkageView):
         assert prepared
         return GivenPairs.read(path, prepared.a, prepared.b, new_token())
 
-    def _edit(self, change: Change, **inputs: object) -> None:
+    def _edit(self, **inputs: object) -> None:
         self.check_writable()
-        self._commit(self._state.replace(**inputs), change)
+        self._commit(self._state.replace(**inputs))
 
-    def _commit(
-        self, state: State, change: Change, actions: Sequence[Action] = (), outcome: Outcome | None = None
-    ) -> None:
+    def _commit(self, state: State, actions: Sequence[Action] = (), outcome: Outcome | None = None) -> None:
         with self._writing:
             values = persistence.differences(self._state, state)
             if outcome and outcome.project is self._project:
@@ -289,14 +267,12 @@ class Linkage(LinkageView):
                 documents = {**documents, **rekeyed_documents(self._project, maps)}
             if documents or actions:
                 self._project.write(documents, actions)
-            if any(state.is_current(stage) != self.is_current(stage) for stage in Stage):
-                change |= Change.RESULTS
             self._state = state
             self._log += actions
-            if outcome and outcome.made.keys() <= values.keys():
+            if outcome and outcome.made.keys() - _REKEYED <= values.keys():
                 self._replays.take_over(outcome.replays)
-        self._tell(change)
+        self._tell()
 
-    def _tell(self, change: Change) -> None:
+    def _tell(self) -> None:
         for listener in list(self._listeners):
-            listener(change)
+            listener()

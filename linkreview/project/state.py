@@ -4,11 +4,10 @@ Each result remembers what it was made from, and is current while that equals th
 stored, so their field names are part of the format.
 """
 
-import enum
 import uuid
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from linkreview.core.arrays import Flags
 from linkreview.core.settings import Settings
@@ -26,28 +25,19 @@ from linkreview.engine.records.table import Table
 from linkreview.project.aliases import Alias
 from linkreview.project.inputs import GivenPairs, Merged, NamedFile
 from linkreview.project.prelinks import Prelinks
+from linkreview.project.stages import DEPENDS_ON, ENCODING, READING, Stage, unchanged
 
 SIDES: tuple[Side, Side] = ("a", "b")
+# The fields of the state that each stage fills.
+RESULTS_OF = {
+    Stage.READ: ("read_a", "read_b"),
+    Stage.PREPARE: ("prepared",),
+    Stage.COMPARE: ("compared",),
+    Stage.FIT: ("fitted",),
+    Stage.BLOCKS: ("blocked",),
+    Stage.SAMPLE: ("sampled",),
+}
 _SUGGESTED_FOR_FILES = ("id", "household", "recodes", "derived")
-
-
-class Stage(enum.IntEnum):
-    READ = 1
-    PREPARE = 2
-    COMPARE = 3
-    FIT = 4
-    BLOCKS = 5
-    SAMPLE = 6
-
-
-class Change(enum.Flag):
-    FILES = enum.auto()
-    SETTINGS = enum.auto()
-    RESULTS = enum.auto()
-    DECISIONS = enum.auto()
-    TRUTH = enum.auto()
-    DOCUMENTS = enum.auto()
-    PROJECT = enum.auto()
 
 
 def new_token() -> str:
@@ -165,14 +155,9 @@ class State:
         return self.read_a if side == "a" else self.read_b
 
     def read(self, side: Side) -> Read | None:
-        file, read, wanted = self.file(side), self.last_read(side), of_side(self.chosen, side)
-        if (
-            file
-            and read
-            and (read.file_token, read.reading, read.columns) == (file.token, wanted.reading, wanted.columns)
-        ):
-            return read
-        return None
+        file, read = self.file(side), self.last_read(side)
+        same_file = file and read and read.file_token == file.token
+        return read if same_file and unchanged(READING, of_side(self.chosen, side), read) else None
 
     def merged(self, side: Side) -> Merged | None:
         merged, read = self.merged_a if side == "a" else self.merged_b, self.read(side)
@@ -182,14 +167,6 @@ class State:
         """What is linked: the file as read, or with its duplicates merged."""
         merged, read = self.merged(side), self.read(side)
         return merged.table if merged else read.source.table if read else None
-
-    @property
-    def current_read_a(self) -> Read | None:
-        return self.read("a")
-
-    @property
-    def current_read_b(self) -> Read | None:
-        return self.read("b")
 
     @cached_property
     def data(self) -> tuple[str, ...]:
@@ -211,13 +188,10 @@ class State:
         alike = [prepared.asked, prepared.settings]
         if self.compared and self.compared.asked.fields == prepared.settings.fields:
             alike.append(self.compared.settings.replace(a=prepared.asked.a, b=prepared.asked.b))
-        parts = zip(_for_records(self.chosen), *map(_for_records, alike), strict=True)
-        if any(chosen not in others for chosen, *others in parts):
-            return None
-        for side in SIDES:
-            if of_side(self.chosen, side).household is None and of_side(prepared.asked, side).household is not None:
-                return None
-        return prepared
+        # A household key that has been cleared is to be suggested again.
+        files = (self.chosen.a, prepared.asked.a), (self.chosen.b, prepared.asked.b)
+        cleared = any(now.household is None and then.household is not None for now, then in files)
+        return prepared if unchanged(DEPENDS_ON[Stage.PREPARE], self.chosen, *alike) and not cleared else None
 
     @cached_property
     def before_comparing(self) -> Settings:
@@ -230,14 +204,17 @@ class State:
 
     @cached_property
     def current_encoded(self) -> Encoded | None:
-        return self.encoded if self.encoded and self._compares_alike(self.encoded) else None
+        encoded = self.encoded
+        same_data = encoded and self.current_prepared and encoded.data == self.data
+        return encoded if encoded and same_data and unchanged(ENCODING, self.before_comparing, encoded.asked) else None
 
     @cached_property
     def current_compared(self) -> Compared | None:
         compared = self.compared
-        if compared and self._compares_alike(compared):
-            return compared if self.chosen.passes in (compared.asked.passes, compared.settings.passes) else None
-        return None
+        if not (compared and self.current_prepared and compared.data == self.data):
+            return None
+        alike = compared.asked, compared.asked.replace(passes=compared.settings.passes)
+        return compared if unchanged(DEPENDS_ON[Stage.COMPARE], self.before_comparing, *alike) else None
 
     @cached_property
     def settings(self) -> Settings:
@@ -253,47 +230,39 @@ class State:
         if not (fitted and self.current_compared and fitted.data == self.data):
             return None
         deep_enough = w0 is None or w0 >= fitted.fit.floor or w0 == fitted.asked.blocks.w0
-        return fitted if deep_enough and _for_fit(fitted.asked) == _for_fit(self.settings) else None
+        return fitted if deep_enough and unchanged(DEPENDS_ON[Stage.FIT], self.settings, fitted.asked) else None
 
     @cached_property
     def current_blocked(self) -> Blocked | None:
-        blocked, wanted = self.blocked, self.chosen.blocks
-        if blocked and self.current_fitted and blocked.fit_token == self.current_fitted.token:
-            return blocked if wanted == blocked.asked or wanted.w0 == blocked.blocks.w0 else None
-        return None
+        blocked = self.blocked
+        if not (blocked and self.current_fitted and blocked.fit_token == self.current_fitted.token):
+            return None
+        as_asked = unchanged(DEPENDS_ON[Stage.BLOCKS], self.chosen, Settings(blocks=blocked.asked))
+        return blocked if as_asked or self.chosen.blocks.w0 == blocked.blocks.w0 else None
 
     @cached_property
     def current_sampled(self) -> Sampled | None:
         sampled, blocked = self.sampled, self.current_blocked
         if not (sampled and blocked):
             return None
-        then = sampled.fit_token, sampled.candidates, sampled.prior_token, _for_sampler(sampled.asked)
-        now = blocked.fit_token, blocked.blocks.candidates, self.prior_token, _for_sampler(self.settings)
-        return sampled if then == now else None
+        then = sampled.fit_token, sampled.candidates, sampled.prior_token
+        now = blocked.fit_token, blocked.blocks.candidates, self.prior_token
+        return sampled if then == now and unchanged(DEPENDS_ON[Stage.SAMPLE], self.settings, sampled.asked) else None
 
     @property
     def prior_token(self) -> str:
         return self.prior_links.token if self.prior_links else ""
 
+    def current(self, name: str) -> Any:
+        """The result in this field, if it is current."""
+        side = next((side for side in SIDES if name == f"read_{side}"), None)
+        return self.read(side) if side else getattr(self, f"current_{name}")
+
     def is_current(self, stage: Stage) -> bool:
-        return bool(self.data if stage is Stage.READ else getattr(self, f"current_{_RESULT_OF[stage]}"))
+        return all(map(self.current, RESULTS_OF[stage]))
 
     def has_run(self, stage: Stage) -> bool:
-        return bool(self.read_a and self.read_b if stage is Stage.READ else getattr(self, _RESULT_OF[stage]))
-
-    def _compares_alike(self, result: Compared | Encoded) -> bool:
-        same_data = self.current_prepared is not None and result.data == self.data
-        return same_data and _for_comparing(result.asked) == _for_comparing(self.before_comparing)
-
-
-Result = Literal["read_a", "read_b", "prepared", "encoded", "compared", "fitted", "blocked", "sampled"]
-_RESULT_OF: dict[Stage, Result] = {
-    Stage.PREPARE: "prepared",
-    Stage.COMPARE: "compared",
-    Stage.FIT: "fitted",
-    Stage.BLOCKS: "blocked",
-    Stage.SAMPLE: "sampled",
-}
+        return all(getattr(self, name) for name in RESULTS_OF[stage])
 
 
 def of_side(settings: Settings, side: Side) -> FileSettings:
@@ -304,20 +273,3 @@ def _filled(chosen: FileSettings, suggested: FileSettings) -> FileSettings:
     blanks = [name for name in _SUGGESTED_FOR_FILES if getattr(chosen, name) is None]
     orders = suggested.date_orders | chosen.date_orders
     return chosen.replace(date_orders=orders, **{name: getattr(suggested, name) for name in blanks})
-
-
-def _for_records(settings: Settings) -> tuple[object, ...]:
-    files = [(file.id, file.date_orders, file.recodes, file.derived, file.filter) for file in (settings.a, settings.b)]
-    return *files[0], *files[1], settings.fields, settings.left_out
-
-
-def _for_comparing(settings: Settings) -> tuple[object, ...]:
-    return _for_records(settings.replace(left_out=())), settings.seed, settings.model.frequency
-
-
-def _for_fit(settings: Settings) -> tuple[object, ...]:
-    return _for_comparing(settings), [one.keys for one in settings.passes or ()], settings.model
-
-
-def _for_sampler(settings: Settings) -> tuple[object, ...]:
-    return settings.sampler, settings.prelink_rules

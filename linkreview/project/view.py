@@ -17,6 +17,7 @@ from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior import Posterior, Reviser
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.source import Source
+from linkreview.project.inputs import GivenPairs
 from linkreview.project.journal.decisions import Action
 from linkreview.project.journal.replay import Journal
 from linkreview.project.links import FinishedRun, Links
@@ -116,6 +117,10 @@ class LinkageView:
     @property
     def truth_name(self) -> str:
         return self._state.truth.path.name if self._state.truth else ""
+
+    @property
+    def given_truth(self) -> GivenPairs | None:
+        return self._state.truth
 
     @property
     def truth(self) -> Ints | None:

@@ -111,7 +111,7 @@ class ProjectReview:
 
 
 def open_desk(linkage: "Linkage", reviewer: str, view: View | None = None) -> Desk:
-    """Needs the sampler to have run and the comparisons to be ready (`linkage.need_comparison()`)."""
+    """Needs the sampler to have run and the comparisons to be ready (`linkage.run(Stage.COMPARE)`)."""
     return Desk(ProjectReview(linkage), reviewer, view, latest_audit(linkage))
 
 

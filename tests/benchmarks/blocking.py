@@ -9,6 +9,7 @@ import numpy as np
 from linkreview.core.settings import Settings
 from linkreview.engine.compare.blocking import record_keys
 from linkreview.example import Recipe, generate
+from linkreview.project.state import Stage
 from tests.engine.model.outcomes import linked
 
 
@@ -17,7 +18,8 @@ def main(argv: list[str]) -> None:
         made = generate(Recipe(size, size, seed=21))
         outcome = linked(made.a, made.b, made.truth)
         linkage, links = outcome.linkage, len(outcome.links.a)
-        comparison, fit = linkage.need_comparison(), linkage.fit
+        linkage.run(Stage.COMPARE)
+        comparison, fit = linkage.comparison, linkage.fit
         a, b = made.truth.T
         for own in linkage.settings.passes:
             keys = record_keys(comparison, own.keys, "a", a)

@@ -10,6 +10,7 @@ from pathlib import Path
 from linkreview.example import Recipe, generate
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
 from tests.benchmarks.processes import LINKREVIEW, measure
 from tests.project.made import sampled, say
 
@@ -28,7 +29,7 @@ def main(argv: list[str]) -> None:
         print(f"the file: {path.stat().st_size / 1e6:,.0f} MB")
         with _timed("reopening, ready to review", Linkage.open, path) as linkage:
             _decide_one_by_one(linkage)
-            _timed("building the comparisons again, in the background", linkage.need_comparison)
+            _timed("building the comparisons again, in the background", lambda: linkage.run(Stage.COMPARE))
         for name, command in (("export", ["export", path, "-o", Path(scratch, "links.csv")]), ("--help", ["--help"])):
             run = measure([*LINKREVIEW, *command])
             print(f"linkreview {name}: {run.seconds:.2f} s ({run.cpu:.2f} s of CPU)")

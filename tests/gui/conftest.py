@@ -16,6 +16,7 @@ from linkreview.gui.theme import theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.workspace import Workspace
 from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
 from tests.project.made import sampled
 
 PATIENCE_MS = 180_000  # the first test to need a kernel compiles it
@@ -71,7 +72,7 @@ def _finished_project(example_files, tmp_path_factory):
 def finished(_finished_project, tmp_path):
     """A fresh copy of a run on the example with nothing set, open."""
     with Linkage.open(Path(shutil.copy(_finished_project, tmp_path))) as linkage:
-        linkage.need_comparison()
+        linkage.run(Stage.COMPARE)
         yield linkage
 
 

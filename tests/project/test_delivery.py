@@ -145,7 +145,7 @@ def test_a_newcomer_is_found_even_where_the_blocking_misses_it(linkage, rows):
 
 def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
     linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=1.0)))
-    linkage.need_comparison()
+    linkage.run(Stage.COMPARE)
     review = ProjectReview(linkage)
     team.note_handouts(
         linkage, team.write_batches(review, Plan(("Bo",), needed_columns(review), 0), tmp_path, Progress())

@@ -1,15 +1,20 @@
 """Staleness, jobs, and saving."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 
 from linkreview.core.errors import Cancelled, InputError
 from linkreview.core.progress import Progress
+from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Design
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.core.settings.files import Condition
+from linkreview.core.settings.section import Section
 from linkreview.project.linkage import Linkage
-from linkreview.project.state import Change, Stage
+from linkreview.project.stages import DEPENDS_ON, READ_AFRESH, unchanged
+from linkreview.project.state import Stage
 from linkreview.project.store.project_file import Project
 from linkreview.results.summary import summary
 from tests.project.made import say, statuses
@@ -49,6 +54,18 @@ def test_a_setting_makes_later_stages_stale_until_it_is_put_back(linkage, change
     assert statuses(linkage) == before
 
 
+def paths(section, prefix=""):
+    for name in section.__struct_fields__:
+        value = getattr(section, name)
+        yield from paths(value, f"{prefix}{name}.") if isinstance(value, Section) else [prefix + name]
+
+
+def test_every_setting_is_claimed_by_a_stage_or_is_read_afresh():
+    claims = [*chain(*DEPENDS_ON.values()), *READ_AFRESH]
+    assert [path for path in paths(Settings()) if not any(f"{path}.".startswith(f"{one}.") for one in claims)] == []
+    assert unchanged(claims, Settings(), Settings())  # which fails for a claim that names no setting
+
+
 def test_the_settings_that_were_used_change_nothing(linkage):
     linkage.choose(linkage.used_settings)
     assert first_stale(linkage) is None
@@ -71,7 +88,9 @@ def test_a_reopened_project_is_where_it_was(linkage, example_files):
         np.testing.assert_array_equal(again.probability, before[0])
         assert (statuses(again), summary(again), again.settings, list(again.log)) == before[1:]
         assert again.document("view/review", dict) == {"at": 3}
-        assert again.comparison is None and again.need_comparison() is again.comparison
+        assert again.comparison is None
+        again.run(Stage.COMPARE)
+        assert again.comparison
         assert first_stale(again) is None
 
 
@@ -84,13 +103,13 @@ def test_a_job_changes_nothing_until_it_is_adopted(example_files, tmp_path):
         with pytest.raises(InputError, match="needs two files"):
             linkage.job(Stage.FIT).run()
         linkage.set_file("b", example_files / "b.csv")
-        stop = linkage.listen(heard.append)
+        stop = linkage.listen(lambda: heard.append(True))
         outcome = linkage.job(Stage.SAMPLE).run()
         assert linkage.source("b") is None and not heard
-        assert linkage.adopt(outcome) and heard == [Change.RESULTS]
+        assert linkage.adopt(outcome) and heard == [True]
         stop()
         linkage.set_w0(linkage.blocks.w0)
-        assert heard == [Change.RESULTS]
+        assert heard == [True]
         before = statuses(linkage)
     with Linkage.open(linkage.path) as again:
         assert statuses(again) == before
@@ -160,7 +179,7 @@ def test_a_column_that_is_dropped_leaves_the_file(linkage, example):
 
 def test_a_project_that_is_open_elsewhere_can_be_looked_at_only(linkage):
     with Linkage.open(linkage.path) as second:
-        second.need_comparison()
+        second.run(Stage.COMPARE)
         second.put_document("view/page", "review")
         for change in (lambda: say(second, 0, 0, "accept"), lambda: second.set_w0(3)):
             with pytest.raises(InputError, match="open in another window"):

@@ -9,6 +9,7 @@ from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.records.table import Table
 from linkreview.example import Recipe, generate
 from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
 from tests.project.made import QUICK
 
 # A wide band on messy files, so that the queue has rivals and households in it however good the model is.
@@ -40,7 +41,7 @@ def _saved():
 def project(folder):
     """A fresh copy of a finished run on the messy files, open."""
     linkage = Linkage.open(Path(shutil.copy(Path(_saved().name, "messy.linkreview"), folder)))
-    linkage.need_comparison()
+    linkage.run(Stage.COMPARE)
     return linkage
 
 

@@ -21,7 +21,7 @@ from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, named, row
 from linkreview.gui.widgets.text import count
 from linkreview.gui.workspace import Workspace
-from linkreview.project.state import Change, Stage
+from linkreview.project.state import Stage
 
 # A threshold that is typed or stepped is kept once the keys have rested this long.
 _REST_MS = 350
@@ -42,7 +42,6 @@ class BlocksPage(Page):
         # The threshold on show is ahead of the project's while it is being dragged or typed.
         self._unsaved = False
         self._drawn_from: tuple[object, ...] = ()
-        self._truth_changes = 0
         self._timed_for: SamplerSettings | None = None
         self._probability: Floats | None = None
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -69,8 +68,6 @@ class BlocksPage(Page):
             plot.stepped.connect(self._step)
         self.threshold.typed.connect(self._step)
         self.threshold.suggestion_wanted.connect(lambda: self._choose(BlockSettings()))
-        stop_listening = self.linkage.listen(self._note_truth)
-        self.destroyed.connect(lambda: stop_listening())
         heatmap = self.map.heatmap
         heatmap.clicked.connect(self._open)
         self.block.chosen.connect(self._mark)
@@ -93,7 +90,7 @@ class BlocksPage(Page):
         self.warnings.setText(f"! {count(len(fit.warnings), 'warning')}" if fit else "")
         if fit is None or a is None or b is None:
             self._offer_to_fit()
-        elif (wanted := (fit, a, b, self._truth_changes)) != self._drawn_from:
+        elif (wanted := (fit, a, b, linkage.given_truth)) != self._drawn_from:
             self._drawn_from, self.landscape = wanted, None
             fields, truth = tuple(f for f in linkage.settings.fields or () if f.name in fit.model.names), linkage.truth
             w0 = linkage.blocks.w0 if linkage.blocks else fit.theta
@@ -138,9 +135,6 @@ class BlocksPage(Page):
     def _show_warnings(self) -> None:
         if fit := self.linkage.fit:
             self.notice.warn("\n".join(fit.warnings))
-
-    def _note_truth(self, change: Change) -> None:
-        self._truth_changes += Change.TRUTH in change
 
     def _offer_to_fit(self) -> None:
         linkage = self.linkage

@@ -95,9 +95,7 @@ def test_large_steps_are_taken_on_a_worker_and_the_keys_carry_on(
     page = window.show_page("review")
     settle(window)
     queue, on_the_window = set(listed(page.desk)), []
-    page.linkage.listen(
-        lambda change: change.DECISIONS in change and on_the_window.append(current_thread() is main_thread())
-    )
+    page.linkage.listen(lambda: on_the_window.append(current_thread() is main_thread()))
     answers.append("All &unsure")
     press(window, "B")
     assert page.linkage.journal.subjects("unsure") == queue
