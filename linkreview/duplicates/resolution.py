@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
@@ -17,21 +16,11 @@ from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
 from linkreview.engine.records.prepare import ID_SEPARATOR
 from linkreview.engine.records.table import Table
 from linkreview.project.documents import Document
-from linkreview.project.journal.decisions import Verdict
+from linkreview.project.journal.decisions import WITHIN, Decision, State, Verdict
+from linkreview.project.journal.log import DecisionLog
 from linkreview.project.linkage import Linkage
 from linkreview.project.record_map import RecordMaps
 from linkreview.project.state import SIDES
-
-
-@dataclass(frozen=True)
-class Answer:
-    """An entry of the log of verdicts; None withdraws one. It holds only while both records keep their fingerprints."""
-
-    keys: tuple[str, str]
-    fingerprints: tuple[str, str]
-    verdict: Verdict | None
-    reviewer: str
-    time: str
 
 
 @dataclass(frozen=True)
@@ -71,13 +60,19 @@ class Duplicates:
     def __init__(self, linkage: Linkage, side: Side, found: Found) -> None:
         self.linkage, self.side, self.found = linkage, side, found
         self.choices = _CHOICES[side].read(linkage) or Choices()
-        self.answers: dict[Pair, Verdict] = {}
-        for entry in self._log():
-            a, b = found.records.rows_of_keys(entry.keys).tolist()
-            if min(a, b) < 0 or self._fingerprints((a, b)) != entry.fingerprints:
-                a, b = map(found.records.row_of_fingerprint, entry.fingerprints)  # another id may have been chosen
-            if min(a, b) >= 0 and a != b:
-                self._note((min(a, b), max(a, b)), entry.verdict)
+        self.kind = WITHIN[side == "b"]
+        # The project's own journal knows only the records that are left after merging, and only once both files are.
+        self._log = DecisionLog((found.records, found.records), only=self.kind)
+
+    @property
+    def log(self) -> DecisionLog:
+        self._log.apply(*self.linkage.log[len(self._log.actions) :])
+        return self._log
+
+    @property
+    def answers(self) -> dict[Pair, State]:
+        """A verdict holds only while both records keep the values that the reviewer saw."""
+        return {pair: status.state for pair, status in self.log.said[self.kind].items() if status.state != "reopen"}
 
     def places(self, sure: bool) -> Ints:
         """Of the found pairs, those that merge unless a reviewer objects, least sure first; or the others."""
@@ -86,14 +81,11 @@ class Duplicates:
 
     def unanswered(self) -> int:
         doubtful = self.found.pairs[self.places(sure=False)].tolist()
-        return sum(self.answers.get((a, b), "unsure") == "unsure" for a, b in doubtful)
+        answers = self.answers
+        return sum(answers.get((a, b), "unsure") == "unsure" for a, b in doubtful)
 
-    def answer(self, pair: Pair, verdict: Verdict | None, reviewer: str) -> None:
-        one, other = self.found.records.keys(pair)
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        log = (*self._log(), Answer((one, other), self._fingerprints(pair), verdict, reviewer, now))
-        _ANSWERS[self.side].write(self.linkage, log)
-        self._note(pair, verdict)
+    def answer(self, pair: Pair, verdict: Verdict, reviewer: str, probability: float | None = None) -> None:
+        self.linkage.record([self.log.draft([Decision(*pair, verdict, probability, kind=self.kind)], reviewer)])
 
     def set_rules(self, rules: MergeRules) -> None:
         self._choose(replace(self.choices, rules=rules))
@@ -107,7 +99,7 @@ class Duplicates:
 
     def propose(self) -> Callable[[Progress], Proposal]:
         """Work for any thread. A record that a reviewer has linked is kept, so that the link is too."""
-        found, choices, answers = self.found, self.choices, dict(self.answers)
+        found, choices, answers = self.found, self.choices, self.answers
         threshold, linked = self.linkage.chosen.review.high, self._linked_keys()
 
         def work(progress: Progress) -> Proposal:
@@ -129,21 +121,9 @@ class Duplicates:
         _COUNT[self.side].write(self.linkage, proposal.removed)
         self.linkage.set_merged(self.side, proposal.table if proposal.removed else None)
 
-    def _log(self) -> tuple[Answer, ...]:
-        return _ANSWERS[self.side].read(self.linkage) or ()
-
     def _choose(self, choices: Choices) -> None:
         _CHOICES[self.side].write(self.linkage, choices)
         self.choices = choices
-
-    def _note(self, pair: Pair, verdict: Verdict | None) -> None:
-        self.answers.pop(pair, None)
-        if verdict:
-            self.answers[pair] = verdict
-
-    def _fingerprints(self, pair: Pair) -> tuple[str, str]:
-        fingerprints = self.found.records.fingerprints
-        return f"{fingerprints[pair[0]]:016x}", f"{fingerprints[pair[1]]:016x}"
 
     def _linked_keys(self) -> list[str]:
         records = self.linkage.records(self.side)
@@ -164,9 +144,6 @@ _CHOICES = {
 }
 _KEPT: dict[Side, Document[_Kept]] = {side: Document(f"duplicates/{side}/kept", _Kept) for side in SIDES}
 _COUNT: dict[Side, Document[int]] = {side: Document(f"duplicates/{side}/count", int) for side in SIDES}
-_ANSWERS: dict[Side, Document[tuple[Answer, ...]]] = {
-    side: Document(f"duplicates/{side}/answers", tuple[Answer, ...]) for side in SIDES
-}
 
 
 def merged_count(linkage: Linkage, side: Side) -> int:

@@ -5,13 +5,13 @@ a column comes or goes. The log is never rewritten: aliases say what its marks a
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
 from linkreview.core.settings.design import Side
-from linkreview.project.journal.decisions import Action, LoggedDecision
+from linkreview.project.journal.decisions import Action, LoggedDecision, files_of
 from linkreview.project.record_map import RecordMap
 
 Mark = tuple[str, int]
@@ -27,7 +27,9 @@ def aliases_after(side: Side, moves: RecordMap, log: Sequence[Action], aliases: 
     """The aliases of one file once its records have moved."""
     known = {alias.logged: alias.now for alias in aliases if alias.side == side}
     if moves.renames_records:
-        logged = sorted({mark for action in log for one in action.decisions if (mark := _mark(one, side))})
+        logged = sorted(
+            {mark for action in log for one in action.decisions for its, mark in _marks(one) if its == side and mark[0]}
+        )
         marks = [known.get(mark, mark) for mark in logged]
         keys, prints = np.array([key for key, _ in marks], object), np.array([seen for _, seen in marks], np.uint64)
         keys, prints = moves.marks(keys, prints)
@@ -42,13 +44,13 @@ def renamed(actions: Sequence[Action], aliases: Sequence[Alias]) -> Sequence[Act
     now = {(alias.side, alias.logged): alias.now for alias in aliases}
 
     def translated(one: LoggedDecision) -> LoggedDecision:
-        key_a, print_a = now.get(("a", (one.key_a or "", one.print_a)), (one.key_a, one.print_a))
-        key_b, print_b = now.get(("b", (one.key_b or "", one.print_b)), (one.key_b, one.print_b))
+        (key_a, print_a), (key_b, print_b) = (now.get(mark, mark[1]) for mark in _marks(one))
         return msgspec.structs.replace(one, key_a=key_a, print_a=print_a, key_b=key_b, print_b=print_b)
 
     return [msgspec.structs.replace(action, decisions=tuple(map(translated, action.decisions))) for action in actions]
 
 
-def _mark(decision: LoggedDecision, side: Side) -> Mark | None:
-    key, fingerprint = (decision.key_a, decision.print_a) if side == "a" else (decision.key_b, decision.print_b)
-    return None if key is None else (key, fingerprint)
+def _marks(decision: LoggedDecision) -> tuple[tuple[Side, Any], ...]:
+    sides: tuple[Side, Side] = ("a", "b")
+    first, second = (sides[file] for file in files_of(decision.kind))
+    return (first, (decision.key_a, decision.print_a)), (second, (decision.key_b, decision.print_b))

@@ -13,14 +13,15 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.files import Reading
 from linkreview.engine.records.prepare import Records
+from linkreview.project.aliases import renamed
 from linkreview.project.inputs import NamedFile
 from linkreview.project.jobs import Job, Outcome
 from linkreview.project.journal.decisions import NO_ROW, WORDS, Action, is_pair
 from linkreview.project.journal.replay import Journal
-from linkreview.project.live_posterior import Replay, ReplayCache
 from linkreview.project.newcomers import no_match_with_newcomers
 from linkreview.project.prelinks import Prelinks
 from linkreview.project.record_map import RecordMap
+from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import SIDES, Prepared, Stage, State, new_token, of_side
 from linkreview.project.view import LinkageView
 
@@ -118,14 +119,14 @@ class DeliveryJob:
             progress, replays
         )
         new = state.current_prepared
-        decided = replays.decided(state, job.log, Prelinks.none())
-        assert new and decided
+        journal = replays.journal(state, job.log, Prelinks.none())
+        assert new and journal
         progress.report("Comparing the deliveries")
         a, b = RecordChanges.between(old.a, new.a), RecordChanges.between(old.b, new.b)
-        kept, reopened, dropped = _fates(job, old, decided.journal, a, b)
-        decisions = no_match_with_newcomers(state, decided.journal, (a.newcomers, b.newcomers), progress)
+        kept, reopened, dropped = _fates(job, old, journal, a, b)
+        decisions = no_match_with_newcomers(state, journal, (a.newcomers, b.newcomers), progress)
         no_match = sum(not is_pair(decision.subject) for decision in decisions)
-        actions = (decided.journal.draft(decisions, "linkreview", automatic=True),) if decisions else ()
+        actions = (journal.draft(decisions, "linkreview", automatic=True),) if decisions else ()
         log = job.log + actions
         state = replace(job, state=state, log=log).advance(progress, replays)
         after = LinkageView(state, log, replays)
@@ -156,7 +157,7 @@ class DeliveryJob:
 def _fates(job: Job, old: Prepared, now: Journal, a: RecordChanges, b: RecordChanges) -> tuple[int, int, int]:
     """How many of the decisions that were in force are kept, reopened and set aside."""
     kept = reopened = dropped = 0
-    for row_a, row_b in Replay(job.state, old, Prelinks.none(), job.log).journal.subjects(*_IN_FORCE):
+    for row_a, row_b in Journal(old.a, old.b, renamed(job.log, job.state.aliases or ())).subjects(*_IN_FORCE):
         new_a = NO_ROW if row_a == NO_ROW else int(a.new_rows[row_a])
         new_b = NO_ROW if row_b == NO_ROW else int(b.new_rows[row_b])
         if (new_a < 0) != (row_a < 0) or (new_b < 0) != (row_b < 0):

@@ -29,9 +29,9 @@ from linkreview.engine.suggest.passes import suggest_passes
 from linkreview.project import persistence
 from linkreview.project.aliases import aliases_after
 from linkreview.project.journal.decisions import Action
-from linkreview.project.live_posterior import ReplayCache
 from linkreview.project.prelinks import Prelinks, find_prelinks, judged
 from linkreview.project.record_map import RecordMap
+from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import (
     SIDES,
     Blocked,
@@ -131,9 +131,9 @@ class Job:
         return state.replace(sampled=Sampled(*made_from, prelinks, posterior, alone, len(self.log), _since(started)))
 
     def _constraints(self, state: State, replays: ReplayCache, prelinks: Prelinks) -> Constraints:
-        decided = replays.decided(state, self.log, prelinks)
-        assert decided
-        return decided.journal.constraints()
+        journal = replays.journal(state, self.log, prelinks)
+        assert journal
+        return journal.constraints()
 
 
 def _since(started: float) -> float:

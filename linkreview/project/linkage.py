@@ -7,9 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
-from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings, checked
@@ -23,9 +20,9 @@ from linkreview.project.documents import rekeyed_documents
 from linkreview.project.inputs import GivenPairs, Merged, NamedFile
 from linkreview.project.jobs import Job, Outcome, Sampler, rekeyed, with_source
 from linkreview.project.journal.decisions import Action
-from linkreview.project.live_posterior import ReplayCache
 from linkreview.project.prelinks import check_one_to_one
 from linkreview.project.record_map import RecordMap
+from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import SIDES, Stage, State, new_token
 from linkreview.project.store.project_file import Project
 from linkreview.project.view import LinkageView
@@ -45,8 +42,6 @@ class Linkage(LinkageView):
     def __init__(self, project: Project | None = None) -> None:
         self._project = project or Project.in_memory()
         super().__init__(*persistence.load(self._project))
-        # The candidates whose probability or status the last `record` may have changed.
-        self.changed: Ints = np.empty(0, np.int64)
         # The Dask cluster that jobs use unless they are given one. It is never saved.
         self.scheduler: str | None = None
         self._listeners: list[Callable[[], None]] = []
@@ -214,18 +209,13 @@ class Linkage(LinkageView):
 
     def record(self, actions: Sequence[Action]) -> None:
         """Save these actions, all or none, and bring the probabilities of their blocks up to date."""
-        decided = self._replays.decided(self._state, self._log)
-        known = decided.journal.__contains__ if decided else self._log.__contains__
-        fresh = list({action.uid: action for action in actions if not known(action)}.values())
-        live = self._replays.live(self._state, self._log)
-        if live:
-            live.revise()
+        known = self.journal or self._log
+        fresh = list({action.uid: action for action in actions if action not in known}.values())
         with self._writing:
             self._project.append(fresh)
             self._log += fresh
-        if decided:
-            rows = decided.catch_up(self._log)
-            self.changed = live.touched(*rows) if live else self.changed[:0]
+        if self._replays.journal(self._state, self._log) and self.is_current(Stage.SAMPLE):
+            self.live.update()
         self._tell()
 
     def document(self, name: str, expected: Any) -> Any:

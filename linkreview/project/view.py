@@ -14,15 +14,16 @@ from linkreview.engine.blocks import Blocks
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.evaluate.scores import is_true
 from linkreview.engine.model.fit_result import Fit
-from linkreview.engine.posterior import Posterior, Reviser
+from linkreview.engine.posterior import Posterior
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.source import Source
 from linkreview.project.inputs import GivenPairs
 from linkreview.project.journal.decisions import Action
 from linkreview.project.journal.replay import Journal
 from linkreview.project.links import FinishedRun, Links
-from linkreview.project.live_posterior import LivePosterior, ReplayCache
+from linkreview.project.live_posterior import LivePosterior
 from linkreview.project.prelinks import Prelinks, find_prelinks
+from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import SIDES, Stage, State
 
 _WHAT_AND_WHERE = {
@@ -155,8 +156,7 @@ class LinkageView:
     @property
     def journal(self) -> Journal | None:
         """Another object takes its place when the results change, so ask for it again then."""
-        decided = self._replays.decided(self._state, self._log)
-        return decided.journal if decided else None
+        return self._replays.journal(self._state, self._log)
 
     @property
     def constraints(self) -> Constraints:
@@ -166,36 +166,32 @@ class LinkageView:
     @property
     def probability(self) -> Floats | None:
         """Of each candidate, given the decisions so far. Copy it to keep it."""
-        return self._live().probability if self.is_current(Stage.SAMPLE) else None
+        return self.live.probability if self.is_current(Stage.SAMPLE) else None
 
     @property
-    def reviser(self) -> Reviser:
-        """For looking pairs up, and for the number of links. Only the linkage updates it."""
-        return self._live().reviser
-
-    def awaits(self, candidates: Ints) -> Flags:
-        """Which of these candidates await review."""
-        return self._live().awaits(self._state, candidates)
-
-    @property
-    def pending_pairs(self) -> Ints:
-        """The (n, 2) pairs, candidates or not, that await review whatever their probability."""
-        return self._live().decided.pending.pairs
+    def live(self) -> LivePosterior:
+        """Another object takes its place when the results change."""
+        self.require(Stage.SAMPLE)
+        live = self._replays.live(self._state, self._log)
+        assert live
+        return live
 
     @property
     def finished_run(self) -> FinishedRun:
-        return self._live().finished_run(self._state)
+        self.require(Stage.SAMPLE)
+        return self._replays.finished_run(self._state, self._log)
 
     def links(self) -> Links:
         return self.finished_run.links
 
     def link_count(self) -> tuple[float, tuple[int, int]]:
         """The expected number of links and its 95% interval, given the decisions so far."""
-        live = self._live()
-        if live.as_sampled:
-            return live.sampled.posterior.expected_links, live.sampled.posterior.link_interval
-        low, high = np.quantile(live.reviser.link_draws(), [0.025, 0.975])
-        return live.reviser.expected_links, (int(np.floor(low)), int(np.ceil(high)))
+        live, sampled = self.live, self._state.current_sampled
+        assert sampled
+        if live.as_sampled and not any(map(live.journal.subjects_of, live.journal.actions[sampled.actions :])):
+            return sampled.posterior.expected_links, sampled.posterior.link_interval
+        low, high = np.quantile(live.update().link_draws(sampled.posterior.link_draws), [0.025, 0.975])
+        return live.update().expected_links, (int(np.floor(low)), int(np.ceil(high)))
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -226,9 +222,3 @@ class LinkageView:
             "sample": (state.current_sampled,),
         }
         return {name: sum((one.seconds for one in group if one), 0.0) for name, group in results.items()}
-
-    def _live(self) -> LivePosterior:
-        self.require(Stage.SAMPLE)
-        live = self._replays.live(self._state, self._log)
-        assert live
-        return live

@@ -22,7 +22,6 @@ from linkreview.project.journal.replay import Journal, as_pairs
 from linkreview.project.journal.subject_status import Entry
 from linkreview.review.differences import FieldLine, field_lines, other_lines
 from linkreview.review.households import Line
-from linkreview.review.partners import likely_partner, probability_of
 from linkreview.review.search import highest
 from linkreview.review.session import Review
 
@@ -90,9 +89,9 @@ def rival_options(review: Review, pair: Subject) -> list[Option]:
     decided = {*journal.claims_on(pair), (a, int(journal.partner_a[a])), (int(journal.partner_b[b]), b)}
     others = as_pairs(filter(is_pair, decided - {pair}))
     rivals = np.concatenate([others[review.candidates.find(others) < 0], candidates[(candidates != pair).any(axis=1)]])
-    pairs = np.concatenate([[pair], rivals[np.argsort(-probability_of(review, rivals), kind="stable")]])
+    pairs = np.concatenate([[pair], rivals[np.argsort(-review.probability_of(rivals), kind="stable")]])
     options: list[Option] = []
-    for (row_a, row_b), probability in zip(pairs.tolist(), probability_of(review, pairs).tolist(), strict=True):
+    for (row_a, row_b), probability in zip(pairs.tolist(), review.probability_of(pairs).tolist(), strict=True):
         side = None if (row_a, row_b) == pair else int(row_a == a)
         options.append(_option(review, (row_a, row_b), side, probability, len(options) < NUMBERED_OPTIONS))
     return options
@@ -116,13 +115,13 @@ def partner_options(review: Review, record: Subject, rows: Ints, blind: bool) ->
     subjects = [record_subject(side, row, other) for other in rows.tolist()]
     if blind:
         return [Option(subject, 1 - side) for subject in subjects]
-    probabilities = probability_of(review, np.array(subjects, np.int32).reshape(-1, 2)).tolist()
+    probabilities = review.probability_of(np.array(subjects, np.int32).reshape(-1, 2)).tolist()
     return [_option(review, subject, 1 - side, p, True) for subject, p in zip(subjects, probabilities, strict=True)]
 
 
 def _option(review: Review, subject: Subject, side: int | None, probability: float, in_full: bool) -> Option:
     taken = (
-        side is not None and in_full and likely_partner(review, side, subject[side]) not in (NO_ROW, subject[1 - side])
+        side is not None and in_full and review.likely_partner(side, subject[side]) not in (NO_ROW, subject[1 - side])
     )
     return Option(subject, side, probability, review.journal.state(subject), taken)
 

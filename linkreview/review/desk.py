@@ -40,7 +40,6 @@ from linkreview.review.case import (
 from linkreview.review.differences import summary
 from linkreview.review.households import Households, Line, crossed_members, household_lines
 from linkreview.review.lists import Listing, ListName, View
-from linkreview.review.partners import likely_partner, probability_of
 from linkreview.review.search import SearchIndex
 from linkreview.review.session import Review
 from linkreview.review.worklist import Worklist
@@ -208,7 +207,7 @@ class Desk:
         option = self.options[self.looking_at] if self.options else None
         if option is None or option.side is None or not option.taken or self.journal.claims_on(option.subject):
             return ""
-        partner = likely_partner(self.review, option.side, option.subject[option.side])
+        partner = self.review.likely_partner(option.side, option.subject[option.side])
         other = self.summary(1 - option.side, partner)
         return f"Accepting this undoes the link of the record in {'AB'[option.side]} with {other}."
 
@@ -262,7 +261,7 @@ class Desk:
         if self.blind or not is_pair(self.pair) or not self.household():
             return []
         crossed = crossed_members(self.households, self.pair)
-        possible = (self.review.candidates.find(crossed) >= 0) | (probability_of(self.review, crossed) > 0)
+        possible = (self.review.candidates.find(crossed) >= 0) | (self.review.probability_of(crossed) > 0)
         pairs = dict.fromkeys([self.pair, *((a, b) for a, b in crossed[possible].tolist())])
         return self._decisions([pair for pair in pairs if self.journal.state(pair) != "reject"], "reject")
 
@@ -331,7 +330,7 @@ class Desk:
         view, subject = self._origins.get(target.uid) or self._origin_of(target)
         if view.name != self.view.name:
             self.listing = self.listing_for(view)
-        self.go_to(subject)
+        self.go_to(subject or self.subject)
         return target
 
     def _origin_of(self, action: Action) -> tuple[View, Subject | None]:
@@ -346,7 +345,7 @@ class Desk:
         in_step = self.listing.version == self.journal.version
         changed = self.review.record([action])
         if in_step:
-            self.listing.follow(self.journal.subjects_of(action), changed)
+            self.listing.follow(changed)
         else:
             self.listing = self.listing_for(self.view)
 
@@ -357,7 +356,7 @@ class Desk:
         return probability if then is None else then
 
     def _decisions(self, subjects: Sequence[Subject], verdict: Verdict) -> list[Decision]:
-        probabilities = probability_of(self.review, np.array(subjects, np.int32).reshape(-1, 2)).tolist()
+        probabilities = self.review.probability_of(np.array(subjects, np.int32).reshape(-1, 2)).tolist()
         return [
             Decision(*subject, verdict, self.before_review(subject, probability) if is_pair(subject) else None)
             for subject, probability in zip(subjects, probabilities, strict=True)

@@ -9,7 +9,6 @@ from linkreview.core.arrays import Ints
 from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW, Subject, is_pair, record_subject, records_of
 from linkreview.review.candidates import Groups
-from linkreview.review.partners import likely_partner, probability_of
 from linkreview.review.search import highest
 from linkreview.review.session import Review
 
@@ -67,8 +66,8 @@ def household_lines(review: Review, households: Sequence[Households], pair: Subj
         return _lined_up(review, crossed_members(households, pair), members, pair)
     journal = review.journal
     crossed = crossed_members(households, pair)
-    weights, probability = review.weights(*crossed.T), probability_of(review, crossed)
-    partners = [{row: likely_partner(review, side, row) for row in rows} for side, rows in enumerate(members)]
+    weights, probability = review.weights(*crossed.T), review.probability_of(crossed)
+    partners = [{row: review.likely_partner(side, row) for row in rows} for side, rows in enumerate(members)]
     others_likely = (probability > 0.5) & (crossed != pair).any(axis=1)
     waiting = review.awaits(crossed) if others_likely.any() else others_likely
     lines, used = [], set()

@@ -22,7 +22,6 @@ from linkreview.project.journal.replay import as_pairs
 from linkreview.project.journal.reviewers import is_own_case, is_team, same_person
 from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.households import Households
-from linkreview.review.partners import likely_partners, probability_of
 from linkreview.review.search import SearchIndex, query_words
 from linkreview.review.session import Review
 from linkreview.review.worklist import Checklist, Worklist, subject_keys
@@ -112,15 +111,15 @@ class Listing:
             subjects = subjects[self._belong(subjects)]
             self.items = Worklist(subjects, self._scores(subjects))
 
-    def follow(self, decided: Sequence[Subject], changed: Ints) -> None:
-        """After an action on the subjects `decided`, which altered the probabilities of the candidates `changed`."""
+    def follow(self, subjects: Ints) -> None:
+        """After an action that changed the constraints or the probability of these (n, 2) records and pairs."""
         review = self._review
         self.version = review.journal.version
-        subjects = np.concatenate([as_pairs(decided), review.candidates.pairs(changed)])
         # A decision also settles or frees the pairs of its records that someone spoke of or linked beforehand, and
         # so may lift a question from their other records.
         records = _as_subjects(np.concatenate([_single(side, _rows(subjects, side)) for side in (0, 1)]))
-        doubted = review.doubted_with(_rows(subjects, 0), _rows(subjects, 1))
+        flagged = review.live.flagged
+        doubted = flagged[np.isin(flagged[:, 0], subjects[:, 0]) | np.isin(flagged[:, 1], subjects[:, 1])]
         subjects = np.concatenate([subjects, as_pairs(review.journal.involving(records)), doubted])
         rows = _rows(subjects, 0), _rows(subjects, 1)
         subjects = np.concatenate([subjects, review.candidates.pairs(review.candidates.touching(*rows))]).astype(
@@ -170,7 +169,7 @@ class Listing:
         if self.view.name == ListName.DECIDED:
             latest = (review.journal.history(subject)[-1] for subject in _as_subjects(subjects))
             return np.array([review.journal.step_of(entry.action) for entry in latest], float)
-        scores = probability_of(review, subjects)
+        scores = review.probability_of(subjects)
         if self.view.most_useful_first:
             found = review.candidates.find(subjects)
             scores = np.minimum(scores, 1 - scores)
@@ -189,7 +188,7 @@ class Listing:
             own = [any(same_person(name, self._reviewer) for name in item.deciders) for item in self.audit.sample.items]
             barred = np.array(own, bool) & is_team(review.journal)
             return _single(side, self.audit.rows[(self.audit.rows != NO_ROW) & ~barred])
-        unlinked = likely_partners(review, side, np.arange(len(review.journal.records[side]))) == NO_ROW
+        unlinked = review.likely_partners(side, np.arange(len(review.journal.records[side]))) == NO_ROW
         # Records for which a reviewer found a link that the model lacked stay listed, as done.
         for subject in review.journal.subjects("accept"):
             unlinked[subject[side]] |= (review.journal.history(subject)[-1].decision.probability or 0) <= 0.5
@@ -203,7 +202,7 @@ class Listing:
         rows = subjects[:, side]
         if self.audit:
             return np.array([self.audit.answer(row) is not None for row in rows.tolist()], bool)
-        done = likely_partners(self._review, side, rows) != NO_ROW
+        done = self._review.likely_partners(side, rows) != NO_ROW
         coded = (*RECORD_CODES, *_SET_ASIDE)
         if len(rows) < journal.count(*coded):
             return done | np.array([journal.state(record_subject(side, row)) in coded for row in rows.tolist()], bool)

@@ -95,5 +95,5 @@ def _with_probabilities(linkage: Linkage, decisions: list[Decision]) -> list[Dec
     a, b = np.array([decision.subject for decision in decisions], np.int32).T.copy()
     return [
         decision._replace(probability=float(probability[pair]) if pair >= 0 else 0.0)
-        for decision, pair in zip(decisions, linkage.reviser.find(a, b).tolist(), strict=True)
+        for decision, pair in zip(decisions, linkage.live.update().find(a, b).tolist(), strict=True)
     ]

@@ -1,59 +1,51 @@
 """A project as the review desk sees it, and what other pages ask of the desk."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
-from linkreview.engine.records.prepare import Records
-from linkreview.project.journal.decisions import Action, Decision, Subject, is_pair
+from linkreview.core.settings.review import ReviewSettings
+from linkreview.project.journal.decisions import Action, Decision
 from linkreview.project.journal.reviewers import login_name
+from linkreview.project.linkage import Linkage
 from linkreview.project.links import FinishedRun, awaits
 from linkreview.project.state import Stage
 from linkreview.review.audit.accuracy import estimate
 from linkreview.review.audit.project_audits import is_outdated, latest_audit
 from linkreview.review.band import BandCosts
 from linkreview.review.batches.team import handouts, rows_away
-from linkreview.review.candidates import Candidates
 from linkreview.review.desk import Desk
 from linkreview.review.households import number_homes
 from linkreview.review.lists import View
-from linkreview.review.partners import probability_of
-from linkreview.review.session import Evidence, guides_to
-
-if TYPE_CHECKING:
-    from linkreview.project.linkage import Linkage
+from linkreview.review.session import Evidence, Review, guides_to
 
 
-class ProjectReview:
+class ProjectReview(Review):
     """One run of the sampler. Once it is no longer `current`, make another."""
 
-    def __init__(self, linkage: "Linkage") -> None:
-        linkage.require(Stage.SAMPLE)
-        comparison, fit, blocks, journal = linkage.comparison, linkage.fit, linkage.blocks, linkage.journal
+    FLAGGED = "This link was made beforehand, but the model doubts it."
+    AWAY = "This pair is out with a reviewer, in a batch."
+
+    def __init__(self, linkage: Linkage) -> None:
+        live, finished, comparison = linkage.live, linkage.finished_run, linkage.comparison
         if comparison is None:
             raise InputError("The comparisons are still being prepared. Try again in a moment.")
-        assert fit and blocks and journal and linkage.posterior
-        self.linkage, self.journal = linkage, journal
-        self._made_from = self._sources()
-        self._comparison, self._fit = comparison, fit
-        self.theta = linkage.posterior.held_theta
-        self.probability = linkage.reviser.probability
-        self.candidates = Candidates(fit.a[: blocks.candidates], fit.b[: blocks.candidates], fit.n_a, fit.n_b)
-        self.fields = guides_to(comparison)
-        self._household_keys = self.household_keys
-        a, b = (number_homes(own.compared, key) for own, key in zip(self._records, self._household_keys, strict=True))
-        self.homes = a, b
-        self._doubted = linkage.prelinks.pairs[linkage.prelinks.doubted]
-        self.away = rows_away(linkage)
+        self.linkage, self._comparison, self._fit = linkage, comparison, finished.fit
+        self._keys = key_a, key_b = self.household_keys
+        homes = number_homes(finished.records_a.compared, key_a), number_homes(finished.records_b.compared, key_b)
+        super().__init__(live, guides_to(comparison), homes, rows_away(linkage))
+
+    @property
+    def band(self) -> ReviewSettings:
+        return self.linkage.chosen.review
 
     @property
     def current(self) -> bool:
-        same_run = all(then is now for then, now in zip(self._made_from, self._sources(), strict=True))
-        return same_run and self._household_keys == self.household_keys
+        same_run = self.linkage.is_current(Stage.SAMPLE) and self.linkage.live is self.live
+        return same_run and self._keys == self.household_keys
 
     @property
     def household_keys(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -69,49 +61,14 @@ class ProjectReview:
         fit, levels = self._fit, self.levels(a, b)
         return Evidence(levels, fit.model.field_weights(levels), fit.context(a, b), fit.weigh(levels, a, b))
 
-    def awaiting(self) -> Ints:
-        pairs = self.linkage.links().awaiting
-        return pairs[~self.away[pairs[:, 0]]]
-
-    def awaits(self, pairs: Ints) -> Flags:
-        found = self.candidates.find(pairs)
-        waiting = np.isin(pair_keys(*pairs.T), pair_keys(*self.linkage.pending_pairs.T))
-        waiting[found >= 0] = self.linkage.awaits(found[found >= 0])
-        return waiting & ~self.away[pairs[:, 0]]
-
-    def doubted_with(self, rows_a: Ints, rows_b: Ints) -> Ints:
-        return self._doubted[np.isin(self._doubted[:, 0], rows_a) | np.isin(self._doubted[:, 1], rows_b)]
-
-    def why_queued(self, subject: Subject) -> str:
-        pair = np.array([subject], np.int32)
-        if not is_pair(subject) or self.journal.state(subject) or self.journal.is_settled(subject):
-            return ""
-        if self.away[subject[0]]:
-            return "This pair is out with a reviewer, in a batch."
-        if (self._doubted == pair).all(axis=1).any():
-            return "This link was made beforehand, but the model doubts it."
-        if probability_of(self, pair)[0] < self.linkage.settings.review.high or not self.awaits(pair)[0]:
-            return ""
-        if self._fit.model.stands_alone(self.levels(*pair.T))[0]:
-            return "Another question about one of these records is still open."
-        return "Likely only because these records have no better partner. They say too little to be linked unseen."
-
-    def record(self, actions: Sequence[Action]) -> Ints:
+    def _save(self, actions: Sequence[Action]) -> None:
         if not self.current:
             raise InputError("The results have just changed, so nothing was decided. Look at the pair again.")
         self.linkage.record(actions)
-        return self.linkage.changed
-
-    @property
-    def _records(self) -> list[Records]:
-        return [records for records in (self.linkage.records("a"), self.linkage.records("b")) if records is not None]
-
-    def _sources(self) -> tuple[object, ...]:
-        return self.linkage.posterior, self.linkage.blocks, self.linkage.journal
 
 
-def open_desk(linkage: "Linkage", reviewer: str, view: View | None = None) -> Desk:
-    """Needs the sampler to have run and the comparisons to be ready (`linkage.run(Stage.COMPARE)`)."""
+def open_desk(linkage: Linkage, reviewer: str, view: View | None = None) -> Desk:
+    """Needs the sampler to have run and the comparisons to be ready."""
     return Desk(ProjectReview(linkage), reviewer, view, latest_audit(linkage))
 
 
@@ -126,7 +83,7 @@ def band_costs(finished: FinishedRun) -> BandCosts:
     return BandCosts(probability[constraints.open(a, b) & ~always], queued, len(constraints.accepted))
 
 
-def send_to_review(linkage: "Linkage", pairs: Ints, reason: str, even_if_decided: bool = False) -> int:
+def send_to_review(linkage: Linkage, pairs: Ints, reason: str, even_if_decided: bool = False) -> int:
     """Queue these (n, 2) pairs whatever their probability, showing `reason`. Returns how many were not yet held."""
     linkage.require(Stage.SAMPLE)
     journal = linkage.journal
@@ -140,7 +97,7 @@ def send_to_review(linkage: "Linkage", pairs: Ints, reason: str, even_if_decided
     return len(wanted)
 
 
-def outstanding(linkage: "Linkage") -> list[str]:
+def outstanding(linkage: Linkage) -> list[str]:
     """Review work that has been begun and not finished, in sentences. The queue itself is not counted."""
     journal = linkage.journal
     if journal is None:

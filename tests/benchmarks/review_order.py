@@ -9,7 +9,6 @@ import numpy as np
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.review.lists import View
-from linkreview.review.partners import probability_of
 from linkreview.review.project_review import open_desk
 from tests.public_sets import public_set
 
@@ -43,7 +42,7 @@ def fixed_order(desk, scorer, key):
     """As in other tools: the queue is sorted once, and a decision changes only its own pair."""
     probability, queue = desk.review.probability.copy(), desk.items.subjects
     errors = [scorer.errors(probability)]
-    for pair in desk.review.candidates.find(queue[np.argsort(key(probability_of(desk.review, queue)), kind="stable")]):
+    for pair in desk.review.candidates.find(queue[np.argsort(key(desk.review.probability_of(queue)), kind="stable")]):
         probability[pair] = scorer.is_true[pair]
         errors.append(scorer.errors(probability))
     return errors

@@ -9,6 +9,7 @@ from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES
+from linkreview.review.audit.project_audits import audit_job, keep_audit
 
 QUICK = Settings(sampler=SamplerSettings(burn_in=20, sweeps=60))
 
@@ -67,3 +68,7 @@ def read_links(path):
     rows = read_rows(path)
     assert len({row["id_a"] for row in rows}) == len({row["id_b"] for row in rows}) == len(rows)
     return {(row["id_a"], row["id_b"]): row["status"] for row in rows}
+
+
+def draw_audit(linkage, links, unlinked):
+    return keep_audit(linkage, audit_job(linkage, links, unlinked)())

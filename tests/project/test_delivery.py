@@ -13,12 +13,12 @@ from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from linkreview.results.releases.sign_off import differences, sign_off
 from linkreview.results.run_results import Results
-from linkreview.review.audit.project_audits import draw_audit, latest_audit
+from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches import team
 from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.project_review import ProjectReview
-from tests.project.made import awaiting, read_rows, say, statuses, write_rows
+from tests.project.made import awaiting, draw_audit, read_rows, say, statuses, write_rows
 
 
 @pytest.fixture
@@ -140,7 +140,7 @@ def test_a_newcomer_is_found_even_where_the_blocking_misses_it(linkage, rows):
     say(linkage, a, NO_ROW, "no_match")
     rows[b]["postcode"] = ""
     assert deliver(linkage, rows).no_match_reopened == 1
-    assert (a, b) in awaiting(linkage) and linkage.reviser.find(np.int32([a]), np.int32([b]))[0] < 0
+    assert (a, b) in awaiting(linkage) and linkage.live.update().find(np.int32([a]), np.int32([b]))[0] < 0
 
 
 def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
@@ -148,7 +148,8 @@ def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
     linkage.run(Stage.COMPARE)
     review = ProjectReview(linkage)
     team.note_handouts(
-        linkage, team.write_batches(review, Plan(("Bo",), needed_columns(review), 0), tmp_path, Progress())
+        linkage,
+        team.write_batches(review.linkage, review, Plan(("Bo",), needed_columns(review), 0), tmp_path, Progress()),
     )
     (path,) = tmp_path.glob("*.linkbatch")
     with BatchReview.open(path) as batch:

@@ -66,7 +66,9 @@ def test_statuses_and_the_queue_follow_the_band(linkage, band):
             queue.add((a, b))
     assert statuses(linkage) == expected and awaiting(linkage) == queue
     for candidates in (np.arange(len(probability)), np.arange(len(probability))[-5:]):
-        assert linkage.awaits(candidates).tolist() == [(fit.a[pair], fit.b[pair]) in queue for pair in candidates]
+        assert linkage.live.awaits(candidates, band).tolist() == [
+            (fit.a[pair], fit.b[pair]) in queue for pair in candidates
+        ]
 
 
 def test_deciding_one_of_two_identical_rivals_settles_the_other(linkage):
@@ -78,7 +80,7 @@ def test_deciding_one_of_two_identical_rivals_settles_the_other(linkage):
         frozen = tied.finished_run
         say(tied, a, 200, "accept")
         assert statuses(tied)[a, 200] == "accepted" and not rivals & awaiting(tied)
-        assert rivals <= set(zip(tied.fit.a[tied.changed], tied.fit.b[tied.changed], strict=True))
+        assert rivals <= set(zip(tied.fit.a[tied.live.moved], tied.fit.b[tied.live.moved], strict=True))
         assert a not in frozen.links.a
         tied.record([tied.journal.draft_undo("Ann")])
         np.testing.assert_array_equal(tied.probability, frozen.probability)

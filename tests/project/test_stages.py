@@ -128,7 +128,7 @@ def test_a_decision_made_during_a_run_is_applied_to_its_result(linkage):
     job = linkage.job(Stage.SAMPLE, again=Stage.FIT)
     say(linkage, *pair, "reject")
     assert linkage.adopt(job.run())
-    [place] = linkage.reviser.find(np.array(pair[:1]), np.array(pair[1:]))
+    [place] = linkage.live.update().find(np.array(pair[:1]), np.array(pair[1:]))
     assert linkage.posterior.probability[place] > 0.9 and linkage.probability[place] == 0
     assert pair not in statuses(linkage)
 

@@ -7,8 +7,7 @@ from linkreview.results.exports.links import joined_table
 from linkreview.results.releases.sign_off import draft, outstanding, released_links, sign_off
 from linkreview.results.run_results import Results
 from linkreview.results.writers.table_file import write_table
-from linkreview.review.audit.project_audits import draw_audit
-from tests.project.made import say
+from tests.project.made import draw_audit, say
 from tests.results.made import READERS, frame
 
 
@@ -24,7 +23,7 @@ def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, e
     links = linkage.links().final()
     say(linkage, links.a[5], links.b[5], "reject")
     say(linkage, links.a[6], links.b[6], "accept")
-    say(linkage, *linkage.pending_pairs[0], "accept")
+    say(linkage, *linkage.live.pending.pairs[0], "accept")
     since = draft(Results(linkage))
     assert (since.added, since.removed, since.restated) == (1, 1, 1)
     assert frame(since.changes).iloc[2].tolist()[::2] == [linkage.records("a").ids[links.a[5]], "removed", ""]

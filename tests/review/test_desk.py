@@ -11,7 +11,6 @@ from linkreview.review.candidates import Candidates
 from linkreview.review.differences import marked, shown
 from linkreview.review.households import number_homes
 from linkreview.review.lists import Filter, ListName, View
-from linkreview.review.partners import probability_of
 from linkreview.review.project_review import band_costs, open_desk, outstanding, send_to_review
 from linkreview.review.search import SearchIndex
 from tests.project.made import awaiting, statuses, write_pairs
@@ -89,7 +88,7 @@ def test_rejecting_a_rival_keeps_the_case_and_its_numbers(desk):
     desk.decide(desk.rule("reject"))
     if pair in listed(desk):
         assert (desk.subject, [option.subject for option in desk.options]) == (pair, numbered)
-    own, theirs = probability_of(desk.review, np.array([pair, rival]))
+    own, theirs = desk.review.probability_of(np.array([pair, rival]))
     assert own > before and theirs == 0
     assert desk.journal.subjects("reject") == {rival}
 

@@ -3,21 +3,20 @@
 from linkreview.engine.posterior.diagnostics import Diagnostics, Traces
 from linkreview.engine.posterior.draws import Sensitivity, draw_link_sets, sweep_theta
 from linkreview.engine.posterior.estimate import bayes_estimate
-from linkreview.engine.posterior.fixed_odds import solve
 from linkreview.engine.posterior.posterior_result import Posterior
-from linkreview.engine.posterior.revision import Reviser
+from linkreview.engine.posterior.revision import Reviser, SampledPairs
 from linkreview.engine.posterior.sampler import expected_seconds, sample
 
 __all__ = [
     "Diagnostics",
     "Posterior",
     "Reviser",
+    "SampledPairs",
     "Sensitivity",
     "Traces",
     "bayes_estimate",
     "draw_link_sets",
     "expected_seconds",
     "sample",
-    "solve",
     "sweep_theta",
 ]

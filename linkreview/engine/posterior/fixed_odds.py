@@ -3,21 +3,10 @@
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.engine.blocks.graph import connect
-from linkreview.engine.posterior.estimate import make_coherent
-from linkreview.engine.posterior.moves import to_odds
-from linkreview.engine.posterior.pair_graph import LinkState, fits_a_cell, lay_out, renumber
+from linkreview.engine.posterior.pair_graph import LinkState, lay_out
 
 # A region too large to sum is sampled: (pairs times sweeps, fewest sweeps, most sweeps).
 _EFFORT = (150_000, 100, 1500)
-
-
-def solve(u: Ints, v: Ints, log_odds: Floats) -> Floats:
-    """For whole blocks of open pairs. `u` and `v` number the records, and no record of B has the number of one of A."""
-    u, v, n_nodes = renumber(u, v)
-    exactly = bool(fits_a_cell(connect(u, v, n_nodes)).all())
-    odds = np.maximum(to_odds(np.asarray(log_odds, float)), np.finfo(float).tiny)
-    return make_coherent(u, v, *solve_region(u, v, odds, np.zeros(len(u), bool), exactly), np.ones(n_nodes))
 
 
 def solve_region(u: Ints, v: Ints, odds: Floats, linked: Flags, exactly: bool) -> tuple[Floats, Floats]:

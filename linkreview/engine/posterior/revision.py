@@ -1,11 +1,12 @@
 """Probabilities that follow decisions at once, with the weights and theta held."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import Constraints
 from linkreview.engine.blocks import Blocks
-from linkreview.engine.blocks.components import pair_nodes
 from linkreview.engine.blocks.graph import Groups, connect, gather
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior import neighbourhood
@@ -20,31 +21,55 @@ _FREE, _CLOSED = -1, -2
 _SMALL_BLOCK = 40
 
 
+class SampledPairs(NamedTuple):
+    """Candidates and their probabilities under `constraints`, as plain arrays with one entry a pair.
+
+    `sizes` counts the records of A and of B. `linked` lists the pairs of one draw, from which sampling restarts.
+    `blocks` are the connected components, which are worked out if they are not given.
+    """
+
+    a: Ints
+    b: Ints
+    sizes: tuple[int, int]
+    log_odds: Floats
+    probability: Floats
+    constraints: Constraints = Constraints()
+    linked: Ints = np.empty(0, np.int32)
+    blocks: Groups | None = None
+
+    @classmethod
+    def of(cls, fit: Fit, blocks: Blocks, posterior: Posterior) -> Self:
+        count, groups = blocks.candidates, Groups(blocks.block, blocks.size_a, blocks.size_b, blocks.size_pairs)
+        log_odds = (posterior.held_weights - posterior.held_theta)[fit.pattern[:count]]
+        sampled = posterior.probability, posterior.constraints, posterior.last_links[0]
+        return cls(fit.a[:count], fit.b[:count], (fit.n_a, fit.n_b), log_odds, *sampled, groups)
+
+
 class Reviser:
     """`probability` depends only on the posterior and the last constraints given, not on the way there.
 
     The pairs that decisions reach form connected regions. An update redoes only the regions next to what changed.
     """
 
-    def __init__(self, fit: Fit, blocks: Blocks, posterior: Posterior) -> None:
-        self.probability = posterior.probability.copy()
-        self._posterior = posterior
-        self._n_a = fit.n_a
-        count, n_nodes = blocks.candidates, fit.n_a + fit.n_b
-        self._u, self._v = u, v = pair_nodes(fit, count)
+    def __init__(self, sampled: SampledPairs) -> None:
+        self.probability = sampled.probability.copy()
+        self._sampled = sampled.probability
+        self._n_a = sampled.sizes[0]
+        count, n_nodes = len(sampled.a), sum(sampled.sizes)
+        self._u, self._v = u, v = sampled.a.astype(np.int32), sampled.b.astype(np.int32) + np.int32(self._n_a)
         self._node_start, order = gather(np.column_stack([u, v]).ravel(), n_nodes)
         self._incident = order >> 1
-        self._odds = to_odds(posterior.held_weights - posterior.held_theta)[fit.pattern[:count]]
-        groups = Groups(blocks.block, blocks.size_a, blocks.size_b, blocks.size_pairs)
-        self._in_small_block = (fits_a_cell(groups) | (blocks.size_pairs <= _SMALL_BLOCK))[blocks.block]
+        self._odds = to_odds(sampled.log_odds)
+        blocks = sampled.blocks or connect(u, v, n_nodes)
+        self._in_small_block = (fits_a_cell(blocks) | (blocks.size_pairs <= _SMALL_BLOCK))[blocks.label]
         linked = np.bincount(u, self.probability, n_nodes) + np.bincount(v, self.probability, n_nodes)
         self._unlinked = np.maximum(1 - linked, 0.0)
         self._was_linked = np.zeros(count, bool)
-        self._was_linked[posterior.last_links[0]] = True
+        self._was_linked[sampled.linked] = True
 
-        self._constraints = posterior.constraints
+        self._constraints = sampled.constraints
         self._partner, self._rejected = self._partners(self._constraints), self._rejects(self._constraints)
-        self._was_open = posterior.constraints.open(fit.a[:count], fit.b[:count])
+        self._was_open = sampled.constraints.open(sampled.a, sampled.b)
         self._is_open = self._was_open.copy()
         self._best = np.ones(n_nodes)
         for ends in (u, v):
@@ -63,32 +88,25 @@ class Reviser:
         found[owner[is_it]] = pairs[is_it]
         return found
 
-    def pairs_of_a(self, row: int) -> Ints:
-        """A record's candidates, heaviest first."""
-        return self._incident[self._node_start[row] : self._node_start[row + 1]]
-
-    def pairs_of_b(self, row: int) -> Ints:
-        return self.pairs_of_a(self._n_a + row)
-
     @property
     def expected_links(self) -> float:
         return float(self.probability[self._is_open].sum()) + len(self._constraints.accepted)
 
-    def link_draws(self) -> Floats:
+    def link_draws(self, draws: Ints) -> Floats:
         """The sampled draws of the number of links, moved and narrowed as far as decisions have settled records."""
 
         def doubt(probability: Floats) -> float:
             linked = np.minimum(np.bincount(self._u, probability), 1.0)
             return float((linked * (1 - linked)).sum())
 
-        draws, before = self._posterior.link_draws, doubt(self._posterior.probability)
+        before = doubt(self._sampled)
         narrowing = np.sqrt(doubt(self.probability) / before) if before else 0.0
         moved = self.expected_links + (draws - draws.mean()) * narrowing
         return np.clip(moved, len(self._constraints.accepted), min(self._n_a, len(self._unlinked) - self._n_a))
 
     def update(self, constraints: Constraints) -> Ints:
         """Bring `probability` in line with all the constraints now in force; returns the candidates that changed."""
-        u, v, sampled = self._u, self._v, self._posterior.probability
+        u, v, sampled = self._u, self._v, self._sampled
         ruled, switched = self._rule(constraints)
         old_records, old_pairs = self._regions_of(self._disturb(_distinct(u[switched], v[switched])))
         self._influence[old_records], self._is_reached[old_pairs] = 0.0, False
@@ -119,7 +137,7 @@ class Reviser:
         """Take stock of records that gained or lost a pair. Returns them, with the neighbours that would notice."""
         pairs, owner = self._pairs_of(records)
         is_open = self._is_open[pairs]
-        share = np.where(is_open | self._in_small_block[pairs], 1.0, self._posterior.probability[pairs])
+        share = np.where(is_open | self._in_small_block[pairs], 1.0, self._sampled[pairs])
         freed = np.bincount(owner, share * (is_open != self._was_open[pairs]), len(records))
         freed = np.minimum(freed, 1.0) * ((freed > neighbourhood.NEGLIGIBLE) & (self._partner[records] == _FREE))
         best = np.ones(len(records))
@@ -142,7 +160,7 @@ class Reviser:
         self._influence[seeds] = np.where(self._freed[seeds] > neighbourhood.STRONG, 1.0, self._freed[seeds])
         self._queue[: len(seeds)] = seeds
         graph = self._node_start, self._incident, self._u, self._v
-        of_pairs = self._is_open, self._in_small_block, self._odds, self._posterior.probability
+        of_pairs = self._is_open, self._in_small_block, self._odds, self._sampled
         of_records = self._unlinked, self._freed, self._best, self._influence
         pairs, records = neighbourhood.PairArrays(*of_pairs, self._is_reached), neighbourhood.RecordArrays(*of_records)
         neighbourhood.spread(graph, pairs, records, self._marks, self._queue, len(seeds))
@@ -156,7 +174,7 @@ class Reviser:
         kept = self._is_open[pairs] & ~self._is_reached[pairs]
         pairs, owner = pairs[kept], owner[kept]
         other = u[pairs] + v[pairs] - records[owner]
-        held = np.where(self._was_open[pairs], self._posterior.probability[pairs], 0.0)
+        held = np.where(self._was_open[pairs], self._sampled[pairs], 0.0)
         available = np.minimum((self._unlinked[other] + self._freed[other]) / (1 - held), 1.0)
         elsewhere = 1 + np.bincount(owner, self._odds[pairs] * available, len(records))
         room = np.maximum(1 - np.bincount(owner, held, len(records)), 0.0)

@@ -16,7 +16,6 @@ from linkreview.gui.duplicates.rules import RulesCard
 from linkreview.gui.job_runner import Job
 from linkreview.gui.results.tab import TABLE_KINDS
 from linkreview.gui.review.checker import PairCheck
-from linkreview.gui.review.habits import reviewer_name
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import button, column, row
@@ -138,22 +137,16 @@ class DuplicatesDialog(QDialog):
         self.merge_button.setText(f"Merge {count(removed, 'duplicate')}" if removed else "Merge")
 
     def _review(self, sure: bool) -> None:
-        if not (duplicates := self.duplicates):
-            return
-        found, places = duplicates.found, duplicates.places(sure)
-        check = PairCheck(
-            "Sure duplicates, the least sure first" if sure else "Doubtful duplicates: beware of twins and namesakes",
-            found.records.table,
-            found.records.ids,
-            found.pairs[places],
-            found.probability[places],
-            found.comparison,
-            duplicates.answers,
-            lambda pair, verdict: duplicates.answer(pair, verdict, reviewer_name()),
-            self._reviewed,
-        )
-        self.hide()
-        self.workspace.go_to("review", check)
+        if self.duplicates:
+            title = (
+                "Sure duplicates, the least sure first"
+                if sure
+                else "Doubtful duplicates: beware of twins and namesakes"
+            )
+            self.hide()
+            self.workspace.go_to(
+                "review", PairCheck(title, self.duplicates, self.duplicates.places(sure), self._reviewed)
+            )
 
     def _reviewed(self) -> None:
         self.workspace.go_to("files")

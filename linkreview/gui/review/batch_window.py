@@ -39,10 +39,10 @@ class BatchWindow(QMainWindow):
         keys = command(self, "&Keyboard shortcuts", self.view.commands["help"].trigger, "Ctrl+/")
         bar.addMenu("&Help").addActions([guide, keys])
 
-        self.view.set_desk(Desk(review, review.batch.reviewer), review.batch.band.reasons)
+        self.view.set_desk(Desk(review, review.batch.reviewer))
         self.view.setFocus()
-        if review.read_only:
-            self.notice.warn(review.read_only)
+        if review.project.read_only:
+            self.notice.warn(review.project.read_only)
         else:
             status.say(
                 f"This batch is for {review.batch.reviewer}. Every decision is saved at once. Press ? for the keys."
@@ -50,4 +50,4 @@ class BatchWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.jobs.close()
-        self.review.close()
+        self.review.project.close()

@@ -1,18 +1,19 @@
-"""Confirming pairs that are not links, such as likely duplicates within one file, with the desk's view and keys."""
+"""Confirming likely duplicates within one file, with the desk's view and keys."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from linkreview.core.arrays import Floats, Ints, Texts
-from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.records.table import Table
+from linkreview.core.arrays import Ints
+from linkreview.duplicates.resolution import Duplicates
+from linkreview.gui.review import phrases
 from linkreview.gui.review.action_bar import key_button
 from linkreview.gui.review.case_panel import quiet_scrolling, sized
-from linkreview.gui.review.habits import Habits
+from linkreview.gui.review.habits import Habits, reviewer_name
 from linkreview.gui.review.keys import KEYS
 from linkreview.gui.review.paint import as_probability
 from linkreview.gui.review.pair_view import PairView
@@ -20,7 +21,7 @@ from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label
-from linkreview.project.journal.decisions import WORDS, Subject, Verdict
+from linkreview.project.journal.decisions import WORDS, Action, Subject, Verdict
 from linkreview.review.differences import field_lines, other_lines
 from linkreview.review.session import guides_to
 
@@ -31,34 +32,25 @@ _ANSWERS: tuple[tuple[Verdict, str, str | None], ...] = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class PairCheck:
-    """(n, 2) `pairs` of rows of one table. `save(pair, verdict)` keeps an answer; None withdraws it.
-
-    `finished` is called once the reviewer has pressed Finish and the page has gone back to the desk.
-    """
+class PairCheck(NamedTuple):
+    """The pairs at these `places` of those found. `finished` is called once the page has gone back to the desk."""
 
     title: str
-    table: Table
-    ids: Texts
-    pairs: Ints
-    probabilities: Floats
-    comparison: Comparison
-    answers: Mapping[Subject, Verdict]
-    save: Callable[[Subject, Verdict | None], object]
-    finished: Callable[[], object] | None = None
+    duplicates: Duplicates
+    places: Ints
+    finished: Callable[[], object]
 
 
 class PairChecker(QWidget):
     finished = Signal()
+    said = Signal(str)
     intro = "Are these one person? Press A for yes or R for no, and Finish when you have seen enough."
 
     def __init__(self, check: PairCheck) -> None:
         super().__init__()
-        self.check, self.answers = check, dict(check.answers)
-        self._pairs: list[Subject] = [(a, b) for a, b in check.pairs.tolist()]
-        self._undo: list[tuple[int, Verdict | None]] = []
-        self._redo: list[tuple[int, Verdict | None]] = []
+        self.duplicates, self._found = check.duplicates, check.duplicates.found
+        self._pairs: list[Subject] = [(a, b) for a, b in self._found.pairs[check.places].tolist()]
+        self._probabilities = self._found.probability[check.places]
         self.place = self._next_open(0)
         self.notice, self.view, self.status = Notice(), PairView(), Label(role="heading")
         self.view.setFont(sized(self.font(), Habits.remembered()))
@@ -77,54 +69,48 @@ class PairChecker(QWidget):
         self._draw()
 
     def undo(self) -> None:
-        self._step(self._undo, self._redo)
+        self._step("undone", self.duplicates.log.draft_undo(reviewer_name()))
 
     def redo(self) -> None:
-        self._step(self._redo, self._undo)
+        self._step("redone", self.duplicates.log.draft_redo(reviewer_name()))
 
-    def _step(self, source: list[tuple[int, Verdict | None]], sink: list[tuple[int, Verdict | None]]) -> None:
-        if source:
-            with self.notice.catching():
-                sink.append(self._put(*source[-1]))
-                self.place = source.pop()[0]
-            self._draw()
+    def _step(self, verb: str, step: Action | None) -> None:
+        with self.notice.catching():
+            if step:
+                self.duplicates.linkage.record([step])
+                pairs = self.duplicates.log.subjects_of(step, self.duplicates.kind)
+                self.place = next((self._pairs.index(pair) for pair in pairs if pair in self._pairs), self.place)
+            self.said.emit(phrases.stepped(verb, step and self.duplicates.log.action(step.target)))
+        self._draw()
 
     def _answer(self, verdict: Verdict) -> None:
         if self.place < len(self._pairs):
             with self.notice.catching():
-                self._undo.append(self._put(self.place, verdict))
-                self._redo.clear()
+                self.duplicates.answer(
+                    self._pairs[self.place], verdict, reviewer_name(), self._probabilities[self.place]
+                )
                 self.place = self._next_open(self.place + 1)
             self._draw()
 
-    def _put(self, place: int, verdict: Verdict | None) -> tuple[int, Verdict | None]:
-        """Returns what would put it back."""
-        pair = self._pairs[place]
-        self.check.save(pair, verdict)
-        before = self.answers.pop(pair, None)
-        if verdict:
-            self.answers[pair] = verdict
-        return place, before
-
     def _next_open(self, start: int) -> int:
-        places = (*range(start, len(self._pairs)), *range(start))
-        return next((place for place in places if self._pairs[place] not in self.answers), len(self._pairs))
+        places, answers = (*range(start, len(self._pairs)), *range(start)), self.duplicates.answers
+        return next((place for place in places if self._pairs[place] not in answers), len(self._pairs))
 
     def _move(self, step: int) -> None:
         self.place = max(min(self.place + step, len(self._pairs) - 1), 0)
         self._draw()
 
     def _draw(self) -> None:
-        check = self.check
+        records, comparison, answers = self._found.records, self._found.comparison, self.duplicates.answers
         self.view.setVisible(self.place < len(self._pairs))
         if self.place == len(self._pairs):
             self.status.setText(f"All {len(self._pairs):,} answered. Undo still works.")
             return
-        pair, tables, fields = self._pairs[self.place], (check.table, check.table), guides_to(check.comparison)
-        levels = check.comparison.levels(*check.pairs[self.place, :, None])[0].tolist()
-        titles = str(check.ids[pair[0]]), str(check.ids[pair[1]])
+        pair, tables, fields = self._pairs[self.place], (records.table, records.table), guides_to(comparison)
+        levels = comparison.levels(*np.array([pair], np.int32).T)[0].tolist()
+        titles = str(records.ids[pair[0]]), str(records.ids[pair[1]])
         self.view.show_pair(titles, field_lines(tables, fields, pair, levels), other_lines(tables, fields, pair), None)
-        said = [WORDS[self.answers[pair]]] if pair in self.answers else []
-        chance = [f"probability {as_probability(check.probabilities[self.place])}"]
+        said = [WORDS[answers[pair]]] if pair in answers else []
+        chance = [f"probability {as_probability(self._probabilities[self.place])}"]
         shown = [] if Habits.remembered().hide_probabilities else chance
         self.status.setText(" · ".join([f"{self.place + 1:,} of {len(self._pairs):,}", *shown, *said]))

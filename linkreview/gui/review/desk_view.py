@@ -1,6 +1,6 @@
 """The desk on the screen: it turns keys into decisions, and shows what comes next."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -91,13 +91,13 @@ class DeskView(QWidget):
         """Whether a list is being made."""
         return self._jobs.find(_LISTING) is not None
 
-    def set_desk(self, desk: Desk | None, reasons: Sequence[str] = ()) -> None:
+    def set_desk(self, desk: Desk | None) -> None:
         """With None, what is on show stays, and waits for the next desk."""
         self._jobs.cancel(_LISTING, _LOOKING, _AHEAD)
         self.desk = desk
         if desk:
             desk.auto_advance = self.habits.auto_advance
-            self.bar.offer_reasons(reasons)
+            self.bar.offer_reasons(desk.review.band.reasons)
             self.list.show_view(desk)
             self.draw()
             QTimer.singleShot(0, self, self._decide_early)

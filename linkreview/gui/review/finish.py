@@ -10,7 +10,6 @@ from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.text import Label
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
-from linkreview.review.project_review import ProjectReview
 
 _OTHER_LISTS = {
     ListName.QUEUE: "Back to the queue",
@@ -41,7 +40,7 @@ class FinishCard(Card):
     def show_finished(self, desk: Desk) -> None:
         journal = desk.journal
         self.say(*phrases.finished(desk))
-        away = isinstance(desk.review, ProjectReview) and desk.review.away.any()
+        away = not journal.batch and desk.review.away.any()
         self.elsewhere.setVisible(bool(away) and desk.view.name == ListName.QUEUE)
         worth_opening = {
             ListName.QUEUE: True,

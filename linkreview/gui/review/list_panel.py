@@ -17,7 +17,6 @@ from linkreview.project.journal.decisions import DEFINITE, WORDS, Subject, is_pa
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ORDERED_LISTS, UNLINKED_LISTS, Filter, ListName, View
 from linkreview.review.pace import seconds_a_decision
-from linkreview.review.partners import probability_of
 from linkreview.review.worklist import Checklist
 
 _TYPING_PAUSE_MS = 200
@@ -209,6 +208,6 @@ class _Rows:
         stretch, within = divmod(place, _ROWS_AT_ONCE)
         if stretch not in self._stretches:
             subjects = self._items.subjects[place - within : place - within + _ROWS_AT_ONCE]
-            found = zip(subjects.tolist(), probability_of(self._desk.review, subjects).tolist(), strict=True)
+            found = zip(subjects.tolist(), self._desk.review.probability_of(subjects).tolist(), strict=True)
             self._stretches[stretch] = [((a, b), probability) for (a, b), probability in found]
         return self._stretches[stretch][within]

@@ -123,8 +123,8 @@ class ReviewPage(Page):
         self._stop_checking()
         self.checker = PairChecker(check)
         self.checker.finished.connect(self._stop_checking)
-        if check.finished:
-            self.checker.finished.connect(check.finished)
+        self.checker.finished.connect(check.finished)
+        self.checker.said.connect(self.workspace.say)
         self._stack.setEnabled(True)
         self._stack.setCurrentIndex(self._stack.addWidget(self.checker))
         self.refresh()
@@ -214,7 +214,7 @@ class ReviewPage(Page):
             was_covered = bool(self.covered)
             self.uncover()
             self._stack.setEnabled(True)
-            self.view.set_desk(desk, band.reasons)
+            self.view.set_desk(desk)
             if was_covered:
                 self._focus()
             elif self._had_focus:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from linkreview.gui.widgets.text import count
-from linkreview.project.journal.decisions import WORDS, Action, Decision
+from linkreview.project.journal.decisions import WITHIN, WORDS, Action, Decision
 from linkreview.project.journal.replay import Conflict, Journal
 from linkreview.project.journal.reviewers import is_own_case
 from linkreview.review.case import in_words
@@ -27,7 +27,8 @@ def stepped(verb: str, action: Action | None) -> str:
     if action is None:
         return f"Nothing of yours can be {verb}."
     said = ", ".join(dict.fromkeys(WORDS[decision.verdict] for decision in action.decisions))
-    return f"{verb.capitalize()}: {count(len(action.decisions), 'decision')} ({said})."
+    what = "decision on duplicates" if action.decisions[0].kind in WITHIN else "decision"
+    return f"{verb.capitalize()}: {count(len(action.decisions), what, what.replace('decision', 'decisions'))} ({said})."
 
 
 def conflicting(journal: Journal, conflicts: Sequence[Conflict]) -> str:

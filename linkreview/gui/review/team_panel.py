@@ -98,7 +98,7 @@ class TeamPanel(Panel):
             if folder := dialogs.ask_folder(self, "Choose a folder for the batch files"):
                 self.page.run(
                     "Writing the batches",
-                    lambda progress: team.write_batches(review, plan, folder, progress),
+                    lambda progress: team.write_batches(self.linkage, review, plan, folder, progress),
                     lambda made: self._handed_out(made, folder),
                     urgent=True,
                 )

@@ -10,6 +10,10 @@ Verdict = Literal[
 ]
 State = Verdict | Literal["disputed", "prelinked"]
 
+# What a decision is about: a "link" is a pair across the files or a single record, and a pair of "households" is named
+# by one member of each. Only decisions on links constrain the posterior.
+Kind = Literal["link", "within_a", "within_b", "households"]
+WITHIN: tuple[Kind, Kind] = ("within_a", "within_b")
 # A pair of rows. A single record has NO_ROW in the other file's place.
 Subject = tuple[int, int]
 NO_ROW = -1
@@ -36,6 +40,11 @@ WORDS: dict[State, str] = {
     "disputed": "disputed",
     "prelinked": "linked beforehand",
 }
+
+
+def files_of(kind: Kind) -> tuple[int, int]:
+    """The file (0 for A, 1 for B) of a subject's first row, and of its second."""
+    return int(kind == "within_b"), int(kind != "within_a")
 
 
 def is_pair(subject: Subject) -> bool:
@@ -68,6 +77,7 @@ class Decision(NamedTuple):
     probability: float | None = None
     reason: str = ""
     note: str = ""
+    kind: Kind = "link"
 
     @property
     def subject(self) -> Subject:
@@ -89,13 +99,15 @@ class LoggedDecision(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     reason: str = ""
     note: str = ""
     final: bool = False
+    kind: Kind = "link"
 
 
 class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One row of the log, and one step of undo. An undo or a redo names its `target` and erases nothing.
 
     `number` is its place in the log where it was made. `batch` is the batch it was made in, and `audit` the audit it
-    answers (0: none). An `automatic` action was not a reviewer's, so no reviewer can undo it.
+    answers (0: none). An `automatic` action was not made at this log's desk, so no reviewer can undo it. Its `role`,
+    if it has one, says where it came from.
     """
 
     uid: str
@@ -108,6 +120,7 @@ class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     batch: str = ""
     audit: int = 0
     automatic: bool = False
+    role: str = ""
 
 
 def now() -> str:

@@ -1,13 +1,14 @@
 """The log of decisions as a table, for people to read."""
 
-from linkreview.project.journal.decisions import NO_ROW, Action, LoggedDecision, Subject
+from linkreview.project.journal.decisions import NO_ROW, Action, LoggedDecision, Subject, files_of
 from linkreview.project.journal.record_keys import locate
 from linkreview.project.journal.replay import Journal
 
 LOG_COLUMNS = (
     *("step", "time", "reviewer", "action", "id_a", "id_b", "decision", "probability", "reason", "note"),
-    *("role", "batch", "in_force"),
+    *("role", "batch", "in_force", "subject"),
 )
+_SUBJECTS = {"within_a": "pair within A", "within_b": "pair within B", "households": "households"}
 
 
 def log_lines(journal: Journal) -> list[tuple[int, Action, LoggedDecision]]:
@@ -22,7 +23,7 @@ def log_lines(journal: Journal) -> list[tuple[int, Action, LoggedDecision]]:
 def log_rows(journal: Journal, lines: list[tuple[int, Action, LoggedDecision]] | None = None) -> dict[str, list[str]]:
     """The columns of the whole log, or of some of its lines."""
     lines = log_lines(journal) if lines is None else lines
-    places = locate([decision for *_, decision in lines], *journal.records)
+    places = locate([decision for *_, decision in lines], journal.records)
     rows = [_cells(journal, *line, subject) for line, (subject, _) in zip(lines, places, strict=True)]
     return {name: [row[place] for row in rows] for place, name in enumerate(LOG_COLUMNS)}
 
@@ -31,15 +32,18 @@ def _cells(
     journal: Journal, step: int, action: Action, decision: LoggedDecision, subject: Subject | None
 ) -> tuple[str, ...]:
     a, b = subject or (NO_ROW, NO_ROW)
-    id_a = (decision.key_a or "") if a == NO_ROW else journal.records[0].ids[a]
-    id_b = (decision.key_b or "") if b == NO_ROW else journal.records[1].ids[b]
+    first, second = (journal.records[side] for side in files_of(decision.kind))
+    id_a = (decision.key_a or "") if a == NO_ROW else first.ids[a]
+    id_b = (decision.key_b or "") if b == NO_ROW else second.ids[b]
     audit = journal.action(action.target or action.uid).audit
     role = "audit" if audit else "automatic" if action.automatic else "adjudication" if decision.final else "review"
-    status = journal.status(subject) if subject else None
-    stands = status is not None and status.state == decision.verdict
-    in_force = status is not None and stands and any(entry.action is action for entry in status.entries)
+    status = subject and (
+        journal.status(subject) if decision.kind == "link" else journal.said[decision.kind].get(subject)
+    )
+    stands = status and status.state == decision.verdict and any(entry.action is action for entry in status.entries)
     probability = "" if decision.probability is None else f"{decision.probability:.4f}"
+    about = _SUBJECTS.get(decision.kind, "record" if None in (decision.key_a, decision.key_b) else "pair")
     return (
         *(str(step), action.time, action.reviewer, action.kind, id_a, id_b, decision.verdict, probability),
-        *(decision.reason, decision.note, role, action.batch, "yes" if in_force else "no"),
+        *(decision.reason, decision.note, action.role or role, action.batch, "yes" if stands else "no", about),
     )

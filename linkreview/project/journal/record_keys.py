@@ -8,7 +8,7 @@ import numpy as np
 from linkreview.core.arrays import Ints, Texts
 from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.table import Table
-from linkreview.project.journal.decisions import NO_ROW, Decision, LoggedDecision, Subject
+from linkreview.project.journal.decisions import NO_ROW, WITHIN, Decision, LoggedDecision, Subject, files_of
 
 
 class Keyed(Protocol):
@@ -23,50 +23,50 @@ class Keyed(Protocol):
     def __len__(self) -> int: ...
     def keys(self, rows: Ints) -> Texts: ...
     def rows_of_keys(self, keys: Any) -> Ints: ...
+    def row_of_fingerprint(self, key: str) -> int: ...
 
 
-def stored(
-    decisions: Sequence[Decision], final: Sequence[bool], records_a: Keyed, records_b: Keyed
-) -> list[LoggedDecision]:
-    marks_a = _marks(records_a, [decision.a for decision in decisions])
-    marks_b = _marks(records_b, [decision.b for decision in decisions])
-    return [
-        LoggedDecision(each.verdict, key_a, key_b, print_a, print_b, _plain(each.probability), *each[4:], is_final)
-        for each, is_final, (key_a, print_a), (key_b, print_b) in zip(decisions, final, marks_a, marks_b, strict=True)
-    ]
+def stored(decisions: Sequence[Decision], final: Sequence[bool], files: Sequence[Keyed]) -> list[LoggedDecision]:
+    marks: dict[tuple[int, int], tuple[str, int]] = {}
+    named = [list(zip(files_of(each.kind), each.subject, strict=True)) for each in decisions]
+    for side, records in enumerate(files):
+        rows = np.array([row for both in named for file, row in both if file == side and row != NO_ROW], np.int32)
+        found = zip(rows.tolist(), records.keys(rows).tolist(), records.fingerprints[rows].tolist(), strict=True)
+        marks |= {(side, row): (key, seen) for row, key, seen in found}
+    logged = []
+    for each, is_final, both in zip(decisions, final, named, strict=True):
+        (key_a, print_a), (key_b, print_b) = (marks.get(record, (None, 0)) for record in both)
+        chance = None if each.probability is None or np.isnan(each.probability) else float(each.probability)
+        said = chance, each.reason, each.note, is_final, each.kind
+        logged.append(LoggedDecision(each.verdict, key_a, key_b, print_a, print_b, *said))
+    return logged
 
 
-def locate(
-    decisions: Sequence[LoggedDecision], records_a: Keyed, records_b: Keyed
-) -> list[tuple[Subject | None, bool]]:
+def locate(decisions: Sequence[LoggedDecision], files: Sequence[Keyed]) -> list[tuple[Subject | None, bool]]:
     """For each decision its rows (None if a record has gone), and whether a record's values have changed since."""
-    found_a = _find(records_a, [(decision.key_a, decision.print_a) for decision in decisions])
-    found_b = _find(records_b, [(decision.key_b, decision.print_b) for decision in decisions])
-    return [
-        (None if a is None or b is None else (a, b), changed_a or changed_b)
-        for (a, changed_a), (b, changed_b) in zip(found_a, found_b, strict=True)
-    ]
+    row_of: list[dict[str, int]] = []
+    for side, records in enumerate(files):
+        keys = [key for each in decisions for file, key, _ in _marks(each) if file == side and key is not None]
+        rows = records.rows_of_keys(np.array(keys, object)).tolist() if keys else []
+        row_of.append(dict(zip(keys, rows, strict=True)))
+
+    def place(decision: LoggedDecision) -> tuple[Subject | None, bool]:
+        rows, changed = [], False
+        for side, key, seen in _marks(decision):
+            row = NO_ROW if key is None else row_of[side][key]
+            if key is not None and (row < 0 or int(files[side].fingerprints[row]) != seen):
+                # No alias follows a record that has been merged away, so after a change of id only its values name it.
+                same = files[side].row_of_fingerprint(f"{seen:016x}") if decision.kind in WITHIN else NO_ROW
+                if max(row, same) < 0:
+                    return None, False
+                row, changed = (row, True) if same < 0 else (same, changed)
+            rows.append(row)
+        a, b = sorted(rows) if decision.kind in WITHIN else rows
+        return None if decision.kind in WITHIN and a == b else (a, b), changed
+
+    return list(map(place, decisions))
 
 
-def _plain(probability: float | None) -> float | None:
-    return None if probability is None or np.isnan(probability) else float(probability)
-
-
-def _marks(records: Keyed, rows: list[int]) -> list[tuple[str | None, int]]:
-    present = np.array([row for row in rows if row != NO_ROW], np.int32)
-    marks = zip(records.keys(present).tolist(), records.fingerprints[present].tolist(), strict=True)
-    return [(None, 0) if row == NO_ROW else next(marks) for row in rows]
-
-
-def _find(records: Keyed, marks: list[tuple[str | None, int]]) -> list[tuple[int | None, bool]]:
-    keys = [key for key, _ in marks if key is not None]
-    rows = iter(records.rows_of_keys(np.array(keys, object)).tolist() if keys else ())
-    found: list[tuple[int | None, bool]] = []
-    for key, fingerprint in marks:
-        if key is None:
-            found.append((NO_ROW, False))
-        elif (row := next(rows)) < 0:
-            found.append((None, False))
-        else:
-            found.append((row, int(records.fingerprints[row]) != fingerprint))
-    return found
+def _marks(decision: LoggedDecision) -> tuple[tuple[int, str | None, int], ...]:
+    first, second = files_of(decision.kind)
+    return (first, decision.key_a, decision.print_a), (second, decision.key_b, decision.print_b)

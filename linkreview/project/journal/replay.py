@@ -1,9 +1,8 @@
-"""The replay of the log: what stands now, kept up to date one action at a time."""
+"""The journal: the log replayed under the rule of one partner at most, one action at a time."""
 
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,22 +12,20 @@ from linkreview.core.errors import InputError
 from linkreview.project.journal.decisions import (
     CLAIMS,
     CLOSING_CODES,
-    DEFINITE,
     NO_ROW,
     PENDING,
     RECORD_CODES,
     Action,
     Decision,
-    LoggedDecision,
     State,
     Subject,
     is_pair,
-    now,
     records_of,
 )
-from linkreview.project.journal.record_keys import Keyed, locate, stored
+from linkreview.project.journal.log import DecisionLog
+from linkreview.project.journal.record_keys import Keyed
 from linkreview.project.journal.sorted_pairs import SortedPairs
-from linkreview.project.journal.subject_status import Entry, SubjectStatus, resolve
+from linkreview.project.journal.subject_status import Entry, SubjectStatus
 
 
 class Conflict(NamedTuple):
@@ -40,23 +37,12 @@ class Conflict(NamedTuple):
     entry: Entry | None
 
 
-class Change(NamedTuple):
-    """The subjects that an action bore on, and every row whose constraints may have changed."""
-
-    subjects: tuple[Subject, ...]
-    rows_a: Ints
-    rows_b: Ints
-
-
 def as_pairs(subjects: Iterable[Subject]) -> Ints:
     return np.array(sorted(subjects), np.int32).reshape(-1, 2)
 
 
-class Journal:
-    """Applying an action costs time in proportion to that action, not to the log or the files.
-
-    `batch` names the batch whose file this log lives in; it is "" in a project.
-    """
+class Journal(DecisionLog):
+    """Its methods speak of links. `touched` are the records whose constraints the last `apply` may have changed."""
 
     def __init__(
         self,
@@ -66,20 +52,10 @@ class Journal:
         prelinks: Ints | None = None,
         batch: str = "",
     ) -> None:
-        self.records, self.batch = (records_a, records_b), batch
-        self.actions: list[Action] = []
-        self.reviewers: set[str] = set()
-        self.version = 0
-        self._steps: dict[str, int] = {}
+        super().__init__((records_a, records_b), batch)
         self._said_with: dict[Subject, set[Subject]] = defaultdict(set)
-        self._subjects_of: dict[str, list[Subject]] = {}
-        self._undone: set[str] = set()
-        self._toggled: dict[str, int] = {}
-        self._undo: dict[str, list[str]] = defaultdict(list)
-        self._redo: dict[str, list[str]] = defaultdict(list)
-        self._entries: dict[tuple[int, Subject], list[Entry]] = defaultdict(list)
         # What was said of each subject alone, and what stands once claims on the same record are set against it.
-        self._said: dict[Subject, SubjectStatus] = {}
+        self._said = self.said["link"]
         self._status: dict[Subject, SubjectStatus] = {}
         self._in_state: dict[State, set[Subject]] = defaultdict(set)
         self._claims: dict[Subject, set[Subject]] = {}
@@ -94,9 +70,6 @@ class Journal:
         self.closed_a, self.closed_b = np.zeros(len(self.partner_a), bool), np.zeros(len(self.partner_b), bool)
         self.apply(*actions)
 
-    def __contains__(self, action: Action) -> bool:
-        return action.uid in self._steps
-
     def status(self, subject: Subject) -> SubjectStatus | None:
         return self._status.get(subject)
 
@@ -110,21 +83,6 @@ class Journal:
 
     def count(self, *states: State) -> int:
         return sum(len(self._in_state[state]) for state in states)
-
-    def history(self, subject: Subject, audit: int = 0) -> list[Entry]:
-        """Everything said of a subject and not undone, oldest first."""
-        return [entry for entry in self._entries.get((audit, subject), ()) if entry.action.uid not in self._undone]
-
-    def subjects_of(self, action: Action) -> list[Subject]:
-        """What an action decided, undid or redid, in the order given."""
-        return self._subjects_of.get(action.target or action.uid, [])
-
-    def action(self, uid: str) -> Action:
-        return self.actions[self._steps[uid]]
-
-    def step_of(self, action: Action) -> int:
-        """Its place in this log."""
-        return self._steps[action.uid]
 
     def involving(self, records: Iterable[Subject]) -> set[Subject]:
         """Every subject with one of these records in it of which anything was ever said."""
@@ -181,7 +139,7 @@ class Journal:
     def conflicts(self, decisions: Sequence[Decision]) -> list[Conflict]:
         """The decisions and links made beforehand that these decisions would overturn."""
         found = []
-        for decision in decisions:
+        for decision in (each for each in decisions if each.kind == "link"):
             others = sorted(self.claims_on(decision.subject)) if decision.verdict in CLAIMS else []
             for subject in [decision.subject, *others]:
                 said = self._said.get(subject)
@@ -200,49 +158,19 @@ class Journal:
 
     def draft(self, decisions: Sequence[Decision], reviewer: str, *, automatic: bool = False, audit: int = 0) -> Action:
         """The action that makes these decisions stand, overturning what is in their way. Nothing is changed yet."""
-        wanted = {decision.subject: decision for decision in decisions}
+        wanted = {(decision.kind, decision.subject): decision for decision in decisions}
         if not audit:
-            self._check(decisions)
-            for conflict in self.conflicts(decisions):
-                overturned = Decision(*conflict.subject, "reject" if is_pair(conflict.subject) else "clear")
-                wanted.setdefault(conflict.subject, overturned._replace(reason="Overruled by a later decision"))
-        final = [not audit and self._adjudicates(decision) for decision in wanted.values()]
-        logged = tuple(stored(list(wanted.values()), final, *self.records))
-        return self._new("decide", reviewer, decisions=logged, automatic=automatic, audit=audit)
+            self._check([decision for decision in decisions if decision.kind == "link"])
+            for _, subject, _, _ in self.conflicts(decisions):
+                overturned = Decision(*subject, "reject" if is_pair(subject) else "clear")
+                wanted.setdefault(("link", subject), overturned._replace(reason="Overruled by a later decision"))
+        return super().draft(list(wanted.values()), reviewer, automatic=automatic, audit=audit)
 
-    def draft_undo(self, reviewer: str) -> Action | None:
-        """Reviewers undo their own actions only."""
-        stack = self._undo.get(reviewer)
-        return self._new("undo", reviewer, target=stack[-1]) if stack else None
-
-    def draft_redo(self, reviewer: str) -> Action | None:
-        stack = self._redo.get(reviewer)
-        return self._new("redo", reviewer, target=stack[-1]) if stack else None
-
-    def apply(self, *actions: Action) -> Change:
-        """Take in actions that have been saved. One that is already here is ignored."""
-        fresh = {action.uid: action for action in actions if action not in self}.values()
-        places = iter(locate([d for action in fresh for d in action.decisions], *self.records))
-        subjects: dict[Subject, None] = {}
-        for action in fresh:
-            self._steps[action.uid] = len(self.actions)
-            self.actions.append(action)
-            if action.kind == "decide":
-                self._enter(action, [(decision, *next(places)) for decision in action.decisions])
-            elif action.number >= self._toggled.get(action.target, -1):
-                self._toggled[action.target] = action.number
-                (self._undone.add if action.kind == "undo" else self._undone.discard)(action.target)
-            if action.batch == self.batch and not action.automatic:
-                self._stack(action)
-            subjects.update(dict.fromkeys(self.subjects_of(action)))
-        self.version += 1
+    def apply(self, *actions: Action) -> Iterable[Subject]:
+        subjects = super().apply(*actions)
         self._constraints = None
-        records = self._settle(subjects)
-        rows_a, rows_b = as_pairs(records).T
-        return Change(tuple(subjects), rows_a[rows_a != NO_ROW], rows_b[rows_b != NO_ROW])
-
-    def _new(self, kind: Any, reviewer: str, **details: Any) -> Action:
-        return Action(uuid.uuid4().hex, len(self.actions), kind, reviewer, now(), batch=self.batch, **details)
+        self.touched = as_pairs(self._settle(subjects))
+        return subjects
 
     def _check(self, decisions: Sequence[Decision]) -> None:
         said: dict[Subject, Decision] = {}
@@ -259,45 +187,13 @@ class Journal:
                     both = f"The {self.describe(claimed[record])} and the {self.describe(subject)}"
                     raise InputError(f"{both} share a record, and a record has one partner at most. Keep one of them.")
 
-    def describe(self, subject: Subject) -> str:
-        ids = [str(records.ids[row]) for records, row in zip(self.records, subject, strict=True) if row != NO_ROW]
-        return f"pair {ids[0]} and {ids[1]}" if is_pair(subject) else f"record {ids[0]}"
-
-    def _adjudicates(self, decision: Decision) -> bool:
-        after_a_batch = not self.batch and any(entry.action.batch for entry in self.history(decision.subject))
-        return after_a_batch and decision.verdict in DEFINITE
-
-    def _enter(self, action: Action, placed: list[tuple[LoggedDecision, Subject | None, bool]]) -> None:
-        if not action.automatic:
-            self.reviewers.add(action.reviewer)
-        subjects = self._subjects_of[action.uid] = []
-        for decision, subject, outdated in placed:
-            if subject is None:
-                continue
-            subjects.append(subject)
-            for record in records_of(subject):
-                self._said_with[record].add(subject)
-            self._entries[action.audit, subject].append(Entry(action, decision, outdated))
-
-    def _stack(self, action: Action) -> None:
-        undo, redo = self._undo[action.reviewer], self._redo[action.reviewer]
-        if action.kind == "decide":
-            undo.append(action.uid)
-            redo.clear()
-            return
-        source, sink = (undo, redo) if action.kind == "undo" else (redo, undo)
-        if source and source[-1] == action.target:
-            sink.append(source.pop())
-
     def _settle(self, subjects: Iterable[Subject]) -> set[Subject]:
         """Work out these subjects again, with whatever shares a record with them. Returns the records involved."""
         affected = set(subjects)
         for subject in subjects:
-            said = resolve(self.history(subject))
-            self._said.pop(subject, None)
-            if said:
-                self._said[subject] = said
+            said = self._said.get(subject)
             for record in records_of(subject):
+                self._said_with[record].add(subject)
                 if said and said.state in CLAIMS:
                     self._claims.setdefault(record, set()).add(subject)
                 elif record in self._claims:

@@ -3,12 +3,14 @@
 import sqlite3
 from collections.abc import Callable
 
+from linkreview.project.store.format_2 import to_format_2
+
 APPLICATION_ID = int.from_bytes(b"LnkR")
 PAGE_BYTES = 16384
 
 # MIGRATIONS[v - 1] turns format v into v + 1. Renaming or removing a field of a stored class needs one;
 # adding a field that has a default does not.
-MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = ()
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (to_format_2,)
 
 _TABLES = f"""
 PRAGMA page_size = {PAGE_BYTES};

@@ -40,6 +40,9 @@ class BatchRecords:
     def rows_of_keys(self, keys: Iterable[str]) -> Ints:
         return np.array([self._row_of_key.get(key, -1) for key in keys], np.int32)
 
+    def row_of_fingerprint(self, key: str) -> int:
+        return -1  # a batch's keys never change
+
     @cached_property
     def _row_of_key(self) -> dict[str, int]:
         return {key: row for row, key in enumerate(self.record_keys)}

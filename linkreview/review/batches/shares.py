@@ -9,14 +9,12 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
-from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.blocks.graph import connect
 from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW
 from linkreview.project.journal.reviewers import checked_name
 from linkreview.review.batches.batch import Batch, BatchRecords
 from linkreview.review.households import Households, crossed_members
-from linkreview.review.partners import likely_partners, probability_of
 from linkreview.review.session import Evidence, Review
 
 MOST_REVIEWERS = 200
@@ -106,22 +104,21 @@ def pack(
     homes: Sequence[Households],
     share: Parcels,
     plan: Plan,
-    band: ReviewSettings,
     theta: float,
     **label: str,
 ) -> Batch:
     """A pair with no rival has odds exp(weight - theta). `label` is the batch's uid, name and reviewer."""
     share = _with_rivals(review, share)
     in_blocks = [np.unique(column) for column in share.pairs.T]
-    in_question = share.pairs[probability_of(review, share.pairs) >= _NEGLIGIBLE]
+    in_question = share.pairs[review.probability_of(share.pairs) >= _NEGLIGIBLE]
     in_question = np.concatenate([in_question, share.pairs[share.queued]])
     rows = [np.union1d(in_blocks[side], homes[side].with_housemates(in_question[:, side])) for side in (0, 1)]
     housemates_a = np.setdiff1d(rows[0], in_blocks[0])
-    partners = likely_partners(review, 0, housemates_a)
+    partners = review.likely_partners(0, housemates_a)
     inside = (partners != NO_ROW) & np.isin(partners, np.setdiff1d(rows[1], in_blocks[1]))
     context = np.column_stack([housemates_a[inside], partners[inside]])
     pairs = np.concatenate([share.pairs, context]).astype(np.int32)
-    probability = probability_of(review, pairs)
+    probability = review.probability_of(pairs)
     own_odds = review.weights(*share.pairs.T) - theta + np.log(_availability(review, share))
     log_odds = np.concatenate([own_odds, _logit(probability[len(share.pairs) :])])
     crossed = np.concatenate([pairs, *(crossed_members(homes, pair) for pair in share.pairs.tolist())])
@@ -138,7 +135,7 @@ def pack(
     return Batch(
         records=(a, b),
         fields=tuple(review.fields[i] for i in shown),
-        band=band,
+        band=review.band,
         pairs=renumbered(pairs),
         block=np.concatenate([share.block, share.block.max() + 1 + np.arange(len(context))]),
         log_odds=log_odds,
@@ -171,7 +168,7 @@ def _with_rivals(review: Review, share: Parcels) -> Parcels:
 
 def _availability(review: Review, share: Parcels) -> Floats:
     """For each pair, the chance that neither record is taken by a pair outside its block, which a batch cannot see."""
-    own, available = probability_of(review, share.pairs), np.ones(len(share.pairs))
+    own, available = review.probability_of(share.pairs), np.ones(len(share.pairs))
     for rows, all_rows in zip(share.pairs.T, review.candidates.rows, strict=True):
         in_all = np.bincount(all_rows, review.probability, rows.max() + 1)[rows]
         record_in_block = np.unique(pair_keys(share.block, rows), return_inverse=True)[1]

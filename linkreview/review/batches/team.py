@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +15,13 @@ from linkreview.core.progress import Progress
 from linkreview.project.aliases import Alias, renamed
 from linkreview.project.journal.decisions import Action, now
 from linkreview.project.journal.replay import as_pairs
+from linkreview.project.linkage import Linkage
 from linkreview.project.state import SIDES
 from linkreview.review.batches.batch import BATCH_SUFFIX, HANDOUTS, Handout, Marks
 from linkreview.review.batches.batch_file import BatchReview, write_batch
 from linkreview.review.batches.shares import Plan, checked_reviewers, deal, pack, parcel_up
 from linkreview.review.households import Households
-
-if TYPE_CHECKING:
-    from linkreview.project.linkage import Linkage
-    from linkreview.review.project_review import ProjectReview
+from linkreview.review.session import Review
 
 
 class Returned(NamedTuple):
@@ -42,11 +40,11 @@ class Merged(NamedTuple):
     to_adjudicate: int
 
 
-def handouts(linkage: "Linkage") -> tuple[Handout, ...]:
+def handouts(linkage: Linkage) -> tuple[Handout, ...]:
     return HANDOUTS.read(linkage) or ()
 
 
-def rows_away(linkage: "Linkage") -> Flags:
+def rows_away(linkage: Linkage) -> Flags:
     """For each row of file A, whether its pairs are out in a batch, and so not in the project's own queue."""
     records = linkage.records("a")
     assert records is not None
@@ -58,9 +56,9 @@ def rows_away(linkage: "Linkage") -> Flags:
     return away
 
 
-def write_batches(review: "ProjectReview", plan: Plan, folder: Path, progress: Progress) -> list[Handout]:
+def write_batches(linkage: Linkage, review: Review, plan: Plan, folder: Path, progress: Progress) -> list[Handout]:
     """A file for each reviewer who gets any work, all or none. Any thread may do this; then call `note_handouts`."""
-    linkage, journal = review.linkage, review.journal
+    journal = review.journal
     if linkage.read_only:
         raise InputError(linkage.read_only)
     reviewers, earlier = checked_reviewers(plan), len(handouts(linkage))
@@ -80,7 +78,7 @@ def write_batches(review: "ProjectReview", plan: Plan, folder: Path, progress: P
                 continue
             name = f"{project}-{earlier + len(made) + 1}-{_for_a_file_name(reviewer)}{BATCH_SUFFIX}"
             label = {"uid": uuid.uuid4().hex, "name": name, "reviewer": reviewer}
-            batch = pack(review, homes, share, plan, linkage.settings.review, review.theta, **label)
+            batch = pack(review, homes, share, plan, linkage.finished_run.posterior.held_theta, **label)
             write_batch(folder / name, batch)
             written.append(folder / name)
             keys = journal.records[0].keys(np.unique(share.pairs[:, 0]))
@@ -93,11 +91,11 @@ def write_batches(review: "ProjectReview", plan: Plan, folder: Path, progress: P
     return made
 
 
-def note_handouts(linkage: "Linkage", made: Sequence[Handout]) -> None:
+def note_handouts(linkage: Linkage, made: Sequence[Handout]) -> None:
     HANDOUTS.write(linkage, (*handouts(linkage), *made))
 
 
-def take_back(linkage: "Linkage", uid: str) -> None:
+def take_back(linkage: Linkage, uid: str) -> None:
     """Its pairs return to the queue. If the batch turns up after all, it can still be merged."""
     kept = tuple(replace(each, out=False) if each.uid == uid else each for each in handouts(linkage))
     HANDOUTS.write(linkage, kept)
@@ -108,7 +106,7 @@ def read_returned(path: Path) -> Returned:
         return Returned(path, review.batch.uid, review.journal.actions)
 
 
-def merge(linkage: "Linkage", returned: Sequence[Returned]) -> Merged:
+def merge(linkage: Linkage, returned: Sequence[Returned]) -> Merged:
     """Add what these batches hold that the project lacks. Merging again, or in another order, changes nothing."""
     journal, known = linkage.journal, handouts(linkage)
     if journal is None:

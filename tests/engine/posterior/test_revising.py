@@ -3,7 +3,7 @@ import pytest
 
 from linkreview.core.constraints import Constraints
 from linkreview.engine.blocks import make_blocks
-from linkreview.engine.posterior import Reviser, bayes_estimate, solve
+from linkreview.engine.posterior import Reviser, SampledPairs, bayes_estimate
 from tests.engine.posterior.problems import (
     FLOOR,
     decisions,
@@ -16,7 +16,7 @@ from tests.engine.posterior.problems import (
 
 
 def reviser_of(fit, constraints=None, sweeps=None):
-    return Reviser(fit, make_blocks(fit, FLOOR), run(fit, constraints, sweeps))
+    return Reviser(SampledPairs.of(fit, make_blocks(fit, FLOOR), run(fit, constraints, sweeps)))
 
 
 @pytest.fixture(scope="module")
@@ -63,9 +63,12 @@ def test_decisions_and_their_withdrawal_match_enumeration(seed, shape, tolerance
 
 
 @pytest.mark.parametrize(("shape", "density", "tolerance"), [((4, 5), 0.5, 1e-9), ((8, 8), 0.3, 0.03)])
-def test_pairs_with_no_fit_behind_them_are_solved_alike(shape, density, tolerance):
+def test_plain_arrays_with_no_run_behind_them_are_revised_alike(shape, density, tolerance):
     fit = random_fit(1, shape, density)
-    assert solve(fit.a, fit.b + 1000, fit.weights) == pytest.approx(enumerate_posterior(fit)[0], abs=tolerance)
+    reviser = Reviser(SampledPairs(fit.a, fit.b, shape, fit.weights, enumerate_posterior(fit)[0]))
+    rejected = decisions(rejected=[(fit.a[0], fit.b[0])])
+    reviser.update(rejected)
+    assert reviser.probability == pytest.approx(enumerate_posterior(fit, rejected)[0], abs=tolerance)
 
 
 def test_rejecting_a_certain_link_wakes_its_faint_rival():
@@ -77,7 +80,7 @@ def test_rejecting_a_certain_link_wakes_its_faint_rival():
 
 def test_local_updates_in_a_giant_block_match_a_whole_new_run(giant):
     fit, blocks, posterior = giant
-    reviser, steps = Reviser(fit, blocks, posterior), review(fit, posterior, 150)
+    reviser, steps = Reviser(SampledPairs.of(fit, blocks, posterior)), review(fit, posterior, 150)
     assert max(len(reviser.update(constraints)) for constraints in steps[:20]) < 0.1 * blocks.candidates
     for constraints in (steps[80], steps[-1]):
         reviser.update(constraints)
@@ -91,11 +94,11 @@ def test_local_updates_in_a_giant_block_match_a_whole_new_run(giant):
 def test_one_by_one_all_at_once_and_undoing_give_the_same_bytes(giant):
     fit, blocks, posterior = giant
     steps = [Constraints(), *review(fit, posterior, 120)]
-    reviser, history = Reviser(fit, blocks, posterior), []
+    reviser, history = Reviser(SampledPairs.of(fit, blocks, posterior)), []
     for constraints in steps:
         reviser.update(constraints)
         history.append(reviser.probability.tobytes())
-    reopened = Reviser(fit, blocks, posterior)
+    reopened = Reviser(SampledPairs.of(fit, blocks, posterior))
     reopened.update(steps[-1])
     assert reopened.probability.tobytes() == history[-1]
     for constraints, expected in zip(steps[::-1], history[::-1], strict=True):
@@ -108,21 +111,19 @@ def test_pairs_are_found_by_their_rows():
     fit = make_fit([0, 0, 2], [1, 0, 1], [3.0, 2.0, 1.0])
     reviser = reviser_of(fit)
     assert reviser.find(np.array([2, 1, 0, 2]), np.array([1, 1, 0, 0])).tolist() == [2, -1, 1, -1]
-    assert reviser.pairs_of_a(0).tolist() == [0, 1]
-    assert reviser.pairs_of_b(1).tolist() == [0, 2]
 
 
 def test_draws_of_the_link_count_close_in_as_decisions_are_made():
     fit = make_fit(range(40), range(40), [0.0] * 40)
-    reviser = reviser_of(fit)
+    reviser, draws = reviser_of(fit), run(fit).link_draws
     reviser.update(decisions(accepted=[(i, i) for i in range(30)]))
-    assert (reviser.link_draws().mean(), reviser.link_draws().var()) == pytest.approx((35, 2.5), rel=0.15)
+    assert (reviser.link_draws(draws).mean(), reviser.link_draws(draws).var()) == pytest.approx((35, 2.5), rel=0.15)
     reviser.update(decisions(accepted=[(i, i) for i in range(30)], closed_b=range(30, 40)))
-    assert set(reviser.link_draws()) == {30}
+    assert set(reviser.link_draws(draws)) == {30}
 
 
 def test_an_accept_stands_when_there_are_no_candidates():
     fit = make_fit([0], [0], [1.0])
-    reviser = Reviser(fit, make_blocks(fit, 5.0), run(fit, w0=5.0))
+    reviser = Reviser(SampledPairs.of(fit, make_blocks(fit, 5.0), run(fit, w0=5.0)))
     assert not len(reviser.update(decisions(accepted=[(0, 0)])))
-    assert set(reviser.link_draws()) == {1}
+    assert set(reviser.link_draws(np.zeros(9, int))) == {1}

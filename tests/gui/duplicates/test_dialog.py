@@ -1,6 +1,7 @@
 import csv
 
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from linkreview.duplicates.resolution import merged_count
 from linkreview.gui.duplicates.dialog import DuplicatesDialog
@@ -34,7 +35,9 @@ def test_find_review_choose_merge_save_and_undo(open_window, qtbot, settle, answ
     assert checker.isVisible() and not dialog.isVisible()
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
-    qtbot.keyClick(checker, Qt.Key.Key_R)
+    qtbot.keyClicks(checker, "rr")
+    QTest.keySequence(checker, "Ctrl+Z")
+    assert (checker.place, [action.kind for action in linkage.log]) == (1, ["decide", "decide", "undo"])
     click(checker.finish_button)
     assert dialog.isVisible()
     assert dialog.merge_button.text() == f"Merge {TWICE - 1} duplicates"

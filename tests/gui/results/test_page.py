@@ -11,8 +11,7 @@ from linkreview.gui.results.page import ResultsPage
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.results.releases.sign_off import releases
-from linkreview.review.audit.project_audits import draw_audit
-from tests.project.made import read_links, read_rows, sampled, say
+from tests.project.made import draw_audit, read_links, read_rows, sampled, say
 
 
 @pytest.fixture(scope="module")

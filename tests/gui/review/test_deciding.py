@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QLabel
 from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.help import Shortcuts
 from linkreview.gui.review import desk_view
-from linkreview.gui.review.checker import PairCheck
 from linkreview.gui.review.desk_view import KEEP, REPLACE
 from linkreview.gui.review.keys import KEYS
 from linkreview.project.linkage import Linkage
@@ -274,15 +273,3 @@ def test_a_project_that_is_open_elsewhere_is_not_written_to(linkage, review, pre
         pair = page.desk.subject
         press(page, "A")
         assert (page.notice.text, page.desk.subject, second.log) == (second.read_only, pair, [])
-
-
-def test_duplicates_are_confirmed_with_the_same_keys_before_any_run(linkage, review, press):
-    page, saved, ended = review(Linkage()), [], []
-    records, pairs = linkage.records("a"), np.array([[0, 1], [2, 3], [4, 5]])
-    details = records.table, records.ids, pairs, np.full(3, 0.7), linkage.comparison.within("a"), {(0, 1): "accept"}
-    page.receive(PairCheck("Duplicates", *details, lambda *answer: saved.append(answer), lambda: ended.append(True)))
-    press(page, "A", "R", "A")
-    page.undo()
-    assert saved == [((2, 3), "accept"), ((4, 5), "reject"), ((4, 5), None)]
-    QTest.mouseClick(page.checker.finish_button, LEFT)
-    assert ended and page.covered

@@ -97,7 +97,9 @@ def test_pairs_that_depend_on_the_prior_are_listed_and_sent_to_review(show_page,
     assert page.sensitivity.table.model().rowCount() == len(crossing) > 0
     qtbot.mouseClick(page.sensitivity.send, LEFT)
     settle(page)
-    assert set(map(tuple, linkage.pending_pairs.tolist())) == set(zip(fit.a[crossing], fit.b[crossing], strict=True))
+    assert set(map(tuple, linkage.live.pending.pairs.tolist())) == set(
+        zip(fit.a[crossing], fit.b[crossing], strict=True)
+    )
     assert f"Sent {len(crossing)} pair" in page.notice.text
 
     linkage.set_w0(linkage.blocks.w0 + 5)

@@ -159,3 +159,17 @@ def test_accepting_different_rivals_counts_as_disagreeing():
     actions = [say(journal_of(batch=name), 0, b, "accept", name) for b, name in enumerate(["Bo", "Cy"])]
     found = agreement(journal_of(actions))
     assert (found.compared, found.agreed) == (2, 0)
+
+
+@pytest.mark.parametrize("kind", ["within_a", "within_b", "households"])
+def test_other_subjects_share_the_undo_and_the_export_and_constrain_no_link(kind):
+    journal = Journal(records(), records(ids="wxyz"))
+    say(journal, 0, 1, "reject")
+    journal.apply(journal.draft([Decision(0, 1, "accept", kind=kind)], "Ann"))
+    assert (journal.said[kind][0, 1].state, journal.state((0, 1)), journal.count("accept")) == ("accept", "reject", 0)
+    log = log_rows(journal)
+    named = {"within_a": ("0", "1", "pair within A"), "within_b": ("w", "x", "pair within B")}
+    assert (log["id_a"][1], log["id_b"][1], log["subject"][1]) == named.get(kind, ("0", "x", "households"))
+    assert log["in_force"] == ["yes", "yes"]
+    journal.apply(journal.draft_undo("Ann"))
+    assert (journal.said[kind], journal.state((0, 1))) == ({}, "reject")

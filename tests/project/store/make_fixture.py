@@ -103,7 +103,7 @@ def _hand_out(linkage):
     columns = needed_columns(ProjectReview(linkage))
     handouts = []
     for plan in Plan(("Bo", "Cy"), columns, twice=1.0, most_pairs=2), Plan(("Di",), columns, twice=0, most_pairs=7):
-        handouts += (made := team.write_batches(ProjectReview(linkage), plan, Path(), Progress()))
+        handouts += (made := team.write_batches(linkage, ProjectReview(linkage), plan, Path(), Progress()))
         team.note_handouts(linkage, made)
     for handout, verdicts in zip(handouts, (["accept"], ["reject"], ["accept", "reject", "unsure"]), strict=True):
         with BatchReview.open(Path(handout.name)) as review:

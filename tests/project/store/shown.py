@@ -30,7 +30,7 @@ def states(journal):
 def work(linkage):
     """The decisions, and what else people have put into the project."""
     return {
-        "actions": [f"{action.time} {action.reviewer} {action.kind}" for action in linkage.log],
+        "actions": [f"{action.time} {action.reviewer} {action.kind}" for action in linkage.log if not action.role],
         "states": states(linkage.journal),
         "links": {named(linkage.journal, pair): str(status) for pair, status in statuses(linkage).items()},
         "true pairs": len(linkage.truth),

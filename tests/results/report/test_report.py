@@ -14,8 +14,7 @@ from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.releases.sign_off import draft, sign_off
 from linkreview.results.report.content import report_html
 from linkreview.results.run_results import Results
-from linkreview.review.audit.project_audits import draw_audit
-from tests.project.made import say
+from tests.project.made import draw_audit, say
 from tests.results.made import FIELDS, KEY, run_on, with_columns
 
 

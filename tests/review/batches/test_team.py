@@ -9,7 +9,6 @@ from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
-from linkreview.review.partners import probability_of
 from linkreview.review.project_review import open_desk, outstanding
 from tests.project.made import awaiting
 from tests.review.made import answer_truly, contested, listed, project, true_pairs
@@ -17,7 +16,7 @@ from tests.review.made import answer_truly, contested, listed, project, true_pai
 
 def hand_out(desk, folder, reviewers=("Bo", "Cy", "Di"), columns=None, **options):
     plan = Plan(reviewers, columns or needed_columns(desk.review), **options)
-    made = team.write_batches(desk.review, plan, folder, Progress())
+    made = team.write_batches(desk.review.linkage, desk.review, plan, folder, Progress())
     team.note_handouts(desk.review.linkage, made)
     return [folder / handout.name for handout in made]
 
@@ -90,8 +89,8 @@ def test_rivals_update_in_a_batch_as_in_the_project_and_reopening_carries_on(des
         probability = review.probability.copy()
         desk.go_to(here[0])
         desk.decide(desk.rule("reject"))
-        expected = probability_of(desk.review, np.array(here))
-        assert probability_of(review, np.array([pair, rival])) == pytest.approx(expected, abs=0.05)
+        expected = desk.review.probability_of(np.array(here))
+        assert review.probability_of(np.array([pair, rival])) == pytest.approx(expected, abs=0.05)
     with BatchReview.open(path) as review:
         assert (review.probability == probability).all()
         assert Desk(review, "Bo").undo().decisions[0].verdict == "reject"

@@ -1,0 +1,27 @@
+"""The migration from format 1 to format 2. It works on plain values, so it needs no class of either format."""
+
+import sqlite3
+import uuid
+
+import msgspec
+
+
+def to_format_2(connection: sqlite3.Connection) -> None:
+    _log_duplicate_verdicts(connection)
+
+
+def _log_duplicate_verdicts(connection: sqlite3.Connection) -> None:
+    """Format 1 kept them in a document for each file. They could not be undone after closing, and still cannot."""
+    (number,) = connection.execute("SELECT count(*) FROM log").fetchone()
+    for side in "ab":
+        name = f"duplicates/{side}/answers"
+        found = connection.execute("SELECT body FROM documents WHERE name = ?", (name,)).fetchone()
+        for answer in msgspec.msgpack.decode(found[0]) if found else ():
+            (key_a, key_b), (print_a, print_b) = answer["keys"], (int(each, 16) for each in answer["fingerprints"])
+            decision = {"verdict": answer["verdict"] or "clear", "kind": f"within_{side}"}
+            decision |= {"key_a": key_a, "key_b": key_b, "print_a": print_a, "print_b": print_b}
+            action = {"uid": uuid.uuid4().hex, "number": number, "kind": "decide", "decisions": [decision]}
+            action |= {"reviewer": answer["reviewer"], "time": answer["time"], "automatic": True, "role": "review"}
+            connection.execute("INSERT INTO log (entry) VALUES (?)", (msgspec.json.encode(action).decode(),))
+            number += 1
+        connection.execute("DELETE FROM documents WHERE name = ?", (name,))
