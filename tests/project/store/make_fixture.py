@@ -69,7 +69,7 @@ def _merge_duplicates(linkage):
     linkage.run(Stage.PREPARE)
     duplicates = Duplicates(linkage, "a", search(linkage, "a")(Progress()))
     pairs = [tuple(pair) for pair in duplicates.found.pairs[:4].tolist()]
-    for pair, verdict in zip([*pairs, pairs[3]], ("accept", "reject", "unsure", "reject", None), strict=True):
+    for pair, verdict in zip([*pairs, pairs[3]], ("accept", "reject", "unsure", "reject", "clear"), strict=True):
         duplicates.answer(pair, verdict, "Ann")
     duplicates.keep(pairs[0][0], duplicates.propose()(Progress()))
     duplicates.adopt(duplicates.propose()(Progress()))

@@ -4,10 +4,10 @@ import pytest
 from linkreview.core.progress import Progress
 from linkreview.review.audit import accuracy
 from linkreview.review.audit.accuracy import Tally, allocate, estimate, sample_size
-from linkreview.review.audit.project_audits import audit_estimate, draw_audit
+from linkreview.review.audit.project_audits import audit_estimate
 from linkreview.review.lists import ListName, View
 from linkreview.review.project_review import open_desk, outstanding
-from tests.project.made import say, statuses
+from tests.project.made import draw_audit, say, statuses
 from tests.review.made import listed, true_pairs
 
 # For each stratum its size, and its shares of right, other partner and no partner. The last is the unlinked records.
