@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import add_project, column_names, console_progress, show, warn, write_json
+from linkreview.cli.common import add_project, column_names, console_progress, show, warn
 from linkreview.cli.finished import add_key_options, opened
 from linkreview.core.errors import InputError
 from linkreview.results.bounds.link_count import find_bounds
@@ -26,15 +26,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     statistic, progress = _statistic(args), console_progress()
-    with opened(args.project, args.summary) as results:
+    with opened(args, args.summary) as (results, outputs):
         bounds = find_bounds(results, args.key, progress, args.epsilon, args.error_rate)
         sheets, summary = [bounds.sheet(), bounds.error_rates_sheet()], bounds.summary()
         if statistic:
             mean = bound_mean(results, bounds, statistic, progress, args.sampling_error)
             sheets.append(mean.sheet())
             summary["mean"] = mean.summary()
-    if args.summary:
-        write_json(args.summary, summary)
+        if args.summary:
+            outputs.json(args.summary, summary)
     warn(bounds.cautions)
     show("\n".join(sheet.as_text() for sheet in sheets))
 

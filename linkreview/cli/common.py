@@ -2,20 +2,17 @@
 
 import argparse
 import csv
-import json
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from linkreview.core.errors import InputError
-
 if TYPE_CHECKING:
     from linkreview.core.progress import Progress
 
-Paths = Sequence[Path | None]
+FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
 MOST_WORKERS = 1024
 _SECONDS_BETWEEN_LINES = 5
 
@@ -60,32 +57,6 @@ def console_progress(workers: int | None = None) -> "Progress":
     return Progress(report, workers)
 
 
-def check_outputs(tables: Paths, others: Paths, inputs: Paths) -> None:
-    """Refuse, before any work, an output that cannot be written or would replace an input, a project or another."""
-    from linkreview.results.writers.outputs import Outputs
-    from linkreview.results.writers.table_formats import writer_for
-
-    for path in filter(None, tables):
-        writer_for(path)
-    guard, named = Outputs(inputs), set()
-    for path in filter(None, [*tables, *others]):
-        guard.check(path)
-        if path.resolve() in named:
-            raise InputError(f"{path} is named for two outputs. Give each a name of its own.")
-        named.add(path.resolve())
-
-
-def json_text(value: object) -> str:
-    return json.dumps(value, indent=2, allow_nan=False) + "\n"
-
-
-def write_json(path: Path, value: object) -> None:
-    from linkreview.results.writers.outputs import Outputs
-
-    with Outputs() as outputs:
-        outputs.text(path, json_text(value))
-
-
 def positive_int(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
@@ -102,6 +73,12 @@ def column_names(text: str) -> tuple[str, ...]:
 
 def add_project(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT", type=Path, help="a .linkreview file")
+
+
+def add_link_outputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="LINKS", type=Path, required=True, help=f"write the links: {FORMATS}")
+    parser.add_argument("--candidates", metavar="FILE", type=Path, help="write every candidate pair too")
+    parser.add_argument("--summary", metavar="FILE.json", type=Path, help="write the figures of the run")
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:

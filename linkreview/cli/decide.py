@@ -4,6 +4,10 @@ import argparse
 from pathlib import Path
 
 from linkreview.cli.common import add_project, console_progress, say, warn
+from linkreview.cli.finished import opened
+from linkreview.project.journal.reviewers import login_name
+from linkreview.project.state import Stage
+from linkreview.review.outside_decisions import import_decisions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,13 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.project.journal.reviewers import login_name
-    from linkreview.project.state import Stage
-    from linkreview.review.outside_decisions import import_decisions
-    from linkreview.saved_project import open_linkage
 
-    with open_linkage(args.project) as linkage:
-        linkage.check_writable()
+    with opened(args, writes=True) as (results, _):
+        linkage = results.linkage
         linkage.run(Stage.PREPARE, console_progress())
         reviewer = args.reviewer or login_name()
         done = import_decisions(linkage, args.file, reviewer, overrule=args.overrule, skip_unknown=args.skip_unknown)

@@ -3,15 +3,14 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import (
-    add_workers,
-    check_outputs,
-    column_names,
-    console_progress,
-    json_text,
-    say,
-    warn,
-)
+from linkreview.cli.common import add_workers, column_names, console_progress, say, warn
+from linkreview.core.settings import Settings, checked, read_settings
+from linkreview.duplicates.clusters import cluster, pairs_table, surplus
+from linkreview.duplicates.detection import find_duplicates
+from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
+from linkreview.engine.records.readers import read_table
+from linkreview.results.unattended import overridden
+from linkreview.results.writers.outputs import Outputs
 
 _RULES = ("kept", "most_complete", "most_frequent", "most_recent")
 
@@ -47,17 +46,7 @@ def _rule(text: str) -> tuple[str, str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    inputs = [args.file, args.settings]
-    check_outputs([args.output, args.pairs, args.merged], [args.summary], inputs)
-
-    from linkreview.core.settings import Settings, checked, read_settings
-    from linkreview.duplicates.clusters import cluster, pairs_table, surplus
-    from linkreview.duplicates.detection import find_duplicates
-    from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
-    from linkreview.engine.records.readers import read_table
-    from linkreview.results.unattended import overridden
-    from linkreview.results.writers.outputs import Outputs
-
+    outputs = Outputs([args.file, args.settings], [args.output, args.pairs, args.merged], [args.summary])
     settings = read_settings(args.settings) if args.settings else Settings()
     settings = checked(overridden(settings, args.id, None, args.seed))
     by_column = dict(args.rule)
@@ -74,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
         "doubtful_pairs": int((pairs["status"] != "clustered").sum()),
     }
     warnings = [*source.understood.notes(), *found.warnings]
-    with Outputs(inputs) as outputs:
+    with outputs:
         outputs.table(args.output, way_back(found.records.ids, kept), progress)
         if args.pairs:
             outputs.table(args.pairs, pairs, progress)
@@ -84,7 +73,7 @@ def run(args: argparse.Namespace) -> None:
             numbers = {} if found.records.id_columns else {"source_row": merged.origin + 1}
             outputs.table(args.merged, {**numbers, **merged.columns}, progress)
         if args.summary:
-            outputs.text(args.summary, json_text(counts | {"warnings": warnings}))
+            outputs.json(args.summary, counts | {"warnings": warnings})
     warn(warnings)
     say(
         f"Wrote {args.output}: {counts['duplicates']:,} of {len(kept):,} records repeat another "

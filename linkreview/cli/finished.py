@@ -1,23 +1,27 @@
-"""What the commands that read a finished project share."""
+"""What the commands that work on a saved project share."""
 
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from linkreview.cli.common import Paths, check_outputs, column_names
+from linkreview.cli.common import column_names
 from linkreview.results.run_results import Results
+from linkreview.results.writers.outputs import Outputs, Paths
 from linkreview.saved_project import open_linkage
-
-FORMATS = ".csv, .xlsx, .parquet, .dta or .sav"
 
 
 @contextmanager
-def opened(project: Path, *outputs: Path | None, tables: Paths = (), writes: bool = False) -> Iterator[Results]:
-    """The project's results, once the outputs are known to be safe to write. `tables` are more, in table formats."""
-    with open_linkage(project, read_only=not writes) as linkage:
-        check_outputs(tables, outputs, linkage.protected)
-        yield Results(linkage)
+def opened(
+    args: argparse.Namespace, *others: Path | None, tables: Paths = (), inputs: Paths = (), writes: bool = False
+) -> Iterator[tuple[Results, Outputs]]:
+    """The project's results, once the outputs are known to be safe to write. `inputs` are the command's own."""
+    with open_linkage(args.project, read_only=not writes) as linkage:
+        if writes:
+            linkage.check_writable()
+        linkage.scheduler = vars(args).get("scheduler")
+        with Outputs([*linkage.protected, *inputs], tables, others) as outputs:
+            yield Results(linkage), outputs
 
 
 def add_key_options(parser: argparse.ArgumentParser, required: bool) -> None:

@@ -3,15 +3,14 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli import link_files
-from linkreview.cli.common import add_machine_options, check_outputs, column_names, console_progress, say, warn
+from linkreview.cli.common import add_link_outputs, add_machine_options, column_names, console_progress, say, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("a", metavar="A", type=Path, help="the first file of people")
     add("b", metavar="B", type=Path, help="the second")
-    link_files.add_arguments(parser)
+    add_link_outputs(parser)
     add("--id", metavar="COLUMN", type=column_names, help="the id in both files (default: suggested, else row numbers)")
     add("--id-a", metavar="COL,COL", type=column_names, help="the id in A, if it differs or has several parts")
     add("--id-b", metavar="COL,COL", type=column_names, help="the id in B")
@@ -25,20 +24,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    # Imported here, so that the first `--help` that anyone asks for comes at once.
+    from linkreview.cli.link_files import write_links
     from linkreview.core.settings import Settings, read_settings, to_toml
-
-    inputs = [args.a, args.b, args.prior_links, args.settings, args.truth]
-    check_outputs([args.output, args.candidates], [args.summary, args.save_settings], [*inputs, args.project])
-    if args.project:
-        from linkreview.project.store.project_file import check_place
-
-        check_place(args.project)
-    settings = read_settings(args.settings) if args.settings else Settings()
-
+    from linkreview.engine.evaluate.scores import score_links
     from linkreview.project.linkage import Linkage
+    from linkreview.project.store.project_file import check_place
+    from linkreview.results.run_results import Results
     from linkreview.results.unattended import estimate, overridden
     from linkreview.results.writers.outputs import Outputs
 
+    protected = [args.a, args.b, args.prior_links, args.settings, args.truth, args.project]
+    outputs = Outputs(protected, [args.output, args.candidates], [args.summary, args.save_settings])
+    if args.project:
+        check_place(args.project)
+    settings = read_settings(args.settings) if args.settings else Settings()
     progress = console_progress(args.workers)
     with Linkage() as linkage:
         linkage.choose(overridden(settings, args.id_a or args.id, args.id_b or args.id, args.seed))
@@ -46,18 +46,16 @@ def run(args: argparse.Namespace) -> None:
         linkage.set_file("b", args.b)
         estimate(linkage, progress, args.truth, args.prior_links, args.scheduler)
         finished = linkage.finished_run
-        with Outputs(inputs) as outputs:
-            link_files.write(args, outputs, linkage, finished, finished.links, progress)
+        with outputs:
+            written = write_links(args, outputs, Results(linkage), finished.links, progress)
             if args.save_settings:
                 outputs.text(args.save_settings, to_toml(linkage.used_settings))
             if args.project:
                 progress.report("Saving the project")
                 linkage.save_as(args.project)
         warn(linkage.warnings)
-        say(link_files.report(args, finished.links))
+        say(written)
         if (truth := linkage.truth) is not None:
-            from linkreview.engine.evaluate.scores import score_links
-
             score = score_links(finished.links.a, finished.links.b, truth)
             say(
                 f"Against {args.truth.name}: {score.false_links:,} false and {score.missed_links:,} missed links; "

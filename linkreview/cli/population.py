@@ -3,15 +3,14 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import add_project, column_names, console_progress, json_text, say, show
-from linkreview.cli.finished import FORMATS, add_group_options, opened
+from linkreview.cli.common import FORMATS, add_project, column_names, console_progress, say, show
+from linkreview.cli.finished import add_group_options, opened
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Design, Scope
 from linkreview.project.state import SIDES, Stage
 from linkreview.results.population.coverage import check_design, estimate_coverage
 from linkreview.results.run_results import Results
 from linkreview.results.variables import grouping
-from linkreview.results.writers.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     design = _design(args)
-    with opened(args.project, args.summary, tables=[args.output], writes=design is not None) as results:
+    with opened(args, args.summary, tables=[args.output], writes=design is not None) as (results, outputs):
         linkage = results.linkage
         names = args.by_a or args.by_b
         groupings = [grouping(results, "a" if args.by_a else "b", name) for name in names] if names else None
@@ -45,11 +44,10 @@ def run(args: argparse.Namespace) -> None:
         elif not linkage.settings.design:
             raise InputError("No design has been declared, so there is no estimate. Add --two-lists or --survey.")
         coverage = estimate_coverage(results, console_progress(), groupings)
-    with Outputs() as outputs:
         if args.output:
             outputs.table(args.output, coverage.table())
         if args.summary:
-            outputs.text(args.summary, json_text(coverage.summary()))
+            outputs.json(args.summary, coverage.summary())
     show("\n".join(sheet.as_text() for sheet in coverage.sheets()))
 
 

@@ -3,6 +3,8 @@
 import argparse
 
 from linkreview.cli.common import add_machine_options, add_project, console_progress, say, warn
+from linkreview.cli.finished import opened
+from linkreview.project.state import Stage
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,11 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.project.state import Stage
-    from linkreview.saved_project import open_linkage
 
-    with open_linkage(args.project) as linkage:
-        linkage.check_writable()
-        linkage.run(Stage.SAMPLE, console_progress(args.workers), Stage.FIT if args.learn else None, args.scheduler)
+    with opened(args, writes=True) as (results, _):
+        linkage = results.linkage
+        linkage.run(Stage.SAMPLE, console_progress(args.workers), Stage.FIT if args.learn else None)
         warn(linkage.warnings)
         say(f"{args.project} is up to date. Pairs that await review: {len(linkage.links().awaiting):,}.")

@@ -3,12 +3,11 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import add_project, column_names, console_progress, positive_int, show
-from linkreview.cli.finished import FORMATS, opened
+from linkreview.cli.common import FORMATS, add_project, column_names, console_progress, positive_int, show
+from linkreview.cli.finished import opened
 from linkreview.core.settings.design import Side
 from linkreview.results.regression import fit_regression
 from linkreview.results.run_results import FEWEST_DRAWS
-from linkreview.results.writers.table_file import write_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     side: Side = "a" if args.response_a else "b"
     response, progress = args.response_a or args.response_b, console_progress()
-    with opened(args.project, tables=[args.output]) as results:
+    with opened(args, tables=[args.output]) as (results, outputs):
         regression = fit_regression(results, side, response, args.on, args.categories, progress, args.draws)
-    if args.output:
-        write_table(args.output, regression.table())
+        if args.output:
+            outputs.table(args.output, regression.table())
     show(regression.sheet().as_text())

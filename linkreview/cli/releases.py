@@ -3,12 +3,11 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import add_project, console_progress, positive_int, say, show
-from linkreview.cli.finished import FORMATS, opened
+from linkreview.cli.common import FORMATS, add_project, console_progress, positive_int, say, show
+from linkreview.cli.finished import opened
 from linkreview.core.errors import InputError
 from linkreview.project.state import Stage
 from linkreview.results.releases.sign_off import differences, released_links, releases, releases_sheet
-from linkreview.results.writers.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with opened(args.project, tables=[args.output, args.differences]) as results, Outputs() as outputs:
+    with opened(args, tables=[args.output, args.differences]) as (results, outputs):
         linkage, progress = results.linkage, console_progress()
         number = args.number or len(releases(linkage))
         if not number and (args.output or args.differences):

@@ -7,7 +7,6 @@ from linkreview.cli.common import add_project, console_progress, say
 from linkreview.cli.finished import add_group_options, add_key_options, opened
 from linkreview.results.bounds.link_count import find_bounds
 from linkreview.results.report.content import report_html
-from linkreview.results.writers.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     progress, names = console_progress(), args.by_a or args.by_b
-    with opened(args.project, args.output) as results, Outputs() as outputs:
+    with opened(args, args.output) as (results, outputs):
         bounds = find_bounds(results, args.key, progress, args.epsilon, args.error_rate) if args.key else None
         html = report_html(results, progress, ("a" if args.by_a else "b", names) if names else None, bounds)
         outputs.text(args.output, html)

@@ -4,7 +4,10 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from linkreview.cli.common import add_workers, check_outputs, console_progress, json_text, say, show
+from linkreview.cli.common import add_workers, console_progress, say, show
+from linkreview.duplicates.given_pairs import NO_LABEL, score_pairs
+from linkreview.engine.evaluate.thresholds import across_thresholds
+from linkreview.results.writers.outputs import Outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,22 +19,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs([args.output], [args.summary], [args.pairs])
-
-    from linkreview.duplicates.given_pairs import NO_LABEL, score_pairs
-    from linkreview.engine.evaluate.thresholds import across_thresholds
-    from linkreview.results.writers.outputs import Outputs
-
+    outputs = Outputs([args.pairs], [args.output], [args.summary])
     progress = console_progress(args.workers)
     scored = score_pairs(args.pairs, progress)
     scores, labelled = scored.scores.round(6), scored.labels != NO_LABEL
     matches = scores > 0.5
     accuracy = across_thresholds(scores[labelled], scored.labels[labelled] == 1) if labelled.any() else []
     summary = {"pairs": len(scores), "matches": int(matches.sum()), "labelled": int(labelled.sum())}
-    with Outputs([args.pairs]) as outputs:
+    with outputs:
         outputs.table(args.output, {"score": scores, "match": matches}, progress)
         if args.summary:
-            outputs.text(args.summary, json_text(summary | {"thresholds": list(map(asdict, accuracy))}))
+            outputs.json(args.summary, summary | {"thresholds": list(map(asdict, accuracy))})
     say(f"Wrote {args.output}: {summary['matches']:,} of {len(scores):,} pairs match.")
     if accuracy:
         show(f"On the {summary['labelled']:,} labelled pairs:\nthreshold  precision  recall      F1")

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with opened(args.project, writes=True) as results:
+    with opened(args, writes=True) as (results, _):
         if not args.anyway and (unfinished := outstanding(results)):
             raise InputError("\n  ".join(["Nothing was signed. Finish this work first, or add --anyway.", *unfinished]))
         release = sign_off(results.linkage, results, args.signer or login_name(), args.note)

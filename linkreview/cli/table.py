@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import add_project, column_names, console_progress, positive_int, say
-from linkreview.cli.finished import FORMATS, opened
+from linkreview.cli.common import FORMATS, add_project, column_names, console_progress, positive_int, say
+from linkreview.cli.finished import opened
 from linkreview.core.errors import InputError
 from linkreview.results.exports.catalogue import EXPORTS
 from linkreview.results.exports.links import draws_table, joined_table
 from linkreview.results.run_results import FEWEST_DRAWS
-from linkreview.results.writers.table_file import Columns, write_table
+from linkreview.results.writers.table_file import Columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("--draws is only for the table of draws. Leave it out.")
     progress = console_progress()
     table: Columns
-    with opened(args.project, tables=[args.output]) as results:
+    with opened(args, tables=[args.output]) as (results, outputs):
         if args.kind == "joined":
             table = joined_table(results, args.columns_a, args.columns_b)
             say(f"Pairs that await review, and are left out: {len(results.accepted.awaiting):,}.")
@@ -39,5 +39,5 @@ def run(args: argparse.Namespace) -> None:
             table = draws_table(results, progress, args.draws or FEWEST_DRAWS)
         else:
             table = EXPORTS[args.kind].make(results)
-    write_table(args.output, table, progress)
+        outputs.table(args.output, table, progress)
     say(f"Rows written to {args.output}: {len(next(iter(table.values()))):,}.")

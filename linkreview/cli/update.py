@@ -3,17 +3,10 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import (
-    add_machine_options,
-    add_project,
-    check_outputs,
-    column_names,
-    console_progress,
-    say,
-    show,
-    warn,
-)
+from linkreview.cli.common import add_machine_options, add_project, column_names, console_progress, say, show, warn
+from linkreview.cli.finished import opened
 from linkreview.core.errors import InputError
+from linkreview.project.state import SIDES
 
 _LINKS_SHOWN = 10
 
@@ -38,22 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not (args.a or args.b):
         raise InputError("No new file is named. Give --a FILE, --b FILE or both.")
-    from linkreview.project.state import SIDES
-    from linkreview.results.writers.outputs import Outputs
-    from linkreview.saved_project import open_linkage
 
-    with open_linkage(args.project, read_only=args.preview) as linkage:
+    ids = {side: names for side, names in zip(SIDES, (args.id_a, args.id_b), strict=True) if names}
+    with opened(args, tables=[args.changes], inputs=[args.a, args.b], writes=not args.preview) as (results, outputs):
+        delivery = results.linkage.delivery(args.a, args.b, ids=ids).run(console_progress(args.workers))
+        if args.changes:
+            outputs.table(args.changes, delivery.table())
         if not args.preview:
-            linkage.check_writable()
-        protected = [*linkage.protected, args.a, args.b]
-        check_outputs([args.changes], [], protected)
-        ids = {side: names for side, names in zip(SIDES, (args.id_a, args.id_b), strict=True) if names}
-        delivery = linkage.delivery(args.a, args.b, args.scheduler, ids=ids).run(console_progress(args.workers))
-        with Outputs(protected) as outputs:
-            if args.changes:
-                outputs.table(args.changes, delivery.table())
-            if not args.preview:
-                linkage.accept_delivery(delivery)
+            results.linkage.accept_delivery(delivery)
     warn(delivery.warnings)
     for line in delivery.describe():
         show(line)

@@ -2,17 +2,18 @@
 
 import argparse
 
+from linkreview.core.settings import Settings
+from linkreview.core.settings.estimation import SamplerSettings
+from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.core.warmup import mark_warm
+from linkreview.engine.blocks import curves
+from linkreview.engine.blocks.raster import Raster
+from linkreview.example import Recipe, generate
+from linkreview.project.journal.decisions import Decision
+from linkreview.project.linkage import Linkage
+
 
 def run(args: argparse.Namespace) -> None:
-    from linkreview.core.settings import Settings
-    from linkreview.core.settings.estimation import SamplerSettings
-    from linkreview.core.settings.fields_and_passes import Pass
-    from linkreview.core.warmup import mark_warm
-    from linkreview.engine.blocks import curves
-    from linkreview.engine.blocks.raster import Raster
-    from linkreview.example import Recipe, generate
-    from linkreview.project.journal.decisions import Decision
-    from linkreview.project.linkage import Linkage
 
     example = generate(Recipe(size_a=300, size_b=200))
     with Linkage() as linkage:

@@ -42,7 +42,7 @@ class Linkage(LinkageView):
     def __init__(self, project: Project | None = None) -> None:
         self._project = project or Project.in_memory()
         super().__init__(*persistence.load(self._project))
-        # The Dask cluster that jobs use unless they are given one. It is never saved.
+        # The Dask cluster that jobs use. It is never saved.
         self.scheduler: str | None = None
         self._listeners: list[Callable[[], None]] = []
         self._unsaved_views: dict[str, object] = {}
@@ -146,12 +146,10 @@ class Linkage(LinkageView):
             check_one_to_one(given)
         self._edit(prior_links=given)
 
-    def job(
-        self, stage: Stage, again: Stage | None = None, scheduler: str | None = None, sampler: Sampler | None = None
-    ) -> Job:
+    def job(self, stage: Stage, again: Stage | None = None, sampler: Sampler | None = None) -> Job:
         """Every stage up to `stage` that is not current, and `again` (FIT or SAMPLE) even if it is."""
         project = self._project if self._saves() else None
-        return Job(self._state, tuple(self._log), stage, again, scheduler or self.scheduler, sampler, project)
+        return Job(self._state, tuple(self._log), stage, again, self.scheduler, sampler, project)
 
     def read_job(self, side: Side) -> Job:
         """Reads this file alone, whatever is wrong with the other."""
@@ -175,14 +173,8 @@ class Linkage(LinkageView):
             self._commit(state, outcome=outcome)
         return whole
 
-    def run(
-        self,
-        stage: Stage = Stage.SAMPLE,
-        progress: Progress | None = None,
-        again: Stage | None = None,
-        scheduler: str | None = None,
-    ) -> None:
-        state = self.job(stage, again, scheduler).advance(progress or Progress(), self._replays)
+    def run(self, stage: Stage = Stage.SAMPLE, progress: Progress | None = None, again: Stage | None = None) -> None:
+        state = self.job(stage, again).advance(progress or Progress(), self._replays)
         if state is not self._state:
             self._commit(state)
 
@@ -190,13 +182,12 @@ class Linkage(LinkageView):
         self,
         a: Path | None = None,
         b: Path | None = None,
-        scheduler: str | None = None,
         readings: Mapping[Side, Reading] | None = None,
         ids: Mapping[Side, tuple[str, ...]] | None = None,
     ) -> DeliveryJob:
         """The job that tries new files in place of the old. `readings` and `ids` are for files that need others."""
         paths = {side: path for side, path in zip(SIDES, (a, b), strict=True) if path}
-        job = self.job(Stage.SAMPLE if self._state.sampled else Stage.PREPARE, None, scheduler)
+        job = self.job(Stage.SAMPLE if self._state.sampled else Stage.PREPARE)
         return DeliveryJob(job, paths, readings or {}, ids or {})
 
     def accept_delivery(self, delivery: Delivery) -> None:

@@ -31,7 +31,7 @@ def estimate(
     if scheduler:
         from linkreview.engine.compare.cluster import checked_address
 
-        checked_address(scheduler)
+        linkage.scheduler = checked_address(scheduler)
     linkage.run(Stage.PREPARE, progress)
     if truth:
         linkage.set_truth(truth)
@@ -43,4 +43,4 @@ def estimate(
         check_rule(rule, a.compared, b.compared)
     if settings.design:
         check_design(settings.design, a, b)
-    linkage.run(Stage.SAMPLE, progress, scheduler=scheduler)
+    linkage.run(Stage.SAMPLE, progress)

@@ -9,6 +9,7 @@ from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES
+from linkreview.project.store.project_file import Project
 from linkreview.review.audit.project_audits import audit_job, keep_audit
 
 QUICK = Settings(sampler=SamplerSettings(burn_in=20, sweeps=60))
@@ -24,6 +25,11 @@ def sampled(folder, settings=QUICK, project=None):
     if project:
         linkage.save_as(project)
     return linkage
+
+
+def create(path, kind="project"):
+    with Project.in_memory(kind) as empty:
+        return empty.copy_to(path)
 
 
 def say(linkage, a, b, verdict, reviewer="Ann", **details):

@@ -15,9 +15,8 @@ from linkreview.core.settings.section import Section
 from linkreview.project.linkage import Linkage
 from linkreview.project.stages import DEPENDS_ON, READ_AFRESH, unchanged
 from linkreview.project.state import Stage
-from linkreview.project.store.project_file import Project
 from linkreview.results.summary import summary
-from tests.project.made import say, statuses
+from tests.project.made import create, say, statuses
 
 
 def first_stale(linkage):
@@ -96,7 +95,7 @@ def test_a_reopened_project_is_where_it_was(linkage, example_files):
 
 def test_a_job_changes_nothing_until_it_is_adopted(example_files, tmp_path):
     heard = []
-    with Linkage(Project.create(tmp_path / "new.linkreview")) as linkage:
+    with Linkage(create(tmp_path / "new.linkreview")) as linkage:
         linkage.set_file("a", example_files / "a.csv")
         linkage.adopt(linkage.job(Stage.READ).run())
         assert linkage.source("a") is not None and not linkage.is_current(Stage.READ)

@@ -53,11 +53,6 @@ class Project:
         return cls(connection, None, None, "")
 
     @classmethod
-    def create(cls, path: Path, kind: Kind = "project") -> "Project":
-        with cls.in_memory(kind) as empty:
-            return empty.copy_to(path)
-
-    @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Self:
         """A project that is open elsewhere, or cannot be written, opens read-only."""
         with faults.in_words(path):

@@ -1,9 +1,10 @@
 """Output files appear whole, all together, or not at all."""
 
 import errno
+import json
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
@@ -13,6 +14,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.results.writers.table_formats import Columns, writer_for
 
+Paths = Sequence[Path | None]
 _SQLITE = b"SQLite format 3\0"
 
 
@@ -33,11 +35,19 @@ def _check_place(path: Path) -> None:
 
 
 class Outputs:
-    """A `with` block that writes under temporary names, and gives the files their names once all are complete."""
+    """A `with` block that writes under temporary names, and gives the files their names once all are complete.
 
-    def __init__(self, protected: Iterable[Path | str | None] = ()) -> None:
-        self._protected = [Path(path) for path in protected if path]
+    The `tables` and `others` that are to be written are checked at once, so that a fault costs no work.
+    """
+
+    def __init__(self, protected: Paths = (), tables: Paths = (), others: Paths = ()) -> None:
+        self._protected = [path for path in protected if path]
         self._staged: dict[Path, Path] = {}
+        planned = [path for path in (*tables, *others) if path]
+        for number, path in enumerate(planned):
+            if path in tables:
+                writer_for(path)
+            self._check(path, planned[:number])
 
     def __enter__(self) -> Self:
         return self
@@ -51,21 +61,17 @@ class Outputs:
             for temporary in self._staged.values():
                 temporary.unlink(missing_ok=True)
 
-    def check(self, path: Path) -> None:
-        with _explained(path):
-            self._check_unused(path)
-        _check_place(path)
-
-    def _check_unused(self, path: Path) -> None:
+    def _check(self, path: Path, earlier: Iterable[Path]) -> None:
         if any(_same(path, other) for other in self._protected):
             raise InputError(f"{path} is an input or a project, and an output never replaces one. Choose another name.")
-        if any(_same(path, other) for other in self._staged):
+        if any(_same(path, other) for other in earlier):
             raise InputError(f"{path} is named for two outputs. Give each a name of its own.")
+        _check_place(path)
 
     @contextmanager
     def file(self, path: Path) -> Iterator[Path]:
         """Where to write what will become `path`. Like the project, it is readable by its owner only."""
-        self.check(path)
+        self._check(path, self._staged)
         with _explained(path):
             temporary = self._staged[_real(path)] = _temporary(_real(path))
             yield temporary
@@ -75,6 +81,9 @@ class Outputs:
     def text(self, path: Path, text: str) -> None:
         with self.file(path) as temporary:
             temporary.write_bytes(text.encode())
+
+    def json(self, path: Path, value: object) -> None:
+        self.text(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
 
     def table(self, path: Path, columns: Columns, progress: Progress | None = None) -> None:
         write = writer_for(path)
@@ -88,7 +97,7 @@ def _real(path: Path) -> Path:
 
 
 def _same(one: Path, other: Path) -> bool:
-    return one.samefile(other) if one.exists() and other.exists() else _real(one) == _real(other)
+    return one.samefile(other) if all(map(os.path.exists, (one, other))) else _real(one) == _real(other)
 
 
 def _temporary(path: Path) -> Path:

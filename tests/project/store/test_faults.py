@@ -15,7 +15,7 @@ from linkreview.core.errors import InputError
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from linkreview.project.store.project_file import Project
-from tests.project.made import sampled, say, statuses
+from tests.project.made import create, sampled, say, statuses
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX limits and modes")
 
@@ -95,7 +95,7 @@ def test_a_disk_that_fills_in_mid_save_keeps_the_last_state(tmp_path):
     import resource
 
     path = tmp_path / "job.linkreview"
-    with Project.create(path) as project:
+    with create(path) as project:
         project.put_document("result", np.arange(3))
         limits = resource.getrlimit(resource.RLIMIT_FSIZE)
         resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, limits[1]))
@@ -115,15 +115,16 @@ AS_AN_ORDINARY_USER = """
 import os, pathlib, tempfile
 from linkreview.core.errors import InputError
 from linkreview.project.store.project_file import Project
+from tests.project.made import create
 if os.getuid() == 0:  # modes mean nothing to root
     os.setuid(65534)
 with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as elsewhere:
     path = pathlib.Path(folder, "job")
-    with Project.create(path) as project:
+    with create(path) as project:
         project.append([1])
     os.chmod(folder, 0o500)
     with Project.open(path) as project:
-        for attempt in (lambda: project.append([2]), lambda: Project.create(path.with_name("new"))):
+        for attempt in (lambda: project.append([2]), lambda: create(path.with_name("new"))):
             try:
                 attempt()
             except InputError as error:

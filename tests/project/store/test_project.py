@@ -14,6 +14,7 @@ from linkreview.core.errors import InputError
 from linkreview.engine.records.table import Table
 from linkreview.project.store import codec, schema
 from linkreview.project.store.project_file import Project
+from tests.project.made import create
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def test_a_value_comes_back_as_it_went_in(path, monkeypatch):
     monkeypatch.setattr(codec, "CHUNK_BYTES", 16)
     monkeypatch.setattr(codec, "CHUNK_TEXTS", 2)
     value = kept()
-    with Project.create(path) as project:
+    with create(path) as project:
         project.write({"kept": value, "empty": np.empty((0, 2), np.int32)})
     with Project.open(path) as project:
         back = project.document("kept", Kept)
@@ -66,7 +67,7 @@ def test_a_value_comes_back_as_it_went_in(path, monkeypatch):
 
 
 def test_the_format_names_no_class(path):
-    with Project.create(path) as project:
+    with create(path) as project:
         project.put_document("kept", kept())
         assert project.document("kept", Moved) == Moved(-np.inf)
     assert b"Kept" not in path.read_bytes() and b"linkreview" not in path.read_bytes()
@@ -79,7 +80,7 @@ def test_objects_are_refused_rather_than_pickled():
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
 def test_it_is_one_private_file_with_a_rollback_journal(path):
-    with Project.create(path) as project:
+    with create(path) as project:
         project.append([{"said": "yes"}])
     assert list(path.parent.iterdir()) == [path]
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
@@ -89,7 +90,7 @@ def test_it_is_one_private_file_with_a_rollback_journal(path):
 
 
 def test_the_log_cannot_be_changed_or_erased(path):
-    with Project.create(path) as project:
+    with create(path) as project:
         project.append([1, 2])
         project.append([3])
         assert project.log(int) == [1, 2, 3]
@@ -101,7 +102,7 @@ def test_the_log_cannot_be_changed_or_erased(path):
 
 def test_replaced_and_abandoned_values_leave_no_trace(path):
     names = np.array([f"Zebedee{number}" for number in range(20_000)], object)
-    with Project.create(path) as project:
+    with create(path) as project:
         project.write({"old": names, "small": "Zebedee", "shares": names[:5], "also": names[:5]})
         abandoned = project.pack(names[::-1])
         assert b"Zebedee19999" in path.read_bytes()
@@ -111,7 +112,7 @@ def test_replaced_and_abandoned_values_leave_no_trace(path):
 
 
 def test_a_packed_value_survives_a_sweep_until_it_is_named(path):
-    with Project.create(path) as project:
+    with create(path) as project:
         project.put_document("first", np.arange(5))
         waiting = project.pack(np.arange(5))
         project.put_document("first", None)
@@ -123,7 +124,7 @@ def test_a_packed_value_survives_a_sweep_until_it_is_named(path):
 
 def test_decisions_are_saved_while_another_thread_saves_results(path, monkeypatch):
     monkeypatch.setattr(codec, "CHUNK_BYTES", 8000)
-    with Project.create(path) as project:
+    with create(path) as project:
         saving = threading.Thread(target=lambda: [project.put_document("big", np.arange(9000) + n) for n in range(4)])
         saving.start()
         for number in range(20):
@@ -135,14 +136,14 @@ def test_decisions_are_saved_while_another_thread_saves_results(path, monkeypatc
 
 
 def test_a_project_that_is_open_elsewhere_is_read_but_not_written(path):
-    with Project.create(path) as first:
+    with create(path) as first:
         first.append([1])
         with Project.open(path) as second:
             assert second.log(int) == [1]
             with pytest.raises(InputError, match="open in another window"):
                 second.append([2])
         with pytest.raises(InputError, match="open in another window"):
-            Project.create(path)
+            create(path)
         first.append([3])
     with Project.open(path) as third:
         third.append([4])
@@ -154,26 +155,26 @@ def test_a_project_that_is_open_elsewhere_is_read_but_not_written(path):
     [(lambda one: one.append([1]), "holds decisions"), (lambda one: one.put_document("release/1", 1), "a release")],
 )
 def test_nobodys_work_is_overwritten(path, work, message):
-    Project.create(path).close()
-    with Project.create(path) as project:
+    create(path).close()
+    with create(path) as project:
         work(project)
     before = path.read_bytes()
     with pytest.raises(InputError, match=message):
-        Project.create(path)
+        create(path)
     assert path.read_bytes() == before
 
 
 def test_another_kind_of_file_is_not_overwritten(tmp_path):
     (tmp_path / "notes").write_text("mine")
-    Project.create(tmp_path / "batch", "batch").close()
+    create(tmp_path / "batch", "batch").close()
     for name in ("notes", "batch"):
         with pytest.raises(InputError, match="is not a project"):
-            Project.create(tmp_path / name)
+            create(tmp_path / name)
 
 
 @pytest.mark.parametrize("read_only", [True, False])
 def test_an_older_format_is_migrated(path, monkeypatch, read_only):
-    with Project.create(path) as project:
+    with create(path) as project:
         project.put_document("old name", 5)
     before = path.read_bytes()
     monkeypatch.setattr(schema, "MIGRATIONS", (lambda file: file.execute("UPDATE documents SET name = 'new name'"),))
