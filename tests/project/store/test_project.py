@@ -86,7 +86,7 @@ def test_it_is_one_private_file_with_a_rollback_journal(path):
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     with closing(sqlite3.connect(path)) as connection:
         assert connection.execute("PRAGMA journal_mode").fetchone() == ("delete",)
-        assert connection.execute("PRAGMA user_version").fetchone() == (1,)
+        assert connection.execute("PRAGMA user_version").fetchone() == (schema.current_version(),)
 
 
 def test_the_log_cannot_be_changed_or_erased(path):
@@ -177,7 +177,8 @@ def test_an_older_format_is_migrated(path, monkeypatch, read_only):
     with create(path) as project:
         project.put_document("old name", 5)
     before = path.read_bytes()
-    monkeypatch.setattr(schema, "MIGRATIONS", (lambda file: file.execute("UPDATE documents SET name = 'new name'"),))
+    steps = *schema.MIGRATIONS, lambda file: file.execute("UPDATE documents SET name = 'new name'")
+    monkeypatch.setattr(schema, "MIGRATIONS", steps)
     with Project.open(path, read_only) as project:
         assert project.document("new name", int) == 5
     assert (path.read_bytes() == before) == read_only
