@@ -127,6 +127,12 @@ def colours() -> Colours:
     return theme().colours
 
 
+def tinted(colour: str, opacity: float) -> QColor:
+    tint = QColor(colour)
+    tint.setAlphaF(opacity)
+    return tint
+
+
 def _style_sheet(colours: Colours, points: float) -> str:
     return Template(resource("theme.qss").read_text(encoding="utf-8")).substitute(
         asdict(colours),
@@ -152,8 +158,6 @@ def _palette(colours: Colours) -> QPalette:
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))
-    faded = QColor(colours.muted)
-    faded.setAlphaF(0.7)
     for each in texts:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, faded)
+        palette.setColor(QPalette.ColorGroup.Disabled, each, tinted(colours.muted, 0.7))
     return palette

@@ -2,6 +2,6 @@
 
 from linkreview.engine.blocks.components import Blocks, make_blocks
 from linkreview.engine.blocks.threshold import choose_w0
-from linkreview.engine.blocks.threshold_curves import QUANTILES, BlockOrder, Curves, curves
+from linkreview.engine.blocks.threshold_curves import QUANTILES, Curves, curves
 
-__all__ = ["QUANTILES", "BlockOrder", "Blocks", "Curves", "choose_w0", "curves", "make_blocks"]
+__all__ = ["QUANTILES", "Blocks", "Curves", "choose_w0", "curves", "make_blocks"]

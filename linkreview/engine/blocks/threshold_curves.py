@@ -13,20 +13,12 @@ QUANTILES = (0.5, 0.9, 0.99)
 
 
 @dataclass(frozen=True, eq=False)
-class BlockOrder:
-    """One order of the records in which every block, at every threshold, is a run. Large blocks come first.
-
-    `records` holds rows of A, and rows of B numbered after them. Places i and i + 1 are in one block once pair
-    `joined[i]` is a candidate.
-    """
-
-    records: Ints
-    joined: Ints
-
-
-@dataclass(frozen=True, eq=False)
 class Curves:
-    """Step i holds for thresholds from `w0[i]` up to, but not including, `w0[i - 1]`. Step 0 has no candidates."""
+    """Step i holds for thresholds from `w0[i]` up to, but not including, `w0[i - 1]`. Step 0 has no candidates.
+
+    `order` lists the rows of A, and those of B numbered after them, so that every block at every threshold is a run,
+    large blocks first. Places i and i + 1 of it are in one block once pair `joined[i]` is a candidate.
+    """
 
     w0: Floats
     candidates: Ints
@@ -40,7 +32,8 @@ class Curves:
     reduction_ratio: Floats
     completeness: Floats
     from_truth: bool
-    order: BlockOrder
+    order: Ints
+    joined: Ints
 
     def step(self, w0: float) -> int:
         return int(self.steps(np.array(w0)))
@@ -66,14 +59,14 @@ def curves(fit: Fit, is_true: Flags | None = None, true_links: int = 0) -> Curve
     weights = fit.weights
     firsts = np.flatnonzero(np.diff(weights, prepend=np.inf))
     stops = np.append(firsts, len(weights))
-    merges = merge_history(*pair_nodes(fit, len(weights)), fit.n_a + fit.n_b, stops, (*QUANTILES, 1.0))
+    steps, nodes, joined = merge_history(*pair_nodes(fit, len(weights)), fit.n_a + fit.n_b, stops, (*QUANTILES, 1.0))
     if is_true is None:
         completeness = estimated_completeness(fit, stops)
     else:
         found = np.concatenate([[0], np.cumsum(is_true)])
         total = max(true_links, found[-1])
         completeness = found[stops] / total if total else np.ones(len(stops))
-    blocks, single_pair, largest_a, largest_b = merges.steps[:, :4].T.copy()
+    blocks, single_pair, largest_a, largest_b = steps[:, :4].T.copy()
     return Curves(
         w0=np.append(weights[firsts], fit.floor),
         candidates=stops,
@@ -81,10 +74,11 @@ def curves(fit: Fit, is_true: Flags | None = None, true_links: int = 0) -> Curve
         single_pair=single_pair,
         largest_a=largest_a,
         largest_b=largest_b,
-        size_quantiles=merges.steps[:, 4:-1].copy(),
-        largest_size=merges.steps[:, -1].copy(),
+        size_quantiles=steps[:, 4:-1].copy(),
+        largest_size=steps[:, -1].copy(),
         reduction_ratio=reduction_ratio(fit, stops),
         completeness=completeness,
         from_truth=is_true is not None,
-        order=BlockOrder(merges.nodes, merges.joined),
+        order=nodes,
+        joined=joined,
     )

@@ -38,7 +38,6 @@ class BlockView(QWidget):
         self.setLayout(
             column(row((self.heading, 1), back, self.next, self.review), (row((self.pairs, 1), (self.records, 1)), 1))
         )
-        self.setContentsMargins(0, 6, 0, 0)
 
     def show_pair(self, landscape: Landscape, pair: int, candidates: int, probability: Floats | None) -> None:
         self._landscape = landscape

@@ -1,7 +1,7 @@
 """Plots that keep up with a slider. pyqtgraph takes a few milliseconds to paint each plot, and there are nine."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPixmap
 
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.plot import Plot
@@ -9,12 +9,6 @@ from linkreview.gui.widgets.plot import Plot
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
-
-
-def tinted(colour: str, opacity: float) -> QColor:
-    tint = QColor(colour)
-    tint.setAlphaF(opacity)
-    return tint
 
 
 class Canvas(Plot):
@@ -38,10 +32,6 @@ class Canvas(Plot):
 
     def redraw(self) -> None:
         self.viewport().update()
-
-    def restyle(self) -> None:
-        super().restyle()
-        self._scene_changed()
 
     @property
     def plotting_area(self) -> QRectF:

@@ -45,7 +45,6 @@ class FieldView(QWidget):
         self.dependencies = Label(role="muted", wrap=True)
         self._tables: tuple[FieldTable, ...] = ()
         self.setLayout(column(row(self.field, (self.dependencies, 1)), (self.table, 1)))
-        self.setContentsMargins(0, 6, 0, 0)
 
     def show_model(self, model: LinkModel) -> None:
         self._tables = model.tables

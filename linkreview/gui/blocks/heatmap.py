@@ -1,5 +1,7 @@
 """The heatmap: a row for each record of A, a column for each of B."""
 
+import math
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
@@ -63,17 +65,12 @@ class Heatmap(Canvas):
             self._at_opening = True
 
     def show_whole(self) -> None:
-        self.zoom(0)
+        self.zoom(-math.inf)
 
-    def zoom_in(self) -> None:
-        self.zoom(_ZOOM_STEP)
-
-    def zoom_out(self) -> None:
-        self.zoom(1 / _ZOOM_STEP)
-
-    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+    def zoom(self, steps: float, about: QPointF | None = None) -> None:
+        """In, or with fewer than 0 steps, out."""
         if self.frame:
-            self.look(self.frame.view.scaled(self.frame.view.cell * factor, about))
+            self.look(self.frame.view.scaled(self.frame.view.cell * _ZOOM_STEP**steps, about))
 
     def look(self, view: Viewport) -> None:
         if self.frame:
@@ -118,7 +115,7 @@ class Heatmap(Canvas):
                 self.show_opening()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(_ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+        self.zoom(event.angleDelta().y() / 120, event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -135,7 +132,7 @@ class Heatmap(Canvas):
             self._pressed_at, self._dragged_to = event.position(), None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.zoom(_ZOOM_STEP**4, event.position())
+        self.zoom(4, event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not self.frame:
@@ -181,14 +178,11 @@ class Heatmap(Canvas):
         names = [records.table.name for records in frame.picture.landscape.records]
         painter.save()
         painter.setPen(QColor(colours().muted))
-        self._draw_axis(
-            painter, QRectF(area.left(), 0, area.width(), area.top() - 2), f"B: {names[1]}", box.left + 1, box.right
-        )
+        top, side = QRectF(area.left(), 0, area.width(), area.top() - 2), QRectF(0, 0, area.height(), area.left() - 2)
+        self._draw_axis(painter, top, f"B: {names[1]}", box.left + 1, box.right)
         painter.translate(0, area.bottom())
         painter.rotate(-90)
-        self._draw_axis(
-            painter, QRectF(0, 0, area.height(), area.left() - 2), f"A: {names[0]}", box.bottom, box.top + 1
-        )
+        self._draw_axis(painter, side, f"A: {names[0]}", box.bottom, box.top + 1)
         painter.restore()
 
     def _draw_axis(self, painter: QPainter, strip: QRectF, name: str, start: int, end: int) -> None:

@@ -21,23 +21,16 @@ OPENING_RECORDS = 36
 _SHOWN_BELOW_FLOOR = 8.0
 
 
-@dataclass(frozen=True, eq=False)
 class Arrangement:
     """One order of the records: the row of A at each row of the heatmap, of B at each column, and the reverse."""
 
-    rows_a: Ints
-    rows_b: Ints
-    row_of_a: Ints
-    column_of_b: Ints
-    pairs: Raster
-
-    @classmethod
-    def of(cls, fit: Fit, rows_a: Ints, rows_b: Ints) -> "Arrangement":
-        row_of_a, column_of_b = np.empty(fit.n_a, np.int32), np.empty(fit.n_b, np.int32)
-        row_of_a[rows_a], column_of_b[rows_b] = np.arange(fit.n_a), np.arange(fit.n_b)
-        return cls(
-            rows_a, rows_b, row_of_a, column_of_b, Raster(row_of_a[fit.a], column_of_b[fit.b], (fit.n_a, fit.n_b))
-        )
+    def __init__(self, fit: Fit, rows_a: Ints, rows_b: Ints) -> None:
+        self.rows_a, self.rows_b = rows_a, rows_b
+        self.row_of_a, self.column_of_b = np.empty(fit.n_a, np.int32), np.empty(fit.n_b, np.int32)
+        self.row_of_a[rows_a], self.column_of_b[rows_b] = np.arange(fit.n_a), np.arange(fit.n_b)
+        self.pairs = Raster(self.row_of_a[fit.a], self.column_of_b[fit.b], (fit.n_a, fit.n_b))
+        # Reading it once here compiles the kernel off the window's thread.
+        self.pairs.least(self.pairs.whole(31, 31))
 
 
 @dataclass(frozen=True)
@@ -76,17 +69,13 @@ class Landscape:
         self.pair_shades = self.shades(fit.pattern_weights)[fit.pattern]
 
         progress.report("Arranging the heatmap")
-        order = self.curves.order.records
+        order = self.curves.order
         of_a = order < fit.n_a
         self._row_places, self._column_places = np.flatnonzero(of_a), np.flatnonzero(~of_a)
         self._rows_before = np.concatenate([[0], np.cumsum(of_a)])
-        self.arrangements: dict[Order, Arrangement] = {
-            "blocks": Arrangement.of(fit, order[of_a], order[~of_a] - fit.n_a)
-        }
+        self.arrangements: dict[Order, Arrangement] = {"blocks": Arrangement(fit, order[of_a], order[~of_a] - fit.n_a)}
         progress.check()
-        self.arrangements["files"] = Arrangement.of(fit, np.arange(fit.n_a), np.arange(fit.n_b))
-        for arrangement in self.arrangements.values():
-            arrangement.pairs.least(arrangement.pairs.whole(31, 31))
+        self.arrangements["files"] = Arrangement(fit, np.arange(fit.n_a), np.arange(fit.n_b))
         self.opening_row = self._most_contested_row(self.candidates(w0))
 
     def shades(self, weights: Floats) -> Ints:
@@ -116,7 +105,7 @@ class Landscape:
         """
         # A block in view crosses both the rows and the columns, but its edges may be beside either.
         places = [self._row_places[[box.top, box.bottom - 1]], self._column_places[[box.left, box.right - 1]]]
-        joined = self.curves.order.joined
+        joined = self.curves.joined
         first, last = max(int(np.min(places)) - 1, 0), min(int(np.max(places)) + 1, len(joined) - 1)
         cuts = np.arange(first, last, max((last - first) // most, 1))
         return np.append(cuts, last), np.maximum.reduceat(joined[first:last], cuts - first)
@@ -133,7 +122,7 @@ class Landscape:
         """Where a candidate's block lies in the block order, and its pairs, heaviest first."""
         arrangement = self.arrangements["blocks"]
         place = self._row_places[arrangement.row_of_a[self.fit.a[pair]]]
-        apart = self.curves.order.joined >= candidates
+        apart = self.curves.joined >= candidates
         before = np.flatnonzero(apart[:place][::-1])[:1]
         first, stop = place - int(before[0]) if len(before) else 0, place + int(apart[place:].argmax()) + 1
         top, bottom = self._rows_before[[first, stop]].tolist()
@@ -142,7 +131,7 @@ class Landscape:
 
     def next_contested(self, row: int, candidates: int, step: int) -> int | None:
         """The heaviest pair of the first block with a choice to make that starts after this row, or before it."""
-        together = self.curves.order.joined < candidates
+        together = self.curves.joined < candidates
         starts = together[:-1] & together[1:]
         starts[1:] &= ~together[:-2]
         tops = self._rows_before[np.flatnonzero(starts)]
@@ -161,7 +150,7 @@ class Landscape:
         rows, columns = arrangement.row_of_a[a[rivalled]], arrangement.column_of_b[b[rivalled]]
         near = np.abs(self._row_places[rows] - rows - columns) < OPENING_RECORDS // 4
         # The view is to open on many blocks, whose outlines can be seen, and not in the middle of a large one.
-        apart = self.curves.order.joined >= candidates
+        apart = self.curves.joined >= candidates
         block: Ints = np.cumsum(apart) - apart
         fits = np.bincount(block)[block[self._row_places]] <= OPENING_RECORDS
         by_row = np.minimum(np.bincount(rows[near], minlength=fit.n_a), 3) * np.where(fits, 1, 0.1)

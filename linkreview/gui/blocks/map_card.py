@@ -42,8 +42,7 @@ class MapCard(Card):
         self.overview = Overview(heatmap)
         self.mode = Choice("What the heatmap shows", {}, self._choose)
         self.order = Choice("Order of the records", ORDERS, self._choose)
-        for choice in (self.mode, self.order):
-            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.mode.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self._key = ElidedLabel(role="muted")
         self._still = QTimer(self, singleShot=True, interval=_STILL_MS)
         self._still.timeout.connect(self._weigh_view)
@@ -51,8 +50,8 @@ class MapCard(Card):
 
         self.contested = button("Contested", self.show_contested, "flat", "Go to the most contested blocks (C)")
         self.whole = button("Whole", heatmap.show_whole, "flat", "Show both files whole (0)")
-        zoom_out = named(button("−", heatmap.zoom_out, "flat"), "Zoom out", "Zoom out (−, or the mouse wheel)")
-        zoom_in = named(button("+", heatmap.zoom_in, "flat"), "Zoom in", "Zoom in (+, or the mouse wheel)")
+        zoom_out = named(button("−", lambda: heatmap.zoom(-1), "flat"), "Zoom out", "Zoom out (−, or the mouse wheel)")
+        zoom_in = named(button("+", lambda: heatmap.zoom(1), "flat"), "Zoom in", "Zoom in (+, or the mouse wheel)")
         self.body.addLayout(row(self.mode, self.order, None, self.contested, self.whole, zoom_out, zoom_in))
         self.body.addWidget(heatmap, 1)
         self.body.addWidget(self._key)
@@ -71,7 +70,8 @@ class MapCard(Card):
 
     def set_threshold(self, w0: float, candidates: int) -> None:
         self.heatmap.candidates, self.heatmap.w0 = candidates, w0
-        self._redraw()
+        self.heatmap.redraw()
+        self.overview.redraw()
 
     def set_order(self, order: Order) -> None:
         self.order.set_value(order)
@@ -103,11 +103,7 @@ class MapCard(Card):
         self.heatmap.show_picture(picture)
         outlines = " Outlines are blocks." if picture.order == "blocks" else ""
         self._key.setText(f"{_KEYS[picture.mode]}{outlines} Drag, scroll, hover or click.")
-        self._redraw()
-
-    def _redraw(self) -> None:
-        for canvas in (self.heatmap, self.overview):
-            canvas.redraw()
+        self.overview.redraw()
 
     def _fill_in(self, part: str, work: Callable[[Progress], object]) -> None:
         """Work out a part of the picture in the background, and add it unless the picture has moved on."""

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from linkreview.gui.blocks.canvas import LEFT, Canvas, tinted
+from linkreview.gui.blocks.canvas import LEFT, Canvas
 from linkreview.gui.blocks.heatmap import Heatmap
 from linkreview.gui.blocks.picture import Frame
 from linkreview.gui.blocks.viewport import Viewport
-from linkreview.gui.theme import colours
+from linkreview.gui.theme import colours, tinted
 from linkreview.gui.widgets.controls import column, row
 from linkreview.gui.widgets.plot import pen
 

@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QTabWidget
 
-from linkreview.core.arrays import Floats
-from linkreview.core.settings.estimation import BlockSettings, SamplerSettings
+from linkreview.core.settings.estimation import BlockSettings
 from linkreview.engine.posterior import expected_seconds
 from linkreview.gui.blocks.block_view import BlockView
 from linkreview.gui.blocks.curve_plots import CurvePlots
@@ -17,8 +15,9 @@ from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.map_card import ORDERS, MapCard
 from linkreview.gui.blocks.threshold_card import ThresholdCard
 from linkreview.gui.page import Page
+from linkreview.gui.theme import colours
 from linkreview.gui.widgets.cards import Card
-from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.controls import button, column, row, tabbed
 from linkreview.gui.widgets.text import count
 from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
@@ -42,26 +41,21 @@ class BlocksPage(Page):
         # The threshold on show is ahead of the project's while it is being dragged or typed.
         self._unsaved = False
         self._drawn_from: tuple[object, ...] = ()
-        self._timed_for: SamplerSettings | None = None
-        self._probability: Floats | None = None
+        self._curves_for: tuple[object, ...] = ()
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._keep_w0)
 
         self.map = MapCard(workspace.jobs, lambda: self.linkage.comparison)
         self.threshold, self.curves, self.fields, self.block = ThresholdCard(), CurvePlots(), FieldView(), BlockView()
-        self.tabs = named(QTabWidget(), "Details")
-        self.tabs.addTab(self.curves, "Curves")
-        self.tabs.addTab(self.fields, "What each field contributes")
-        self.tabs.addTab(self.block, "Open block")
+        tabs = {"Curves": self.curves, "What each field contributes": self.fields, "Open block": self.block}
+        self.tabs = tabbed("Details", tabs)
         details = Card()
         details.body.addWidget(self.tabs)
         self.body.addLayout(row((self.map, 9), (column((self.threshold, 3), (details, 5)), 11)))
         self.next = button("Sample these blocks →", self._go_on, "primary")
         self.warnings = button("", self._show_warnings, "flat", "What to know about these weights")
         self.header.addLayout(row(self.warnings, self.next))
-        self._connect()
 
-    def _connect(self) -> None:
         for plot in (self.threshold.slider, *self.curves.plots):
             plot.dragged.connect(self._drag)
             plot.released.connect(self._keep_w0)
@@ -73,8 +67,8 @@ class BlocksPage(Page):
         self.block.chosen.connect(self._mark)
         self.block.step_wanted.connect(self._open_next)
         self.block.review_wanted.connect(self._review)
-        self.shortcut(["+", "="], "Zoom in on the heatmap", heatmap.zoom_in, repeat=True)
-        self.shortcut("-", "Zoom out of the heatmap", heatmap.zoom_out, repeat=True)
+        self.shortcut(["+", "="], "Zoom in on the heatmap", lambda: heatmap.zoom(1), repeat=True)
+        self.shortcut("-", "Zoom out of the heatmap", lambda: heatmap.zoom(-1), repeat=True)
         self.shortcut("0", "Show the whole heatmap", heatmap.show_whole)
         self.shortcut("C", "Show the most contested blocks", self.map.show_contested)
         self.shortcut("N", "Open the next contested block", lambda: self._open_next(1), repeat=True)
@@ -129,7 +123,8 @@ class BlocksPage(Page):
         if self.landscape:
             self.w0 = w0
             self.threshold.set_w0(w0)
-            self.curves.set_w0(w0)
+            for plot in self.curves.plots:
+                plot.set_w0(w0)
             self.map.set_threshold(w0, self.landscape.candidates(w0))
 
     def _show_warnings(self) -> None:
@@ -165,20 +160,19 @@ class BlocksPage(Page):
         self.workspace.notify()
 
     def _show_curves(self, landscape: Landscape) -> None:
-        self._timed_for, curves = self.linkage.chosen.sampler, landscape.curves
-        seconds = expected_seconds(curves.candidates, curves.single_pair, self._timed_for)
+        sampler, curves = self.linkage.chosen.sampler, landscape.curves
+        self._curves_for = sampler, colours()
+        seconds = expected_seconds(curves.candidates, curves.single_pair, sampler)
         self.threshold.show_landscape(landscape, seconds)
         self.curves.show_landscape(landscape, seconds)
 
     def _follow_linkage(self, landscape: Landscape) -> None:
         linkage = self.linkage
-        if self._timed_for != linkage.chosen.sampler:
+        if self._curves_for != (linkage.chosen.sampler, colours()):
             self._show_curves(landscape)
         probability, shown = linkage.probability, self.map.picture
-        is_same = probability is self._probability or np.array_equal(probability, self._probability)  # type: ignore[arg-type]
-        if not (is_same and shown and shown.landscape is landscape):
-            self._probability = None if probability is None else probability.copy()
-            self.map.show_landscape(landscape, self._probability)
+        if not (shown and shown.landscape is landscape and np.array_equal(probability, shown.probability)):  # type: ignore[arg-type]
+            self.map.show_landscape(landscape, None if probability is None else probability.copy())
         w0 = linkage.blocks.w0 if linkage.blocks else linkage.chosen.blocks.w0
         self.show_w0(self.w0 if self._unsaved or w0 is None else w0)
         if self.block.pair is not None:
@@ -234,8 +228,8 @@ class BlocksPage(Page):
         self.tabs.setCurrentWidget(self.block)
 
     def _show_block(self, pair: int) -> None:
-        if self.landscape:
-            self.block.show_pair(self.landscape, pair, self.landscape.candidates(self.w0), self._probability)
+        if shown := self.map.picture:
+            self.block.show_pair(shown.landscape, pair, self.map.heatmap.candidates, shown.probability)
 
     def _open_next(self, step: int) -> None:
         frame = self.map.heatmap.frame

@@ -46,8 +46,7 @@ def ink_on(colour: int) -> str:
 
 
 def _rgb(colour: str) -> Floats:
-    made = QColor(colour)
-    return np.array([made.red(), made.green(), made.blue()], float)
+    return np.array(pg.colorTuple(QColor(colour))[:3], float)
 
 
 def _map(name: str, values: Floats, span: tuple[float, float]) -> Floats:

@@ -5,9 +5,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
-from linkreview.gui.blocks.canvas import LEFT, RIGHT, Canvas, tinted
+from linkreview.gui.blocks.canvas import LEFT, RIGHT, Canvas
 from linkreview.gui.blocks.landscape import Landscape
-from linkreview.gui.theme import colours
+from linkreview.gui.theme import colours, tinted
 from linkreview.gui.widgets.plot import pen
 from linkreview.gui.widgets.ticks import power_ticks
 
@@ -70,10 +70,7 @@ class WeightSlider(ThresholdPlot):
         self.setAccessibleDescription("The arrow keys move w₀ by 0.1, and Page Up and Page Down by 1.")
         self.setMinimumHeight(96)
         self._landscape: Landscape | None = None
-        self._bars = pg.BarGraphItem(x0=[0], x1=[0], height=[0], pen=pg.mkPen(None))
-        self.addItem(self._bars)
         self.plotItem.layout.setContentsMargins(0, 2, 8, 0)
-        self.restyle()
 
     def show_landscape(self, landscape: Landscape) -> None:
         self._landscape = landscape
@@ -81,15 +78,12 @@ class WeightSlider(ThresholdPlot):
         shown = (counts > 0) & (edges[1:] > landscape.low)
         heights = np.log10(counts[shown])
         top = max(float(heights.max(initial=0)), 1.0)
+        self.plotItem.clear()
         if shown.any():
-            self._bars.setOpts(x0=edges[:-1][shown], x1=edges[1:][shown], y0=-0.4, height=heights + 0.4)
-        self._bars.setVisible(bool(shown.any()))
+            style = {"brush": colours().accent, "pen": pg.mkPen(None)}
+            self.addItem(pg.BarGraphItem(x0=edges[:-1][shown], x1=edges[1:][shown], y0=-0.4, y1=heights, **style))
         self.plotItem.setRange(xRange=(landscape.low, landscape.high + 0.5), yRange=(-0.4, top * 1.25), padding=0)
         self.plotItem.getAxis("left").setTicks(power_ticks(top, 4))
-
-    def restyle(self) -> None:
-        super().restyle()
-        self._bars.setOpts(brush=colours().accent)
 
     def draw(self, painter: QPainter) -> None:
         if not self._landscape:

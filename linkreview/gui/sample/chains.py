@@ -1,5 +1,7 @@
 """The chains as they run."""
 
+from itertools import cycle
+
 import numpy as np
 import pyqtgraph as pg
 
@@ -25,44 +27,26 @@ class TracePlot(Plot):
         super().__init__(f"{name} at each sweep")
         self.setMinimumHeight(64)
         self.plotItem.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("1,000,000"))
-        self.lines: list[pg.PlotCurveItem] = []
-        self._burn_in = pg.LinearRegionItem((0, 0), movable=False, pen=pg.mkPen(None))
-        self._burn_in.setZValue(-1)
-        self.addItem(self._burn_in, ignoreBounds=True)
-        self.restyle()
 
     def show_trace(self, trace: np.ndarray, burn_in: int) -> None:
         """`trace` is (chains, sweeps)."""
-        chains, length = trace.shape
-        if len(self.lines) != chains:
-            for line in self.lines:
-                self.removeItem(line)
-            self.lines = [pg.PlotCurveItem() for _ in range(chains)]
-            for line in self.lines:
-                self.addItem(line)
-            self.restyle()
-        sweeps = np.arange(0, length, max(trace.size // _MOST_POINTS, 1))
-        for line, values in zip(self.lines, trace, strict=True):
-            line.setData(sweeps + 1, values[sweeps])
-        self._burn_in.setRegion((0, min(burn_in, length)))
+        shades, length = colours(), trace.shape[1]
+        self.plotItem.clear()
         for side in ("left", "bottom"):
             self.getAxis(side).setTicks([[], []])
-        if length:
-            # The first sweeps can be far off, and would flatten the rest.
-            settled = trace[:, min(burn_in, length) // 2 :]
-            low, high = float(settled.min()), float(settled.max())
-            margin = (high - low) * 0.08 or 1.0
-            self.setRange(xRange=(0, length), yRange=(low - margin, high + margin), padding=0)
-            self.getAxis("bottom").setTicks(round_ticks(0, length * 0.97, 6))
-            self.getAxis("left").setTicks(round_ticks(low, high, 4))
-
-    def restyle(self) -> None:
-        super().restyle()
-        shades = colours()
-        self._burn_in.setBrush(shades.raised)
-        self._burn_in.update()
-        for number, line in enumerate(self.lines):
-            line.setPen(pen(shades.series[number % len(shades.series)]))
+        if not length:
+            return
+        burn_in, sweeps = min(burn_in, length), np.arange(0, length, max(trace.size // _MOST_POINTS, 1))
+        self.addItem(pg.LinearRegionItem((0, burn_in), movable=False, brush=shades.raised, pen=pg.mkPen(None)))
+        for values, colour in zip(trace, cycle(shades.series)):
+            self.addItem(pg.PlotCurveItem(sweeps + 1, values[sweeps], pen=pen(colour)))
+        # The first sweeps can be far off, and would flatten the rest.
+        settled = trace[:, burn_in // 2 :]
+        low, high = float(settled.min()), float(settled.max())
+        margin = (high - low) * 0.08 or 1.0
+        self.setRange(xRange=(0, length), yRange=(low - margin, high + margin), padding=0)
+        self.getAxis("bottom").setTicks(round_ticks(0, length * 0.97, 6))
+        self.getAxis("left").setTicks(round_ticks(low, high, 4))
 
 
 class ChainsCard(Card):

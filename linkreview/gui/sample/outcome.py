@@ -30,7 +30,6 @@ class LinkCount(QWidget):
             wrap=True,
         )
         self.setLayout(column((self.plot, 1), self._caption))
-        self.setContentsMargins(0, 8, 0, 0)
 
     def show_posterior(self, posterior: Posterior) -> None:
         draws, (low, high), shades = posterior.link_draws, posterior.link_interval, colours()
@@ -75,7 +74,6 @@ class BestLinkage(QWidget):
         self.plot.legend(offset=(110, 2))
         self.caption = Label(role="muted", wrap=True)
         self.setLayout(column((self.plot, 1), self.caption))
-        self.setContentsMargins(0, 8, 0, 0)
 
     def show_agreement(self, found: Agreement) -> None:
         shades, step = colours(), 1 / _PROBABILITY_BARS

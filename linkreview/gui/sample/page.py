@@ -4,10 +4,8 @@ import threading
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QSpinBox, QTabWidget
 
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
@@ -19,7 +17,8 @@ from linkreview.gui.sample.chains import ChainsCard
 from linkreview.gui.sample.outcome import Agreement, BestLinkage, LinkCount
 from linkreview.gui.sample.sensitivity import SensitivityView
 from linkreview.gui.widgets.cards import Card, Figure
-from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.controls import button, column, named, row, tabbed
+from linkreview.gui.widgets.forms import spin
 from linkreview.gui.widgets.text import Label, count, duration, set_role
 from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
@@ -49,32 +48,33 @@ class SamplePage(Page):
         self.start = button("Run", self._run, tip="Sample from the start, with the decisions made so far (Ctrl+R)")
         self.more = button("Run for longer", self._continue, tip="Let the same chains run for as long again")
         self.stop = button("Stop here", self._stop, tip="Keep the sweeps so far. The run can be continued.")
-        self.cancel = button("Cancel", self._cancel, tip="Drop this run")
+        self.cancel = button("Cancel", lambda: workspace.jobs.cancel(_SAMPLE), tip="Drop this run")
         self.next = button("Review the close calls →", lambda: workspace.go_to("review"), "primary")
         self.header.addWidget(self.next)
-        self.chains_box = self._box("Chains", 2, 32)
-        self.burn_in_box = self._box("Burn-in", -1, 1_000_000, automatic=True)
-        self.sweeps_box = self._box("Sweeps", 0, 1_000_000, automatic=True)
+        self._boxes = self.chains_box, self.burn_in_box, self.sweeps_box = (
+            spin("Chains", 2, 32, 2, self._change_settings),
+            spin("Burn-in", -1, 1_000_000, -1, self._change_settings, "Auto"),
+            spin("Sweeps", 0, 1_000_000, 0, self._change_settings, "Auto"),
+        )
+        for box in self._boxes[1:]:
+            box.setSingleStep(100)
+            named(box, box.accessibleName(), "Sweeps of each chain. Step down to Auto to let the sampler choose.")
 
         self.verdict, self.detail = Label(role="heading", wrap=True), Label(role="muted", wrap=True)
         bold = QFont()
         bold.setWeight(QFont.Weight.DemiBold)
         self.verdict.setFont(bold)
         self.links, self.doubtful = Figure("Expected links"), Figure("Close calls")
-        boxes = (self.chains_box, self.burn_in_box, self.sweeps_box)
-        settings = row(*(part for box in boxes for part in (Label(box.accessibleName(), "muted"), box)))
+        settings = row(*(part for box in self._boxes for part in (Label(box.accessibleName(), "muted"), box)))
         controls = column(settings, row(None, self.stop, self.cancel, self.more, self.start), None)
         status = Card()
-        figures = row((column(self.verdict, self.detail, None), 1), self.links, self.doubtful, controls)
-        figures.setSpacing(28)
-        status.body.addLayout(figures)
+        verdict = column(self.verdict, self.detail, None)
+        status.body.addLayout(row((verdict, 1), self.links, self.doubtful, controls, spacing=28))
 
         self.chains, self.count, self.best = ChainsCard(), LinkCount(), BestLinkage()
         self.sensitivity = SensitivityView()
-        self.tabs = named(QTabWidget(), "What the run found")
-        self.tabs.addTab(self.count, "Number of links")
-        self.tabs.addTab(self.best, "Against the best linkage")
-        self.tabs.addTab(self.sensitivity, "Sensitivity to the prior")
+        tabs = {"Number of links": self.count, "Against the best linkage": self.best}
+        self.tabs = tabbed("What the run found", {**tabs, "Sensitivity to the prior": self.sensitivity})
         self._waiting = Label("What the run finds will show here.", "muted")
         found = Card()
         found.body.addWidget(self.tabs, 1)
@@ -126,16 +126,6 @@ class SamplePage(Page):
         if request == "run" and self.linkage.posterior is None and not self.workspace.jobs.find(_SAMPLE):
             self._run()
 
-    def _box(self, name: str, least: int, most: int, automatic: bool = False) -> QSpinBox:
-        box = named(QSpinBox(minimum=least, maximum=most), name)
-        box.setKeyboardTracking(False)
-        if automatic:
-            box.setSpecialValueText("Auto")
-            box.setSingleStep(100)
-            named(box, name, "Sweeps of each chain. Step down to Auto to let the sampler choose.")
-        box.valueChanged.connect(self._change_settings)
-        return box
-
     def _change_settings(self) -> None:
         burn_in, sweeps = self.burn_in_box.value(), self.sweeps_box.value()
         chosen = SamplerSettings(
@@ -147,8 +137,7 @@ class SamplePage(Page):
 
     def _show_controls(self, running: bool, posterior: Posterior | None) -> None:
         chosen = self.linkage.chosen.sampler
-        boxes = (self.chains_box, self.burn_in_box, self.sweeps_box)
-        for box, value in zip(boxes, (chosen.chains, chosen.burn_in, chosen.sweeps), strict=True):
+        for box, value in zip(self._boxes, (chosen.chains, chosen.burn_in, chosen.sweeps), strict=True):
             with QSignalBlocker(box):
                 box.setValue(box.minimum() if value is None else value)
             box.setEnabled(not running)
@@ -178,14 +167,14 @@ class SamplePage(Page):
         def work(_: Progress) -> tuple[int, Agreement]:
             return len(finished.links.awaiting), Agreement.of(finished.fit, posterior.probability)
 
-        self.run("Counting", work, lambda found: self._show_counts(*found), key=_COUNT, quiet=True)
+        def done(found: tuple[int, Agreement]) -> None:
+            self.doubtful.set(f"{found[0]:,}", "awaiting review")
+            self.best.show_agreement(found[1])
+
+        self.run("Counting", work, done, key=_COUNT, quiet=True)
         self.chains.show_traces(traces, diagnostics)
         self.count.show_posterior(posterior)
         self.sensitivity.draw()
-
-    def _show_counts(self, awaiting: int, agreement: Agreement) -> None:
-        self.best.show_agreement(agreement)
-        self.doubtful.set(f"{awaiting:,}", "awaiting review")
 
     def _say(self, verdict: str, role: str, detail: str) -> None:
         self.verdict.setText({"good": "✓ ", "warning": "! "}.get(role, "") + verdict)
@@ -203,7 +192,7 @@ class SamplePage(Page):
             Stage.SAMPLE, sampler=partial(sample, watch=watch, earlier=earlier, enough=self._enough.is_set)
         )
         started = self.run("Sampling", job.run, self.linkage.adopt, key=_SAMPLE, ended=self._drawing.stop)
-        started.progressed.connect(self._show_progress)
+        started.progressed.connect(self.detail.setText)
         self._drawing.start()
         self.chains.show_traces(earlier.traces if earlier else None)
         self.refresh()
@@ -215,12 +204,6 @@ class SamplePage(Page):
         self._enough.set()
         self.stop.setEnabled(False)
 
-    def _cancel(self) -> None:
-        self.workspace.jobs.cancel(_SAMPLE)
-
-    def _show_progress(self, what: str) -> None:
-        self.detail.setText(what)
-
     def _draw_live(self) -> None:
         if self._live and self.isVisible():
             traces = self._live.pop()
@@ -228,23 +211,12 @@ class SamplePage(Page):
             self.links.set(f"{traces.links[:, -1].mean():,.0f}", f"at sweep {traces.links.shape[1]:,}")
 
     def _sweep(self) -> None:
-        finished = self.linkage.finished_run
-        fit = finished.fit
+        run = self.linkage.finished_run
+        work = partial(sweep_theta, run.fit, run.blocks, run.posterior, run.constraints, run.settings)
 
-        def work(progress: Progress) -> tuple[Sensitivity, Ints, Any]:
-            found = sweep_theta(
-                fit, finished.blocks, finished.posterior, finished.constraints, finished.settings, progress
-            )
-            crossing = found.crossing
-            return (
-                found,
-                np.column_stack([fit.a[crossing], fit.b[crossing]]),
-                (finished.records_a.ids, finished.records_b.ids),
-            )
-
-        def done(result: tuple[Sensitivity, Ints, Any]) -> None:
-            if self.linkage.posterior is finished.posterior:
-                self.sensitivity.show_sensitivity(*result)
+        def done(found: Sensitivity) -> None:
+            if self.linkage.posterior is run.posterior:
+                self.sensitivity.show_sensitivity(found, run)
 
         self.run("Trying other priors", work, done, key=_SWEEP)
         self.sensitivity.sweep.setEnabled(False)

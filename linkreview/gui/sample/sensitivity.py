@@ -3,16 +3,16 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from linkreview.core.arrays import Ints, Texts
+from linkreview.core.arrays import Ints
 from linkreview.engine.posterior import Sensitivity
-from linkreview.gui.theme import colours
+from linkreview.gui.theme import colours, tinted
 from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
+from linkreview.project.links import FinishedRun
 
 _MOST_LINES = 60
 _ABOUT = (
@@ -31,11 +31,11 @@ class SensitivityView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.found: Sensitivity | None = None
-        self._crosses: Ints = np.empty(0, np.int64)
         self._rows: Ints = np.empty((0, 2), np.int32)
         self.sweep = button("Try other values of θ", self.sweep_wanted.emit, "primary")
-        self._offer = holding(column(None, Label(_ABOUT, wrap=True), row(self.sweep, None), None))
-        self._offer.setContentsMargins(60, 0, 60, 0)
+        self._offer = holding(
+            column(None, Label(_ABOUT, wrap=True), row(self.sweep, None), None, margins=(60, 0, 60, 0))
+        )
 
         self.plot = Plot("Probability of each pair as θ changes", "θ, the prior's cost of a link", "Probability")
         self._chosen = pg.PlotCurveItem(antialias=True)
@@ -46,7 +46,6 @@ class SensitivityView(QWidget):
         self.send = button("Send to review", lambda: self.sending_wanted.emit(self._rows))
         self._outcome = holding(column((row((self.plot, 1), (self.table, 1)), 1), row((self.caption, 1), self.send)))
         self.setLayout(column(self._offer, self._outcome))
-        self.setContentsMargins(0, 8, 0, 0)
         self.clear()
 
     def clear(self) -> None:
@@ -54,10 +53,10 @@ class SensitivityView(QWidget):
         self._outcome.hide()
         self._offer.show()
 
-    def show_sensitivity(self, found: Sensitivity, rows: Ints, ids: tuple[Texts, Texts]) -> None:
-        """`rows` are those of the pairs that cross."""
-        self.found, self._crosses, self._rows = found, found.crosses, rows
-        crosses, ends = self._crosses, (0, len(found.thetas) // 2, -1)
+    def show_sensitivity(self, found: Sensitivity, run: FinishedRun) -> None:
+        rows = np.column_stack([run.fit.a[found.crossing], run.fit.b[found.crossing]])
+        self.found, self._rows, ids = found, rows, (run.records_a.ids, run.records_b.ids)
+        crosses, ends = found.crosses, (0, len(found.thetas) // 2, -1)
 
         def cell(place: int, part: int) -> str:
             if part < 2:
@@ -83,11 +82,9 @@ class SensitivityView(QWidget):
             return
         shades = colours()
         self.plot.clear()
-        steady = np.delete(np.arange(len(found.pairs)), self._crosses)
-        for places, colour, opacity in ((steady, shades.muted, 0.25), (self._crosses, shades.series[1], 0.5)):
+        steady = np.delete(np.arange(len(found.pairs)), found.crosses)
+        for places, ink in ((steady, tinted(shades.muted, 0.25)), (found.crosses, tinted(shades.series[1], 0.5))):
             some = places[:: len(places) // (_MOST_LINES + 1) + 1]
-            ink = QColor(colour)
-            ink.setAlphaF(opacity)
             # One item for all the lines, with a gap after each.
             x, y = np.tile([*found.thetas, np.nan], len(some)), np.vstack([found.probability[:, some], some * np.nan]).T
             self.plot.addItem(pg.PlotCurveItem(x, y.ravel(), connect="finite", pen=pen(ink), antialias=True))
@@ -98,4 +95,4 @@ class SensitivityView(QWidget):
 
     def _highlight(self, place: int) -> None:
         if self.found:
-            self._chosen.setData(self.found.thetas, self.found.probability[:, self._crosses[place]])
+            self._chosen.setData(self.found.thetas, self.found.probability[:, self.found.crosses[place]])

@@ -17,10 +17,7 @@ class Card(QFrame):
         self.hint = Label(hint, "muted", wrap=True)
         self.header = row(self.title, None)
         self.body = column()
-        layout = column(self.header, self.hint, (self.body, 1))
-        layout.setContentsMargins(12, 9, 12, 10)
-        layout.setSpacing(5)
-        self.setLayout(layout)
+        self.setLayout(column(self.header, self.hint, (self.body, 1), spacing=5, margins=(12, 9, 12, 10)))
         self.title.setVisible(bool(title))
         self.hint.setVisible(bool(hint))
 
@@ -33,9 +30,7 @@ class Figure(QWidget):
         self.caption = Label(caption, "muted")
         self.value = Label("–", "figure")
         self.note = Label("", "muted")
-        layout = column(self.caption, self.value, self.note, None)
-        layout.setSpacing(0)
-        self.setLayout(layout)
+        self.setLayout(column(self.caption, self.value, self.note, None, spacing=0))
         self.note.hide()
 
     def set(self, value: str, note: str = "") -> None:

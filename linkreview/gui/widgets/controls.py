@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -23,6 +24,7 @@ Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 Action = Callable[[], object]
+Margins = tuple[int, int, int, int]
 SPACING = 8
 
 
@@ -89,18 +91,18 @@ class Choice(QComboBox):
         event.ignore()
 
 
-def row(*items: Item) -> QHBoxLayout:
+def row(*items: Item, spacing: int = SPACING, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
     """An item is a widget, a layout, either with its stretch, or None for empty space that stretches."""
-    return _filled(QHBoxLayout(), items)
+    return _filled(QHBoxLayout(), items, spacing, margins)
 
 
-def column(*items: Item) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), items)
+def column(*items: Item, spacing: int = SPACING, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
 
 
-def _filled(box: Box, items: Sequence[Item]) -> Box:
-    box.setContentsMargins(0, 0, 0, 0)
-    box.setSpacing(SPACING)
+def _filled(box: Box, items: Sequence[Item], spacing: int, margins: Margins) -> Box:
+    box.setContentsMargins(*margins)
+    box.setSpacing(spacing)
     for item in items:
         part, stretch = item if isinstance(item, tuple) else (item, 0)
         if part is None:
@@ -116,6 +118,14 @@ def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def tabbed(name: str, tabs: Mapping[str, QWidget]) -> QTabWidget:
+    made = named(QTabWidget(), name)
+    for title, tab in tabs.items():
+        tab.setContentsMargins(0, SPACING, 0, 0)
+        made.addTab(tab, title)
+    return made
 
 
 def scrolling(content: QWidget | QLayout) -> QScrollArea:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partialmethod
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QAccessibleEvent
@@ -26,25 +27,11 @@ class Notice(QFrame):
         self._sign = Label(role="heading")
         self._message = Label(wrap=True)
         self._message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.button = controls.button("", self._act, "flat")
+        self.button = controls.button("", lambda: self._action and self._action(), "flat")
         dismiss = controls.named(controls.button("×", self.clear, "flat"), "Dismiss this message")
-        layout = controls.row(self._sign, (self._message, 1), self.button, dismiss)
-        layout.setContentsMargins(12, 4, 4, 4)
-        self.setLayout(layout)
+        self.setLayout(controls.row(self._sign, (self._message, 1), self.button, dismiss, margins=(12, 4, 4, 4)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         self.hide()
-
-    def error(self, text: str, button: str | None = None, action: controls.Action | None = None) -> None:
-        self._say("bad", text, button, action)
-
-    def warn(self, text: str, button: str | None = None, action: controls.Action | None = None) -> None:
-        self._say("warning", text, button, action)
-
-    def inform(self, text: str, button: str | None = None, action: controls.Action | None = None) -> None:
-        self._say("info", text, button, action)
-
-    def succeed(self, text: str, button: str | None = None, action: controls.Action | None = None) -> None:
-        self._say("good", text, button, action)
 
     def clear(self) -> None:
         self.text = ""
@@ -67,7 +54,7 @@ class Notice(QFrame):
         if self.failed:
             self.clear()
 
-    def _say(self, role: str, text: str, button: str | None, action: controls.Action | None) -> None:
+    def _say(self, role: str, text: str, button: str | None = None, action: controls.Action | None = None) -> None:
         self.text, self._action = text, action
         set_role(self, role)
         self._sign.setText(_SIGNS[role])
@@ -81,6 +68,7 @@ class Notice(QFrame):
         self.setVisible(bool(text))
         QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
 
-    def _act(self) -> None:
-        if self._action:
-            self._action()
+    error = partialmethod(_say, "bad")
+    warn = partialmethod(_say, "warning")
+    inform = partialmethod(_say, "info")
+    succeed = partialmethod(_say, "good")

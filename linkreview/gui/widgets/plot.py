@@ -11,7 +11,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu
 
 from linkreview.core.errors import InputError
-from linkreview.gui.theme import Colours, colours, theme
+from linkreview.gui.theme import Colours, colours, theme, tinted
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import command
 from linkreview.results.writers.outputs import Outputs
@@ -51,14 +51,14 @@ def prepare_one() -> None:
 
 
 class Plot(pg.PlotWidget):
-    """`interactive` lets the mouse pan and zoom. A subclass colours its own items in `restyle`."""
+    """Its owner draws the items again when the theme changes, or a subclass colours them in `restyle`."""
 
-    def __init__(self, name: str, x_label: str = "", y_label: str = "", interactive: bool = False) -> None:
+    def __init__(self, name: str, x_label: str = "", y_label: str = "") -> None:
         super().__init__(plotItem=_spare_items.pop() if _spare_items else _new_item())
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.plotItem.hideButtons()
-        self.plotItem.setMouseEnabled(interactive, interactive)
+        self.plotItem.setMouseEnabled(False, False)
         for side, label in (("bottom", x_label), ("left", y_label)):
             axis = self.plotItem.getAxis(side)
             axis.enableAutoSIPrefix(False)
@@ -70,7 +70,7 @@ class Plot(pg.PlotWidget):
         self._shades: Colours | None = None
         # Not the subclass's: its items do not exist yet.
         Plot.restyle(self)
-        theme().changed.connect(self._theme_changed)
+        theme().changed.connect(self.restyle)
 
     def restyle(self) -> None:
         shades = colours()
@@ -82,9 +82,7 @@ class Plot(pg.PlotWidget):
                 axis.setPen(shades.border)
                 axis.setTextPen(shades.muted)
         if legend := self.plotItem.legend:
-            backing = QColor(shades.surface)
-            backing.setAlphaF(0.85)
-            legend.setBrush(backing)
+            legend.setBrush(tinted(shades.surface, 0.85))
             legend.setLabelTextColor(shades.text)
             for _, label in legend.items:
                 label.setText(label.text)
@@ -118,9 +116,6 @@ class Plot(pg.PlotWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addActions(self.actions())
         menu.popup(event.globalPos())
-
-    def _theme_changed(self) -> None:
-        self.restyle()
 
     def _write_png(self, path: Path) -> bool:
         image = QImage(self.viewport().size() * _PNG_SCALE, QImage.Format.Format_RGB32)

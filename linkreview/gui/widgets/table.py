@@ -1,7 +1,6 @@
 """A table that asks for a cell only when it is on the screen."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -27,42 +26,36 @@ _WIDEST_COLUMN = 320
 _ROWS_MEASURED = 25
 
 
-@dataclass(frozen=True)
-class _Content:
+class LazyModel(QAbstractTableModel):
     headers: Sequence[str] = ()
-    rows: int = 0
-    cell: Cell = lambda row, column: ""
+    rows = 0
+    cell: Cell
     right: Collection[int] = ()
     colour: OptionalCell | None = None
     tip: OptionalCell | None = None
 
-
-class LazyModel(QAbstractTableModel):
-    content = _Content()
-
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return self.content.rows
+        return self.rows
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.content.headers)
+        return len(self.headers)
 
     def data(self, index: Index, role: int = _TEXT) -> Any:
-        content = self.content
         if role == _TEXT:
-            return content.cell(index.row(), index.column())[:_LONGEST_CELL]
-        if role == _ALIGNMENT and content.right:
-            return _RIGHT if index.column() in content.right else _LEFT
-        if role == _COLOUR and content.colour and (colour := content.colour(index.row(), index.column())):
+            return self.cell(index.row(), index.column())[:_LONGEST_CELL]
+        if role == _ALIGNMENT and self.right:
+            return _RIGHT if index.column() in self.right else _LEFT
+        if role == _COLOUR and self.colour and (colour := self.colour(index.row(), index.column())):
             return QColor(colour)
         if role == _TIP:
-            return tooltip((content.tip or content.cell)(index.row(), index.column()) or "")
+            return tooltip((self.tip or self.cell)(index.row(), index.column()) or "")
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> Any:
-        if role == _TEXT and orientation == Qt.Orientation.Horizontal and section < len(self.content.headers):
-            return self.content.headers[section]
+        if role == _TEXT and orientation == Qt.Orientation.Horizontal and section < len(self.headers):
+            return self.headers[section]
         if role == _ALIGNMENT:
-            return _RIGHT if section in self.content.right else _LEFT
+            return _RIGHT if section in self.right else _LEFT
         return None
 
 
@@ -94,7 +87,7 @@ class LazyTable(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self._fit_rows()
         self.selectionModel().currentRowChanged.connect(self._chosen)
-        self.doubleClicked.connect(self._opened)
+        self.doubleClicked.connect(lambda index: self.row_opened.emit(index.row()))
 
     def show_rows(
         self,
@@ -107,10 +100,12 @@ class LazyTable(QTableView):
         tip: OptionalCell | None = None,
     ) -> None:
         """`cell`, `colour` and `tip` take (row, column). `right` numbers the columns that hold figures."""
-        fresh = tuple(headers) != self._model.content.headers or not self._model.content.rows
-        self._model.beginResetModel()
-        self._model.content = _Content(tuple(headers), int(n_rows), cell, right, colour, tip)
-        self._model.endResetModel()
+        model = self._model
+        fresh = tuple(headers) != model.headers or not model.rows
+        model.beginResetModel()
+        model.headers, model.rows, model.cell = tuple(headers), int(n_rows), cell
+        model.right, model.colour, model.tip = right, colour, tip
+        model.endResetModel()
         self._measure_columns(fresh)
 
     def show_list(self, headers: Sequence[str], rows: Sequence[Sequence[object]], **options: Any) -> None:
@@ -130,7 +125,7 @@ class LazyTable(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self.if_empty and not self._model.content.rows:
+        if self.if_empty and not self._model.rows:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(self.palette().placeholderText().color())
                 painter.drawText(self.viewport().rect(), _IN_THE_MIDDLE, self.if_empty)
@@ -154,10 +149,10 @@ class LazyTable(QTableView):
 
     def _measure_columns(self, fresh: bool) -> None:
         """From the first rows. While the headers stay, columns only grow, so that they do not jump about."""
-        content, measure = self._model.content, self.fontMetrics().horizontalAdvance
+        model, measure = self._model, self.fontMetrics().horizontalAdvance
         widths = []
-        for column, header in enumerate(content.headers):
-            cells = [content.cell(row, column)[:_LONGEST_CELL] for row in range(min(content.rows, _ROWS_MEASURED))]
+        for column, header in enumerate(model.headers):
+            cells = [model.cell(row, column)[:_LONGEST_CELL] for row in range(min(model.rows, _ROWS_MEASURED))]
             longest = sorted([header, *cells], key=len)[-3:]
             widths.append(min(max(map(measure, longest)) + 18, _WIDEST_COLUMN))
         widths = widths if fresh else list(map(max, widths, self._widths))
@@ -173,6 +168,3 @@ class LazyTable(QTableView):
     def _chosen(self, index: QModelIndex) -> None:
         if index.isValid():
             self.row_chosen.emit(index.row())
-
-    def _opened(self, index: QModelIndex) -> None:
-        self.row_opened.emit(index.row())

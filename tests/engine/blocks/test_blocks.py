@@ -45,9 +45,9 @@ def test_blocks_and_curves_match_networkx_at_every_threshold(fit):
         assert found.reduction_ratio[step] == blocks.reduction_ratio == 1 - above.sum() / (150 * 120)
         assert found.completeness[step] == (is_true & above).sum() / 200
 
-        runs = np.split(found.order.records, np.flatnonzero(found.order.joined >= blocks.candidates) + 1)
+        runs = np.split(found.order, np.flatnonzero(found.joined >= blocks.candidates) + 1)
         assert {frozenset(run) for run in runs if len(run) > 1} == set(expected)
-    assert sorted(found.order.records) == list(range(270))
+    assert sorted(found.order) == list(range(270))
 
 
 @pytest.mark.parametrize("limit", [1, 3, 10])

@@ -34,7 +34,7 @@ def test_a_finished_run_shows_its_verdict_and_numbers(page):
     assert posterior.diagnostics.verdict in page.verdict.text()
     assert f"R-hat {posterior.diagnostics.rhat[1]:.3f}" in page.chains.numbers[1].text()
     assert page.links.value.text() == f"{posterior.expected_links:,.0f}"
-    for line, trace in zip(page.chains.plots[0].lines, posterior.traces.links, strict=True):
+    for line, trace in zip(page.chains.plots[0].listDataItems(), posterior.traces.links, strict=True):
         assert line.yData.tolist() == trace[line.xData - 1].tolist() != []
     assert page.doubtful.value.text() == str(len(page.linkage.links().awaiting))
     assert page.next.isEnabled()
@@ -46,11 +46,11 @@ def test_a_stale_run_is_not_shown_and_running_replaces_it(page, qtbot, settle):
     settle(page)
     assert "out of date" in page.verdict.text()
     assert page.links.value.text() == "–"
-    assert not (page.tabs.isVisible() or page.next.isEnabled() or page.chains.plots[0].lines)
+    assert not (page.tabs.isVisible() or page.next.isEnabled() or page.chains.plots[0].listDataItems())
 
     qtbot.mouseClick(page.start, LEFT)
     settle(page)
-    assert len(page.chains.plots[0].lines) == 3
+    assert len(page.chains.plots[0].listDataItems()) == 3
     assert page.linkage.posterior.traces.sweeps == 60
     qtbot.mouseClick(page.more, LEFT)
     settle(page)
@@ -61,7 +61,7 @@ def test_a_stale_run_is_not_shown_and_running_replaces_it(page, qtbot, settle):
 def test_traces_are_live_and_a_long_run_can_be_cancelled(page, qtbot, settle):
     type_into(qtbot, page.sweeps_box, "1000000")
     page.receive("run")
-    qtbot.waitUntil(lambda: bool(page.chains.plots[0].lines), timeout=20_000)
+    qtbot.waitUntil(lambda: bool(page.chains.plots[0].listDataItems()), timeout=20_000)
     assert "at sweep" in page.links.note.text()
     qtbot.mouseClick(page.cancel, LEFT)
     settle(page)
