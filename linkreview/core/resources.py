@@ -12,3 +12,9 @@ def resource(*parts: str) -> Path:
         return installed.joinpath(*parts)
     checkout = _PACKAGE.parent
     return (checkout if parts[:1] == ("docs",) else checkout / "resources").joinpath(*parts)
+
+
+def word_lines(name: str) -> list[str]:
+    """The lines of a bundled word list, without its comments."""
+    lines = resource("words", name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]

@@ -4,7 +4,7 @@ The file is dealt at random into two halves, which makes an ordinary linkage tha
 The model fitted to that linkage then weighs the pairs of the whole file.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from linkreview.core.settings.estimation import ModelSettings
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.duplicates.relatives import agreements, could_be_relatives
 from linkreview.engine.compare.blocking import plan
-from linkreview.engine.compare.comparison import Comparison, EncodedField
+from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.compare.scan import count_patterns
@@ -110,7 +110,7 @@ def _fitted_model(comparison: Comparison, progress: Progress) -> tuple[LinkModel
     for _ in range(_MOST_DEALS):
         rest = rng.permutation(comparison.shuffled_a[~np.isin(comparison.shuffled_a, across)])
         left, right = np.append(across[:, 0], rest[::2]), np.append(across[:, 1], rest[1::2])
-        halves = _between(comparison, left, right)
+        halves = comparison.between("a", left, right)
         passes = suggest_passes(halves, progress) if passes is None else passes
         fitted = fit(halves, halves.settings.replace(passes=passes), Constraints(), progress)
         pairs, chances = np.stack([fitted.a, fitted.b], axis=1), fitted.rough_probability
@@ -134,14 +134,6 @@ def _plain_copies(comparison: Comparison, patterns: Levels) -> Flags:
     named = same("full_name") | (same("given_name") & same("family_name"))
     alike = ((agreement == Agreement.SAME) | (agreement == Agreement.MISSING)).all(axis=1)
     return named & same("date") & alike & (comparison.n_a <= _SMALL_FILE)
-
-
-def _between(comparison: Comparison, left: Ints, right: Ints) -> Comparison:
-    def across(fields: tuple[EncodedField, ...]) -> tuple[EncodedField, ...]:
-        return tuple(field.between("a", left, "a", right) for field in fields)
-
-    fields, blocking = across(comparison.fields), across(comparison.blocking_fields)
-    return replace(comparison, n_a=len(left), n_b=len(right), fields=fields, blocking_fields=blocking, one_file=False)
 
 
 def _torn(pairs: Ints, log_odds: Floats, likely: Flags) -> Flags:

@@ -29,7 +29,7 @@ class FieldGuide:
 
 def guides_to(comparison: Comparison) -> tuple[FieldGuide, ...]:
     return tuple(
-        FieldGuide(field.name, (field.columns_a, field.columns_b), field.level_names, field.agreement)
+        FieldGuide(field.name, (field.settings.a, field.settings.b), field.level_names, field.agreement)
         for field in comparison.fields
     )
 

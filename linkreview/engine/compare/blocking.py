@@ -168,7 +168,4 @@ def _grouped(rows: Ints, blocks: Ints, sizes: Ints, table: Ints, column: int) ->
 
 
 def _left_out(size: int, compared: Sequence[Ints]) -> Ints:
-    alone = np.ones(size, bool)
-    for rows in compared:
-        alone[rows] = False
-    return np.flatnonzero(alone).astype(np.int32)
+    return np.flatnonzero(np.bincount(np.concatenate(compared), minlength=size) == 0).astype(np.int32)

@@ -41,14 +41,6 @@ class EncodedField:
         return self.settings.kind or "text"
 
     @property
-    def columns_a(self) -> tuple[str, ...]:
-        return self.settings.a
-
-    @property
-    def columns_b(self) -> tuple[str, ...]:
-        return self.settings.b
-
-    @property
     def level_names(self) -> tuple[str, ...]:
         return self.scale.names
 
@@ -84,7 +76,7 @@ class EncodedField:
             self.part_hashes[part] = hashes(comparator_of(self.settings).keys[part](self.values.texts))
         return (self.part_hashes[part] if part else self.values.hashes).take(codes)
 
-    def between(self, left: Side, rows_left: Ints | slice, right: Side, rows_right: Ints | slice) -> "EncodedField":
+    def between(self, left: Side, rows_left: Ints, right: Side, rows_right: Ints) -> "EncodedField":
         """The same field, with some records of either file as A and some as B."""
         codes = {"a": self.values.a, "b": self.values.b}
         a, b = np.ascontiguousarray(codes[left][:, rows_left]), np.ascontiguousarray(codes[right][:, rows_right])
@@ -122,10 +114,17 @@ class Comparison:
         return result
 
     def within(self, side: Side) -> "Comparison":
-        everyone, size = slice(None), self.n_a if side == "a" else self.n_b
-        fields = tuple(encoded.between(side, everyone, side, everyone) for encoded in self.fields)
-        blocking = tuple(encoded.between(side, everyone, side, everyone) for encoded in self.blocking_fields)
-        return Comparison(size, size, fields, blocking, self.settings, one_file=True)
+        """One file against itself."""
+        everyone = np.arange(self.n_a if side == "a" else self.n_b)
+        return replace(self.between(side, everyone, everyone), one_file=True)
+
+    def between(self, side: Side, left: Ints, right: Ints) -> "Comparison":
+        """Some rows of one file as A, and some as B."""
+        fields, blocking = (
+            tuple(encoded.between(side, left, side, right) for encoded in some)
+            for some in (self.fields, self.blocking_fields)
+        )
+        return Comparison(len(left), len(right), fields, blocking, self.settings)
 
     @cached_property
     def shuffled_a(self) -> Ints:

@@ -13,7 +13,7 @@ from linkreview.engine.compare.comparators.quantities import suggested_cuts
 from linkreview.engine.compare.comparison import NO_MEMO, Comparison, EncodedField
 from linkreview.engine.compare.matcher import build_matcher, swap_keys
 from linkreview.engine.compare.scale import build_scale, frequency_bands
-from linkreview.engine.compare.shifts import learned_shift, unique_matches
+from linkreview.engine.compare.shifts import learned_shift, sure_pairs
 from linkreview.engine.compare.values import Values, read_values
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.table import Table
@@ -83,7 +83,7 @@ def _completed_number(field: Field, own: Values, others: list[Values]) -> Field:
     field = field.replace(cuts=field.cuts or suggested_cuts(numbers[np.append(own.a[0], own.b[0])]))
     if field.shift is not None:
         return field
-    rows_a, rows_b = unique_matches(others)
+    rows_a, rows_b = sure_pairs(others)
     return field.replace(shift=learned_shift(numbers[own.b[0][rows_b]] - numbers[own.a[0][rows_a]]))
 
 

@@ -77,6 +77,14 @@ def representatives(numbers: Ints, size: int) -> Ints:
     return places[:size]
 
 
+def unique_matches(keys_a: Ints, keys_b: Ints) -> Ints:
+    """(2, matches): the places in each array of the keys, other than 0, that stand exactly once in both."""
+    numbering = Numbering()
+    sides = numbering.add(keys_a), numbering.find(keys_b)
+    alone = np.all([np.bincount(numbers + 1, minlength=len(numbering) + 1)[1:] == 1 for numbers in sides], axis=0)
+    return np.array([representatives(numbers, len(numbering))[alone] for numbers in sides])
+
+
 @kernel
 def _scrambled(value: int) -> int:
     value = (value ^ ((value >> 31) & 0x1FFFFFFFF)) * 0x7FB5D329728EA185

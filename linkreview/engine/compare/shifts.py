@@ -7,26 +7,22 @@ from itertools import combinations
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
-from linkreview.engine.compare.hashes import Numbering, combined, representatives
+from linkreview.engine.compare.hashes import combined, unique_matches
 from linkreview.engine.compare.values import Values
 
 _FIELDS_TRIED = 4
 _FEWEST_PAIRS = 6
 
 
-def unique_matches(fields: Sequence[Values]) -> tuple[Ints, Ints]:
+def sure_pairs(fields: Sequence[Values]) -> tuple[Ints, Ints]:
     """Rows that are alone in each file with their values of all, or all but one, of the most varied fields."""
     varied = sorted(fields, key=lambda values: -len(values.texts))[:_FIELDS_TRIED]
     choices = [varied, *combinations(varied, len(varied) - 1)] if len(varied) > 2 else [varied] if varied else []
-    found = [np.empty((2, 0), np.int64)]
+    found: list[Ints] = [np.empty((2, 0), np.int64)]
     for chosen in choices:
         keys_a = reduce(combined, (values.hashes[values.a[0]] for values in chosen))
         keys_b = reduce(combined, (values.hashes[values.b[0]] for values in chosen))
-        numbering = Numbering()
-        sides = numbering.add(keys_a), numbering.find(keys_b)
-        size = len(numbering)
-        alone = np.all([np.bincount(numbers + 1, minlength=size + 1)[1:] == 1 for numbers in sides], axis=0)
-        found.append(np.array([representatives(numbers, size)[alone] for numbers in sides]))
+        found.append(unique_matches(keys_a, keys_b))
     rows_a, rows_b = np.concatenate(found, axis=1)
     distinct = np.unique(rows_a << 32 | rows_b, return_index=True)[1]
     return rows_a[distinct], rows_b[distinct]

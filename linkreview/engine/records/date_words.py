@@ -3,36 +3,8 @@
 import unicodedata
 from functools import cache
 
-_MONTHS = (
-    "january januar janner januari janvier enero gennaio janeiro ianuarie styczen stycznia leden ledna tammikuu",
-    "february februar februari fevrier febrero febbraio fevereiro februarie luty lutego unor unora helmikuu",
-    "march marz maerz mrz mrt maart mars marts marzo marco martie marzec marca brezen brezna maaliskuu",
-    "april avril abril aprile aprilie kwiecien kwietnia duben dubna huhtikuu",
-    "may mai mei maj mayo maggio maio maja kveten kvetna toukokuu",
-    "june juni juin junio giugno junho iunie czerwiec czerwca cerven cervna kesakuu",
-    "july juli juillet julio luglio julho iulie lipiec lipca cervenec cervence heinakuu",
-    "august augustus augusti aout agosto sierpien sierpnia srpen srpna elokuu",
-    "september septembre septiembre setiembre settembre setembro septembrie wrzesien wrzesnia zari syyskuu",
-    "october oktober octobre octubre ottobre outubro octombrie pazdziernik pazdziernika rijen rijna lokakuu",
-    "november novembre noviembre novembro noiembrie listopad listopada listopadu marraskuu",
-    "december dezember desember decembre diciembre dicembre dezembro decembrie grudzien grudnia prosinec prosince "
-    "joulukuu",
-)
-# Russian, Turkish and Arabic.
-_MORE_MONTHS = (
-    "январь января ocak يناير",
-    "февраль февраля şubat فبراير",
-    "март марта mart مارس",
-    "апрель апреля nisan أبريل",
-    "май мая mayıs mayis مايو",
-    "июнь июня haziran يونيو",
-    "июль июля temmuz يوليو",
-    "август августа ağustos أغسطس",
-    "сентябрь сентября eylül سبتمبر",
-    "октябрь октября ekim أكتوبر",
-    "ноябрь ноября kasım kasim نوفمبر",
-    "декабрь декабря aralık aralik ديسمبر",
-)
+from linkreview.core.resources import word_lines
+
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _FILLERS = "st nd rd th of de del er den le the abt about circa ca c r roku г года"
 
@@ -50,7 +22,7 @@ def _abbreviations(names: str) -> set[str]:
 def month_words() -> dict[str, int]:
     """Names and abbreviations, without those that could be either of two months."""
     months: dict[str, set[int]] = {}
-    spellings = [plain(" ".join(names)) for names in zip(_MONTHS, _MORE_MONTHS, strict=True)]
+    spellings = [plain(names) for names in word_lines("months.txt")]
     for number, names in enumerate(spellings, 1):
         for word in _abbreviations(names):
             months.setdefault(word, set()).add(number)

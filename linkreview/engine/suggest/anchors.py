@@ -2,14 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import reduce
 from math import log
 
 import numpy as np
 
 from linkreview.core.arrays import Ints
+from linkreview.engine.compare.hashes import combined, unique_matches
 from linkreview.engine.suggest.column_pairs import Pairing, overlap
 from linkreview.engine.suggest.headings import Role
-from linkreview.engine.suggest.sketch import Sketch, fold
+from linkreview.engine.suggest.sketch import Sketch
 
 ENOUGH_ANCHORS = 10
 _MOST_ANCHORS = 600
@@ -70,13 +72,12 @@ def find_anchors(pairings: list[Pairing]) -> Anchors:
     a_is_small = len(parts[0][0].table) <= len(parts[0][1].table)
     sides = sorted((part if a_is_small else part[::-1] for part in parts), key=lambda part: -part[0].information)
     needed = log(len(sides[0][1].table)) + 5
-    lookups: dict[Sketch, Ints] = {}
     found: dict[int, int] = {}
     # Each key leaves out a different column, so that the anchors also show how often those columns differ.
     for omitted in range(min(_KEYS_TRIED, len(sides))):
         rest = sides[:omitted] + sides[omitted + 1 :] if len(sides) > 2 else sides
         enough = np.searchsorted(np.cumsum([small.information for small, _ in rest]), needed)
-        found |= _unique_matches(rest[: max(2, int(enough) + 1)], lookups)
+        found |= _unique_matches(rest[: max(2, int(enough) + 1)])
     chosen = sorted(found)[:_MOST_ANCHORS]
     small_rows, large_rows = sides[0][0].rows[chosen], np.array([found[at] for at in chosen], np.int32)
     return Anchors(small_rows, large_rows) if a_is_small else Anchors(large_rows, small_rows)
@@ -96,27 +97,7 @@ def _single_columns(pairing: Pairing) -> list[tuple[Sketch, Sketch]]:
     return [part for part in parts if overlap(*part) > 0.3]
 
 
-def _unique_matches(key: list[tuple[Sketch, Sketch]], lookups: dict[Sketch, Ints]) -> dict[int, int]:
+def _unique_matches(key: list[tuple[Sketch, Sketch]]) -> dict[int, int]:
     """From positions in the smaller file's sample to rows of the larger file."""
-    probes = np.flatnonzero(np.all([small.codes > 0 for small, _ in key], axis=0))
-    rows = None
-    probe_groups, row_groups = np.zeros(len(probes), np.int64), np.int64(0)
-    for small, large in key:
-        column = large.table[large.name]
-        if small not in lookups:
-            numbers = {value: number for number, value in enumerate(small.counts, 1)}
-            lookups[small] = np.array([numbers.get(fold(value), 0) for value in column.values.tolist()], np.int32)
-        codes = lookups[small][column.codes if rows is None else column.codes[rows]]
-        width = len(small.counts) + 1
-        keys, probe_groups = np.unique(probe_groups * width + small.codes[probes], return_inverse=True)
-        number_of_key = np.full((len(probes) + 1) * width if rows is not None else width, -1, np.int16)
-        number_of_key[keys] = np.arange(len(keys))
-        groups = number_of_key[row_groups * width + codes]
-        kept = np.flatnonzero(groups >= 0)
-        rows, row_groups = kept if rows is None else rows[kept], groups[kept].astype(np.int64)
-    assert rows is not None
-    alone = (np.bincount(row_groups, minlength=len(keys)) == 1) & (np.bincount(probe_groups) == 1)
-    row_of_group = np.zeros(len(keys), np.int64)
-    row_of_group[row_groups] = rows
-    matched = alone[probe_groups]
-    return dict(zip(probes[matched].tolist(), row_of_group[probe_groups[matched]].tolist(), strict=True))
+    probes = reduce(combined, (small.row_hashes[small.rows] * (small.codes > 0) for small, _ in key))
+    return dict(unique_matches(probes, reduce(combined, (large.row_hashes for _, large in key))).T.tolist())

@@ -65,14 +65,14 @@ def _likeness(x: Sketch, y: Sketch) -> tuple[float, str]:
     if x.role != y.role and {x.role, y.role} <= NAMES | TIMES and not (same_heading and values > 0.2):
         return 0.0, ""
     if same_heading and not meaningless:
-        return 2 + alike, f"Same heading, and both hold {_HOLDS[x.role]}." if x.role == y.role else "Same heading."
+        return 2 + alike, f"Same heading, and both hold {x.role}." if x.role == y.role else "Same heading."
     if x.role in TIMES and x.heading.event != y.heading.event and {x.heading.event, y.heading.event} - {"", BIRTH}:
         if BIRTH in (x.heading.event, y.heading.event) and not (x.role == Role.DATE and values > 0.2):
             return 0.0, ""
         same_role = False
     headings = 0.0 if meaningless else _heading_likeness(x, y)
     if same_role:
-        return 0.6 + alike + 0.5 * headings + 0.1 * same_heading, f"Both hold {_HOLDS[x.role]}."
+        return 0.6 + alike + 0.5 * headings + 0.1 * same_heading, f"Both hold {x.role}."
     if x.role == x.heading.role and y.role == y.heading.role and x.role != y.role:
         return 0.0, ""
     if same_heading:
@@ -82,37 +82,6 @@ def _likeness(x: Sketch, y: Sketch) -> tuple[float, str]:
     # Short lists of numbers look alike whatever they code, so under two unlike headings they need more to go on.
     mere_numbers = x.few_values and next(iter(x.counts)).isdecimal() and not meaningless
     return (0.5 if mere_numbers else 1.0) * (alike + 0.1 * (x.role == y.role)), "Similar values."
-
-
-_HOLDS = {
-    Role.GIVEN: "given names",
-    Role.MIDDLE: "middle names",
-    Role.FAMILY: "family names",
-    Role.FULL_NAME: "whole names",
-    Role.SEX: "sex",
-    Role.DATE: "dates",
-    Role.YEAR: "years",
-    Role.MONTH: "months",
-    Role.DAY: "days of the month",
-    Role.AGE: "ages",
-    Role.ADDRESS: "addresses",
-    Role.HOUSE: "house numbers",
-    Role.POSTCODE: "postcodes",
-    Role.TOWN: "towns",
-    Role.BIRTHPLACE: "places of birth",
-    Role.PHONE: "phone numbers",
-    Role.EMAIL: "email addresses",
-    Role.IDENTIFIER: "identifiers",
-    Role.RECORD_ID: "ids",
-    Role.HOUSEHOLD: "household numbers",
-    Role.PERSON_NUMBER: "person numbers",
-    Role.UNIT: "flat numbers",
-    Role.NUMBER: "measurements",
-    Role.CODE: "codes",
-    Role.TEXT: "words",
-    Role.LONG_TEXT: "long text",
-    Role.SOME_NAME: "names",
-}
 
 
 def overlap(x: Sketch, y: Sketch) -> float:

@@ -2,45 +2,45 @@
 
 import re
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import StrEnum
 from functools import cache
 
 from anyascii import anyascii
 
-from linkreview.core.resources import resource
+from linkreview.core.resources import word_lines
 from linkreview.engine.records.date_words import plain
 
 
 class Role(StrEnum):
-    """What a column holds. Finer than a field's kind: a day and a month are both codes, but never pair up."""
+    """What a column holds, in the words shown. Finer than a kind: days and months are codes, but never pair up."""
 
-    RECORD_ID = auto()
-    HOUSEHOLD = auto()
-    PERSON_NUMBER = auto()
-    IDENTIFIER = auto()
-    GIVEN = auto()
-    MIDDLE = auto()
-    FAMILY = auto()
-    FULL_NAME = auto()
-    SOME_NAME = auto()
-    SEX = auto()
-    DATE = auto()
-    YEAR = auto()
-    MONTH = auto()
-    DAY = auto()
-    AGE = auto()
-    NUMBER = auto()
-    ADDRESS = auto()
-    HOUSE = auto()
-    UNIT = auto()
-    POSTCODE = auto()
-    TOWN = auto()
-    BIRTHPLACE = auto()
-    PHONE = auto()
-    EMAIL = auto()
-    CODE = auto()
-    TEXT = auto()
-    LONG_TEXT = auto()
+    RECORD_ID = "ids"
+    HOUSEHOLD = "household numbers"
+    PERSON_NUMBER = "person numbers"
+    IDENTIFIER = "identifiers"
+    GIVEN = "given names"
+    MIDDLE = "middle names"
+    FAMILY = "family names"
+    FULL_NAME = "whole names"
+    SOME_NAME = "names"
+    SEX = "sex"
+    DATE = "dates"
+    YEAR = "years"
+    MONTH = "months"
+    DAY = "days of the month"
+    AGE = "ages"
+    NUMBER = "measurements"
+    ADDRESS = "addresses"
+    HOUSE = "house numbers"
+    UNIT = "flat numbers"
+    POSTCODE = "postcodes"
+    TOWN = "towns"
+    BIRTHPLACE = "places of birth"
+    PHONE = "phone numbers"
+    EMAIL = "email addresses"
+    CODE = "codes"
+    TEXT = "words"
+    LONG_TEXT = "long text"
 
 
 NAMES = frozenset({Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.FULL_NAME})
@@ -142,8 +142,7 @@ def _simplified(text: str) -> str:
 @cache
 def _glossary() -> list[tuple[str, str]]:
     """The longest first, so that a phrase is found before its words."""
-    lines = resource("words", "headings.txt").read_text(encoding="utf-8").splitlines()
-    entries = (line.split(": ") for line in lines if not line.startswith("#"))
+    entries = (line.split(": ") for line in word_lines("headings.txt"))
     glossary = [
         (_simplified(word).strip() if word[0] >= _FIRST_UNSPACED else _simplified(word), english)
         for english, words in entries

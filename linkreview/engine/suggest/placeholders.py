@@ -10,7 +10,7 @@ from statistics import median
 import numpy as np
 
 from linkreview.core.arrays import Flags
-from linkreview.engine.compare.comparators.parts import word_groups
+from linkreview.core.resources import word_lines
 from linkreview.engine.suggest.headings import NAMES, Role
 from linkreview.engine.suggest.sketch import Sketch
 
@@ -27,7 +27,7 @@ _NO_MARKS = str.maketrans("", "", " ()+.-")
 
 @cache
 def _spellings() -> frozenset[str]:
-    words = _BLANKS | {"NaN"} | {" ".join(words) for words in word_groups("not-known.txt")}
+    words = _BLANKS | {"NaN"} | set(word_lines("not-known.txt"))
     return frozenset(spelling for word in words for spelling in (word, word.upper(), word.title(), word.capitalize()))
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.settings.files import DateOrder, Derived, FileSettings
+from linkreview.engine.compare.hashes import hashes
 from linkreview.engine.records.dates import date_column, read_dates
 from linkreview.engine.records.prepare import prepare
 from linkreview.engine.records.table import Table
@@ -112,6 +113,12 @@ class Sketch:
         """A number for each sampled cell's value; 0 is blank."""
         numbers = {value: number for number, value in enumerate(["", *self.counts])}
         return np.array(list(map(numbers.__getitem__, self.cells)))
+
+    @cached_property
+    def row_hashes(self) -> Ints:
+        """A hash of the folded value in every row of the file, and not of the sample alone; 0 is blank."""
+        column = self.table.joined(self.columns)
+        return hashes([fold(value).replace("\n", " ") for value in column.values.tolist()])[column.codes]
 
     @cached_property
     def glance(self) -> list[str]:

@@ -67,11 +67,8 @@ class BlockingTab(QWidget):
         self.suggest = button("Suggest again", lambda: self._choose(None))
         self.pairs, self.time, self.never = map(Figure, ("Pairs compared", "Time to compare them", "Never compared"))
         buttons = row(self.add, self.edit, self.remove, None, self.every_pair, self.suggest)
-        figures = column(self.pairs, self.time, self.never, None)
-        figures.setSpacing(14)
-        layout = row((column(self.hint, (self.table, 1), buttons), 4), (figures, 1))
-        layout.setSpacing(20)
-        self.setLayout(layout)
+        figures = column(self.pairs, self.time, self.never, None, spacing=14)
+        self.setLayout(row((column(self.hint, (self.table, 1), buttons), 4), (figures, 1), spacing=20))
 
     @property
     def _passes(self) -> tuple[Pass, ...]:

@@ -4,18 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QLineEdit,
-    QTableWidget,
-    QTableWidgetItem,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from linkreview.core.errors import InputError
 from linkreview.engine.records.numbers import as_text, read_numbers
-from linkreview.gui.widgets.controls import SPACING, Action, Choice, button, column, named, row
+from linkreview.gui.widgets.controls import Action, Choice, button, column, named, row
 from linkreview.gui.widgets.notice import Notice
 
 Change = Callable[..., None]
@@ -38,9 +31,7 @@ class Editor(QDialog):
 
     def open(self) -> None:
         # Laid out last, so that the Tab key goes through the body before the buttons.
-        layout = column((self.body, 1), self.notice, self.footer)
-        layout.setContentsMargins(14, 12, 14, 12)
-        self.setLayout(layout)
+        self.setLayout(column((self.body, 1), self.notice, self.footer, margins=(14, 12, 14, 12)))
         super().open()
 
     def apply(self) -> None:
@@ -101,12 +92,6 @@ class Picker(QWidget):
         self.show_value(self._options, self.value)
         if self._on_change:
             self._on_change()
-
-
-def add_tab(tabs: QTabWidget, content: QWidget, title: str) -> None:
-    if layout := content.layout():
-        layout.setContentsMargins(0, SPACING, 0, 0)
-    tabs.addTab(content, title)
 
 
 def line(name: str, text: str = "", hint: str = "", on_edit: Action | None = None, tip: str = "") -> QLineEdit:

@@ -83,9 +83,7 @@ class FieldDialog(Editor):
         )
         left = column(self._form, Label(columns_hint, "muted", wrap=True), None)
         right = column((self.levels, 1), Label(priors_hint, "muted", wrap=True))
-        both = row((left, 4), (right, 3))
-        both.setSpacing(20)
-        self.body.addLayout(both)
+        self.body.addLayout(row((left, 4), (right, 3), spacing=20))
         self.remove = button("Remove this field", self._remove)
         if self._old:
             self.footer.insertWidget(0, self.remove)

@@ -53,13 +53,11 @@ class FileCard(Card):
         self.waiting = Label(role="muted", wrap=True)
         for label in (prompt, formats, self.waiting):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        filled = column(self.summary, (self.preview, 1))
-        filled.setSpacing(4)
         self._faces = QStackedLayout()
         self.body.addLayout(self._faces)
         self._faces.addWidget(holding(column(None, prompt, formats, row(None, self.choose, None), None)))
         self._faces.addWidget(self.waiting)
-        self._faces.addWidget(holding(filled))
+        self._faces.addWidget(holding(column(self.summary, (self.preview, 1), spacing=4)))
 
     def refresh(self, linkage: Linkage, reading: bool) -> None:
         path, source, records = linkage.file(self.side), linkage.source(self.side), linkage.records(self.side)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QTabWidget
 
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Side
@@ -14,13 +13,14 @@ from linkreview.engine.records.prepare import Records
 from linkreview.gui.files import edits
 from linkreview.gui.files.columns_tab import ColumnsTab
 from linkreview.gui.files.draft import Look, Preview, preview
-from linkreview.gui.files.editor_tab import Editor, add_tab
+from linkreview.gui.files.editor_tab import Editor
 from linkreview.gui.files.entry_tabs import DerivedTab, FilterTab
 from linkreview.gui.files.file_card import show_table
 from linkreview.gui.files.layout_tab import LayoutTab
 from linkreview.gui.files.reading_tab import ReadingTab
 from linkreview.gui.files.recodes_tab import RecodesTab
 from linkreview.gui.page import Page
+from linkreview.gui.widgets.controls import tabbed
 from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, count
@@ -59,9 +59,7 @@ class FileDialog(Editor):
             "Derived columns": self.derived,
             "Filter": self.filter,
         }
-        self.tabs = QTabWidget()
-        for title, part in self._parts.items():
-            add_tab(self.tabs, part, title)
+        self.tabs = tabbed("Parts of the set-up", self._parts)
         self.tabs.setTabVisible(1, False)
         self.caption = ElidedLabel(role="heading")
         self.table = LazyTable("Preview of the records")

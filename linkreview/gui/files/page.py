@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QTabWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -15,7 +15,6 @@ from linkreview.core.settings.files import FileSettings, Reading
 from linkreview.gui.files import edits
 from linkreview.gui.files.blocking_tab import BlockingTab
 from linkreview.gui.files.delivery_dialog import DeliveryDialog
-from linkreview.gui.files.editor_tab import add_tab
 from linkreview.gui.files.fields_tab import FieldsTab
 from linkreview.gui.files.file_card import FileCard
 from linkreview.gui.files.file_chooser import SETTINGS_FILES, TABLE_FILES, dropped_files
@@ -26,7 +25,7 @@ from linkreview.gui.files.stages import Stages
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
-from linkreview.gui.widgets.controls import button, column, holding, row, scrolling
+from linkreview.gui.widgets.controls import button, column, holding, row, scrolling, tabbed
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
 from linkreview.project.delivery import Delivery
@@ -49,14 +48,10 @@ class FilesPage(Page):
         self.known_links, self.model = KnownLinksTab(self), ModelTab(self)
         self.warnings = Label(wrap=True)
         self.warnings.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.tabs = QTabWidget()
-        add_tab(self.tabs, self.fields, "Fields")
-        add_tab(self.tabs, self.blocking, "Blocking")
-        add_tab(self.tabs, self.known_links, "Known links")
-        add_tab(self.tabs, self.model, "Model")
         warnings = Card()
         warnings.body.addWidget(scrolling(column(self.warnings, None)))
-        add_tab(self.tabs, holding(column(warnings)), "Warnings")
+        tabs = {"Fields": self.fields, "Blocking": self.blocking, "Known links": self.known_links, "Model": self.model}
+        self.tabs = tabbed("Settings of the linkage", {**tabs, "Warnings": holding(column(warnings))})
         self.workload = Label(role="muted")
         self.tabs.setCornerWidget(self.workload)
         self.blocking.counted.connect(self._show_workload)

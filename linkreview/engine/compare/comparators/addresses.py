@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from linkreview.core.arrays import Flags
+from linkreview.core.resources import word_lines
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.clean_text import clean, compact
 from linkreview.engine.compare.comparators import parts
@@ -32,12 +33,12 @@ _JOINED_STREET = re.compile(r"str(?<=[a-z]{6})(?:asse)?\b")
 
 @cache
 def _short_forms() -> dict[str, str]:
-    return {word: short for short, *words in parts.word_groups("address-words.txt") for word in words}
+    return {word: short for short, *words in map(str.split, word_lines("address-words.txt")) for word in words}
 
 
 @cache
 def _number_words() -> dict[str, int]:
-    return {word: int(number) for number, *words in parts.word_groups("number-words.txt") for word in words}
+    return {word: int(number) for number, *words in map(str.split, word_lines("number-words.txt")) for word in words}
 
 
 def _with_digits(words: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ import jellyfish
 import numpy as np
 
 from linkreview.core.arrays import Ints
+from linkreview.core.resources import word_lines
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.clean_text import clean, compact
 from linkreview.engine.compare.comparators import parts
@@ -29,7 +30,7 @@ def _full_forms() -> dict[str, str]:
 
     forms: dict[str, set[str]] = defaultdict(set)
     groups = [[name, *short] for name, short in NickNamer().nickname_lookup.items()]
-    for full, *shortened in groups + parts.word_groups("short-names.txt"):
+    for full, *shortened in (*groups, *map(str.split, word_lines("short-names.txt"))):
         for name in (full, *shortened):
             forms[name].add(full)
     return {name: " ".join(fulls) for name, fulls in forms.items()}

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 
-from linkreview.core.resources import resource
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.clean_text import clean, compact
 from linkreview.engine.compare.levels import Check, Features, Level, Test, level
@@ -12,12 +11,6 @@ Part = Callable[[Sequence[str]], list[str]]
 
 _SOUND_CLASSES = str.maketrans("bfpvcgjkqsxzdtnaeiouy", "bbbbkkkkksssttmaaaaaa", "hw ")
 _REPEATS = re.compile(r"([bkstlmr])(?=\1)")
-
-
-def word_groups(name: str) -> list[list[str]]:
-    """The lines of a bundled word list, each as its words."""
-    lines = resource("words", name).read_text(encoding="utf-8").splitlines()
-    return [line.split() for line in lines if line and not line.startswith("#")]
 
 
 def unspaced(values: Sequence[str]) -> list[str]:
