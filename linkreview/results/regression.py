@@ -16,7 +16,7 @@ from linkreview.core.settings.design import Side
 from linkreview.results.run_results import FEWEST_DRAWS, Results, facing, other
 from linkreview.results.sheets import Sheet, percent, span, to_precision, whole
 from linkreview.results.variables import UNCLASSIFIED, grouping, numbers, required_numbers
-from linkreview.results.writers.table_file import Columns
+from linkreview.results.writers.table_formats import Columns
 
 MOST_TERMS = 60
 REGRESSION_ASSUMES = (

@@ -14,7 +14,7 @@ from linkreview.engine.records.dates import read_dates
 from linkreview.engine.records.prepare import prepare
 from linkreview.engine.records.readers import read_table
 from linkreview.example import Recipe, generate
-from linkreview.results.writers.table_file import write_table
+from tests.tables import write_table
 
 
 def timed(what, work, *arguments):

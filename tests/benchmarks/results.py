@@ -17,8 +17,8 @@ from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.releases.sign_off import draft, sign_off
 from linkreview.results.report.content import report_html
 from linkreview.results.run_results import Results
-from linkreview.results.writers.table_file import write_table
 from tests.public_sets import SHARED
+from tests.tables import write_table
 
 SETS = ("sadinle_50k", "ons_census_cis", "pseudopeople_census_2020_2030", "union_army", "winkler_census", "febrl4")
 SURVEY = Design("survey", weight="weight", stratum="stratum", cluster="cluster")

@@ -16,11 +16,11 @@ from linkreview.duplicates.resolution import Duplicates, merged_note, search, so
 from linkreview.engine.records.table import Table
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
-from linkreview.results.writers.table_file import write_table
 from tests.benchmarks.duplicates import clustered_pairs, public_stack
 from tests.duplicates.repeated import COLUMNS, NARROW_BAND, TWICE, file_with_repeats
 from tests.engine.suggest.made_up import people, table
 from tests.public_sets import public_set
+from tests.tables import write_table
 
 
 def find(file):

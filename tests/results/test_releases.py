@@ -6,9 +6,9 @@ from linkreview.project.linkage import Linkage
 from linkreview.results.exports.links import joined_table
 from linkreview.results.releases.sign_off import draft, outstanding, released_links, sign_off
 from linkreview.results.run_results import Results
-from linkreview.results.writers.table_file import write_table
 from tests.project.made import draw_audit, say
 from tests.results.made import READERS, frame
+from tests.tables import write_table
 
 
 def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, example_files, tmp_path):

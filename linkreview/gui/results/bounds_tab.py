@@ -39,8 +39,6 @@ _INVITATION = (
 
 
 class BoundsTab(Tab):
-    title = "Bounds"
-
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.found: Bounds | None = None
@@ -79,9 +77,7 @@ class BoundsTab(Tab):
         self.plot.legend(offset=(-6, -24))
         self.notes, self.mean = SheetView(), SheetView()
         self._beside = holding(column(self.mean, self.plot, self.notes, None))
-        figures = row((column(self.view, None), 1), (self._beside, 1))
-        figures.setSpacing(16)
-        self.arrange(left, figures)
+        self.arrange(left, row((column(self.view, None), 1), (self._beside, 1), spacing=16))
         self._show_form()
 
     def offer(self) -> None:

@@ -7,7 +7,7 @@ from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab
 from linkreview.gui.review.paint import as_probability
-from linkreview.gui.widgets.controls import SPACING, button, column, row
+from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES
@@ -19,8 +19,6 @@ _MADE_BY = ("the model", "a reviewer", "beforehand")
 
 
 class LinksTab(Tab):
-    title = "Links"
-
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self._pairs: Ints = np.empty((0, 2), np.int32)
@@ -31,9 +29,7 @@ class LinksTab(Tab):
         hint = Label(
             "The links that an export will hold, the least certain first. Any of them can be overruled.", "muted"
         )
-        layout = column(row(hint, None, self.review), (self.table, 1))
-        layout.setContentsMargins(0, SPACING, 0, 0)
-        self.setLayout(layout)
+        self.setLayout(column(row(hint, None, self.review), (self.table, 1)))
 
     def outdate(self) -> None:
         super().outdate()

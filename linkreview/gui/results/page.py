@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QTabWidget
-
 from linkreview.core.settings.design import Design
 from linkreview.gui.page import Page
 from linkreview.gui.results.bounds_tab import BoundsTab
@@ -15,7 +13,7 @@ from linkreview.gui.results.report_tab import ReportTab
 from linkreview.gui.results.tab import Tab, save_table
 from linkreview.gui.results.tables_tab import TablesTab
 from linkreview.gui.widgets.cards import Card, Figure
-from linkreview.gui.widgets.controls import button, column, named, row
+from linkreview.gui.widgets.controls import button, column, row, tabbed
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
@@ -24,6 +22,7 @@ from linkreview.results.releases.sign_off import releases
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import percent, rate_cells
 
+_TITLES = ("Links", "Other tables", "Population", "Bounds", "Regression", "Sign-off", "Report")
 _COUNTING = "results: counting"
 
 
@@ -47,29 +46,16 @@ class ResultsPage(Page):
         self.audited = Figure("Audited precision"), Figure("Audited recall")
         self.stale = Label(role="warning", wrap=True)
         waiting = row(self.awaiting, column(None, self.review, None))
-        figures = row(column(None, self.export, None), self.links, waiting, (self.stale, 9), None)
-        for figure in (self.precision, self.recall, *self.audited):
-            figures.addWidget(figure)
-        figures.setSpacing(28)
+        counts = column(None, self.export, None), self.links, waiting, (self.stale, 9)
+        figures = row(*counts, None, self.precision, self.recall, *self.audited, spacing=28)
         headline = Card()
         headline.body.addLayout(figures)
 
-        self.tables, self.population, self.bounds = TablesTab(self), PopulationTab(self), BoundsTab(self)
-        self.regression, self.release = RegressionTab(self), ReleaseTab(self)
+        self.listed, self.tables, self.population = LinksTab(self), TablesTab(self), PopulationTab(self)
+        self.bounds, self.regression, self.release = BoundsTab(self), RegressionTab(self), ReleaseTab(self)
         self.report = ReportTab(self, lambda: self.bounds.found)
-        self.listed = LinksTab(self)
-        self._tabs = [
-            self.listed,
-            self.tables,
-            self.population,
-            self.bounds,
-            self.regression,
-            self.release,
-            self.report,
-        ]
-        self.tabs = named(QTabWidget(), "More results")
-        for tab in self._tabs:
-            self.tabs.addTab(tab, tab.title)
+        self._tabs = self.listed, self.tables, self.population, self.bounds, self.regression, self.release, self.report
+        self.tabs = tabbed("More results", dict(zip(_TITLES, self._tabs, strict=True)))
         self.tabs.currentChanged.connect(self._wake)
         more = Card()
         more.body.addWidget(self.tabs, 1)

@@ -28,8 +28,6 @@ _UNDECLARED = (
 
 
 class PopulationTab(Tab):
-    title = "Population"
-
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self._rules: dict[tuple[Side, str], tuple[str, ...]] = {}
@@ -52,8 +50,7 @@ class PopulationTab(Tab):
         self.declare = button("Declare and estimate", self._declare, "primary")
         self.export = ExportButton(page, "Export the estimates", "population")
         self.figures = [Figure("") for _ in range(3)]
-        self._headline = holding(row(*self.figures))
-        self._headline.setContentsMargins(0, 0, 0, 8)
+        self._headline = holding(row(*self.figures, margins=(0, 0, 0, 8)))
         self.arrange(column(self._form, row(self.declare, self.export, None), None), self._headline, self.view)
 
     def offer(self) -> None:

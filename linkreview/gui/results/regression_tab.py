@@ -12,8 +12,6 @@ _INVITATION = "Explain a numeric column of one file by columns of the other, all
 
 
 class RegressionTab(Tab):
-    title = "Regression"
-
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.response = Choice("Column to explain", {}, lambda _: self._offer_predictors())

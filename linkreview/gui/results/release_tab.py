@@ -22,8 +22,6 @@ _MEANING = "Signing off freezes the accepted links as a numbered release, which 
 
 
 class ReleaseTab(Tab):
-    title = "Sign-off"
-
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.standing, self.unfinished = Label(wrap=True), Label(wrap=True)

@@ -27,8 +27,6 @@ _NO_GROUPS = "Tick columns to see their link rates, which show who is being miss
 
 
 class ReportTab(Tab):
-    title = "Report"
-
     def __init__(self, page: Page, bounds: Callable[[], Bounds | None]) -> None:
         super().__init__(page)
         self._bounds = bounds

@@ -16,8 +16,7 @@ class SheetView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.sheets: list[Sheet] = []
-        self._layout = column()
-        self._layout.setSpacing(4)
+        self._layout = column(spacing=4)
         self.setLayout(self._layout)
 
     def say(self, text: str) -> None:

@@ -17,7 +17,7 @@ from linkreview.gui.widgets.text import count
 from linkreview.project.state import SIDES
 from linkreview.results.run_results import Results
 from linkreview.results.writers.outputs import Outputs
-from linkreview.results.writers.table_file import Columns
+from linkreview.results.writers.table_formats import Columns
 
 Work = Callable[[Results, Progress], Any]
 TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Parquet (*.parquet);;Stata (*.dta);;SPSS (*.sav)"
@@ -64,8 +64,6 @@ class ExportButton(QPushButton):
 class Tab(QWidget):
     """A form on the left and its figures on the right. The page says when the records or the links have changed."""
 
-    title = ""
-
     def __init__(self, page: Page) -> None:
         super().__init__()
         self.page, self.linkage = page, page.linkage
@@ -77,10 +75,7 @@ class Tab(QWidget):
         panel.setFixedWidth(_FORM_WIDTH)
         left.setContentsMargins(0, 0, 8, 0)
         figures = holding(column(*(right or [self.view]), None))
-        layout = row(panel, (scrolling(figures), 1))
-        layout.setContentsMargins(0, 8, 0, 0)
-        layout.setSpacing(16)
-        self.setLayout(layout)
+        self.setLayout(row(panel, (scrolling(figures), 1), spacing=16))
 
     def offer(self) -> None:
         """Fill the form's lists from the records."""

@@ -17,8 +17,6 @@ from linkreview.results.run_results import FEWEST_DRAWS, MOST_DRAWS
 
 
 class TablesTab(Tab):
-    title = "Other tables"
-
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.pickers = {side: ColumnPicker(f"Columns of file {side.upper()} to join") for side in SIDES}
@@ -43,9 +41,7 @@ class TablesTab(Tab):
             grid.addWidget(Label(hint, "muted", wrap=True), place, 1)
         grid.addLayout(row(Label("How many"), (self.draws, 1)), len(hints), 0)
         others = column(Label("More to export", "heading"), grid, None)
-        layout = row((joining, 4), (others, 4), (column(self.view, None), 3))
-        layout.setSpacing(24)
-        layout.setContentsMargins(0, 8, 0, 0)
+        layout = row((joining, 4), (others, 4), (column(self.view, None), 3), spacing=24)
         self.setLayout(column(scrolling(layout)))
 
     def offer(self) -> None:

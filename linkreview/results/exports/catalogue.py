@@ -7,7 +7,7 @@ from linkreview.project.journal.log_table import log_rows
 from linkreview.results.exports.links import awaiting_table
 from linkreview.results.exports.outcomes import outcomes_table
 from linkreview.results.run_results import Results
-from linkreview.results.writers.table_file import Columns
+from linkreview.results.writers.table_formats import Columns
 
 
 class Export(NamedTuple):

@@ -12,7 +12,7 @@ from linkreview.project.journal.decisions import WORDS
 from linkreview.project.links import ACCEPTED, PRELINKED, STATUSES, FinishedRun, Links
 from linkreview.project.state import SIDES
 from linkreview.results.run_results import FEWEST_DRAWS, Results
-from linkreview.results.writers.table_file import Cells
+from linkreview.results.writers.table_formats import Cells
 
 Table = dict[str, Cells]
 PROBABILITY_DIGITS = 6

@@ -21,7 +21,7 @@ from linkreview.results.population.two_lists import two_lists
 from linkreview.results.run_results import Results, facing, other
 from linkreview.results.sheets import Sheet, count_cells, percent, rate_cells, whole
 from linkreview.results.variables import Grouping, check_groups, grouping, one_of
-from linkreview.results.writers.table_file import Columns
+from linkreview.results.writers.table_formats import Columns
 
 # Few draws are enough while linkage gives less than this share of the variance.
 FEW_DRAWS, MANY_DRAWS, SMALL_SHARE = 40, 200, 0.15

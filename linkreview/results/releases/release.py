@@ -8,7 +8,7 @@ from linkreview.core.arrays import Floats, Texts
 from linkreview.engine.records.table import Column
 from linkreview.project.documents import Document
 from linkreview.project.record_map import RecordMaps
-from linkreview.results.writers.table_file import Columns
+from linkreview.results.writers.table_formats import Columns
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from linkreview.results.exports.links import links_with_review
 from linkreview.results.releases.release import RELEASED_LINKS, RELEASES, Release, ReleasedLinks
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet, moment
-from linkreview.results.writers.table_file import Columns
+from linkreview.results.writers.table_formats import Columns
 from linkreview.review import project_review
 
 

@@ -243,7 +243,7 @@ def test_csv_needs_no_pandas(tmp_path):
     (tmp_path / "a.csv").write_text(CLEAN.replace("García", '"Gar\ncía"'), encoding="utf-8")
     script = (
         "import sys, pathlib; from linkreview.engine.records.readers import read_table;"
-        "from linkreview.results.writers.table_file import write_table;"
+        "from tests.tables import write_table;"
         "write_table(pathlib.Path('b.csv'), read_table(pathlib.Path('a.csv')).table.columns);"
         "sys.exit('pandas' in sys.modules)"
     )

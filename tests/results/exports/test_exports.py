@@ -11,8 +11,8 @@ from linkreview.results.exports.catalogue import EXPORTS
 from linkreview.results.exports.links import draws_table, joined_table
 from linkreview.results.releases.sign_off import released_links, sign_off
 from linkreview.results.run_results import Results
-from linkreview.results.writers.table_file import write_table
 from tests.results.made import READERS, frame, run_on, with_columns
+from tests.tables import write_table
 
 
 @pytest.mark.parametrize("extension", READERS)

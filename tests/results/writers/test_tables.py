@@ -12,7 +12,7 @@ from linkreview.core.errors import InputError
 from linkreview.engine.records.readers import read_table
 from linkreview.results.writers import table_formats
 from linkreview.results.writers.outputs import Outputs
-from linkreview.results.writers.table_file import write_table
+from tests.tables import write_table
 
 IDS = ["007", "<r>&</r>", "9007199254740993", "=1+1", "'=1", "-5", "@a", '<b>"Zoë",\nAnn</b>']
 SHARES = [0.5, np.nan, 1, 0.25, 0.125, 0, 0, 0]
