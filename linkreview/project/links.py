@@ -47,19 +47,13 @@ class Links:
 
 
 def awaits(
-    a: Ints,
-    b: Ints,
-    probability: Floats,
-    alone: Flags,
-    band: ReviewSettings,
-    constraints: Constraints,
-    pending: Pending,
+    a: Ints, b: Ints, probability: Floats, alone: Flags, is_open: Flags, band: ReviewSettings, pending: Pending
 ) -> Flags:
     """Which of these candidates await review. `alone` says whether each has enough evidence of its own."""
     in_question = np.isin(a, pending.rows_a) | np.isin(b, pending.rows_b)
     auto = (probability >= band.high) & (probability > 0.5) & alone & ~in_question
-    held = np.isin(pair_keys(a, b), pair_keys(pending.pairs[:, 0], pending.pairs[:, 1]))
-    return held | ((probability >= band.low) & ~auto & constraints.open(a, b))
+    forced = np.isin(pair_keys(a, b), pair_keys(pending.pairs[:, 0], pending.pairs[:, 1]))
+    return forced | ((probability >= band.low) & ~auto & is_open)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +80,10 @@ class FinishedRun:
     def links(self) -> Links:
         fit, count, pinned = self.fit, self.blocks.candidates, self.constraints.accepted
         a, b = fit.a[:count], fit.b[:count]
-        waiting = awaits(a, b, self.probability, self.alone, self.settings.review, self.constraints, self.pending)
+        is_open = self.constraints.open(a, b)
+        waiting = awaits(a, b, self.probability, self.alone, is_open, self.settings.review, self.pending)
         likely = bayes_estimate(self.probability)
-        likely = likely[self.constraints.open(a[likely], b[likely])]
+        likely = likely[is_open[likely]]
         doubted = self._doubted_with_no_better(a[likely], b[likely])
         rows_a = np.concatenate([pinned[:, 0], a[likely], self.prelinks.pairs[doubted, 0]])
         rows_b = np.concatenate([pinned[:, 1], b[likely], self.prelinks.pairs[doubted, 1]])

@@ -48,14 +48,11 @@ class LivePosterior:
         journal, flagged = self.journal, self.flagged
         if not self._pending or self._pending[0] != journal.version:
             records = as_pairs(subject for subject in journal.subjects(*PENDING, "too_little") if not is_pair(subject))
-            pairs = np.concatenate(
-                [journal.pending_pairs(), flagged[journal.constraints_on(*flagged.T).open(*flagged.T)]]
-            )
+            pairs = np.concatenate([journal.pending_pairs(), flagged[journal.is_open(*flagged.T)]])
             a, b = np.concatenate([pairs, records]).T
             self._pending = journal.version, Pending(pairs, a[a != NO_ROW], b[b != NO_ROW])
         return self._pending[1]
 
     def awaits(self, candidates: Ints, band: ReviewSettings) -> Flags:
-        journal, a, b = self.journal, self.sampled.a[candidates], self.sampled.b[candidates]
-        constraints = journal.constraints_on(a, b) if len(a) < len(journal.partner_a) // 20 else journal.constraints()
-        return awaits(a, b, self.probability[candidates], self.alone[candidates], band, constraints, self.pending)
+        a, b, probability = self.sampled.a[candidates], self.sampled.b[candidates], self.probability[candidates]
+        return awaits(a, b, probability, self.alone[candidates], self.journal.is_open(a, b), band, self.pending)

@@ -95,7 +95,7 @@ class Desk:
             self.search_index(side, progress)
 
     def listing_for(self, view: View) -> Listing:
-        return Listing(self.review, view, self.reviewer, self.households, self.search_index, self.audit)
+        return Listing(self.review, view, self.reviewer, self.search_index, self.audit)
 
     def show(self, listing: Listing, from_the_top: bool = False) -> None:
         """A new view starts at its first open item. The same view, made afresh, leaves the case on show alone."""

@@ -62,10 +62,9 @@ def household_lines(review: Review, households: Sequence[Households], pair: Subj
     members = [homes.members(row).tolist() for homes, row in zip(households, pair, strict=True)]
     if max(map(len, members)) < 2:
         return []
+    journal, crossed = review.journal, crossed_members(households, pair)
     if blind:
-        return _lined_up(review, crossed_members(households, pair), members, pair)
-    journal = review.journal
-    crossed = crossed_members(households, pair)
+        return _lined_up(review, crossed, members, pair)
     weights, probability = review.weights(*crossed.T), review.probability_of(crossed)
     partners = [{row: review.likely_partner(side, row) for row in rows} for side, rows in enumerate(members)]
     others_likely = (probability > 0.5) & (crossed != pair).any(axis=1)

@@ -1,6 +1,6 @@
 """The lists that a reviewer can work through: who is in each, and in what order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -16,12 +16,10 @@ from linkreview.project.journal.decisions import (
     State,
     Subject,
     is_pair,
-    record_subject,
 )
 from linkreview.project.journal.replay import as_pairs
 from linkreview.project.journal.reviewers import is_own_case, is_team, same_person
 from linkreview.review.audit.audit_sample import PlacedSample
-from linkreview.review.households import Households
 from linkreview.review.search import SearchIndex, query_words
 from linkreview.review.session import Review
 from linkreview.review.worklist import Checklist, Worklist, subject_keys
@@ -92,7 +90,6 @@ class Listing:
         review: Review,
         view: View,
         reviewer: str,
-        households: Sequence[Households],
         search_index: Callable[[int], SearchIndex],
         audit: PlacedSample | None,
     ) -> None:
@@ -103,7 +100,7 @@ class Listing:
         self._words = [[search_index(side).holding(word) for side in (0, 1)] for word in query_words(view.filter.text)]
         self.items: Worklist
         if view.name in (*UNLINKED_LISTS, ListName.ALL, ListName.AUDIT):
-            subjects = self._fixed_members(households)
+            subjects = self._fixed_members()
             subjects = subjects[self._passes_filter(subjects)]
             self.items = Checklist(subjects, self._done(subjects))
         else:
@@ -176,7 +173,7 @@ class Listing:
             scores[found >= 0] = review.candidates.errors_removed(found[found >= 0], review.probability)
         return scores
 
-    def _fixed_members(self, households: Sequence[Households]) -> Ints:
+    def _fixed_members(self) -> Ints:
         review, side = self._review, self._side
         if self.view.name == ListName.ALL:
             linked = review.journal.constraints().accepted
@@ -193,20 +190,18 @@ class Listing:
         for subject in review.journal.subjects("accept"):
             unlinked[subject[side]] |= (review.journal.history(subject)[-1].decision.probability or 0) <= 0.5
         rows = np.flatnonzero(unlinked)
-        return _single(side, rows[np.argsort(households[side].of_row[rows], kind="stable")])
+        return _single(side, rows[np.argsort(review.homes[side][rows], kind="stable")])
 
     def _done(self, subjects: Ints) -> Flags:
         journal, side = self._review.journal, self._side
         if self.view.name == ListName.ALL:
-            return ~journal.constraints_on(*subjects.T).open(*subjects.T)
+            return ~journal.is_open(*subjects.T)
         rows = subjects[:, side]
         if self.audit:
             return np.array([self.audit.answer(row) is not None for row in rows.tolist()], bool)
         done = self._review.likely_partners(side, rows) != NO_ROW
         coded = (*RECORD_CODES, *_SET_ASIDE)
-        if len(rows) < journal.count(*coded):
-            return done | np.array([journal.state(record_subject(side, row)) in coded for row in rows.tolist()], bool)
-        return done | np.isin(subject_keys(subjects), subject_keys(as_pairs(journal.subjects(*coded))))
+        return done | np.array([journal.state(subject) in coded for subject in _as_subjects(subjects)], bool)
 
     def _passes_filter(self, subjects: Ints) -> Flags:
         review, wanted = self._review, self.view.filter

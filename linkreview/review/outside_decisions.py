@@ -13,13 +13,8 @@ from linkreview.project.journal.reviewers import checked_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 
-VERDICTS: dict[str, Verdict] = {
-    "accept": "accept",
-    "accepted": "accept",
-    "reject": "reject",
-    "rejected": "reject",
-    "unsure": "unsure",
-}
+_IMPORTABLE: tuple[Verdict, ...] = ("accept", "reject", "unsure")
+VERDICTS = {word: verdict for verdict in _IMPORTABLE for word in (verdict, WORDS[verdict])}
 _NOTHING = "Nothing was imported."
 
 

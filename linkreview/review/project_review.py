@@ -75,19 +75,18 @@ def open_desk(linkage: Linkage, reviewer: str, view: View | None = None) -> Desk
 def band_costs(finished: FinishedRun) -> BandCosts:
     fit, count, constraints = finished.fit, finished.blocks.candidates, finished.constraints
     a, b, probability = fit.a[:count], fit.b[:count], finished.probability
+    is_open = constraints.open(a, b)
     # What awaits review under the narrowest band does so under any.
     narrowest = finished.settings.review.replace(low=0.5, high=0.5)
-    always = awaits(a, b, probability, finished.alone, narrowest, constraints, finished.pending)
+    always = awaits(a, b, probability, finished.alone, is_open, narrowest, finished.pending)
     not_candidates = len(finished.pending.pairs) - np.isin(pair_keys(a, b), pair_keys(*finished.pending.pairs.T)).sum()
     queued = np.concatenate([probability[always], np.zeros(not_candidates)])
-    return BandCosts(probability[constraints.open(a, b) & ~always], queued, len(constraints.accepted))
+    return BandCosts(probability[is_open & ~always], queued, len(constraints.accepted))
 
 
 def send_to_review(linkage: Linkage, pairs: Ints, reason: str, even_if_decided: bool = False) -> int:
     """Queue these (n, 2) pairs whatever their probability, showing `reason`. Returns how many were not yet held."""
-    linkage.require(Stage.SAMPLE)
-    journal = linkage.journal
-    assert journal
+    journal = linkage.live.journal
     subjects = dict.fromkeys((a, b) for a, b in np.asarray(pairs).tolist())
     fresh = (subject for subject in subjects if not journal.is_pending(subject))
     wanted = [each for each in fresh if even_if_decided or not (journal.state(each) or journal.is_settled(each))]

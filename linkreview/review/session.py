@@ -45,9 +45,6 @@ class Evidence(NamedTuple):
     context: Floats
     weights: Floats
 
-    def take(self, pairs: Ints) -> "Evidence":
-        return Evidence._make(np.take(part, pairs, axis=0) for part in self)
-
 
 class Review(ABC):
     """`homes` numbers each record's household. `away` marks the rows of A whose pairs are someone else's to review."""

@@ -18,9 +18,8 @@ from linkreview.project.journal.replay import as_pairs
 from linkreview.review.audit import project_audits
 from linkreview.review.audit.accuracy import AuditEstimate, estimate, sample_size
 from linkreview.review.audit.audit_sample import AuditSample
-from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
-from linkreview.review.project_review import ProjectReview, send_to_review
+from linkreview.review.project_review import send_to_review
 
 DRAW_AGAIN = "&Draw a new sample"
 
@@ -62,10 +61,9 @@ class AuditPanel(Panel):
         self.setLayout(row((column(size, (draw, 1)), 2), (self._result, 4)))
         self.target.valueChanged.connect(self._plan)
 
-    def show_desk(self, desk: Desk, review: ProjectReview) -> None:
-        super().show_desk(desk, review)
+    def refresh(self) -> None:
         self._plan()
-        audit = desk.audit
+        audit = self.desk.audit
         self.review_button.setEnabled(audit is not None)
         self.reopen_button.setEnabled(False)
         set_role(self.draw_button, None if audit else "primary")

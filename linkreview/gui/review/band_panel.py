@@ -16,9 +16,8 @@ from linkreview.gui.widgets.forms import ColumnPicker
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import ElidedLabel, Label, duration
 from linkreview.review.band import BandCosts
-from linkreview.review.desk import Desk
 from linkreview.review.pace import ASSUMED_SECONDS, seconds_a_decision
-from linkreview.review.project_review import ProjectReview, band_costs
+from linkreview.review.project_review import band_costs
 
 _DECIMALS = 3
 
@@ -88,13 +87,12 @@ class BandPanel(Panel):
         self.plot.band.sigRegionChanged.connect(self._dragged)
         self.plot.band.sigRegionChangeFinished.connect(self._choose_band)
 
-    def show_desk(self, desk: Desk, review: ProjectReview) -> None:
-        super().show_desk(desk, review)
+    def refresh(self) -> None:
         band = self.linkage.settings.review
         with QSignalBlocker(self.plot.band):
             self.plot.band.setRegion((band.low, band.high))
         self._dragged()
-        for side, (records, key) in enumerate(zip(desk.journal.records, review.household_keys, strict=True)):
+        for side, (records, key) in enumerate(zip(self.desk.journal.records, self.review.household_keys, strict=True)):
             self._files[side].setText(f"{'AB'[side]} · {records.table.name}")
             if not self.keys[side].hasFocus() or self.keys[side].ticked != key:
                 self.keys[side].offer(records.table.columns, key)

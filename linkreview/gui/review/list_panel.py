@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QProgressBar, QWidget
 
@@ -13,14 +14,13 @@ from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, column, named
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, duration
-from linkreview.project.journal.decisions import DEFINITE, WORDS, Subject, is_pair, side_and_row
+from linkreview.project.journal.decisions import DEFINITE, WORDS, is_pair, side_and_row
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ORDERED_LISTS, UNLINKED_LISTS, Filter, ListName, View
 from linkreview.review.pace import seconds_a_decision
 from linkreview.review.worklist import Checklist
 
 _TYPING_PAUSE_MS = 200
-_ROWS_AT_ONCE = 32
 _ROWS_AHEAD = 3
 _SHORT_WORDS = WORDS | {
     "no_match": "no match",
@@ -184,30 +184,21 @@ class _Rows:
 
     def __init__(self, desk: Desk, probabilities: bool) -> None:
         self._desk, self._items, self._probabilities = desk, desk.items, probabilities
-        self._stretches: dict[int, list[tuple[Subject, float]]] = {}
 
     def text(self, place: int) -> str:
-        desk, subject = self._desk, self._row(place)[0]
+        desk, subject = self._desk, self._items[place]
         side, row = side_and_row(subject)
         homes, by_household = desk.households[side].of_row, desk.view.name in UNLINKED_LISTS
-        housemate = by_household and place > 0 and homes[row] == homes[self._row(place - 1)[0][side]]
+        housemate = by_household and place > 0 and homes[row] == homes[self._items[place - 1][side]]
         return "    " * bool(housemate) + (desk.summary(side, row) or desk.journal.describe(subject))
 
     def status(self, place: int) -> str:
-        desk, (subject, probability) = self._desk, self._row(place)
+        desk, subject = self._desk, self._items[place]
         if desk.view.name not in (ListName.QUEUE, ListName.AUDIT) and (state := desk.journal.state(subject)):
             return _SHORT_WORDS[state]
         if is_pair(subject):
-            return as_probability(probability) if self._probabilities else ""
+            return as_probability(desk.review.probability_of(np.array([subject]))[0]) if self._probabilities else ""
         return ("done" if desk.blind else "linked") if self.is_done(place) else ""
 
     def is_done(self, place: int) -> bool:
         return isinstance(self._items, Checklist) and bool(self._items.done[place])
-
-    def _row(self, place: int) -> tuple[Subject, float]:
-        stretch, within = divmod(place, _ROWS_AT_ONCE)
-        if stretch not in self._stretches:
-            subjects = self._items.subjects[place - within : place - within + _ROWS_AT_ONCE]
-            found = zip(subjects.tolist(), self._desk.review.probability_of(subjects).tolist(), strict=True)
-            self._stretches[stretch] = [((a, b), probability) for (a, b), probability in found]
-        return self._stretches[stretch][within]

@@ -8,8 +8,6 @@ from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets.controls import column
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.project.journal.log_table import LOG_COLUMNS, log_lines, log_rows
-from linkreview.review.desk import Desk
-from linkreview.review.project_review import ProjectReview
 
 _SHOWN = [name for name in LOG_COLUMNS if name != "batch"]
 
@@ -22,12 +20,12 @@ class LogPanel(Panel):
         self.table = LazyTable("The log of decisions", "Nothing has been decided yet.")
         self.setLayout(column(self.table))
 
-    def show_desk(self, desk: Desk, review: ProjectReview) -> None:
-        lines = log_lines(desk.journal)[::-1]
+    def refresh(self) -> None:
+        lines = log_lines(self.desk.journal)[::-1]
 
         @lru_cache(256)
         def cells(place: int) -> list[str]:
-            line = {name: cell for name, (cell,) in log_rows(desk.journal, [lines[place]]).items()}
+            line = {name: cell for name, (cell,) in log_rows(self.desk.journal, [lines[place]]).items()}
             line["time"] = f"{datetime.fromisoformat(line['time']).astimezone():%Y-%m-%d %H:%M:%S}"
             return [line[name] for name in _SHOWN]
 

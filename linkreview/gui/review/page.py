@@ -1,6 +1,5 @@
 """The Review page: the desk, with the band, the team, the audit and the log beside it."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -51,8 +50,8 @@ class ReviewPage(Page):
         self.view.done.onward.addWidget(self.onward)
         self.panels: dict[str, Panel] = {}
         self._band = self.linkage.chosen.review
-        # What to do with the desk once there is one.
-        self._pending: list[Callable[[], object]] = []
+        # The pair to show once there is a desk.
+        self._wanted: Subject | None = None
         self._first_view = View()
         self._prepared = False
         self._had_focus: QWidget | None = None
@@ -113,12 +112,13 @@ class ReviewPage(Page):
 
     def receive(self, request: Subject | PairCheck) -> None:
         if isinstance(request, PairCheck):
-            self.check_pairs(request)
+            self._check_pairs(request)
         else:
             self.show_tab("Decide")
-            self._with_desk(partial(self._open_pair, (int(request[0]), int(request[1]))))
+            self._wanted = int(request[0]), int(request[1])
+            self.refresh()
 
-    def check_pairs(self, check: PairCheck) -> None:
+    def _check_pairs(self, check: PairCheck) -> None:
         """Show these pairs in place of the desk until the reviewer has finished with them."""
         self._stop_checking()
         self.checker = PairChecker(check)
@@ -227,20 +227,16 @@ class ReviewPage(Page):
             self._band = band
             self.view.bar.offer_reasons(band.reasons)
             self.view.show_view(desk.view)
-        while self._pending:
-            self._pending.pop(0)()
+        if self._wanted:
+            self._open_pair(desk, self._wanted)
+            self._wanted = None
         self._show_panel()
 
-    def _with_desk(self, act: Callable[[], object]) -> None:
-        self._pending.append(act)
-        self.refresh()
-
-    def _open_pair(self, pair: Subject) -> None:
-        assert self.desk
-        if self.desk.blind:
-            self.desk.show(self.desk.listing_for(View()))
-            self.view.list.show_view(self.desk)
-        self.desk.go_to(pair)
+    def _open_pair(self, desk: Desk, pair: Subject) -> None:
+        if desk.blind:
+            desk.show(desk.listing_for(View()))
+            self.view.list.show_view(desk)
+        desk.go_to(pair)
         self.view.draw()
 
     def _turned(self) -> None:

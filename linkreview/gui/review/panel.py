@@ -21,5 +21,8 @@ class Panel(QWidget):
         self.page, self.linkage = page, page.linkage
 
     def show_desk(self, desk: Desk, review: ProjectReview) -> None:
-        """Called whenever the tab comes into sight, and after any change while it is."""
         self.desk, self.review = desk, review
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Called whenever the tab comes into sight, and after any change while it is."""

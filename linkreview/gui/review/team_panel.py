@@ -18,9 +18,7 @@ from linkreview.review.batches import team
 from linkreview.review.batches.agreement import Agreement, agreement
 from linkreview.review.batches.batch import BATCH_SUFFIX, Handout
 from linkreview.review.batches.shares import Plan, checked_reviewers, needed_columns
-from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName
-from linkreview.review.project_review import ProjectReview
 
 
 class TeamPanel(Panel):
@@ -60,12 +58,11 @@ class TeamPanel(Panel):
         self.setLayout(row((out, 2), (column((back, 1), (alike, 1)), 3)))
         self.batches.row_chosen.connect(lambda place: self.take_back_button.setEnabled(self._handouts[place].out))
 
-    def show_desk(self, desk: Desk, review: ProjectReview) -> None:
-        super().show_desk(desk, review)
-        journal = desk.journal
+    def refresh(self) -> None:
+        journal = self.desk.journal
         if self._columns_of is not journal.records[0]:
             self._columns_of = journal.records[0]
-            for side, needed in enumerate(needed_columns(review)):
+            for side, needed in enumerate(needed_columns(self.review)):
                 self._files[side].setText(f"{'AB'[side]} · {journal.records[side].table.name}")
                 self.columns[side].offer(journal.records[side].table.columns, needed)
         self._handouts = team.handouts(self.linkage)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
-from linkreview.core.constraints import Constraints
+from linkreview.core.constraints import Constraints, pair_keys
 from linkreview.core.errors import InputError
 from linkreview.project.journal.decisions import (
     CLAIMS,
@@ -24,7 +24,6 @@ from linkreview.project.journal.decisions import (
 )
 from linkreview.project.journal.log import DecisionLog
 from linkreview.project.journal.record_keys import Keyed
-from linkreview.project.journal.sorted_pairs import SortedPairs
 from linkreview.project.journal.subject_status import Entry, SubjectStatus
 
 
@@ -59,7 +58,7 @@ class Journal(DecisionLog):
         self._status: dict[Subject, SubjectStatus] = {}
         self._in_state: dict[State, set[Subject]] = defaultdict(set)
         self._claims: dict[Subject, set[Subject]] = {}
-        self._rejected = SortedPairs()
+        self._rejected: Ints = np.empty(0, np.int64)  # their keys, in order
         self._constraints: Constraints | None = None
 
         self._prelink_a = np.full(len(records_a), NO_ROW, np.int32)
@@ -110,30 +109,25 @@ class Journal(DecisionLog):
     def pending_pairs(self) -> Ints:
         return as_pairs(filter(is_pair, self.waiting(*PENDING)))
 
-    def prelinked(self, a: Ints, b: Ints) -> Flags:
-        """Which of these pairs are linked only because they were linked beforehand."""
-        found = (self._prelink_a[a] == b) & (self.partner_a[a] == b)
-        return found & ~np.isin(a, [row for row, _ in self._in_state["accept"]])
-
     def constraints(self) -> Constraints:
         if self._constraints is None:
             linked = np.flatnonzero(self.partner_a != NO_ROW).astype(np.int32)
             self._constraints = Constraints(
                 np.column_stack([linked, self.partner_a[linked]]),
-                self._rejected.pairs(),
+                np.column_stack(np.divmod(self._rejected, 1 << 32)).astype(np.int32),
                 np.flatnonzero(self.closed_a).astype(np.int32),
                 np.flatnonzero(self.closed_b).astype(np.int32),
             )
         return self._constraints
 
-    def constraints_on(self, a: Ints, b: Ints) -> Constraints:
-        """Only what bears on these pairs. A record that is linked outside them comes as closed."""
-        pinned = self.partner_a[a] == b
-        return Constraints(
-            np.column_stack([a[pinned], b[pinned]]).astype(np.int32),
-            self._rejected.among(a, b),
-            np.setdiff1d(a[(self.partner_a[a] != NO_ROW) | self.closed_a[a]], a[pinned]).astype(np.int32),
-            np.setdiff1d(b[(self.partner_b[b] != NO_ROW) | self.closed_b[b]], b[pinned]).astype(np.int32),
+    def is_open(self, a: Ints, b: Ints) -> Flags:
+        """As `constraints().open`, at a cost in proportion to these pairs alone."""
+        keys = pair_keys(a, b)
+        rejected = np.searchsorted(self._rejected, keys, "right") > np.searchsorted(self._rejected, keys)
+        return (
+            (self.partner_a[a] == NO_ROW)
+            & (self.partner_b[b] == NO_ROW)
+            & ~(self.closed_a[a] | self.closed_b[b] | rejected)
         )
 
     def conflicts(self, decisions: Sequence[Decision]) -> list[Conflict]:
@@ -201,7 +195,9 @@ class Journal(DecisionLog):
                 affected.update(self._claims.get(record, ()))
         for subject in affected:
             self._restate(subject)
-        self._rejected.commit()
+        kept = self._rejected[~np.isin(self._rejected, pair_keys(*as_pairs(filter(is_pair, affected)).T))]
+        rejected = pair_keys(*as_pairs(affected & self._in_state["reject"]).T)
+        self._rejected = np.sort(np.concatenate([kept, rejected]), kind="stable")
         records = {record for subject in affected for record in records_of(subject)}
         prelinks = {self._prelink_of(record) for record in records}
         records.update(record for prelink in prelinks for record in records_of(prelink))
@@ -217,8 +213,6 @@ class Journal(DecisionLog):
                 after = after._replace(state="disputed")
             self._status[subject] = after
             self._in_state[after.state].add(subject)
-        if "reject" in (before and before.state, after and after.state):
-            self._rejected.set(subject, subject in self._in_state["reject"])
 
     def _prelink_of(self, record: Subject) -> Subject:
         """The pair that this record was put in beforehand, or else the record itself."""

@@ -1,21 +1,21 @@
 """An audit's sample: drawn from frozen links, and scored against the auditors' answers."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
 from linkreview.project.documents import Document
-from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, record_subject
-from linkreview.project.journal.record_keys import Keyed
+from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, now, record_subject
 from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.subject_status import Entry
+from linkreview.project.links import FinishedRun
 from linkreview.project.record_map import RecordMaps
 from linkreview.review.audit.accuracy import Tally, allocate
 
+# In the order of the links' statuses.
+STRATA = ("Automatic links", "Links accepted by reviewers", "Links made beforehand")
 UNLINKED = "Unlinked records"
 
 
@@ -56,32 +56,26 @@ class AuditSample:
 AUDITS = Document("audit/", AuditSample, AuditSample.rekeyed)
 
 
-def links_mark(files: Sequence[Keyed], links: Ints) -> str:
+def links_mark(finished: FinishedRun) -> str:
     """The same for the same links between the same values, in whatever order the files are."""
-    prints_a, prints_b = (records.fingerprints[links[:, side]] for side, records in enumerate(files))
+    links = finished.links.final()
+    prints_a, prints_b = finished.records_a.fingerprints[links.a], finished.records_b.fingerprints[links.b]
     return f"{int(((prints_a | np.uint64(1)) * (prints_b ^ (prints_b >> np.uint64(29)))).sum()):x}"
 
 
 def draw_sample(
-    journal: Journal,
-    links: Ints,
-    stratum: Ints,
-    names: Sequence[str],
-    wanted_links: int,
-    wanted_unlinked: int,
-    *,
-    number: int,
-    seed: int,
-    time: str,
+    finished: FinishedRun, journal: Journal, wanted_links: int, wanted_unlinked: int, number: int
 ) -> AuditSample:
-    """`links` is (n, 2), and `stratum` indexes `names` for each. The records come from the smaller file."""
+    """From the links that an export would write. The records come from the smaller file."""
+    frozen = finished.links.final()
+    links = np.column_stack([frozen.a, frozen.b])
     side = int(len(journal.records[1]) <= len(journal.records[0]))
     own, other = journal.records[side], journal.records[1 - side]
-    partner, stratum_of = np.full(len(own), NO_ROW), np.full(len(own), len(names))
-    partner[links[:, side]], stratum_of[links[:, side]] = links[:, 1 - side], stratum
-    sizes = np.bincount(stratum_of, minlength=len(names) + 1).tolist()
+    partner, stratum_of = np.full(len(own), NO_ROW), np.full(len(own), len(STRATA))
+    partner[links[:, side]], stratum_of[links[:, side]] = links[:, 1 - side], frozen.status
+    sizes = np.bincount(stratum_of, minlength=len(STRATA) + 1).tolist()
     counts = [*allocate(sizes[:-1], wanted_links), min(wanted_unlinked, sizes[-1])]
-    rng = np.random.default_rng([seed, number])
+    rng = np.random.default_rng([finished.settings.seed, number])
     drawn = [rng.choice(np.flatnonzero(stratum_of == i), count, replace=False) for i, count in enumerate(counts)]
     rows = rng.permutation(np.concatenate(drawn)).astype(np.int32)
     deciders: dict[int, set[str]] = {}
@@ -97,7 +91,7 @@ def draw_sample(
         )
         for row, key in zip(rows.tolist(), own.keys(rows).tolist(), strict=True)
     )
-    return AuditSample(number, time, side, (*names, UNLINKED), tuple(sizes), items, links_mark(journal.records, links))
+    return AuditSample(number, now(), side, (*STRATA, UNLINKED), tuple(sizes), items, links_mark(finished))
 
 
 class PlacedSample:

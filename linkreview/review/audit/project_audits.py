@@ -1,20 +1,16 @@
 """A project's audits."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
-from linkreview.project.journal.decisions import now
 from linkreview.project.linkage import Linkage
-from linkreview.project.links import FinishedRun, Links
-from linkreview.project.state import Stage
+from linkreview.project.links import FinishedRun
 from linkreview.review.audit.accuracy import AuditEstimate, estimate
-from linkreview.review.audit.audit_sample import AUDITS, AuditSample, PlacedSample, draw_sample, links_mark
+from linkreview.review.audit.audit_sample import AUDITS, STRATA, AuditSample, PlacedSample, draw_sample, links_mark
 
-# In the order of the statuses.
-STRATA = ("Automatic links", "Links accepted by reviewers", "Links made beforehand")
 LARGEST_SAMPLE = 100_000
 
 
@@ -37,29 +33,14 @@ def audit_job(linkage: Linkage, links: int, unlinked: int) -> Callable[[], Audit
     """Freezes the links that an export would write now. Any thread may draw the sample; then call `keep_audit`."""
     if not 0 < links + unlinked <= LARGEST_SAMPLE or min(links, unlinked) < 0:
         raise InputError(f"An audit draws between 1 and {LARGEST_SAMPLE:,} records.")
-    finished, journal, number = linkage.finished_run, linkage.journal, AUDITS.count(linkage) + 1
-
-    def draw() -> AuditSample:
-        assert journal
-        frozen, seed = finished.links.final(), finished.settings.seed
-        pairs = _pairs(frozen)
-        return draw_sample(journal, pairs, frozen.status, STRATA, links, unlinked, number=number, seed=seed, time=now())
-
-    return draw
+    return partial(draw_sample, linkage.finished_run, linkage.live.journal, links, unlinked, AUDITS.count(linkage) + 1)
 
 
 def keep_audit(linkage: Linkage, sample: AuditSample) -> PlacedSample:
-    linkage.require(Stage.SAMPLE)
-    assert linkage.journal
+    placed = PlacedSample(sample, linkage.live.journal)
     AUDITS.write(linkage, sample, sample.number)
-    return PlacedSample(sample, linkage.journal)
+    return placed
 
 
 def is_outdated(finished: FinishedRun, audit: PlacedSample) -> bool:
-    return (
-        links_mark((finished.records_a, finished.records_b), _pairs(finished.links.final())) != audit.sample.links_mark
-    )
-
-
-def _pairs(links: Links) -> Ints:
-    return np.column_stack([links.a, links.b])
+    return links_mark(finished) != audit.sample.links_mark

@@ -63,7 +63,6 @@ class Batch:
     fields: tuple[FieldGuide, ...]
     band: ReviewSettings
     pairs: Ints
-    block: Ints
     log_odds: Floats
     probability: Floats
     assigned: Flags

@@ -70,7 +70,7 @@ class BatchReview(Review):
     def evidence(self, a: Ints, b: Ints) -> Evidence:
         """A pair that was not weighed beforehand has every field missing."""
         found = self._weighed.find(np.column_stack([a, b]))
-        evidence = self.batch.evidence.take(found)
+        evidence = Evidence._make(part[found] for part in self.batch.evidence)
         for part in evidence:
             part[found < 0] = 0
         return evidence

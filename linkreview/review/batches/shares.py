@@ -120,7 +120,7 @@ def pack(
     pairs = np.concatenate([share.pairs, context]).astype(np.int32)
     probability = review.probability_of(pairs)
     own_odds = review.weights(*share.pairs.T) - theta + np.log(_availability(review, share))
-    log_odds = np.concatenate([own_odds, _logit(probability[len(share.pairs) :])])
+    log_odds = np.concatenate([own_odds, np.zeros(len(context))])  # a pair with no rival is never worked out again
     crossed = np.concatenate([pairs, *(crossed_members(homes, pair) for pair in share.pairs.tolist())])
     weighed = np.unique(crossed[np.isin(crossed[:, 0], rows[0]) & np.isin(crossed[:, 1], rows[1])], axis=0)
     # A field whose columns stay behind would still give away whether they agree.
@@ -137,7 +137,6 @@ def pack(
         fields=tuple(review.fields[i] for i in shown),
         band=review.band,
         pairs=renumbered(pairs),
-        block=np.concatenate([share.block, share.block.max() + 1 + np.arange(len(context))]),
         log_odds=log_odds,
         probability=probability,
         assigned=assigned,
@@ -186,8 +185,3 @@ def _some_records(review: Review, side: int, rows: Ints, columns: Sequence[str],
 def _blocks(pairs: Ints, n_a: int) -> Ints:
     u, v = pairs[:, 0].astype(np.int32), (pairs[:, 1] + n_a).astype(np.int32)
     return connect(u, v, int(v.max()) + 1).label
-
-
-def _logit(probability: Floats) -> Floats:
-    clipped = probability.clip(1e-9, 1 - 1e-9)
-    return np.log(clipped / (1 - clipped))

@@ -59,7 +59,7 @@ def test_step_by_step_equals_a_replay_and_stays_one_to_one(seed):
         assert journal.partner_b[found.accepted[:, 1]].tolist() == found.accepted[:, 0].tolist()
         assert not journal.subjects("disputed"), "one reviewer cannot dispute with themself"
         a, b = np.array([rng.choices(range(4), k=5), rng.choices(range(4), k=5)])
-        assert (journal.constraints_on(a, b).open(a, b) == found.open(a, b)).all()
+        assert (journal.is_open(a, b) == found.open(a, b)).all()
     while step := journal.draft_undo("Ann"):
         journal.apply(step)
     assert state_of(journal) == state_of(journal_of(prelinks=prelinks))
