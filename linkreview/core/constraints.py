@@ -12,14 +12,6 @@ def pair_keys(a: Ints, b: Ints) -> Ints:
     return (np.asarray(a, np.int64) << 32) | np.asarray(b, np.int64)
 
 
-def _no_pairs() -> Ints:
-    return np.empty((0, 2), np.int32)
-
-
-def _no_rows() -> Ints:
-    return np.empty(0, np.int32)
-
-
 @dataclass(frozen=True, eq=False)
 class Constraints:
     """In row numbers. `accepted` and `rejected` are (n, 2); accepted pairs are one-to-one and need not be candidates.
@@ -27,10 +19,10 @@ class Constraints:
     `closed_a` and `closed_b` are records known to have no partner.
     """
 
-    accepted: Ints = field(default_factory=_no_pairs)
-    rejected: Ints = field(default_factory=_no_pairs)
-    closed_a: Ints = field(default_factory=_no_rows)
-    closed_b: Ints = field(default_factory=_no_rows)
+    accepted: Ints = field(default_factory=lambda: np.empty((0, 2), np.int32))
+    rejected: Ints = field(default_factory=lambda: np.empty((0, 2), np.int32))
+    closed_a: Ints = field(default_factory=lambda: np.empty(0, np.int32))
+    closed_b: Ints = field(default_factory=lambda: np.empty(0, np.int32))
 
     def pinned(self, a: Ints, b: Ints) -> Flags:
         """Which of these pairs are accepted."""

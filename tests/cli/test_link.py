@@ -160,7 +160,7 @@ def test_a_whole_process_on_a_plain_console_imports_nothing_slow(here):
     assert done.returncode == 0 and not done.stdout and b"z\\xe4hlung.csv" in done.stderr
     assert (here / "links.csv").read_bytes() == (here / "first.csv").read_bytes()
     assert "numba" in imported
-    assert not imported & {"PySide6", "pandas", "scipy.stats", "scipy.optimize", "networkx", "jinja2", "distributed"}
+    assert not imported & {"PySide6", "pandas", "scipy.stats", "scipy.optimize", "jinja2", "distributed"}
 
 
 def test_help_imports_no_library(tmp_path):

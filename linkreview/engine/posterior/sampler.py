@@ -79,11 +79,11 @@ class Run:
         self._forget()
 
     def advance(self, sweeps: int, batch: int, what: str, goal: int | None) -> None:
-        for size in _split(sweeps, batch):
+        for done in range(0, sweeps, batch):
             if self.stopped:
                 break
             self._progress.report(what, self.sweeps / goal if goal else None)
-            self._add_batch(size)
+            self._add_batch(min(batch, sweeps - done))
             if self._watch:
                 self._watch(self.traces)
 
@@ -213,10 +213,6 @@ def _summarise(problem: SamplingPlan, run: Run, constraints: Constraints, earlie
 
 def _length(work: float, budget: float, fewest: int, most: int) -> int:
     return int(np.clip(budget / max(work, 1), fewest, most)) // BATCH * BATCH
-
-
-def _split(sweeps: int, batch: int) -> list[int]:
-    return [min(batch, sweeps - done) for done in range(0, sweeps, batch)]
 
 
 def _same(first: Constraints, second: Constraints) -> bool:
