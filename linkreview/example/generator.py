@@ -7,9 +7,11 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
 from linkreview.engine.records.table import Column, Table
+from linkreview.example import hardships
 from linkreview.example.coverage import area_sample, link_count, two_lists
 from linkreview.example.forms import fill_in
-from linkreview.example.population import Population, populate
+from linkreview.example.hardships import Homes
+from linkreview.example.population import populate
 from linkreview.example.recipe import Recipe
 from linkreview.example.slips import Scribe
 from linkreview.example.words import language
@@ -17,12 +19,16 @@ from linkreview.example.words import language
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """`truth` is (links, 2): a row of `a` and a row of `b`. `population` counts the people who really exist."""
+    """`truth` is (links, 2): a row of `a` and a row of `b`. `population` counts the people who really exist.
+
+    `groups` marks the rows of `b` that are "movers", "proxy answers" or of the "minority".
+    """
 
     a: Table
     b: Table
     truth: Ints
     population: int
+    groups: dict[str, Flags]
 
     def write(self, folder: Path, names: tuple[str, str] = ("a.csv", "b.csv")) -> tuple[Path, Path, Path]:
         """Save both files and truth.csv, and return their paths."""
@@ -47,32 +53,44 @@ def generate(recipe: Recipe) -> Example:
 
     households = len(people.dwelling)
     later = np.where(rng.random(households) < recipe.movers, rng.integers(households, size=households), people.dwelling)
-    who_a, columns_a = _enumerate(people, coverage.in_a, people.dwelling, "C", recipe, rng)
-    who_b, columns_b = _enumerate(people, coverage.in_b, later, "S", recipe, rng)
+    # The hardships have a generator of their own, so that adding one leaves the same people in the same files.
+    chance = np.random.default_rng([recipe.seed, 1])
+    minority = hardships.minority_households(people, recipe.minority, chance)[people.household]
+    then = Homes(people.household, people.dwelling[people.household])
+    now = hardships.later_homes(people, later, coverage, recipe, chance)
+    by_proxy = (chance.random(2 * households) < recipe.proxies)[now.household]
+
+    def enumeration(counted: Flags, homes: Homes, prefix: str, proxy: Flags) -> tuple[Ints, dict[str, Column]]:
+        """Who is in each row, and the columns. Households stay together, but no order or id says who is who."""
+        who = np.flatnonzero(counted)
+        visit = np.append(rng.permutation(households), households + np.arange(households))[homes.household[who]]
+        order = np.argsort(visit + rng.random(len(who)))
+        who, household = who[order], np.unique(visit[order], return_inverse=True)[1]
+        forms = fill_in(
+            people, who, homes.dwelling[who], language(recipe.language), Scribe(household, recipe.noise, rng)
+        )
+        forms = hardships.with_minority_names(forms, people, who, minority[who], chance)
+        forms = hardships.answered_by_proxy(forms, proxy[who], chance)
+        forms |= hardships.home_details(homes.dwelling[who]) if recipe.home_details else {}
+        forms = hardships.initials_only(forms) if recipe.initials_only else forms
+        forms = hardships.with_blanks(forms, recipe.blanks, chance) if recipe.blanks else forms
+        return who, {
+            "id": _numbered(prefix, np.arange(len(who))),
+            "household": _numbered(f"{prefix}H", household),
+            **{name: _without_unused_values(column) for name, column in forms.items()},
+        }
+
+    who_a, columns_a = enumeration(coverage.in_a, then, "C", np.zeros(count, bool))
+    who_b, columns_b = enumeration(coverage.in_b, now, "S", by_proxy)
     columns_b |= {name: column.take(who_b) for name, column in coverage.design.items()}
 
     row_in_b = np.full(count, -1)
     row_in_b[who_b] = np.arange(len(who_b))
     linked = np.flatnonzero(row_in_b[who_a] >= 0)
     truth = np.column_stack([linked, row_in_b[who_a[linked]]]).astype(np.int32)
-    return Example(Table("census.csv", columns_a), Table("survey.csv", columns_b), truth, count)
-
-
-def _enumerate(
-    people: Population, counted: Flags, dwelling: Ints, prefix: str, recipe: Recipe, rng: np.random.Generator
-) -> tuple[Ints, dict[str, Column]]:
-    """Who is in each row, and the columns. Households stay together, but no order or id says who is who."""
-    who = np.flatnonzero(counted)
-    visit = rng.permutation(len(dwelling))[people.household[who]]
-    order = np.argsort(visit + rng.random(len(who)))
-    who, household = who[order], np.unique(visit[order], return_inverse=True)[1]
-    scribe = Scribe(household, recipe.noise, rng)
-    forms = fill_in(people, who, dwelling[people.household[who]], language(recipe.language), scribe)
-    return who, {
-        "id": _numbered(prefix, np.arange(len(who))),
-        "household": _numbered(f"{prefix}H", household),
-        **{name: _without_unused_values(column) for name, column in forms.items()},
-    }
+    groups = {"movers": then.dwelling != now.dwelling, "proxy answers": by_proxy, "minority": minority}
+    in_b = {name: members[who_b] for name, members in groups.items()}
+    return Example(Table("census.csv", columns_a), Table("survey.csv", columns_b), truth, count, in_b)
 
 
 def _numbered(prefix: str, codes: Ints) -> Column:

@@ -5,6 +5,8 @@ from typing import Literal
 
 from linkreview.core.errors import InputError
 
+_SHARES = ("overlap", "movers", "split_households", "leavers", "successors", "proxies", "minority", "blanks")
+
 
 @dataclass(frozen=True)
 class AreaSample:
@@ -28,6 +30,13 @@ class Recipe:
     `noise`: scales every error rate; at 0 the files hold clean copies.
     `movers`: the share of households that live elsewhere by the time of the survey.
     `split_households`: the share of unlinked records that live with people of the other file.
+    `leavers`: the share of people in company who have left their household, for a new one or to join another.
+    `successors`: the share of the survey's new households that live in a home which a census household has left.
+    `proxies`: the share of the survey's households for which a neighbour answers.
+    `minority`: the share of households that have one of a few names, each spelt in several ways.
+    `blanks`: the share of all cells that are left blank, on top of the usual slips.
+    `home_details`: adds a district and a tenure, which a move changes too.
+    `initials_only`: gives initials and a year of birth in place of names and a date.
     """
 
     size_a: int = 3000
@@ -39,12 +48,20 @@ class Recipe:
     movers: float = 0.05
     split_households: float = 0.3
     areas: AreaSample | None = None
+    leavers: float = 0.0
+    successors: float = 0.0
+    proxies: float = 0.0
+    minority: float = 0.0
+    blanks: float = 0.0
+    home_details: bool = False
+    initials_only: bool = False
 
     def __post_init__(self) -> None:
         if min(self.size_a, self.size_b) < 1 or self.noise < 0:
             raise InputError("An example needs at least one record in each file, and noise of 0 or more.")
-        if not all(0 <= share <= 1 for share in (self.overlap, self.movers, self.split_households)):
-            raise InputError("An example's overlap, movers and split_households are shares, from 0 to 1.")
+        for name in _SHARES:
+            if not 0 <= getattr(self, name) <= 1:
+                raise InputError(f"An example's {name} is a share, from 0 to 1.")
 
 
 DEMO = Recipe(size_a=4000, size_b=2500, overlap=0.85, noise=1.8, movers=0.12)

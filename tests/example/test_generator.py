@@ -1,5 +1,6 @@
 import csv
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -97,3 +98,25 @@ def test_written_files_read_back(example, example_files):
 def test_an_impossible_recipe_is_refused():
     with pytest.raises(InputError, match="from 0 to 1"):
         Recipe(overlap=1.5)
+
+
+def test_each_hardship_shows_in_the_files():
+    recipe = Recipe(2000, 2000, 0.6, noise=0, movers=0.2, leavers=0.1, successors=1, proxies=0.1, minority=0.1)
+    example = generate(replace(recipe, home_details=True))
+    a, b, (rows_a, rows_b) = example.a, example.b, example.truth.T
+
+    def differs(column, group):
+        return (a[column].cells(rows_a) != b[column].cells(rows_b))[group[rows_b]].mean()
+
+    movers, proxies, minority = (example.groups[name] for name in ("movers", "proxy answers", "minority"))
+    assert min(differs(column, movers) for column in ("address", "postcode", "district", "tenure")) > 0.6
+    assert differs("address", ~movers) == differs("birth_date", ~proxies) == 0
+    assert differs("birth_date", proxies) > 0.9
+    assert differs("last_name", minority) > 0.2 and differs("last_name", ~minority) == 0
+    new = np.setdiff1d(np.arange(len(b)), rows_b)
+    gone = np.setdiff1d(np.arange(len(a)), rows_a)
+    assert np.isin(b["address"].cells(new), a["address"].cells(gone)).mean() > 0.5
+    blank = generate(replace(recipe, blanks=0.4, initials_only=True))
+    assert np.array_equal(blank.truth, example.truth)
+    assert (blank.a["last_initial"].cells() == "").mean() == pytest.approx(0.4, abs=0.04)
+    assert max(map(len, blank.a["birth_year"].values)) == 4
