@@ -38,7 +38,7 @@ class ListName(StrEnum):
 
 ORDERED_LISTS = (ListName.QUEUE, ListName.UNSURE, ListName.ADJUDICATION)
 UNLINKED_LISTS = (ListName.UNLINKED_A, ListName.UNLINKED_B)
-_SET_ASIDE: tuple[State, ...] = ("unsure", "refer", "disputed")
+_SET_ASIDE: tuple[State, ...] = ("unsure", "refer", "follow_up", "disputed")
 _STATES: dict[ListName, tuple[State, ...]] = {
     ListName.UNSURE: ("unsure",),
     ListName.ADJUDICATION: ("refer", "disputed"),

@@ -6,34 +6,43 @@ from typing import Literal, NamedTuple
 import msgspec
 
 Verdict = Literal[
-    "accept", "reject", "unsure", "refer", "no_match", "duplicate", "out_of_scope", "too_little", "clear", "reopen"
-]
+    "accept", "reject", "unsure", "refer", "follow_up", "clear", "reopen",
+    "no_match", "duplicate", "out_of_scope", "erroneous", "too_little",
+    "non_mover", "in_mover", "out_mover", "non_resident",
+]  # fmt: skip
 State = Verdict | Literal["disputed", "prelinked"]
 
 # What a decision is about: a "link" is a pair across the files or a single record, and a pair of "households" is named
-# by one member of each. Only decisions on links constrain the posterior.
-Kind = Literal["link", "within_a", "within_b", "households"]
+# by one member of each. A record's "residence" is apart from its link. Only decisions on links constrain the posterior.
+Kind = Literal["link", "within_a", "within_b", "households", "residence"]
 WITHIN: tuple[Kind, Kind] = ("within_a", "within_b")
 # A pair of rows. A single record has NO_ROW in the other file's place.
 Subject = tuple[int, int]
 NO_ROW = -1
 
-CLOSING_CODES: tuple[Verdict, ...] = ("no_match", "duplicate", "out_of_scope")
+CLOSING_CODES: tuple[Verdict, ...] = ("no_match", "duplicate", "out_of_scope", "erroneous")
 RECORD_CODES: tuple[Verdict, ...] = (*CLOSING_CODES, "too_little")
+RESIDENCE: tuple[Verdict, ...] = ("non_mover", "in_mover", "out_mover", "non_resident")
 # These settle their records, so two of them cannot share one.
 CLAIMS: tuple[Verdict, ...] = ("accept", *CLOSING_CODES)
-DEFINITE: tuple[Verdict, ...] = ("accept", "reject", *RECORD_CODES)
+DEFINITE: tuple[Verdict, ...] = ("accept", "reject", *RECORD_CODES, *RESIDENCE)
 # These wait for a person, whatever the model thinks.
-PENDING: tuple[State, ...] = ("unsure", "refer", "disputed", "reopen")
+PENDING: tuple[State, ...] = ("unsure", "refer", "follow_up", "disputed", "reopen")
 
 WORDS: dict[State, str] = {
     "accept": "accepted",
     "reject": "rejected",
     "unsure": "unsure",
     "refer": "referred",
+    "follow_up": "sent for field follow-up",
     "no_match": "confirmed no match",
     "duplicate": "duplicate",
     "out_of_scope": "out of scope",
+    "erroneous": "erroneous enumeration",
+    "non_mover": "non-mover",
+    "in_mover": "in-mover",
+    "out_mover": "out-mover",
+    "non_resident": "not resident",
     "too_little": "too little information",
     "clear": "withdrawn",
     "reopen": "reopened",

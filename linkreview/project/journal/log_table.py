@@ -8,7 +8,12 @@ LOG_COLUMNS = (
     *("step", "time", "reviewer", "action", "id_a", "id_b", "decision", "probability", "reason", "note"),
     *("role", "batch", "in_force", "subject"),
 )
-_SUBJECTS = {"within_a": "pair within A", "within_b": "pair within B", "households": "households"}
+_SUBJECTS = {
+    "within_a": "pair within A",
+    "within_b": "pair within B",
+    "households": "households",
+    "residence": "residence",
+}
 
 
 def log_lines(journal: Journal) -> list[tuple[int, Action, LoggedDecision]]:

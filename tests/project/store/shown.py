@@ -7,7 +7,7 @@ import numpy as np
 from linkreview.api import Result
 from linkreview.core.progress import Progress
 from linkreview.duplicates.resolution import Duplicates, merged_count, search, source_ids
-from linkreview.project.journal.decisions import NO_ROW, WORDS
+from linkreview.project.journal.decisions import NO_ROW, RESIDENCE, WORDS
 from linkreview.project.state import Stage
 from linkreview.results.releases.sign_off import released_links, releases
 from linkreview.results.report.content import report_html
@@ -18,13 +18,16 @@ from linkreview.review.case import lay_out
 from linkreview.review.project_review import ProjectReview
 from tests.project.made import statuses
 
+# Those that format 1 had.
+_STATES = [state for state in WORDS if state not in ("follow_up", "erroneous", *RESIDENCE)]
+
 
 def named(journal, subject):
     return " ".join("-" if row == NO_ROW else own.ids[row] for own, row in zip(journal.records, subject, strict=True))
 
 
 def states(journal):
-    return {state: sorted(named(journal, subject) for subject in journal.subjects(state)) for state in WORDS}
+    return {state: sorted(named(journal, subject) for subject in journal.subjects(state)) for state in _STATES}
 
 
 def work(linkage):

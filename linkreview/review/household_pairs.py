@@ -1,0 +1,54 @@
+"""Which households of the two files are the same household, from the probabilities of their members' pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.constraints import pair_keys
+
+
+@dataclass(frozen=True, eq=False)
+class HouseholdPairs:
+    """One entry for each two households that have a possible member in common, by their numbers `a` and `b`.
+
+    `probability` is that of their likeliest pair of members. Housemates stand or fall together, so it is close to the
+    probability that the two share anyone, and never above it. `linked` counts the pairs of members above one half, and
+    `expected` adds up all their probabilities. `of_pair` gives the entry for each of the pairs of people.
+    """
+
+    a: Ints
+    b: Ints
+    probability: Floats
+    linked: Ints
+    expected: Floats
+    of_pair: Ints
+
+    @property
+    def matched(self) -> Flags:
+        """One-to-one: each shares a linked member with the other, and more members than with any third household."""
+        likely = np.flatnonzero(self.linked)
+        ranked = likely[np.lexsort((-self.expected[likely], -self.linked[likely]))]
+        first_a, first_b = (ranked[np.unique(own[ranked], return_index=True)[1]] for own in (self.a, self.b))
+        return np.isin(np.arange(len(self.a)), np.intersect1d(first_a, first_b))
+
+
+def household_pairs(homes: tuple[Ints, Ints], a: Ints, b: Ints, probability: Floats) -> HouseholdPairs:
+    """`homes` numbers the household of each record of A and of B. `a`, `b` and `probability` are pairs of people."""
+    keys, of_pair = np.unique(pair_keys(homes[0][a], homes[1][b]), return_inverse=True)
+    likeliest = np.zeros(len(keys))
+    np.maximum.at(likeliest, of_pair, probability)
+    linked = np.bincount(of_pair[probability > 0.5], minlength=len(keys))
+    return HouseholdPairs(
+        *np.divmod(keys, 1 << 32), likeliest, linked, sums_by(of_pair, probability, len(keys)), of_pair
+    )
+
+
+def leftovers(homes: tuple[Ints, Ints], a: Ints, b: Ints) -> tuple[Ints, Ints]:
+    """Given the links, the rows of each file that have none although their household is matched."""
+    pairs = household_pairs(homes, a, b, np.ones(len(a)))
+    in_a, in_b = (
+        np.setdiff1d(np.flatnonzero(np.isin(own, numbers[pairs.matched])), linked)
+        for own, numbers, linked in zip(homes, (pairs.a, pairs.b), (a, b), strict=True)
+    )
+    return in_a, in_b
