@@ -8,7 +8,7 @@ import numpy as np
 from linkreview.core.arrays import Flags, Ints
 from linkreview.engine.records.table import Column, Table
 from linkreview.example import hardships
-from linkreview.example.coverage import area_sample, link_count, two_lists
+from linkreview.example.coverage import area_sample, link_count, second_returns, two_lists
 from linkreview.example.forms import fill_in
 from linkreview.example.hardships import Homes
 from linkreview.example.population import populate
@@ -22,6 +22,7 @@ class Example:
     """`truth` is (links, 2): a row of `a` and a row of `b`. `population` counts the people who really exist.
 
     `groups` marks the rows of `b` that are "movers", "proxy answers" or of the "minority".
+    Of a person whom `a` holds twice, `truth` has the first return.
     """
 
     a: Table
@@ -29,6 +30,7 @@ class Example:
     truth: Ints
     population: int
     groups: dict[str, Flags]
+    minority_population: int
 
     def write(self, folder: Path, names: tuple[str, str] = ("a.csv", "b.csv")) -> tuple[Path, Path, Path]:
         """Save both files and truth.csv, and return their paths."""
@@ -49,48 +51,63 @@ def generate(recipe: Recipe) -> Example:
     rng = np.random.default_rng(recipe.seed)
     count = recipe.size_a if recipe.areas else recipe.size_a + recipe.size_b - link_count(recipe)
     people = populate(count, language(recipe.language), rng)
-    coverage = area_sample(people, recipe.areas, rng) if recipe.areas else two_lists(recipe, rng)
+    coverage = two_lists(recipe, rng) if not recipe.areas else None
 
     households = len(people.dwelling)
     later = np.where(rng.random(households) < recipe.movers, rng.integers(households, size=households), people.dwelling)
     # The hardships have a generator of their own, so that adding one leaves the same people in the same files.
     chance = np.random.default_rng([recipe.seed, 1])
-    minority = hardships.minority_households(people, recipe.minority, chance)[people.household]
+    minority_homes = hardships.minority_households(people, recipe.minority, chance)
+    if recipe.areas:
+        coverage = area_sample(people, later, minority_homes, recipe.areas, rng)
+    assert coverage
+    minority = minority_homes[people.household]
     then = Homes(people.household, people.dwelling[people.household])
     now = hardships.later_homes(people, later, coverage, recipe, chance)
     by_proxy = (chance.random(2 * households) < recipe.proxies)[now.household]
 
-    def enumeration(counted: Flags, homes: Homes, prefix: str, proxy: Flags) -> tuple[Ints, dict[str, Column]]:
-        """Who is in each row, and the columns. Households stay together, but no order or id says who is who."""
-        who = np.flatnonzero(counted)
-        visit = np.append(rng.permutation(households), households + np.arange(households))[homes.household[who]]
+    def enumeration(who: Ints, homes: Homes, prefix: str, proxy: Flags) -> tuple[Ints, dict[str, Column]]:
+        """The order in which these returns are filed, and the columns. `homes` has one entry a return.
+
+        Households stay together, but no order or id says who is who.
+        """
+        visit = np.append(rng.permutation(households), households + np.arange(households))[homes.household]
         order = np.argsort(visit + rng.random(len(who)))
-        who, household = who[order], np.unique(visit[order], return_inverse=True)[1]
-        forms = fill_in(
-            people, who, homes.dwelling[who], language(recipe.language), Scribe(household, recipe.noise, rng)
-        )
+        who, dwelling = who[order], homes.dwelling[order]
+        household = np.unique(visit[order], return_inverse=True)[1]
+        forms = fill_in(people, who, dwelling, language(recipe.language), Scribe(household, recipe.noise, rng))
         forms = hardships.with_minority_names(forms, people, who, minority[who], chance)
         forms = hardships.answered_by_proxy(forms, proxy[who], chance)
-        forms |= hardships.home_details(homes.dwelling[who]) if recipe.home_details else {}
+        forms |= hardships.home_details(dwelling) if recipe.home_details else {}
         forms = hardships.initials_only(forms) if recipe.initials_only else forms
         forms = hardships.with_blanks(forms, recipe.blanks, chance) if recipe.blanks else forms
-        return who, {
+        return order, {
             "id": _numbered(prefix, np.arange(len(who))),
             "household": _numbered(f"{prefix}H", household),
             **{name: _without_unused_values(column) for name, column in forms.items()},
         }
 
-    who_a, columns_a = enumeration(coverage.in_a, then, "C", np.zeros(count, bool))
-    who_b, columns_b = enumeration(coverage.in_b, now, "S", by_proxy)
-    columns_b |= {name: column.take(who_b) for name, column in coverage.design.items()}
+    twice, host = second_returns(people, coverage.in_a, recipe.duplicates, np.random.default_rng([recipe.seed, 2]))
+    once, again, who_b = (np.flatnonzero(each) for each in (coverage.in_a, twice, coverage.in_b))
+    who_a, found_with = np.append(once, again), np.append(once, host[again])
+    # A second return from home is a household of its own, and a person at a second address joins the one there.
+    filed_under = np.append(then.household[once], then.household[host[again]] + households * (host[again] == again))
+    order_a, columns_a = enumeration(who_a, Homes(filed_under, then.dwelling[found_with]), "C", np.zeros(count, bool))
+    order_b, columns_b = enumeration(who_b, Homes(now.household[who_b], now.dwelling[who_b]), "S", by_proxy)
+    who_a, who_b = who_a[order_a], who_b[order_b]
+    for name, column in coverage.extra_a.items():
+        columns_a[name] = column.take(found_with[order_a] if name == "cluster" else who_a)
+    columns_b |= {name: column.take(who_b) for name, column in coverage.extra_b.items()}
 
     row_in_b = np.full(count, -1)
     row_in_b[who_b] = np.arange(len(who_b))
-    linked = np.flatnonzero(row_in_b[who_a] >= 0)
+    linked = np.flatnonzero((row_in_b[who_a] >= 0) & (order_a < len(once)))
     truth = np.column_stack([linked, row_in_b[who_a[linked]]]).astype(np.int32)
     groups = {"movers": then.dwelling != now.dwelling, "proxy answers": by_proxy, "minority": minority}
     in_b = {name: members[who_b] for name, members in groups.items()}
-    return Example(Table("census.csv", columns_a), Table("survey.csv", columns_b), truth, count, in_b)
+    return Example(
+        Table("census.csv", columns_a), Table("survey.csv", columns_b), truth, count, in_b, int(minority.sum())
+    )
 
 
 def _numbered(prefix: str, codes: Ints) -> Column:

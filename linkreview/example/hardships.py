@@ -25,7 +25,7 @@ _TENURES = np.array(["Owned", "Mortgaged", "Rented", "Social"], object)
 
 @dataclass(frozen=True, eq=False)
 class Homes:
-    """One entry a person: the household and the dwelling that a file finds them in."""
+    """One entry a person or a return: the household and the dwelling that a file finds them in."""
 
     household: Ints
     dwelling: Ints

@@ -5,7 +5,17 @@ from typing import Literal
 
 from linkreview.core.errors import InputError
 
-_SHARES = ("overlap", "movers", "split_households", "leavers", "successors", "proxies", "minority", "blanks")
+_SHARES = (
+    "overlap",
+    "movers",
+    "split_households",
+    "leavers",
+    "successors",
+    "proxies",
+    "minority",
+    "blanks",
+    "duplicates",
+)
 
 
 @dataclass(frozen=True)
@@ -14,12 +24,16 @@ class AreaSample:
 
     `fractions` (of areas sampled) and `households_missed` (by the census) have one value for each stratum.
     `response` is the share of the sampled areas' households that the survey counts.
+    `people_missed` are missed by each file from households that it counts.
+    `minority_missed` is how many times as often each file misses the minority.
+    Sampling every area gives two full, independent lists.
     """
 
     fractions: tuple[float, ...] = (0.1, 0.2, 0.4)
     households_missed: tuple[float, ...] = (0.03, 0.06, 0.12)
     people_missed: float = 0.02
     response: float = 0.9
+    minority_missed: float = 2.5
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,7 @@ class Recipe:
     `proxies`: the share of the survey's households for which a neighbour answers.
     `minority`: the share of households that have one of a few names, each spelt in several ways.
     `blanks`: the share of all cells that are left blank, on top of the usual slips.
+    `duplicates`: the share of the census's people whom it counts twice, on top of `size_a`.
     `home_details`: adds a district and a tenure, which a move changes too.
     `initials_only`: gives initials and a year of birth in place of names and a date.
     """
@@ -53,6 +68,7 @@ class Recipe:
     proxies: float = 0.0
     minority: float = 0.0
     blanks: float = 0.0
+    duplicates: float = 0.0
     home_details: bool = False
     initials_only: bool = False
 

@@ -120,3 +120,16 @@ def test_each_hardship_shows_in_the_files():
     assert np.array_equal(blank.truth, example.truth)
     assert (blank.a["last_initial"].cells() == "").mean() == pytest.approx(0.4, abs=0.04)
     assert max(map(len, blank.a["birth_year"].values)) == 4
+
+
+def test_a_coverage_survey_has_second_returns_movers_and_a_minority_that_is_missed_more():
+    recipe = Recipe(20_000, noise=0, movers=0.08, minority=0.2, areas=AreaSample(fractions=(1, 1, 1)))
+    clean, made = generate(recipe), generate(replace(recipe, duplicates=0.02))
+    assert len(made.a) / len(clean.a) == pytest.approx(1.02, abs=0.004) and len(made.truth) == len(clean.truth)
+    moved = made.a["cluster"].cells(made.truth[:, 0]) != made.b["cluster"].cells(made.truth[:, 1])
+    assert moved.mean() == pytest.approx(0.08, abs=0.015)
+    assert set(made.b["residence"].cells(made.truth[moved, 1])) == {"In-mover"}
+    for table in clean.a, clean.b:
+        minority = (table["ethnicity"].cells() == "Minority").sum()
+        missed = 1 - minority / made.minority_population
+        assert missed > 2 * (1 - (len(table) - minority) / (made.population - made.minority_population))
