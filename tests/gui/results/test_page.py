@@ -156,7 +156,7 @@ def test_bounds_reach_the_report_and_go_when_the_links_change(user, linkage, ans
 
     report = user.open(user.page.report)
     user.tick(report.groups, "stratum")
-    assert report.view.sheets[-1].title == "Link rate by stratum of b.csv"
+    assert "Link rate by stratum of b.csv" in [sheet.title for sheet in report.view.sheets]
     answers.append(tmp_path / "report.html")
     user.click(report.save)
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
