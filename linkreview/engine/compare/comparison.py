@@ -11,7 +11,7 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, Kind
 from linkreview.engine.compare.comparators import comparator_of
-from linkreview.engine.compare.hashes import combined, hashes, representatives
+from linkreview.engine.compare.hashes import Numbering, combined, hashes, representatives
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.compare.matcher import Matcher, mark_swaps
 from linkreview.engine.compare.scale import Scale
@@ -100,6 +100,12 @@ class Comparison:
     traits_a: tuple[Ints, ...] = ()
     traits_b: tuple[Ints, ...] = ()
     one_file: bool = False
+    households: tuple[Ints, Ints] | None = None
+
+    @cached_property
+    def homes(self) -> tuple[Ints, Ints]:
+        """Each record's household in A and in B, numbered from 0 without gaps."""
+        return self.households or (np.arange(self.n_a, dtype=np.int32), np.arange(self.n_b, dtype=np.int32))
 
     def levels(self, rows_a: Ints, rows_b: Ints) -> Levels:
         """The comparison vectors, (pairs, fields)."""
@@ -124,7 +130,8 @@ class Comparison:
             tuple(encoded.between(side, left, side, right) for encoded in some)
             for some in (self.fields, self.blocking_fields)
         )
-        return Comparison(len(left), len(right), fields, blocking, self.settings)
+        a, b = (Numbering().add(self.homes[side == "b"][rows] + np.int64(1)) for rows in (left, right))
+        return Comparison(len(left), len(right), fields, blocking, self.settings, households=(a, b))
 
     @cached_property
     def shuffled_a(self) -> Ints:

@@ -11,6 +11,7 @@ from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import comparator_of, levels_of
 from linkreview.engine.compare.comparators.quantities import suggested_cuts
 from linkreview.engine.compare.comparison import NO_MEMO, Comparison, EncodedField
+from linkreview.engine.compare.households import household_numbers
 from linkreview.engine.compare.matcher import build_matcher, swap_keys
 from linkreview.engine.compare.scale import build_scale, frequency_bands
 from linkreview.engine.compare.shifts import learned_shift, sure_pairs
@@ -75,6 +76,7 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
         tuple(f"'{name}' {why}, so it is no evidence." for name, why in idle.items()),
         tuple(a[name].codes for name in model.traits_a or () if model.context),
         tuple(b[name].codes for name in model.traits_b or () if model.context),
+        households=(household_numbers(a, settings, "a"), household_numbers(b, settings, "b")),
     )
 
 

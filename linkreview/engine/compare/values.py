@@ -1,5 +1,6 @@
 """A field's distinct tidy values in both files, and each record's place in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,9 +49,9 @@ def read_values(field: Field, a: Table, b: Table, settings_a: FileSettings, sett
 
 
 def _tidy_items(field: Field, table: Table, columns: tuple[str, ...], file: FileSettings) -> tuple[Ints, list[str]]:
-    missing = {value.lower() for value in plain(field.missing or ())}
+    missing = field.missing or ()
     if missing:
-        table = Table(table.name, {name: _blanked(table[name], missing) for name in columns})
+        table = Table(table.name, {name: blanked(table[name], missing) for name in columns})
     if field.kind == "date" and not field.list_separator:
         codes, dates = date_column(table, columns, file.date_orders)
         return codes[None, :], _known_dates(date_texts(dates.year, dates.month, dates.day), field)
@@ -58,16 +59,19 @@ def _tidy_items(field: Field, table: Table, columns: tuple[str, ...], file: File
     codes, items = column.codes[None, :], column.values
     if field.list_separator:
         places, listed = _split(column, field.list_separator)
-        codes, items = places[:, column.codes], _blanked(listed, missing).cells()
+        codes, items = places[:, column.codes], blanked(listed, missing).cells()
     if field.kind == "date":
         dates = read_dates(items, file.date_orders.get(columns[0]))
         return codes, _known_dates(date_texts(dates.year, dates.month, dates.day), field)
     return codes, comparator_of(field).tidy(items.tolist())
 
 
-def _blanked(column: Column, missing: set[str]) -> Column:
-    values = column.values.copy()
-    values[np.array([value.lower() in missing for value in plain(values)], bool)] = ""
+def blanked(column: Column, missing: Sequence[str]) -> Column:
+    """The column with these placeholders, in any case, made blank."""
+    if not missing:
+        return column
+    values, placeholders = column.values.copy(), {value.lower() for value in plain(missing)}
+    values[np.array([value.lower() in placeholders for value in plain(values)], bool)] = ""
     return Column(column.codes, values)
 
 

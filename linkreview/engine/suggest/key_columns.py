@@ -1,15 +1,20 @@
 """The columns that name a record, and those that name its household."""
 
 import re
+from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
+from linkreview.core.arrays import Ints
+from linkreview.engine.compare.hashes import Numbering, combined
 from linkreview.engine.suggest.headings import Role
 from linkreview.engine.suggest.sketch import Sketch, share
 
 _LARGEST_MEAN_HOUSEHOLD = 12
 _SERIAL = re.compile(r"(\D*)(\d{1,18})(\D*)").fullmatch
 _OWN_ID = re.compile(r"(p|u|uu|rec|record|person|personen|unique|respondent|individual)?id[ab]?").fullmatch
+_HEAD = re.compile(r"\b(hoh|head|householder|haushaltsvorstand|chef|jefe)\b").search
 _ID_LIKE = re.compile(r"\S*\d\S*").fullmatch
 
 
@@ -77,9 +82,10 @@ def suggest_household(sketches: list[Sketch]) -> tuple[str, ...]:
     area = (_first_of_each(varied, Role.POSTCODE, Role.TOWN))[:1]
     keys = []
     if numbered:
-        areas = sorted((s for s in varied if s.role == Role.CODE), key=lambda sketch: sketch.chance)[:1]
-        keys += [numbered, area + numbered, areas + numbered]
-    if any(sketch.role == Role.ADDRESS for sketch in address):
+        areas = sorted((s for s in varied if s.role == Role.CODE), key=lambda sketch: sketch.chance)[:2]
+        keys += [numbered, area + numbered, areas[:1] + numbered, areas + numbered]
+    keys += [[sketch] for sketch in _unnamed_household_numbers(sketches)]
+    if any(sketch.role == Role.ADDRESS for sketch in address) or (Role.HOUSE in [s.role for s in address] and area):
         keys.append(address + area)
     keys += [[sketch] for sketch in sketches if _HEAD(" ".join(sketch.heading.words))]
     for key in keys:
@@ -88,27 +94,31 @@ def suggest_household(sketches: list[Sketch]) -> tuple[str, ...]:
     return ()
 
 
-_HEAD = re.compile(r"\b(hoh|head|householder|haushaltsvorstand|chef|jefe)\b").search
+def _unnamed_household_numbers(sketches: list[Sketch]) -> Iterator[Sketch]:
+    """Numbers, under any heading, whose small groups mostly share a family name but are no code for that name."""
+    for family in _first_of_each(sketches, Role.FAMILY):
+        for sketch in sketches:
+            finer = len(sketch.table[sketch.name].values) > 1.1 * len(family.table[family.name].values)
+            if sketch.role in (Role.IDENTIFIER, Role.CODE) and sketch.heading.role is None and finer:
+                mates = _mean_group([sketch]) - 1
+                if mates > 0.5 and _mean_group([sketch, family]) - 1 > 0.4 * mates:
+                    yield sketch
 
 
 def _first_of_each(sketches: list[Sketch], *roles: Role) -> list[Sketch]:
-    found = (next((sketch for sketch in sketches if sketch.role == role and sketch.counts), None) for role in roles)
-    return [sketch for sketch in found if sketch]
+    """The fullest column of each role, so that a former address is not taken for the present one."""
+    found = ([sketch for sketch in sketches if sketch.role == role and sketch.counts] for role in roles)
+    return [max(some, key=lambda sketch: round(2 * sketch.filled)) for some in found if some]
 
 
 def _mean_group(key: list[Sketch]) -> float:
     """How many records share a key with a sampled record, on average, with institutions counted as large households."""
     finest = max(key, key=lambda sketch: sketch.information)
-    column = finest.table[finest.name]
-    probes = finest.rows[finest.codes > 0][:300]
+    probes = finest.rows[finest.codes > 0]
     if not len(probes):
         return 0.0
-    wanted = np.zeros(len(column.values), bool)
-    wanted[column.codes[probes]] = True
-    rows = np.flatnonzero(wanted[column.codes])
-    groups = np.zeros(len(rows), np.int64)
-    for sketch in key:
-        part = sketch.table[sketch.name]
-        groups = np.unique(groups * len(part.values) + part.codes[rows], return_inverse=True)[1]
-    sizes = np.bincount(groups)[groups[np.searchsorted(rows, probes)]]
+    codes: list[Ints] = [sketch.table[sketch.name].codes + np.int64(1) for sketch in key]
+    keys, numbering = reduce(combined, codes), Numbering()
+    groups = numbering.add(keys[probes])
+    sizes = np.bincount(numbering.find(keys) + 1)[groups + 1]
     return float(np.mean(np.minimum(sizes, 2 * _LARGEST_MEAN_HOUSEHOLD)))

@@ -4,6 +4,7 @@ True pairs are simulated: from a general guess at first, then from the sure matc
 The choice is a greedy weighted set cover: each pass covers the most simulated pairs for what it costs.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,11 +18,11 @@ from linkreview.engine.compare.hashes import Numbering, combined
 
 # Comparing this many pairs of values takes a moment, so there is nothing to gain by blocking.
 _UNBLOCKED_COMPARISONS = 40_000_000
-_PAIRS_PER_RECORD, _LEAST_PAIRS = 50, 2_000_000
+_PAIRS_PER_RECORD, _LEAST_PAIRS, _MOST_PAIRS_FOR_BLANKS = 50, 2_000_000, 40_000_000
 _MOST_PASSES, _MOST_KEYS, _BEAM = 32, 8, 6
 _SIMULATED = 16384
 # Each pass also costs an index, and a line for the analyst to read: so many even shares of the budget that is left.
-_PASS_OVERHEAD = 5
+_PASS_OVERHEAD = 10
 _SWAPPED = ":either_order"
 _PILOT_RECORDS, _PILOT_PASSES = 2000, 10
 
@@ -62,16 +63,27 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
     progress.report("Choosing blocking passes")
     rng = np.random.default_rng(comparison.settings.seed)
     keys = _offered_keys(comparison)
-    budget = max(_PAIRS_PER_RECORD * (min(n_a, n_b) + np.sqrt(n_a * n_b)), _LEAST_PAIRS)
+    budget = _budget(keys, n_a, n_b)
     linkable = min(np.log(max(n_a, n_b)) - 3, np.median(keys.information(_guessed(keys, 0.1, 256, rng))) - 1)
 
     def cover(agrees: Flags, pairs: float, passes: int) -> list[tuple[tuple[int, ...], float]]:
-        return _cover(keys, agrees[:, keys.information(agrees) >= linkable], pairs, passes, progress)
+        # A pair counts for less the further it is from being linkable, but still counts towards the number of links.
+        wanted = keys.information(agrees) >= linkable - rng.exponential(1.5, agrees.shape[1])
+        return _cover(keys, agrees[:, wanted], pairs, passes, progress)
 
     pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), budget / 2, _PILOT_PASSES)
     matches = _sure_matches(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
     chosen = cover(_simulated(keys, matches, rng), budget, _MOST_PASSES) or pilot
     return (*(_as_pass(keys, *found) for found in chosen), *_swap_passes(comparison, keys, budget / 10))
+
+
+def _budget(keys: _Keys, n_a: int, n_b: int) -> float:
+    """How many pairs to compare. Where fields are often blank, passes must do with fewer keys, and so cost more."""
+    usual = max(_PAIRS_PER_RECORD * (min(n_a, n_b) + np.sqrt(n_a * n_b)), _LEAST_PAIRS)
+    wholes = np.flatnonzero(np.diff(keys.field, prepend=-1))
+    filled = (keys.a[wholes] != 0).mean(axis=1) * (keys.b[wholes] != 0).mean(axis=1) + 1e-9
+    typical = np.average(filled, weights=1e-9 - filled * np.log(keys.chance[wholes] / filled).clip(max=0))
+    return min(usual / max(typical**2, 1 / 8), max(2 * usual, _MOST_PAIRS_FOR_BLANKS))
 
 
 def _swap_passes(comparison: Comparison, keys: _Keys, budget: float) -> list[Pass]:
@@ -123,7 +135,7 @@ def _agreeing_share(a: Ints, b: Ints) -> float:
 def _guessed(keys: _Keys, error_rate: float, count: int, rng: np.random.Generator) -> Flags:
     """(keys, pairs) of agreement, where a field is blank as often as in the files and wrong at about this rate."""
     fields = keys.field.max() + 1
-    known = (keys.a[:, np.arange(count) % keys.a.shape[1]] != 0) & (keys.b[:, np.arange(count) % keys.b.shape[1]] != 0)
+    known = np.logical_and(*((side != 0)[:, rng.integers(0, side.shape[1], count)] for side in (keys.a, keys.b)))
     wrong = (rng.random((fields, count), np.float32) < error_rate)[keys.field]
     only_typo = (rng.random((fields, count), np.float32) < 0.6)[keys.field]
     is_part = np.diff(keys.field, prepend=-1)[:, None] == 0
@@ -155,7 +167,10 @@ def _sure_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], progr
 
 
 def _simulated(keys: _Keys, matches: Flags, rng: np.random.Generator) -> Flags:
-    """Sure matches are the clean ones, so their faults are piled up: each field is the worse of two matches'."""
+    """Sure matches are the clean ones, so their faults are piled up: each field is the worse of two matches'.
+
+    They are also the complete ones, so a share of the pairs is guessed, with the blanks of records taken at random.
+    """
     guessed = _guessed(keys, 0.4, _SIMULATED, rng)
     found = matches.shape[1]
     if not found:
@@ -173,33 +188,37 @@ def _cover(
     count = agrees.shape[1]
     bits = np.packbits(np.pad(np.vstack([agrees, np.ones(count, bool)]), ((0, 0), (0, -count % 64))), axis=1)
     words = np.ascontiguousarray(bits).view(np.uint64)
-    words, waiting = words[:-1], words[-1].copy()
+    words, everything = words[:-1], words[-1]
     measured: dict[tuple[int, ...], float] = {}
-    chosen: list[tuple[tuple[int, ...], float]] = []
-    spent = 0.0
-    for _ in range(3 * most):
+    chosen: dict[tuple[int, ...], Ints] = {}
+
+    def unmet(passes: Iterable[tuple[int, ...]]) -> Ints:
+        return everything & ~np.bitwise_or.reduce([everything * 0, *(chosen[conjunction] for conjunction in passes)])
+
+    for _ in range(4 * most):
         progress.check()
-        overhead = _PASS_OVERHEAD * (budget - spent) / (most - len(chosen)) + 1
-        found = _best_pass(keys, words, waiting, overhead, budget - spent, measured)
+        left = budget - sum(measured[conjunction] for conjunction in chosen)
+        overhead = _PASS_OVERHEAD * left / (most - len(chosen)) + 1
+        found = _best_pass(keys, words, unmet(chosen), overhead, left, measured)
         if found is None:
             break
         conjunction, guess = found
         if conjunction not in measured:
             measured[conjunction] = keys.pairs(conjunction)
-        pairs = measured[conjunction]
-        if pairs > min(1.5 * guess + overhead / 2, budget - spent):
+        if measured[conjunction] > min(1.5 * guess + overhead / 2, left):
             continue
-        met = np.bitwise_and.reduce(words[list(conjunction)]) & waiting
-        gain = float(np.bitwise_count(met).sum()) / count
-        narrower = [earlier for earlier in chosen if set(conjunction) <= set(earlier[0])]
-        chosen = [earlier for earlier in chosen if earlier not in narrower]
-        chosen.append((conjunction, gain + sum(share for _, share in narrower)))
-        spent -= sum(measured[earlier] for earlier, _ in narrower)
-        waiting &= ~met
-        spent += pairs
-        if len(chosen) == most or not waiting.any():
+        chosen[conjunction] = np.bitwise_and.reduce(words[list(conjunction)])
+        # A wider pass can leave an earlier one with nothing of its own, which frees its place and its pairs.
+        for earlier in list(chosen)[:-1]:
+            if not (chosen[earlier] & unmet(chosen.keys() - {earlier})).any():
+                del chosen[earlier]
+        if len(chosen) == most:
             break
-    return sorted(chosen, key=lambda found: -found[1])
+    ranked: dict[tuple[int, ...], float] = {}
+    while rest := [conjunction for conjunction in chosen if conjunction not in ranked]:
+        gains = np.bitwise_count(np.array([chosen[conjunction] for conjunction in rest]) & unmet(ranked)).sum(axis=1)
+        ranked[rest[gains.argmax()]] = float(gains.max()) / count
+    return list(ranked.items())
 
 
 def _best_pass(
