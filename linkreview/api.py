@@ -16,6 +16,7 @@ from linkreview.project.journal.decisions import Decision
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import SIDES, Stage, of_side
+from linkreview.project.store.passphrases import asked_to_encrypt
 from linkreview.results.exports.links import candidates_table, links_table
 from linkreview.results.summary import summary
 from linkreview.results.unattended import estimate, overridden
@@ -77,9 +78,17 @@ class Result:
         made = Decision(rows[0], rows[1], decision, reason=reason)
         decide(self.linkage, [made], reviewer or login_name(), overrule, "This call")
 
-    def save(self, path: FileName) -> None:
-        """Keep it as a project. Close this result before opening that in the window."""
-        self.linkage.save_as(Path(path))
+    def save(self, path: FileName, *, encrypt: bool | None = None, passphrase: str | None = None) -> None:
+        """Keep it as a project. Close this result before opening that in the window.
+
+        To `encrypt`, the passphrase comes from LINKREVIEW_PASSPHRASE or a prompt, unless it is given. A lost one cannot
+        be recovered. By default a copy of an encrypted project keeps its passphrase, and any other is plain.
+        """
+        if passphrase is not None and (encrypt is False or not passphrase.strip()):
+            raise InputError("Give either a passphrase that is not empty, or encrypt=False.")
+        if encrypt is not None and passphrase is None:
+            passphrase = asked_to_encrypt() if encrypt else ""
+        self.linkage.save_as(Path(path), passphrase)
 
     def close(self) -> None:
         self.linkage.close()
@@ -127,9 +136,12 @@ def link(
     return Result(linkage)
 
 
-def open_project(path: FileName, *, read_only: bool = False) -> Result:
-    """Unless it is `read_only`, nothing else can change the project until the result is closed."""
-    return Result(open_linkage(Path(path), read_only))
+def open_project(path: FileName, *, read_only: bool = False, passphrase: str | None = None) -> Result:
+    """Unless it is `read_only`, nothing else can change the project until the result is closed.
+
+    The passphrase of an encrypted project comes from LINKREVIEW_PASSPHRASE or a prompt, unless it is given.
+    """
+    return Result(open_linkage(Path(path), read_only, passphrase))
 
 
 def _names(own: ColumnNames | None, shared: ColumnNames | None) -> Sequence[str] | None:

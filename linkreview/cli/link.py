@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from linkreview.cli.common import add_link_outputs, add_machine_options, column_names, console_progress, say, warn
+from linkreview.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--save-settings", metavar="FILE.toml", type=Path, help="write the settings that were used, ready to edit")
     add("--truth", metavar="FILE", type=Path, help="known links (id_a,id_b), for reporting only")
     add("--project", metavar="FILE.linkreview", type=Path, help="keep everything, to review in the window")
+    add("--encrypt", action="store_true", help="encrypt it, with a passphrase from LINKREVIEW_PASSPHRASE or a prompt")
     add("--seed", metavar="N", type=int, help="the seed of the random numbers (default: 1)")
     add_machine_options(parser)
 
@@ -29,15 +31,19 @@ def run(args: argparse.Namespace) -> None:
     from linkreview.core.settings import Settings, read_settings, to_toml
     from linkreview.engine.evaluate.scores import score_links
     from linkreview.project.linkage import Linkage
+    from linkreview.project.store.passphrases import NO_RECOVERY, asked_to_encrypt
     from linkreview.project.store.project_file import check_place
     from linkreview.results.run_results import Results
     from linkreview.results.unattended import estimate, overridden
     from linkreview.results.writers.outputs import Outputs
 
+    if args.encrypt and not args.project:
+        raise InputError("--encrypt is for the project, and none is named. Add --project FILE.linkreview.")
     protected = [args.a, args.b, args.prior_links, args.settings, args.truth, args.project]
     outputs = Outputs(protected, [args.output, args.candidates], [args.summary, args.save_settings])
+    passphrase = asked_to_encrypt() if args.encrypt else ""
     if args.project:
-        check_place(args.project)
+        check_place(args.project, passphrase)
     settings = read_settings(args.settings) if args.settings else Settings()
     progress = console_progress(args.workers)
     with Linkage() as linkage:
@@ -52,9 +58,11 @@ def run(args: argparse.Namespace) -> None:
                 outputs.text(args.save_settings, to_toml(linkage.used_settings))
             if args.project:
                 progress.report("Saving the project")
-                linkage.save_as(args.project)
+                linkage.save_as(args.project, passphrase)
         warn(linkage.warnings)
         say(written)
+        if args.encrypt:
+            say(f"{args.project} is encrypted, but the other files are not. {NO_RECOVERY}")
         if (truth := linkage.truth) is not None:
             score = score_links(finished.links.a, finished.links.b, truth)
             say(

@@ -13,12 +13,15 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.gui import passphrase_dialog
 from linkreview.gui.first_run import EXPLANATION, FirstRun
 from linkreview.gui.job_runner import Jobs
 from linkreview.gui.preferences import projects_folder, recent_projects, set_recent_projects
 from linkreview.gui.theme import theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.notice import Notice
+from linkreview.project.store.connection import salt_of
+from linkreview.project.store.passphrases import WrongPassphrase
 
 if TYPE_CHECKING:
     from linkreview.project.linkage import Linkage
@@ -63,7 +66,7 @@ class Projects(QObject):
     @property
     def unsaved(self) -> bool:
         """Whether the project has something to lose, and no file."""
-        return bool(self.linkage and not self.linkage.path and self.linkage.input_files)
+        return bool(self.linkage and not self.linkage.path and (self.linkage.file("a") or self.linkage.file("b")))
 
     def new(self) -> None:
         self._load("Starting", _empty, self._adopt)
@@ -76,23 +79,33 @@ class Projects(QObject):
         if path := dialogs.ask_open(self._window, "Open a project or a batch", kinds):
             self.open(path)
 
-    def open(self, path: Path) -> None:
-        def batch(progress: Progress) -> Callable[[], QWidget]:
-            from linkreview.gui.review.batch_window import BatchWindow
+    def open(self, path: Path, complaint: str = "") -> None:
+        """An encrypted file's passphrase is asked for, again and again until it is right or the analyst gives up."""
+        is_batch = path.suffix.lower() == BATCH_SUFFIX
+        if not self.free or (self.linkage and self.linkage.path == path.resolve() and not self.linkage.read_only):
+            return
+        passphrase = passphrase_dialog.ask_to_open(self._window, path, complaint) if salt_of(path) else ""
+        if passphrase is None:
+            if not self.linkage:
+                self.new()
+            return
 
-            self._first_run.wait(progress)
-            return partial(BatchWindow, path)
-
-        def project(progress: Progress) -> "Linkage":
+        def load(progress: Progress) -> Callable[[], object]:
             from linkreview.saved_project import open_linkage
 
             self._first_run.wait(progress)
-            return open_linkage(path.resolve(), for_review=True)
+            try:
+                if is_batch:
+                    from linkreview.gui.review.batch_window import BatchWindow
+                    from linkreview.review.batches.batch_file import BatchReview
 
-        if path.suffix.lower() == BATCH_SUFFIX:
-            self._load(f"Opening {path.name}", batch, self._show_batch)
-        elif not (self.linkage and self.linkage.path == path.resolve() and not self.linkage.read_only):
-            self._load(f"Opening {path.name}", project, self._adopt)
+                    review = BatchReview.open(path, passphrase=passphrase)
+                    return lambda: self._show_batch(BatchWindow(review))
+                return partial(self._adopt, open_linkage(path.resolve(), False, passphrase, for_review=True))
+            except WrongPassphrase:
+                return partial(self.open, path, "That is not its passphrase.")
+
+        self._load(f"Opening {path.name}", load, lambda take: take())
 
     def ask_to_save(self) -> None:
         linkage = self.linkage
@@ -104,15 +117,22 @@ class Projects(QObject):
         if not path or path.resolve() == earlier:
             return
 
+        passphrase = passphrase_dialog.ask_to_encrypt(self._window, path, linkage.encrypted)
+        if passphrase is None:
+            return
+        was_plain = not linkage.encrypted
+
         def saved(_: None) -> None:
             if earlier and unnamed:
                 _delete(earlier)
             self._remember()
             self.moved.emit()
+            if earlier and not unnamed and was_plain and passphrase:
+                self._notice.warn(f"The earlier copy, {earlier}, is not encrypted. Delete it if it is not needed.")
 
         self._jobs.run(
             f"Saving {path.name}",
-            lambda progress: linkage.save_as(path.resolve()),
+            lambda progress: linkage.save_as(path.resolve(), passphrase),
             saved,
             notice=self._notice,
             key=_FILE_JOB,
@@ -136,7 +156,7 @@ class Projects(QObject):
         self._jobs.close()
         self._let_go()
 
-    def _load(self, title: str, make: Callable[[Progress], Loaded], take: Callable[[Loaded], None]) -> None:
+    def _load(self, title: str, make: Callable[[Progress], Loaded], take: Callable[[Loaded], object]) -> None:
         def work(progress: Progress) -> Loaded:
             self._first_run.begin()
             return make(progress)
@@ -171,9 +191,8 @@ class Projects(QObject):
         if not self._notice.text:
             self._notice.inform(message)
 
-    def _show_batch(self, make: Callable[[], QWidget]) -> None:
+    def _show_batch(self, window: QWidget) -> None:
         """A batch has a window of its own. One who was only handed a batch sees no other."""
-        window = make()
         theme().dress(window)
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         _batch_windows.append(window)

@@ -198,7 +198,8 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name}linkreview")
         self.save_button.setVisible(self.projects.unnamed)
         self.save_button.setEnabled(self.projects.free)
-        self.status.place.setText(f"Saved in {path.name}" if path and linkage and not linkage.read_only else "")
+        saved = "Saved, encrypted, in" if linkage and linkage.encrypted else "Saved in"
+        self.status.place.setText(f"{saved} {path.name}" if path and linkage and not linkage.read_only else "")
         self.status.place.setToolTip(tooltip(str(path or "")))
         if self.pages:
             self.pages.hold(busy)

@@ -1,8 +1,10 @@
 """What the analyst gives besides settings. These classes are stored, so their field names are part of the format."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,6 +16,23 @@ from linkreview.engine.records.id_pairs import read_pairs
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Table
 from linkreview.project.record_map import RecordMaps
+
+
+class Contents(NamedTuple):
+    """What a file is known by once it has been moved or renamed: its size and SHA-256."""
+
+    size: int
+    checksum: str
+
+    @classmethod
+    def of(cls, path: Path) -> "Contents":
+        with path.open("rb") as file:
+            return cls(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
+
+
+class InputFile(NamedTuple):
+    path: Path
+    contents: Contents | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,7 @@ class GivenPairs:
     keys_b: Texts
     warnings: tuple[str, ...]
     token: str
+    contents: Contents | None = None
 
     @classmethod
     def read(cls, path: Path, a: Records, b: Records, token: str) -> "GivenPairs":
@@ -50,7 +70,8 @@ class GivenPairs:
             raise InputError(" ".join([*found.warnings, "No pair is left. Check the ids, and the id columns chosen."]))
         keys = np.sort(pair_keys(*found.rows.T))
         pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], 1 << 32)).astype(np.int32)
-        given = cls(path.absolute(), a.keys(pairs[:, 0]), b.keys(pairs[:, 1]), tuple(found.warnings), token)
+        keys_a, keys_b = a.keys(pairs[:, 0]), b.keys(pairs[:, 1])
+        given = cls(path.absolute(), keys_a, keys_b, tuple(found.warnings), token, Contents.of(path))
         given._found[a] = pairs
         return given
 

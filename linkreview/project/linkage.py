@@ -17,7 +17,7 @@ from linkreview.engine.records.table import Table
 from linkreview.project import persistence
 from linkreview.project.delivery import Delivery, DeliveryJob
 from linkreview.project.documents import rekeyed_documents
-from linkreview.project.inputs import GivenPairs, Merged, NamedFile
+from linkreview.project.inputs import Contents, GivenPairs, Merged, NamedFile
 from linkreview.project.jobs import Job, Outcome, Sampler, rekeyed, with_source
 from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import check_one_to_one
@@ -50,9 +50,9 @@ class Linkage(LinkageView):
         self._writing = threading.RLock()
 
     @classmethod
-    def open(cls, path: Path, read_only: bool = False, *, for_review: bool = True) -> Self:
+    def open(cls, path: Path, read_only: bool = False, passphrase: str = "", *, for_review: bool = True) -> Self:
         """`for_review` does at once what the first decision would otherwise wait for."""
-        project = Project.open(path, read_only)
+        project = Project.open(path, read_only, passphrase)
         try:
             linkage = cls(project)
             if for_review:
@@ -71,22 +71,33 @@ class Linkage(LinkageView):
         """Why nothing can be saved, or "" if it can."""
         return self._project.read_only
 
+    @property
+    def encrypted(self) -> bool:
+        return bool(self._project.passphrase)
+
     def check_writable(self) -> None:
         self._project.check_writable()
 
     @property
-    def protected(self) -> list[Path]:
-        """What no output may overwrite."""
-        return [*self.input_files, *([self.path] if self.path else [])]
+    def protected(self) -> list[Path | Contents | None]:
+        """What no output may replace: the project, and the inputs of this delivery and of all earlier ones."""
+        return [self.path, *map(self.file, SIDES), *(part for file in self._state.inputs for part in file)]
 
-    def save_as(self, path: Path) -> None:
-        """Go on in a copy under this name. Listeners hear of it on the calling thread."""
+    def save_as(self, path: Path, passphrase: str | None = None) -> None:
+        """Go on in a copy under this name. Listeners hear of it on the calling thread.
+
+        It is encrypted as this project is, unless a `passphrase` is given; "" leaves it plain.
+        """
         with self._writing:
             old = self._project
+            passphrase = old.passphrase if passphrase is None else passphrase
             if old.path and not old.read_only and path.exists() and old.path.exists() and path.samefile(old.path):
+                if passphrase != old.passphrase:
+                    raise InputError("A project's encryption is changed by saving a copy. Choose another name.")
                 return
             unsaved = {} if self._saves() else persistence.documents(persistence.differences(State(), self._state))
-            self._project = old.copy_to(path.absolute(), lambda new: new.write(unsaved | self._unsaved_views))
+            unsaved |= self._unsaved_views
+            self._project = old.copy_to(path.absolute(), lambda new: new.write(unsaved), passphrase)
             self._unsaved_views = {}
             old.close()
         self._tell()
@@ -238,6 +249,8 @@ class Linkage(LinkageView):
 
     def _commit(self, state: State, actions: Sequence[Action] = (), outcome: Outcome | None = None) -> None:
         with self._writing:
+            if replaced := [file for file in self._state.inputs if file not in state.inputs]:
+                state = state.replace(earlier_inputs=(*state.earlier_inputs, *dict.fromkeys(replaced)))
             values = persistence.differences(self._state, state)
             if outcome and outcome.project is self._project:
                 values |= {name: one for name, one in outcome.packed.items() if values.get(name) is outcome.made[name]}

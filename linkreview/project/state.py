@@ -7,6 +7,7 @@ stored, so their field names are part of the format.
 import uuid
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from linkreview.core.arrays import Flags
@@ -23,7 +24,7 @@ from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.source import Source
 from linkreview.engine.records.table import Table
 from linkreview.project.aliases import Alias
-from linkreview.project.inputs import GivenPairs, Merged, NamedFile
+from linkreview.project.inputs import Contents, GivenPairs, InputFile, Merged, NamedFile
 from linkreview.project.prelinks import Prelinks
 from linkreview.project.stages import DEPENDS_ON, ENCODING, READING, Stage, unchanged
 
@@ -136,6 +137,7 @@ class State:
     truth: GivenPairs | None = None
     prior_links: GivenPairs | None = None
     aliases: tuple[Alias, ...] | None = None
+    earlier_inputs: tuple[InputFile, ...] = ()
     read_a: Read | None = None
     read_b: Read | None = None
     prepared: Prepared | None = None
@@ -167,6 +169,16 @@ class State:
         """What is linked: the file as read, or with its duplicates merged."""
         merged, read = self.merged(side), self.read(side)
         return merged.table if merged else read.source.table if read else None
+
+    @property
+    def inputs(self) -> list[InputFile]:
+        """Every file that has ever been read into the linkage."""
+        files = [read.source.understood for read in (self.read_a, self.read_b) if read]
+        return [
+            *self.earlier_inputs,
+            *(InputFile(Path(file.path), Contents(file.size, file.checksum)) for file in files if file.checksum),
+            *(InputFile(given.path, given.contents) for given in (self.truth, self.prior_links) if given),
+        ]
 
     @cached_property
     def data(self) -> tuple[str, ...]:

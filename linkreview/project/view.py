@@ -77,12 +77,6 @@ class LinkageView:
         file = self._state.file(side)
         return file.path if file else None
 
-    @property
-    def input_files(self) -> list[Path]:
-        """Every file that this linkage was made from, none of which an output may overwrite."""
-        given = (self._state.file_a, self._state.file_b, self._state.truth, self._state.prior_links)
-        return [one.path for one in given if one and one.path]
-
     def source(self, side: Side) -> Source | None:
         read = self._state.read(side)
         return read.source if read else None

@@ -6,12 +6,14 @@ import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
 from linkreview.gui import job_runner
+from linkreview.gui.passphrase_dialog import PassphraseDialog
 from linkreview.gui.theme import theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.workspace import Workspace
@@ -58,6 +60,19 @@ def answers(monkeypatch):
 
     for name in ("ask", "ask_text", "ask_open", "ask_open_many", "ask_save", "ask_folder"):
         monkeypatch.setattr(dialogs, name, answer)
+
+    def type_passphrase(dialog):
+        """An answer is what to type in each box, and then the button to press."""
+        *texts, verb = answer(None, dialog.windowTitle())
+        dialog.show()
+        for box, text in zip(dialog.boxes, texts, strict=False):
+            QTest.keyClicks(box, text)
+        (pressed,) = (each for each in dialog.findChildren(QPushButton) if each.text() == verb)
+        QTest.mouseClick(pressed, Qt.MouseButton.LeftButton)
+        dialog.hide()
+        return dialog.result()
+
+    monkeypatch.setattr(PassphraseDialog, "exec", type_passphrase)
     return waiting
 
 

@@ -60,12 +60,31 @@ def test_a_new_project_gets_a_file_with_its_first_input_and_naming_it_leaves_no_
     assert list(projects_folder().glob("*.linkreview")) == [linkage.path] and window.save_button.isVisible()
 
     named = tmp_path / "census.linkreview"
-    answers.append(named)
+    answers += [named, ["Save without encrypting"]]
     qtbot.keyClick(window, Qt.Key.Key_S, CONTROL)
     settle(window)
     assert recent_projects() == [linkage.path] == [named]
     assert not list(projects_folder().glob("*.linkreview"))
     assert window.windowTitle() == "census – linkreview" and not window.save_button.isVisible()
+
+
+def test_a_project_is_encrypted_when_named_and_opens_only_with_its_passphrase(
+    open_window, project, settle, answers, qtbot, tmp_path
+):
+    window, locked = open_window(project), tmp_path / "locked.linkreview"
+    for again in ("four odd wards", "four odd words"):
+        assert not locked.exists()
+        answers += [locked, ["four odd words", again, "Encrypt"]]
+        qtbot.keyClick(window, Qt.Key.Key_S, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+        settle(window)
+    assert window.status.place.text() == "Saved, encrypted, in locked.linkreview"
+    assert "is not encrypted" in window.notice.text and b"SQLite" not in locked.read_bytes()
+    window.close()
+
+    answers += [["wrong", "Open"], ["Cancel"]]
+    assert open_window(locked).workspace.linkage.path is None
+    answers += [["wrong", "Open"], ["four odd words", "Open"]]
+    assert len(open_window(locked).workspace.linkage.links()) > 300 and not answers
 
 
 def test_with_nowhere_to_keep_decisions_the_review_page_cannot_be_reached(open_window, example_files, settle):
@@ -164,14 +183,17 @@ def test_help_opens_on_the_current_page_and_lists_its_keys(open_window, project,
     assert set(help.TOPIC_OF_PAGE.values()) <= set(help.topics())
 
 
-def test_a_batch_opens_in_a_window_of_its_own_and_a_damaged_one_is_refused(open_window, project, tmp_path, settle):
+def test_a_batch_opens_in_a_window_of_its_own_and_a_damaged_one_is_refused(
+    open_window, project, tmp_path, settle, answers
+):
     window = open_window(project)
     page = window.show_page("review")
     settle(window)
     plan = Plan(("Bo",), needed_columns(page.review), twice=0)
-    (handout,) = team.write_batches(page.review, plan, tmp_path, Progress())
+    (handout,) = team.write_batches(page.linkage, page.review, plan, tmp_path, Progress())
 
     (tmp_path / "cut.linkbatch").write_bytes((tmp_path / handout.name).read_bytes()[:3000])
+    answers += [[handout.passphrase, "Open"]] * 2
     window.projects.open(tmp_path / "cut.linkbatch")
     settle(window)
     assert "cut.linkbatch" in window.notice.text

@@ -15,7 +15,6 @@ from linkreview.results.releases.sign_off import differences, sign_off
 from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches import team
-from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.project_review import ProjectReview
 from tests.project.made import awaiting, draw_audit, read_rows, say, statuses, write_rows
@@ -152,7 +151,7 @@ def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
         team.write_batches(review.linkage, review, Plan(("Bo",), needed_columns(review), 0), tmp_path, Progress()),
     )
     (path,) = tmp_path.glob("*.linkbatch")
-    with BatchReview.open(path) as batch:
+    with team.open_batch(linkage, path) as batch:
         pair = batch.awaiting()[0]
         batch.record([batch.journal.draft([Decision(*pair.tolist(), "reject")], "Bo")])
         ids = [records.ids[row] for records, row in zip(batch.journal.records, pair, strict=True)]
@@ -170,5 +169,5 @@ def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
         assert (placed.rows == audit.rows).all() and (placed.partners == audit.partners).all()
         assert np.array_equal(linkage.truth, truth) and (team.rows_away(linkage) == away).all()
         assert released and differences(Results(linkage), 1).is_released
-    team.merge(linkage, [team.read_returned(path)])
+    team.merge(linkage, [team.read_returned(linkage, path)])
     assert linkage.journal.subjects("reject") == {rejected}

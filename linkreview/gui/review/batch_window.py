@@ -17,8 +17,7 @@ from linkreview.review.desk import Desk
 
 
 class BatchWindow(QMainWindow):
-    def __init__(self, path: Path) -> None:
-        review = BatchReview.open(path)
+    def __init__(self, review: BatchReview) -> None:
         super().__init__()
         self.review, self.jobs, self.notice = review, Jobs(self), Notice()
         self.view = DeskView(self.jobs, self.notice)
@@ -28,7 +27,9 @@ class BatchWindow(QMainWindow):
         status = StatusBar(self.jobs)
         self.setStatusBar(status)
         self.view.said.connect(status.say)
-        self.setWindowTitle(f"{path.stem} – reviewed by {review.batch.reviewer} – linkreview")
+        self.setWindowTitle(
+            f"{Path(review.project.path or '').stem} – reviewed by {review.batch.reviewer} – linkreview"
+        )
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
 
         bar = self.menuBar()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit
 
 from linkreview.gui.page import Page
 from linkreview.gui.review.panel import Panel
@@ -34,19 +34,23 @@ class TeamPanel(Panel):
         self.most = spin("Pairs to hand out", 0, 10_000_000, 0, lowest_means="The whole queue")
         self.households = QCheckBox("Include the other members of each household")
         self.households.setChecked(True)
+        self.encrypted = QCheckBox("Encrypt each batch with a passphrase of its own")
+        self.encrypted.setChecked(True)
         self.columns = [ColumnPicker(f"Columns of file {side} that reviewers see") for side in "AB"]
         self._files = [ElidedLabel(role="muted") for _ in self.columns]
         self.hand_out_button = button("Write the batches…", self._hand_out, "primary")
         questions = form(self.reviewers, self.twice, self.most)
         out = Card("Hand out", "A batch holds the ids and the ticked columns of its own records, and nothing else.")
         pickers = row(*(column(name, picker) for name, picker in zip(self._files, self.columns, strict=True)))
-        out.body.addLayout(column(questions, self.households, (pickers, 1), row(None, self.hand_out_button)))
+        out.body.addLayout(column(questions, self.households, self.encrypted, (pickers, 1)))
+        out.body.addLayout(row(None, self.hand_out_button))
 
         self.batches = LazyTable("Batches", "No batch has been handed out yet.")
         self.merge_button = button("Merge returned batches…", self._merge)
         self.take_back_button = button("Take back", self._take_back, tip="Return the chosen batch's pairs to the queue")
+        self.copy_button = button("Copy passphrase", self._copy_passphrase, tip="Of the chosen batch")
         back = Card("Batches")
-        back.header.addLayout(row(self.take_back_button, self.merge_button))
+        back.header.addLayout(row(self.copy_button, self.take_back_button, self.merge_button))
         back.body.addWidget(self.batches, 1)
 
         self.agreed, self.kappa, self.waiting = Figure("Agreement"), Figure("Cohen's κ"), Figure("To adjudicate")
@@ -56,7 +60,7 @@ class TeamPanel(Panel):
         alike.header.addWidget(self.adjudicate_button)
         alike.body.addLayout(column(row(self.agreed, self.kappa, self.waiting), (self.by_reviewers, 1)))
         self.setLayout(row((out, 2), (column((back, 1), (alike, 1)), 3)))
-        self.batches.row_chosen.connect(lambda place: self.take_back_button.setEnabled(self._handouts[place].out))
+        self.batches.row_chosen.connect(self._offer_for)
 
     def refresh(self) -> None:
         journal = self.desk.journal
@@ -66,9 +70,10 @@ class TeamPanel(Panel):
                 self._files[side].setText(f"{'AB'[side]} · {journal.records[side].table.name}")
                 self.columns[side].offer(journal.records[side].table.columns, needed)
         self._handouts = team.handouts(self.linkage)
-        headers = ("File", "Reviewer", "Handed out", "State", "Pairs")
-        self.batches.show_list(headers, [_about(handout) for handout in self._handouts], right=(4,))
+        headers = ("File", "Reviewer", "Passphrase", "Handed out", "State", "Pairs")
+        self.batches.show_list(headers, [_about(handout) for handout in self._handouts], right=(5,))
         self.take_back_button.setEnabled(False)
+        self.copy_button.setEnabled(False)
         self.merge_button.setEnabled(bool(self._handouts))
         waiting = len(journal.waiting("refer", "disputed"))
         self.waiting.set(f"{waiting:,}", "disagreements and referrals")
@@ -76,6 +81,15 @@ class TeamPanel(Panel):
         self.page.run(
             "Measuring agreement", lambda _: agreement(journal), self._show_agreement, key="kappa", quiet=True
         )
+
+    def _offer_for(self, place: int) -> None:
+        self.take_back_button.setEnabled(self._handouts[place].out)
+        self.copy_button.setEnabled(bool(self._handouts[place].passphrase))
+
+    def _copy_passphrase(self) -> None:
+        handout = self._handouts[self.batches.current_row]
+        QApplication.clipboard().setText(handout.passphrase)
+        self.page.workspace.say(f"Copied the passphrase of {handout.name}.")
 
     def _show_agreement(self, overall: Agreement) -> None:
         self.agreed.set(_share(overall), f"of {count(overall.compared, 'pair')}")
@@ -89,7 +103,8 @@ class TeamPanel(Panel):
         names = tuple(name for name in self.reviewers.text().split(",") if name.strip())
         columns = self.columns[0].ticked, self.columns[1].ticked
         twice = self.twice.value() / 100 if len(names) > 1 else 0
-        plan, review = Plan(names, columns, twice, self.most.value() or None, self.households.isChecked()), self.review
+        ticks = self.households.isChecked(), self.encrypted.isChecked()
+        plan, review = Plan(names, columns, twice, self.most.value() or None, *ticks), self.review
         with self.page.notice.catching():
             checked_reviewers(plan)
             if folder := dialogs.ask_folder(self, "Choose a folder for the batch files"):
@@ -102,10 +117,13 @@ class TeamPanel(Panel):
 
     def _handed_out(self, made: Sequence[Handout], folder: Path) -> None:
         team.note_handouts(self.linkage, made)
-        self.page.notice.succeed(
-            f"Wrote {count(len(made), 'batch', 'batches')} to {folder}. They hold personal data, so send them as you "
-            "would the files themselves. Their pairs have left your queue."
+        care = (
+            "Give each reviewer their passphrase, listed below, by another route than the file."
+            if made[0].passphrase
+            else "They are not encrypted, so send them as you would the files themselves."
         )
+        wrote = f"Wrote {count(len(made), 'batch', 'batches')} to {folder}."
+        self.page.notice.succeed(f"{wrote} {care} Their pairs have left your queue.")
         self.altered.emit()
 
     def _merge(self) -> None:
@@ -113,7 +131,7 @@ class TeamPanel(Panel):
             linkage = self.linkage
 
             def work(_: object) -> team.Merged:
-                return team.merge(linkage, list(map(team.read_returned, paths)))
+                return team.merge(linkage, [team.read_returned(linkage, path) for path in paths])
 
             self.page.run("Merging the batches", work, self._merged, alone=True)
 
@@ -132,7 +150,8 @@ class TeamPanel(Panel):
 
 def _about(handout: Handout) -> tuple[str, ...]:
     state = "out" if handout.out else "merged" if handout.merged else "taken back"
-    return handout.name, handout.reviewer, day_of(handout.time), state, f"{handout.pairs:,}"
+    passphrase = handout.passphrase or "none"
+    return handout.name, handout.reviewer, passphrase, day_of(handout.time), state, f"{handout.pairs:,}"
 
 
 def _share(found: Agreement) -> str:

@@ -1,26 +1,46 @@
-"""Opening a project's SQLite file, and telling whether it is one."""
+"""Opening a project's SQLite file, plain or encrypted by SQLCipher, and telling whether it is one.
 
-import sqlite3
-from contextlib import ExitStack, closing
+The header is read through SQLite, because on POSIX closing the file in any other way drops this process's locks on it.
+"""
+
+import secrets
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+
+import sqlcipher3
+from sqlcipher3 import Connection
 
 from linkreview.core.errors import InputError
 from linkreview.project.store import faults, schema
+from linkreview.project.store.passphrases import WrongPassphrase, canonical
 
-BUSY_SECONDS = 10
+# A backup program or another reader can keep a writer out, and a decision must outlast it.
+BUSY_SECONDS = 60
+_PRAGMAS = "trusted_schema = OFF", "secure_delete = ON", "temp_store = MEMORY", "synchronous = EXTRA", "fullfsync = ON"
+_PLAIN_HEADER = b"SQLite format 3\0".hex()
+# All of an encrypted file is ciphertext but its first 16 bytes, the salt. Ours begin with this, to say whose it is.
+_SALT_PREFIX = f"{schema.APPLICATION_ID:08x}"
 
 
-def is_project(path: Path) -> bool:
-    """Whether the file is a project or a batch, whatever its name."""
-    if not path.is_file():
-        return False
-    # Asked through SQLite, because on POSIX closing the file by any other route drops this process's locks on it.
-    try:
-        with closing(sqlite3.connect(f"{_uri(path)}?immutable=1", uri=True)) as connection:
-            connection.execute("PRAGMA writable_schema = ON")  # read the header even of a file that was cut short
-            return bool(connection.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID)
-    except sqlite3.Error:
-        return False
+def _header(path: Path) -> str:
+    """The first 16 bytes in hex, or "" if there is no such file."""
+    with suppress(sqlcipher3.Error, OSError):
+        if path.is_file() and path.stat().st_size >= 16:
+            with closing(sqlcipher3.connect(f"{_uri(path)}?immutable=1", uri=True)) as connection:
+                connection.set_key("unused")
+                return str(connection.execute("PRAGMA cipher_salt").fetchone()[0])
+    return ""
+
+
+def salt_of(path: Path) -> str:
+    """What tells one encrypted project or batch from another, whatever its name; "" for any other file."""
+    header = _header(path)
+    return header if header.startswith(_SALT_PREFIX) else ""
+
+
+def is_database(path: Path) -> bool:
+    """Whether the file is a project or a batch, even a damaged one, or else another program's database."""
+    return _header(path).startswith((_PLAIN_HEADER, _SALT_PREFIX))
 
 
 def _uri(path: Path) -> str:
@@ -29,20 +49,40 @@ def _uri(path: Path) -> str:
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
-def connect(path: Path | None) -> sqlite3.Connection:
+def connect(path: Path | None, passphrase: str = "") -> Connection:
+    """With no path it is in memory. An empty file takes the passphrase as its own."""
     target = f"{_uri(path)}?mode=rw" if path else ":memory:"
-    connection = sqlite3.connect(target, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    connection = sqlcipher3.connect(target, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     with ExitStack() as on_failure:
         on_failure.callback(connection.close)
-        for pragma in ("trusted_schema = OFF", "secure_delete = ON", "temp_store = MEMORY", "synchronous = EXTRA"):
+        if path and passphrase:
+            _unlock(connection, path, passphrase)
+        else:
+            connection.execute(f"PRAGMA page_size = {schema.PAGE_BYTES}")
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         on_failure.pop_all()
     return connection
 
 
-def checked_version(connection: sqlite3.Connection, path: Path) -> int:
+def _unlock(connection: Connection, path: Path, passphrase: str) -> None:
+    connection.execute("PRAGMA cipher_log_level = NONE")
+    connection.set_key(canonical(passphrase))
+    if not path.stat().st_size:
+        connection.execute(f"PRAGMA cipher_salt = \"x'{_SALT_PREFIX}{secrets.token_hex(12)}'\"")
+        return
+    try:
+        connection.execute("PRAGMA user_version")
+    except sqlcipher3.Error as error:
+        if faults.primary_code(error) != sqlcipher3.SQLITE_NOTADB:
+            raise
+        raise WrongPassphrase(f"That is not the passphrase of {path}. A lost one cannot be recovered.") from None
+
+
+def checked_version(connection: Connection, path: Path) -> int:
     application, version, page_bytes = (
-        connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version", "page_size")
+        int(connection.execute(f"PRAGMA {name}").fetchone()[0])
+        for name in ("application_id", "user_version", "page_size")
     )
     if application != schema.APPLICATION_ID or version < 1:
         raise faults.foreign(path)
@@ -53,4 +93,4 @@ def checked_version(connection: sqlite3.Connection, path: Path) -> int:
         )
     if path.stat().st_size % page_bytes:
         raise faults.damaged(path)
-    return int(version)
+    return version

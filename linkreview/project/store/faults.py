@@ -1,11 +1,11 @@
 """What went wrong with a project file, in the analyst's words."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
+import sqlcipher3
 
 from linkreview.core.errors import InputError
 
@@ -14,12 +14,12 @@ _DAMAGED = "is damaged or was cut short, and has not been changed. Copy it again
 _FOREIGN = "is not a linkreview project, and has not been changed. Choose a file that linkreview saved."
 _UNWRITABLE = f"cannot be written: it or its folder is read-only or has gone. {_SAFE} Save it in another folder."
 _BY_CODE = {
-    sqlite3.SQLITE_FULL: f"could not be saved: the disk is full. {_SAFE} Free some space and try again.",
-    sqlite3.SQLITE_IOERR: f"could not be read or saved. {_SAFE} Check that its disk is connected and not full.",
-    sqlite3.SQLITE_READONLY: _UNWRITABLE,
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that you may read and write both it and its folder.",
-    sqlite3.SQLITE_BUSY: "is being used by another program. Close it there and try again.",
-    sqlite3.SQLITE_NOTADB: _FOREIGN,
+    sqlcipher3.SQLITE_FULL: f"could not be saved: the disk is full. {_SAFE} Free some space and try again.",
+    sqlcipher3.SQLITE_IOERR: f"could not be read or saved. {_SAFE} Check that its disk is connected and not full.",
+    sqlcipher3.SQLITE_READONLY: _UNWRITABLE,
+    sqlcipher3.SQLITE_CANTOPEN: "cannot be opened. Check that you may read and write both it and its folder.",
+    sqlcipher3.SQLITE_BUSY: "is being used by another program. Close it there and try again.",
+    sqlcipher3.SQLITE_NOTADB: _FOREIGN,
 }
 
 
@@ -31,7 +31,7 @@ def foreign(path: Path) -> InputError:
     return InputError(f"{path} {_FOREIGN}")
 
 
-def primary_code(error: sqlite3.Error) -> int:
+def primary_code(error: sqlcipher3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
@@ -39,9 +39,9 @@ def primary_code(error: sqlite3.Error) -> int:
 def in_words(path: Path | None) -> Iterator[None]:
     try:
         yield
-    except sqlite3.ProgrammingError:
+    except sqlcipher3.ProgrammingError:
         raise
-    except sqlite3.Error as error:
+    except sqlcipher3.Error as error:
         raise InputError(f"{path} {_BY_CODE.get(primary_code(error), _DAMAGED)}") from error
     except msgspec.DecodeError as error:
         raise damaged(path) from error

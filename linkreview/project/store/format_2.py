@@ -1,16 +1,16 @@
 """The migration from format 1 to format 2. It works on plain values, so it needs no class of either format."""
 
-import sqlite3
 import uuid
 
 import msgspec
+from sqlcipher3 import Connection
 
 
-def to_format_2(connection: sqlite3.Connection) -> None:
+def to_format_2(connection: Connection) -> None:
     _log_duplicate_verdicts(connection)
 
 
-def _log_duplicate_verdicts(connection: sqlite3.Connection) -> None:
+def _log_duplicate_verdicts(connection: Connection) -> None:
     """Format 1 kept them in a document for each file. They could not be undone after closing, and still cannot."""
     (number,) = connection.execute("SELECT count(*) FROM log").fetchone()
     for side in "ab":

@@ -1,7 +1,6 @@
 """One SQLite file of named documents and an append-only log. Any thread may use it."""
 
 import os
-import sqlite3
 import threading
 import time
 import weakref
@@ -12,11 +11,14 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 import msgspec
+from sqlcipher3 import Connection
 
 from linkreview.core.errors import InputError
 from linkreview.project.store import codec, faults, schema
-from linkreview.project.store.connection import checked_version, connect, is_project
-from linkreview.project.store.lock import Lock
+from linkreview.project.store.connection import checked_version, connect, is_database, salt_of
+from linkreview.project.store.lock import FileLock, writers_lock
+from linkreview.project.store.passphrases import WrongPassphrase
+from linkreview.project.store.staged_file import StagedFile
 
 Entry = TypeVar("Entry")
 Kind = Literal["project", "batch"]
@@ -33,11 +35,15 @@ class Packed:
 
 
 class Project:
-    """`read_only` is the reason why the file cannot be changed, or "" if it can. With no `path` it is in memory."""
+    """`read_only` is the reason why the file cannot be changed, or "" if it can. With no `path` it is in memory.
 
-    def __init__(self, connection: sqlite3.Connection, path: Path | None, lock: Lock | None, read_only: str) -> None:
-        self.path = path
-        self.read_only = read_only
+    `passphrase` is "" unless the file is encrypted.
+    """
+
+    def __init__(
+        self, connection: Connection, path: Path | None, lock: FileLock | None, read_only: str, passphrase: str = ""
+    ) -> None:
+        self.path, self.read_only, self.passphrase = path, read_only, passphrase
         self._connection = connection
         self._lock = lock
         self._turn = threading.RLock()
@@ -53,21 +59,25 @@ class Project:
         return cls(connection, None, None, "")
 
     @classmethod
-    def open(cls, path: Path, read_only: bool = False) -> Self:
-        """A project that is open elsewhere, or cannot be written, opens read-only."""
+    def open(cls, path: Path, read_only: bool = False, passphrase: str = "") -> Self:
+        """A project that is open elsewhere, or cannot be written, opens read-only. A plain one needs no passphrase."""
         with faults.in_words(path):
             if not path.is_file():
                 raise InputError(f"{path} was not found. Check the name of the project.")
+        if not salt_of(path):
+            passphrase = ""
+        elif not passphrase.strip():
+            raise WrongPassphrase(f"{path} is encrypted. Give its passphrase.")
         reason = f"{path} was opened for reading only." if read_only else ""
         if not reason and not os.access(path, os.W_OK):
             reason = f"{path} is read-only. To change it, save a copy under another name."
         with faults.in_words(path), ExitStack() as on_failure:
-            connection = on_failure.enter_context(closing(connect(path)))
+            connection = on_failure.enter_context(closing(connect(path, passphrase)))
             version = checked_version(connection, path)
             lock = None
             if not reason:
                 try:
-                    lock = Lock(path)
+                    lock = writers_lock(path)
                     on_failure.callback(lock.release)
                 except InputError as error:
                     reason = str(error)
@@ -75,36 +85,35 @@ class Project:
                 if reason:
                     original, connection = connection, connect(None)
                     with closing(original):
-                        original.backup(connection)
+                        schema.create(connection, "")
+                        schema.copy_contents(original, connection)
                 with connection:
                     connection.execute("BEGIN IMMEDIATE")
                     schema.migrate(connection, version)
-            project = cls(connection, path, lock, reason)
+            project = cls(connection, path, lock, reason, passphrase)
             on_failure.pop_all()
         return project
 
-    def copy_to(self, path: Path, finish: Callable[["Project"], None] | None = None) -> "Project":
+    def copy_to(self, path: Path, finish: Callable[["Project"], None] | None = None, passphrase: str = "") -> "Project":
         """A copy, open for writing. `finish` adds to it before it gets its name, so it is never seen half-written."""
         with faults.in_words(path), ExitStack() as on_failure:
-            lock = Lock(path)
+            lock = writers_lock(path)
             on_failure.callback(lock.release)
-            _check_replaceable(path, self.kind)
+            _check_replaceable(path, self.kind, passphrase)
             real = path.resolve()
-            part = real.with_name(f".{real.name}.part")
-            part.unlink(missing_ok=True)  # the lock is ours, so it was left by a process that was killed
-            part.touch(0o600, exist_ok=False)
-            on_failure.callback(part.unlink, missing_ok=True)
-            with closing(connect(part)) as connection:
-                connection.execute("PRAGMA journal_mode = MEMORY")  # a failure discards the whole file
-                with self._turn:
-                    self._connection.backup(connection)
-                with Project(connection, path, None, "") as copy:
-                    if finish:
-                        finish(copy)
-            # A journal left by the file that is being replaced would be played back into the new one.
-            real.with_name(f"{real.name}-journal").unlink(missing_ok=True)
-            part.replace(real)
-            project = Project(connect(path), path, lock, "")
+            with closing(StagedFile(real)) as staged:
+                with closing(connect(staged.path, passphrase)) as connection:
+                    connection.execute("PRAGMA journal_mode = MEMORY")  # a failure discards the whole file
+                    schema.create(connection, self.kind)
+                    with self._turn:
+                        schema.copy_contents(self._connection, connection)
+                    with Project(connection, path, None, "") as copy:
+                        if finish:
+                            finish(copy)
+                # A journal left by the file that is being replaced would be played back into the new one.
+                real.with_name(f"{real.name}-journal").unlink(missing_ok=True)
+                staged.place()
+            project = Project(connect(path, passphrase), path, lock, "", passphrase)
             on_failure.pop_all()
         return project
 
@@ -241,42 +250,48 @@ class Project:
             return connection.execute(query, values).fetchall()
 
     @contextmanager
-    def _using(self) -> Iterator[sqlite3.Connection]:
+    def _using(self) -> Iterator[Connection]:
         with self._turn, faults.in_words(self.path):
             if self._closed:
                 raise InputError(f"{self.path or 'The project'} has been closed. Open it again.")
             yield self._connection
 
     @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
+    def _writing(self) -> Iterator[Connection]:
         self.check_writable()
         with self._using() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
 
-def check_place(path: Path) -> None:
+def check_place(path: Path, passphrase: str = "") -> None:
     """Refuse, before any long work, a name under which a new project could not be saved."""
     with faults.in_words(path):
-        Lock(path).release()
-        _check_replaceable(path, "project")
+        writers_lock(path).release()
+        _check_replaceable(path, "project", passphrase)
 
 
-def _check_replaceable(path: Path, kind: Kind) -> None:
-    """Only an empty file, or a project that holds no one's work, may be written over."""
+def _check_replaceable(path: Path, kind: Kind, passphrase: str) -> None:
+    """Only an empty file, or a project that is seen to hold no one's work, may be written over."""
     if not os.path.lexists(path) or (path.is_file() and path.stat().st_size == 0):
         return
-    another_kind = InputError(f"{path} exists and is not a {kind}, so it will not be overwritten. Choose another name.")
-    if not is_project(path):
-        raise another_kind
+    if why := _worth_keeping(path, kind, passphrase):
+        raise InputError(f"{path} {why}, so it will not be overwritten. Choose another name.")
+
+
+def _worth_keeping(path: Path, kind: Kind, passphrase: str) -> str:
+    another_kind = f"exists and is not a {kind}"
+    if not is_database(path):
+        return another_kind
     if not os.access(path, os.W_OK):
-        raise InputError(f"{path} is read-only, so it will not be overwritten. Choose another name.")
-    with Project.open(path, read_only=True) as project:
-        if project.kind != kind:
-            raise another_kind
-        if project._rows("SELECT 1 FROM log LIMIT 1"):
-            raise InputError(f"{path} holds decisions, so it will not be overwritten. Choose another name.")
-        if kind == "project" and any(not name.startswith(REPLACEABLE) for name in project.document_names()):
-            raise InputError(
-                f"{path} holds review work or a release, so it will not be overwritten. Choose another name."
-            )
+        return "is read-only"
+    try:
+        with Project.open(path, True, passphrase) as project:
+            if project.kind != kind:
+                return another_kind
+            if project._rows("SELECT 1 FROM log LIMIT 1"):
+                return "holds decisions"
+            has_work = kind == "project" and any(not name.startswith(REPLACEABLE) for name in project.document_names())
+            return "holds review work or a release" if has_work else ""
+    except WrongPassphrase:
+        return "is encrypted, and may hold decisions"

@@ -83,6 +83,7 @@ class Handout:
     """The project's note of a batch. `keys_a` are the records of file A whose pairs are away while it is `out`.
 
     `sent` are the batch's records of each file. If another id or other columns rename them, `now` says how.
+    `passphrase` opens the file whose `salt` this is. Both are empty for a batch that is not encrypted.
     """
 
     uid: str
@@ -95,6 +96,8 @@ class Handout:
     merged: bool = False
     sent: tuple[Marks, ...] = ()
     now: tuple[Marks, ...] = ()
+    passphrase: str = ""
+    salt: str = ""
 
     def rekeyed(self, maps: RecordMaps) -> "Handout":
         now = tuple(Marks(*own.marks(*marks)) for own, marks in zip(maps, self.now or self.sent, strict=False))

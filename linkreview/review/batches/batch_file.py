@@ -22,12 +22,12 @@ from linkreview.review.session import Evidence, Review
 _BATCH = "batch"
 
 
-def write_batch(path: Path, batch: Batch) -> None:
+def write_batch(path: Path, batch: Batch, passphrase: str) -> None:
     if path.exists():
         raise InputError(f"{path} exists, and may hold someone's work. Choose another folder.")
     with Project.in_memory("batch") as project:
         project.put_document(_BATCH, batch)
-        project.copy_to(path).close()
+        project.copy_to(path, passphrase=passphrase).close()
 
 
 class BatchReview(Review):
@@ -47,9 +47,9 @@ class BatchReview(Review):
         super().__init__(live, batch.fields, (a.homes, b.homes), away)
 
     @classmethod
-    def open(cls, path: Path, read_only: bool = False) -> Self:
+    def open(cls, path: Path, read_only: bool = False, passphrase: str = "") -> Self:
         with ExitStack() as on_failure:
-            project = on_failure.enter_context(Project.open(path, read_only))
+            project = on_failure.enter_context(Project.open(path, read_only, passphrase))
             batch = project.document(_BATCH, Batch) if project.kind == "batch" else None
             if batch is None:
                 raise InputError(f"{path} is a project, not a batch. Choose a file that was handed to a reviewer.")

@@ -33,6 +33,7 @@ class Plan:
     twice: float = 0.1
     most_pairs: int | None = None
     households: bool = True
+    encrypted: bool = True
 
 
 class Parcels(NamedTuple):

@@ -17,6 +17,8 @@ from linkreview.project.journal.decisions import Action, now
 from linkreview.project.journal.replay import as_pairs
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import SIDES
+from linkreview.project.store.connection import salt_of
+from linkreview.project.store.passphrases import generated
 from linkreview.review.batches.batch import BATCH_SUFFIX, HANDOUTS, Handout, Marks
 from linkreview.review.batches.batch_file import BatchReview, write_batch
 from linkreview.review.batches.shares import Plan, checked_reviewers, deal, pack, parcel_up
@@ -79,11 +81,13 @@ def write_batches(linkage: Linkage, review: Review, plan: Plan, folder: Path, pr
             name = f"{project}-{earlier + len(made) + 1}-{_for_a_file_name(reviewer)}{BATCH_SUFFIX}"
             label = {"uid": uuid.uuid4().hex, "name": name, "reviewer": reviewer}
             batch = pack(review, homes, share, plan, linkage.finished_run.posterior.held_theta, **label)
-            write_batch(folder / name, batch)
+            passphrase = generated() if plan.encrypted else ""
+            write_batch(folder / name, batch, passphrase)
             written.append(folder / name)
             keys = journal.records[0].keys(np.unique(share.pairs[:, 0]))
             sent = tuple(Marks(records.record_keys, records.fingerprints) for records in batch.records)
-            made.append(Handout(batch.uid, name, reviewer, now(), int(share.queued.sum()), keys, sent=sent))
+            handout = Handout(batch.uid, name, reviewer, now(), int(share.queued.sum()), keys, sent=sent)
+            made.append(replace(handout, passphrase=passphrase, salt=salt_of(folder / name)))
     except BaseException:
         for path in written:
             path.unlink(missing_ok=True)
@@ -101,8 +105,16 @@ def take_back(linkage: Linkage, uid: str) -> None:
     HANDOUTS.write(linkage, kept)
 
 
-def read_returned(path: Path) -> Returned:
-    with BatchReview.open(path, read_only=True) as review:
+def open_batch(linkage: Linkage, path: Path, read_only: bool = False) -> BatchReview:
+    """The project knows the passphrases of its own batches, even of one that has been renamed."""
+    passphrases = {"": "", **{handout.salt: handout.passphrase for handout in handouts(linkage)}}
+    if (salt := salt_of(path)) not in passphrases:
+        raise _from_elsewhere(path)
+    return BatchReview.open(path, read_only, passphrases[salt])
+
+
+def read_returned(linkage: Linkage, path: Path) -> Returned:
+    with open_batch(linkage, path, read_only=True) as review:
         return Returned(path, review.batch.uid, review.journal.actions)
 
 
@@ -113,7 +125,7 @@ def merge(linkage: Linkage, returned: Sequence[Returned]) -> Merged:
         raise InputError("The records are not ready. Run the Files page first, then merge.")
     for batch in returned:
         if batch.uid not in {handout.uid for handout in known}:
-            raise InputError(f"{batch.path.name} was not handed out from this project. Merge it into the one that was.")
+            raise _from_elsewhere(batch.path)
     aliases = {handout.uid: _aliases(handout) for handout in known}
     actions = (action for batch in returned for action in renamed(batch.actions, aliases[batch.uid]))
     fresh = {action.uid: action for action in actions if action not in journal}
@@ -122,6 +134,10 @@ def merge(linkage: Linkage, returned: Sequence[Returned]) -> Merged:
     HANDOUTS.write(linkage, tuple(replace(h, out=False, merged=True) if h.uid in back else h for h in known))
     to_adjudicate = len(journal.waiting("refer", "disputed"))
     return Merged(len(fresh), sum(len(action.decisions) for action in fresh.values()), to_adjudicate)
+
+
+def _from_elsewhere(path: Path) -> InputError:
+    return InputError(f"{path.name} was not handed out from this project. Merge it into the one that was.")
 
 
 def _aliases(handout: Handout) -> list[Alias]:

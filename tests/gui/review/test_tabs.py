@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from linkreview.gui.review.batch_window import BatchWindow
+from linkreview.review.batches.team import handouts, open_batch
 from linkreview.review.lists import ListName
 from tests.project.made import awaiting
 from tests.review.made import listed, true_pairs
@@ -64,8 +65,11 @@ def test_batches_go_out_are_reviewed_come_back_and_are_adjudicated(
     paths = sorted(tmp_path.glob("*.linkbatch"))
     assert [path.stem for path in paths] == ["messy-1-Bo", "messy-2-Cy"]
     assert page.view.finished
+    team.batches.selectRow(1)
+    QTest.mouseClick(team.copy_button, LEFT)
+    assert QApplication.clipboard().text() == team.batches.model().index(1, 2).data() == handouts(linkage)[1].passphrase
     for path, keys in zip(paths, ("a", "r"), strict=True):
-        window = BatchWindow(path)
+        window = BatchWindow(open_batch(linkage, path))
         window.show()
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)

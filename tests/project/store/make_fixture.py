@@ -27,7 +27,6 @@ from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import audit_job, keep_audit
 from linkreview.review.batches import team
-from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.project_review import ProjectReview
 from tests.project.made import QUICK, read_rows, say, statuses, write_pairs, write_rows
@@ -57,11 +56,11 @@ def make():
         say(linkage, *linkage.links().awaiting[-1], "reject")
         linkage.save_as(Path("job.linkreview"))
     shutil.copyfile(out, "out.linkbatch")
-    with Linkage.open(Path("job.linkreview"), read_only=True) as linkage, BatchReview.open(out, True) as review:
+    with Linkage.open(Path("job.linkreview"), read_only=True) as linkage, team.open_batch(linkage, out) as review:
         expected = shown.work(linkage) | shown.more_work(linkage) | shown.results(linkage)
         expected |= {"review page": shown.project_review_page(linkage), "report": shown.report_rows(linkage)}
         linkage.save_as(Path("merged.linkreview"))
-        team.merge(linkage, [team.read_returned(out)])
+        team.merge(linkage, [team.read_returned(linkage, out)])
         return expected | {"batch": shown.batch(review), "states once merged": shown.states(linkage.journal)}
 
 
@@ -106,10 +105,10 @@ def _hand_out(linkage):
         handouts += (made := team.write_batches(linkage, ProjectReview(linkage), plan, Path(), Progress()))
         team.note_handouts(linkage, made)
     for handout, verdicts in zip(handouts, (["accept"], ["reject"], ["accept", "reject", "unsure"]), strict=True):
-        with BatchReview.open(Path(handout.name)) as review:
+        with team.open_batch(linkage, Path(handout.name)) as review:
             for pair, verdict in zip(review.awaiting().tolist(), verdicts, strict=False):
                 review.record([review.journal.draft([Decision(*pair, verdict)], handout.reviewer)])
-    team.merge(linkage, [team.read_returned(Path(handout.name)) for handout in handouts[:2]])
+    team.merge(linkage, [team.read_returned(linkage, Path(handout.name)) for handout in handouts[:2]])
     linkage.choose(linkage.chosen.replace(review=ReviewSettings()))
     return Path(handouts[2].name)
 

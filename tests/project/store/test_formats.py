@@ -11,7 +11,6 @@ from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from linkreview.project.store.schema import current_version
 from linkreview.review.batches import team
-from linkreview.review.batches.batch_file import BatchReview
 from tests.project.made import say
 from tests.project.store import shown
 from tests.project.store.make_fixture import FIXTURES
@@ -73,10 +72,10 @@ def test_a_project_opens_whole_and_shows_the_results_it_was_saved_with(name, rea
 def test_a_batch_opens_takes_more_decisions_and_merges_though_the_ids_have_changed(name, tmp_path):
     expected, path = expected_of(name), copy_of(f"{name}.linkbatch", tmp_path)
     with Linkage.open(copy_of(f"{name}.linkreview", tmp_path)) as linkage:
-        team.merge(linkage, [team.read_returned(path)])
+        team.merge(linkage, [team.read_returned(linkage, path)])
         assert shown.states(linkage.journal) == expected["states once merged"]
-        with BatchReview.open(path) as review:
+        with team.open_batch(linkage, path) as review:
             assert_shows(shown.batch(review), expected["batch"])
             review.record([review.journal.draft([Decision(*review.awaiting()[-1].tolist(), "accept")], "Di")])
-        assert team.merge(linkage, [team.read_returned(path)]).decisions == 1
+        assert team.merge(linkage, [team.read_returned(linkage, path)]).decisions == 1
         assert len(shown.states(linkage.journal)["accept"]) == len(expected["states once merged"]["accept"]) + 1

@@ -1,6 +1,8 @@
 import os
 import sqlite3
 import stat
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,7 +14,7 @@ import pytest
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.errors import InputError
 from linkreview.engine.records.table import Table
-from linkreview.project.store import codec, schema
+from linkreview.project.store import codec, lock, schema
 from linkreview.project.store.project_file import Project
 from tests.project.made import create
 
@@ -133,6 +135,61 @@ def test_decisions_are_saved_while_another_thread_saves_results(path, monkeypatc
     with Project.open(path) as project:
         assert project.log(int) == list(range(20))
         assert project.document("big", Ints).tolist() == list(range(3, 9003))
+
+
+TAKE_TURNS = """
+import os, pathlib, sys, time
+from linkreview.core.errors import InputError
+from linkreview.project.store.lock import writers_lock
+path, turns, end = pathlib.Path(sys.argv[1]), 0, time.monotonic() + 0.5
+while time.monotonic() < end:
+    try:
+        lock = writers_lock(path)
+    except InputError:
+        continue
+    os.mkdir(path)  # which fails if another writer is here
+    os.rmdir(path)
+    lock.release()
+    turns += 1
+print(turns)
+"""
+
+
+def test_processes_that_open_and_close_in_a_loop_never_write_together(path):
+    racing = [subprocess.Popen([sys.executable, "-c", TAKE_TURNS, path], stdout=subprocess.PIPE) for _ in range(3)]
+    turns = [process.communicate()[0] for process in racing]
+    assert [process.returncode for process in racing] == [0, 0, 0] and sum(map(int, turns)) > 50
+    assert not list(path.parent.iterdir())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows removes no file that is open")
+def test_a_lock_on_a_file_that_its_last_holder_has_removed_is_taken_again(path, monkeypatch):
+    holders, take = [lock.writers_lock(path)], lock._take
+
+    def released_just_now(handle):
+        if holders:
+            holders.pop().release()
+        take(handle)
+
+    monkeypatch.setattr(lock, "_take", released_just_now)
+    second = lock.writers_lock(path)
+    with pytest.raises(InputError, match="open in another window"):
+        lock.writers_lock(path)
+    second.release()
+
+
+def test_a_decision_outlasts_a_reader(path):
+    with create(path) as project, Project.open(path, read_only=True) as reader:
+        saving = threading.Thread(target=project.append, args=([1],))
+        with reader.reading():
+            assert reader.log(int) == []
+            saving.start()
+            saving.join(0.2)
+            assert saving.is_alive()
+        saving.join()
+        assert reader.log(int) == [1]
+        assert int(project._rows("PRAGMA busy_timeout")[0][0]) >= 60_000
+        assert project._rows("PRAGMA fullfsync") == [(1,)]
 
 
 def test_a_project_that_is_open_elsewhere_is_read_but_not_written(path):

@@ -3,6 +3,7 @@ import pytest
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.project.store.passphrases import WrongPassphrase
 from linkreview.review.batches import team
 from linkreview.review.batches.agreement import agreement
 from linkreview.review.batches.batch_file import BatchReview
@@ -30,7 +31,7 @@ def in_project(desk, batch, pairs):
 
 
 def review(desk, path, verdict, most=1000):
-    with BatchReview.open(path) as review:
+    with team.open_batch(desk.review.linkage, path) as review:
         theirs = Desk(review, review.batch.reviewer)
         for _ in range(most):
             if theirs.subject:
@@ -42,13 +43,13 @@ def truly(pair):
 
 
 def merge(linkage, *paths):
-    return team.merge(linkage, [team.read_returned(path) for path in paths])
+    return team.merge(linkage, [team.read_returned(linkage, path) for path in paths])
 
 
 def test_the_queue_is_dealt_by_whole_blocks_with_a_share_twice(linkage, desk, tmp_path):
     queue, shares = listed(desk), []
     for path in hand_out(desk, tmp_path, twice=0.3):
-        with BatchReview.open(path) as review:
+        with team.open_batch(desk.review.linkage, path) as review:
             shares.append(set(in_project(desk, review.batch, review.awaiting())))
     holders = {pair: [pair in share for share in shares] for pair in queue}
     assert set().union(*shares) == set(queue)
@@ -65,9 +66,10 @@ def test_the_queue_is_dealt_by_whole_blocks_with_a_share_twice(linkage, desk, tm
 def test_a_batch_holds_only_its_own_records_and_the_chosen_columns(desk, tmp_path):
     desk.decide(desk.rule("accept"), note="a private note")
     columns = ("first_name", "last_name")
-    (path,) = hand_out(desk, tmp_path, ("Bo",), (columns, columns), twice=0, most_pairs=5, households=False)
+    few = {"twice": 0, "most_pairs": 5, "households": False}
+    (path,) = hand_out(desk, tmp_path, ("Bo",), (columns, columns), encrypted=False, **few)
     contents, records = path.read_bytes(), desk.journal.records[0]
-    with BatchReview.open(path) as review:
+    with team.open_batch(desk.review.linkage, path) as review:
         own = {a for a, _ in in_project(desk, review.batch, review.batch.pairs)}
         assert (len(review.fields), review.journal.actions) == (2, [])
     assert len(own) < 40
@@ -79,9 +81,23 @@ def test_a_batch_holds_only_its_own_records_and_the_chosen_columns(desk, tmp_pat
     ]
 
 
+def test_batches_are_encrypted_each_with_its_own_passphrase_which_the_project_knows(linkage, desk, tmp_path):
+    paths = hand_out(desk, tmp_path, ("Bo", "Cy"))
+    bo, cy = (handout.passphrase for handout in team.handouts(linkage))
+    for wrong in ("", cy):
+        with pytest.raises(WrongPassphrase):
+            BatchReview.open(paths[0], passphrase=wrong)
+    with BatchReview.open(paths[0], passphrase=f" {bo.upper().replace('-', ' ')}\n") as theirs:
+        names = [name.encode() for name in theirs.batch.records[0].table["last_name"].values if len(name) > 5]
+    contents = paths[0].read_bytes()
+    assert names and not [name for name in [*names, bo.encode(), b"SQLite"] if name in contents]
+    review(desk, paths[0], truly, most=2)
+    assert merge(linkage, paths[0].rename(tmp_path / "returned (1).linkbatch")).steps == 2
+
+
 def test_rivals_update_in_a_batch_as_in_the_project_and_reopening_carries_on(desk, tmp_path):
     (path,) = hand_out(desk, tmp_path, ("Bo",), twice=0)
-    with BatchReview.open(path) as review:
+    with team.open_batch(desk.review.linkage, path) as review:
         theirs = Desk(review, "Bo")
         pair, rival = contested(theirs)
         here = in_project(desk, review.batch, np.array([pair, rival]))
@@ -91,7 +107,7 @@ def test_rivals_update_in_a_batch_as_in_the_project_and_reopening_carries_on(des
         desk.decide(desk.rule("reject"))
         expected = desk.review.probability_of(np.array(here))
         assert review.probability_of(np.array([pair, rival])) == pytest.approx(expected, abs=0.05)
-    with BatchReview.open(path) as review:
+    with team.open_batch(desk.review.linkage, path) as review:
         assert (review.probability == probability).all()
         assert Desk(review, "Bo").undo().decisions[0].verdict == "reject"
 
