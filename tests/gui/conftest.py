@@ -70,6 +70,7 @@ def answers(monkeypatch):
         (pressed,) = (each for each in dialog.findChildren(QPushButton) if each.text() == verb)
         QTest.mouseClick(pressed, Qt.MouseButton.LeftButton)
         dialog.hide()
+        dialog.parent().activateWindow()
         return dialog.result()
 
     monkeypatch.setattr(PassphraseDialog, "exec", type_passphrase)

@@ -17,6 +17,7 @@ from linkreview.project.store.passphrases import WrongPassphrase, canonical
 # A backup program or another reader can keep a writer out, and a decision must outlast it.
 BUSY_SECONDS = 60
 _PRAGMAS = "trusted_schema = OFF", "secure_delete = ON", "temp_store = MEMORY", "synchronous = EXTRA", "fullfsync = ON"
+_CIPHER_PAGE_BYTES = 4096
 _PLAIN_HEADER = b"SQLite format 3\0".hex()
 # All of an encrypted file is ciphertext but its first 16 bytes, the salt. Ours begin with this, to say whose it is.
 _SALT_PREFIX = f"{schema.APPLICATION_ID:08x}"
@@ -71,6 +72,8 @@ def _unlock(connection: Connection, path: Path, passphrase: str) -> None:
     if not path.stat().st_size:
         connection.execute(f"PRAGMA cipher_salt = \"x'{_SALT_PREFIX}{secrets.token_hex(12)}'\"")
         return
+    if path.stat().st_size % _CIPHER_PAGE_BYTES:
+        raise faults.damaged(path)
     try:
         connection.execute("PRAGMA user_version")
     except sqlcipher3.Error as error:

@@ -1,6 +1,5 @@
 """An output never replaces an input, and leaves nothing half-done."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -79,4 +78,4 @@ def test_what_a_killed_export_left_goes_at_the_next_one_but_a_running_export_is_
         other.stdout.readline()
         assert export() == 2
         other.kill()
-    assert export() == 0 and os.listdir(tmp_path) == ["links.csv"]
+    assert export() == 0 and list(tmp_path.iterdir()) == [tmp_path / "links.csv"]
