@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW, Subject
-from linkreview.review.session import FieldGuide
+from linkreview.review.evidence import FieldGuide
 
 LONGEST_SHOWN = 300
 Spans = tuple[tuple[int, int], ...]

@@ -18,9 +18,10 @@ from linkreview.review.audit.project_audits import is_outdated, latest_audit
 from linkreview.review.band import BandCosts
 from linkreview.review.batches.team import handouts, rows_away
 from linkreview.review.desk import Desk
+from linkreview.review.evidence import Evidence, guides_to
 from linkreview.review.households import number_homes
 from linkreview.review.lists import View
-from linkreview.review.session import Evidence, Review, guides_to
+from linkreview.review.session import Review
 
 
 class ProjectReview(Review):

@@ -2,48 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
 from linkreview.core.settings.review import ReviewSettings
-from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.compare.levels import Agreement
 from linkreview.project.journal.decisions import NO_ROW, Action, Subject, is_pair
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.review.candidates import Candidates
-
-
-@dataclass(frozen=True)
-class FieldGuide:
-    """One compared field: its columns in file A and in file B, and the words for its levels."""
-
-    name: str
-    columns: tuple[tuple[str, ...], tuple[str, ...]]
-    level_names: tuple[str, ...]
-    agreement: tuple[Agreement, ...]
-
-
-def guides_to(comparison: Comparison) -> tuple[FieldGuide, ...]:
-    return tuple(
-        FieldGuide(field.name, (field.settings.a, field.settings.b), field.level_names, field.agreement)
-        for field in comparison.fields
-    )
-
-
-class Evidence(NamedTuple):
-    """`levels` and `field_weights` are (pairs, fields). `context` weighs how rarely records like these lack a partner.
-
-    The rest of a pair's weight is how its fields go together.
-    """
-
-    levels: Levels
-    field_weights: Floats
-    context: Floats
-    weights: Floats
+from linkreview.review.evidence import Evidence, FieldGuide
 
 
 class Review(ABC):

@@ -13,7 +13,7 @@ from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES
 from linkreview.results.run_results import Results
 from linkreview.review.differences import summary
-from linkreview.review.session import FieldGuide
+from linkreview.review.evidence import FieldGuide
 
 _MADE_BY = ("the model", "a reviewer", "beforehand")
 

@@ -23,7 +23,7 @@ from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label
 from linkreview.project.journal.decisions import WORDS, Action, Subject, Verdict
 from linkreview.review.differences import field_lines, other_lines
-from linkreview.review.session import guides_to
+from linkreview.review.evidence import guides_to
 
 _ANSWERS: tuple[tuple[Verdict, str, str | None], ...] = (
     ("accept", "The same person", "good"),

@@ -13,7 +13,7 @@ from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.table import Table
 from linkreview.project.documents import Document
 from linkreview.project.record_map import RecordMaps
-from linkreview.review.session import Evidence, FieldGuide
+from linkreview.review.evidence import Evidence, FieldGuide
 
 BATCH_SUFFIX = ".linkbatch"
 

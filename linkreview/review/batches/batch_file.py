@@ -17,7 +17,8 @@ from linkreview.project.live_posterior import LivePosterior
 from linkreview.project.store.project_file import Project
 from linkreview.review.batches.batch import Batch
 from linkreview.review.candidates import Candidates
-from linkreview.review.session import Evidence, Review
+from linkreview.review.evidence import Evidence
+from linkreview.review.session import Review
 
 _BATCH = "batch"
 

@@ -14,8 +14,9 @@ from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW
 from linkreview.project.journal.reviewers import checked_name
 from linkreview.review.batches.batch import Batch, BatchRecords
+from linkreview.review.evidence import Evidence
 from linkreview.review.households import Households, crossed_members
-from linkreview.review.session import Evidence, Review
+from linkreview.review.session import Review
 
 MOST_REVIEWERS = 200
 # A block with more pairs would swamp one reviewer, so it is cut at unlikely pairs that are not queued.
