@@ -47,6 +47,7 @@ from linkreview.project.state import (
     of_side,
 )
 from linkreview.project.store.project_file import Packed, Project
+from linkreview.project.weigher import Weigher
 
 Sampler = Callable[[Fit, Blocks, Constraints, Settings, Progress], Posterior]
 
@@ -123,7 +124,7 @@ class Job:
         prelinks = find_prelinks(prepared.a, prepared.b, state.prior_links, state.settings)
         if len(prelinks.pairs):
             state, comparison = _encoded(state, progress)
-            prelinks = judged(prelinks, fitted.fit, comparison)
+            prelinks = judged(prelinks, Weigher(fitted.fit, comparison))
         constraints = self._constraints(state, replays, prelinks)
         posterior = (self.sampler or sample)(fitted.fit, blocked.blocks, constraints, state.settings, progress)
         made_from = fitted.token, blocked.blocks.candidates, state.settings, state.prior_token

@@ -23,9 +23,9 @@ def no_match_with_newcomers(
     state: State, journal: Journal, newcomers: tuple[Flags, Flags], progress: Progress
 ) -> list[Decision]:
     """Reopens the records that have a likely newcomer, and queues those pairs that the blocking would never show."""
-    if not (state.current_fitted and state.current_encoded):
+    if not (weigher := state.weigher):
         return []
-    fit, comparison = state.current_fitted.fit, state.current_encoded.comparison
+    fit = weigher.fit
     enough = fit.theta + np.log(_ODDS)
     kept = np.column_stack([fit.a, fit.b])[fit.weights > enough]
     no_match, partners = as_pairs(journal.subjects("no_match")), (journal.partner_a, journal.partner_b)
@@ -35,7 +35,7 @@ def no_match_with_newcomers(
         likely = [kept[np.isin(kept[:, side], alone) & free[kept[:, 1 - side]]]]
         for own, other in _every_pair(alone, np.flatnonzero(free).astype(np.int32), progress):
             a, b = (other, own) if side else (own, other)
-            likely.append(np.column_stack([a, b])[fit.weigh(comparison.levels(a, b), a, b) > enough])
+            likely.append(np.column_stack([a, b])[weigher.weights(a, b) > enough])
         pairs = np.concatenate(likely)
         unseen = pairs[~np.isin(pair_keys(*pairs.T), pair_keys(*likely[0].T))]
         subjects = [record_subject(side, row) for row in np.unique(pairs[:, side]).tolist()]

@@ -9,11 +9,10 @@ from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
 from linkreview.core.settings.review import PrelinkRule
 from linkreview.engine.compare.clean_text import clean
-from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Column, Table
 from linkreview.project.inputs import GivenPairs
+from linkreview.project.weigher import Weigher
 
 # Having been linked beforehand is evidence that the model has not seen, so it takes long odds to doubt a link.
 DOUBTED_BELOW = 0.05
@@ -80,10 +79,11 @@ def find_prelinks(a: Records, b: Records, given: GivenPairs | None, settings: Se
     return Prelinks(np.concatenate(kept), rule, tuple(name for name, _ in made), np.ones(len(rule)), tuple(warnings))
 
 
-def judged(prelinks: Prelinks, fit: Fit, comparison: Comparison) -> Prelinks:
+def judged(prelinks: Prelinks, weigher: Weigher) -> Prelinks:
     """Each pair's odds, against no link at all and against the best other partner of either record."""
     a, b = np.ascontiguousarray(prelinks.pairs.T)
-    own = fit.weigh(comparison.levels(a, b), a, b) - fit.theta
+    fit = weigher.fit
+    own = weigher.weights(a, b) - fit.theta
     partner = np.full(fit.n_a, -1)
     partner[a] = b
     rivals = partner[fit.a] != fit.b

@@ -27,6 +27,7 @@ from linkreview.project.aliases import Alias
 from linkreview.project.inputs import Contents, GivenPairs, InputFile, Merged, NamedFile
 from linkreview.project.prelinks import Prelinks
 from linkreview.project.stages import DEPENDS_ON, ENCODING, READING, Stage, unchanged
+from linkreview.project.weigher import Weigher
 
 SIDES: tuple[Side, Side] = ("a", "b")
 # The fields of the state that each stage fills.
@@ -243,6 +244,11 @@ class State:
             return None
         deep_enough = w0 is None or w0 >= fitted.fit.floor or w0 == fitted.asked.blocks.w0
         return fitted if deep_enough and unchanged(DEPENDS_ON[Stage.FIT], self.settings, fitted.asked) else None
+
+    @cached_property
+    def weigher(self) -> Weigher | None:
+        fitted, encoded = self.current_fitted, self.current_encoded
+        return Weigher(fitted.fit, encoded.comparison) if fitted and encoded else None
 
     @cached_property
     def current_blocked(self) -> Blocked | None:

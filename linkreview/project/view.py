@@ -25,6 +25,7 @@ from linkreview.project.live_posterior import LivePosterior
 from linkreview.project.prelinks import Prelinks, find_prelinks
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import SIDES, Stage, State
+from linkreview.project.weigher import Weigher
 
 _WHAT_AND_WHERE = {
     Stage.READ: ("The files", "Files"),
@@ -97,6 +98,11 @@ class LinkageView:
     def fit(self) -> Fit | None:
         fitted = self._state.current_fitted
         return fitted.fit if fitted else None
+
+    @property
+    def weigher(self) -> Weigher | None:
+        """It needs the comparison, which a reopened project has only once `Stage.COMPARE` has been run."""
+        return self._state.weigher
 
     @property
     def blocks(self) -> Blocks | None:

@@ -1,11 +1,12 @@
 """How the desk is told about the compared fields, and about the weight of a pair."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from linkreview.core.arrays import Floats, Levels
 from linkreview.engine.compare.comparison import Comparison, EncodedField
 from linkreview.engine.compare.levels import Agreement
+from linkreview.project.weigher import Weigher
 
 _CLOSE_CUTS = 3
 
@@ -35,6 +36,15 @@ def _as_shown(field: EncodedField) -> tuple[Agreement, ...]:
     levels = list(zip(field.scale.ids, field.agreement, strict=True))
     distant = list(dict.fromkeys(name for name, agreement in levels if agreement == Agreement.CLOSE))[_CLOSE_CUTS:]
     return tuple(Agreement.DIFFERENT if name in distant else agreement for name, agreement in levels)
+
+
+def fitted_guides(weigher: Weigher) -> tuple[FieldGuide, ...]:
+    """With the fit's own levels, which are not today's in a project that an earlier version saved."""
+    model, guides = weigher.fit.model, {guide.name: guide for guide in guides_to(weigher.comparison)}
+    return tuple(
+        replace(guides[name], level_names=levels, agreement=weigher.agreement(field))
+        for field, (name, levels) in enumerate(zip(model.names, model.level_names, strict=True))
+    )
 
 
 class Evidence(NamedTuple):

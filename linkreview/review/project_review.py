@@ -18,7 +18,7 @@ from linkreview.review.audit.project_audits import is_outdated, latest_audit
 from linkreview.review.band import BandCosts
 from linkreview.review.batches.team import handouts, rows_away
 from linkreview.review.desk import Desk
-from linkreview.review.evidence import Evidence, guides_to
+from linkreview.review.evidence import Evidence, fitted_guides
 from linkreview.review.households import number_homes
 from linkreview.review.lists import View
 from linkreview.review.session import Review
@@ -31,13 +31,14 @@ class ProjectReview(Review):
     AWAY = "This pair is out with a reviewer, in a batch."
 
     def __init__(self, linkage: Linkage) -> None:
-        live, finished, comparison = linkage.live, linkage.finished_run, linkage.comparison
-        if comparison is None:
+        live, finished, weigher = linkage.live, linkage.finished_run, linkage.weigher
+        if weigher is None:
             raise InputError("The comparisons are still being prepared. Try again in a moment.")
-        self.linkage, self._comparison, self._fit = linkage, comparison, finished.fit
+        self.linkage, self._weigher = linkage, weigher
+        weigher.levels(finished.fit.a[:1], finished.fit.b[:1])  # so that the first case does not wait for its index
         self._keys = key_a, key_b = self.household_keys
         homes = number_homes(finished.records_a.compared, key_a), number_homes(finished.records_b.compared, key_b)
-        super().__init__(live, guides_to(comparison), homes, rows_away(linkage))
+        super().__init__(live, fitted_guides(weigher), homes, rows_away(linkage))
 
     @property
     def band(self) -> ReviewSettings:
@@ -53,14 +54,14 @@ class ProjectReview(Review):
         return self.linkage.settings.a.household or (), self.linkage.settings.b.household or ()
 
     def levels(self, a: Ints, b: Ints) -> Levels:
-        return self._comparison.levels(a, b)
+        return self._weigher.levels(a, b)
 
     def weights(self, a: Ints, b: Ints) -> Floats:
-        return self._fit.weigh(self.levels(a, b), a, b)
+        return self._weigher.weights(a, b)
 
     def evidence(self, a: Ints, b: Ints) -> Evidence:
-        fit, levels = self._fit, self.levels(a, b)
-        return Evidence(levels, fit.model.field_weights(levels), fit.context(a, b), fit.weigh(levels, a, b))
+        fit, levels = self._weigher.fit, self.levels(a, b)
+        return Evidence(levels, fit.model.field_weights(levels), fit.context(a, b), self.weights(a, b))
 
     def _save(self, actions: Sequence[Action]) -> None:
         if not self.current:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QTimer
 
 from linkreview.core.arrays import Floats
 from linkreview.core.progress import Progress
-from linkreview.engine.compare.comparison import Comparison
 from linkreview.gui.blocks.heatmap import Heatmap
 from linkreview.gui.blocks.landscape import Box, Landscape, Order
 from linkreview.gui.blocks.overview import Overview
@@ -18,6 +17,7 @@ from linkreview.gui.job_runner import Jobs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import Choice, button, named, row
 from linkreview.gui.widgets.text import ElidedLabel
+from linkreview.project.weigher import Weigher
 
 ORDERS: dict[Order, str] = {"blocks": "Block order", "files": "File order"}
 _MODES: dict[Mode, str] = {"weights": "Weights", "candidates": "Above w₀ or not", "probability": "Probabilities"}
@@ -34,10 +34,10 @@ _WEIGHED_AT_ONCE = 16
 
 
 class MapCard(Card):
-    def __init__(self, jobs: Jobs, comparison: Callable[[], Comparison | None]) -> None:
+    def __init__(self, jobs: Jobs, weigher: Callable[[], Weigher | None]) -> None:
         super().__init__()
         self.setAccessibleName("Heatmap")
-        self._jobs, self._comparison = jobs, comparison
+        self._jobs, self._weigher = jobs, weigher
         self.heatmap = heatmap = Heatmap()
         self.overview = Overview(heatmap)
         self.mode = Choice("What the heatmap shows", {}, self._choose)
@@ -117,23 +117,23 @@ class MapCard(Card):
         self._jobs.run("Drawing the heatmap", work, done, key=f"heatmap {part}", quiet=True)
 
     def _weigh_view(self) -> None:
-        frame, comparison = self.heatmap.frame, self._comparison()
-        if not (frame and comparison) or max(frame.view.rows, frame.view.columns) > _MOST_WEIGHED:
+        frame, weigher = self.heatmap.frame, self._weigher()
+        if not (frame and weigher) or max(frame.view.rows, frame.view.columns) > _MOST_WEIGHED:
             return
         picture, seen, (n_a, n_b) = frame.picture, frame.view.box, frame.view.shape
         if picture.patch and picture.patch.covers(seen):
             return
         top, left = max(seen.top - _PATCH_MARGIN, 0), max(seen.left - _PATCH_MARGIN, 0)
         box = Box(top, left, min(seen.bottom + _PATCH_MARGIN, n_a), min(seen.right + _PATCH_MARGIN, n_b))
-        self._fill_in("patch", lambda progress: _weigh(picture, box, comparison, progress))
+        self._fill_in("patch", lambda progress: _weigh(picture, box, weigher, progress))
 
 
-def _weigh(picture: Picture, box: Box, comparison: Comparison, progress: Progress) -> Patch:
+def _weigh(picture: Picture, box: Box, weigher: Weigher, progress: Progress) -> Patch:
     rows_a, rows_b = picture.arrangement.rows_a[box.top : box.bottom], picture.arrangement.rows_b[box.left : box.right]
     weights = []
     for first in range(0, len(rows_a), _WEIGHED_AT_ONCE):
         progress.check()
         some = rows_a[first : first + _WEIGHED_AT_ONCE]
         a, b = np.repeat(some, len(rows_b)), np.tile(rows_b, len(some))
-        weights.append(picture.landscape.fit.weigh(comparison.levels(a, b), a, b))
+        weights.append(weigher.weights(a, b))
     return Patch(box, np.concatenate(weights).reshape(len(rows_a), len(rows_b)))

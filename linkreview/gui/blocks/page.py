@@ -45,7 +45,7 @@ class BlocksPage(Page):
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._keep_w0)
 
-        self.map = MapCard(workspace.jobs, lambda: self.linkage.comparison)
+        self.map = MapCard(workspace.jobs, lambda: self.linkage.weigher)
         self.threshold, self.curves, self.fields, self.block = ThresholdCard(), CurvePlots(), FieldView(), BlockView()
         tabs = {"Curves": self.curves, "What each field contributes": self.fields, "Open block": self.block}
         self.tabs = tabbed("Details", tabs)

@@ -1,0 +1,81 @@
+"""Any pair of records as one fit sees it, even a fit that an earlier version made with other comparators."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.constraints import pair_keys
+from linkreview.engine.compare.comparison import Comparison, EncodedField
+from linkreview.engine.compare.levels import Agreement
+from linkreview.engine.model.fit_result import Fit
+
+
+@dataclass(frozen=True, eq=False)
+class Weigher:
+    """The pairs that the fit kept have the levels and the weights that it saved.
+
+    Any other pair is compared afresh, and its levels are translated to the fit's. That changes nothing unless the
+    comparators have changed since.
+    """
+
+    fit: Fit
+    comparison: Comparison
+
+    def agreement(self, field: int) -> tuple[Agreement, ...]:
+        """Of each of the fit's levels of this field."""
+        index = self.fit.model.layout
+        return tuple(map(Agreement, index.agreement[index.span(field)]))
+
+    def levels(self, a: Ints, b: Ints) -> Levels:
+        """(pairs, the fit's fields)"""
+        fit, fresh = self.fit, self.comparison.levels_by_field(a, b)
+        levels = np.zeros((len(a), len(fit.model.names)), np.uint8)
+        for field, (place, translation) in self._translations.items():
+            levels[:, field] = translation[fresh[place]]
+        is_kept, patterns = self._kept(a, b)
+        levels[is_kept] = fit.patterns[patterns]
+        return levels
+
+    def weights(self, a: Ints, b: Ints) -> Floats:
+        weights = self.fit.weigh(self.levels(a, b), a, b)
+        is_kept, patterns = self._kept(a, b)
+        weights[is_kept] = self.fit.pattern_weights[patterns]
+        return weights
+
+    def _kept(self, a: Ints, b: Ints) -> tuple[Flags, Ints]:
+        """Which of these pairs the fit kept, and their patterns."""
+        (keys, patterns), wanted = self._by_key, pair_keys(a, b)
+        places = np.searchsorted(keys[:-1], wanted)
+        is_kept = keys[places] == wanted
+        return is_kept, patterns[places[is_kept]]
+
+    @cached_property
+    def _by_key(self) -> tuple[Ints, Ints]:
+        """The kept pairs' keys in order, ending in one that no pair has, and their patterns."""
+        keys = pair_keys(self.fit.a, self.fit.b)
+        order = np.argsort(keys)
+        return np.append(keys[order], -1), self.fit.pattern[order]
+
+    @cached_property
+    def _translations(self) -> dict[int, tuple[int, Levels]]:
+        """For each of the fit's fields, its place in the comparison and the fit's level for each level there."""
+        model, found = self.fit.model, {}
+        for place, encoded in enumerate(self.comparison.fields):
+            if encoded.name in model.names:
+                field = model.names.index(encoded.name)
+                found[field] = place, _translation(encoded, model.level_names[field], self.agreement(field))
+        return found
+
+
+def _translation(field: EncodedField, names: Sequence[str], agreement: Sequence[Agreement]) -> Levels:
+    """A level goes to the one of its name, or else to the weakest that is like it, or else counts as missing."""
+
+    def nearest(name: str, kind: Agreement) -> int:
+        alike = [level for level, its in enumerate(agreement) if its == kind]
+        in_other_bands = [level for level in alike if names[level].partition(" (")[0] == name.partition(" (")[0]]
+        return names.index(name) if name in names else max(in_other_bands or alike, default=0)
+
+    return np.array(list(map(nearest, field.level_names, field.agreement)), np.uint8)
