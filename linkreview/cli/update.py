@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             help=f"the id in the new {side.upper()}, if it has another name",
         )
     add("--preview", action="store_true", help="show what would change, and change nothing")
-    add("--changes", metavar="FILE", type=Path, help="write every changed record and link (change,id_a,id_b)")
+    add("--changes", metavar="FILE", type=Path, help="write every changed record and link, with the values")
     add_machine_options(parser)
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.files import Reading
-from linkreview.engine.records.prepare import Records
 from linkreview.project.aliases import renamed
 from linkreview.project.inputs import NamedFile
 from linkreview.project.jobs import Job, Outcome
@@ -32,29 +32,40 @@ _IN_FORCE = [state for state in WORDS if state not in ("reopen", "clear", "preli
 class RecordChanges:
     """Ids. In a file with no id column, a record that has changed beyond recognition is one removed and one added."""
 
-    name: str
-    added: tuple[str, ...]
-    removed: tuple[str, ...]
-    changed: tuple[str, ...]
-    # For each old row its new row, or -1; and for each new row whether it is added or changed.
-    new_rows: Ints
-    newcomers: Flags
+    moves: RecordMap
 
-    @classmethod
-    def between(cls, old: Records, new: Records) -> "RecordChanges":
-        moves = RecordMap(old, new)
-        new_rows, same = moves.rows, moves.unchanged
-        found = new_rows >= 0
-        added, newcomers = np.ones(len(new), bool), np.ones(len(new), bool)
-        added[new_rows[found]] = False
-        newcomers[new_rows[same]] = False
-        ids = new.ids[added], old.ids[~found], old.ids[found & ~same]
-        return cls(new.table.name, tuple(ids[0]), tuple(ids[1]), tuple(ids[2]), new_rows, newcomers)
+    @cached_property
+    def added(self) -> tuple[str, ...]:
+        return tuple(np.delete(self.moves.new.ids, self.moves.rows[self.moves.rows >= 0]))
+
+    @cached_property
+    def removed(self) -> tuple[str, ...]:
+        return tuple(self.moves.old.ids[self.moves.rows < 0])
+
+    @cached_property
+    def changed(self) -> dict[str, int]:
+        """The old row of each."""
+        rows = np.flatnonzero(np.logical_or.reduce([*self.moves.differing.values(), np.zeros_like(self.moves.rows)]))
+        return dict(zip(self.moves.old.ids[rows], rows.tolist(), strict=True))
+
+    @property
+    def newcomers(self) -> Flags:
+        """For each new row, whether it is added, or changed in a way that could give it another partner."""
+        return ~np.isin(np.arange(len(self.moves.new)), self.moves.rows[self.moves.unchanged])
+
+    def describe(self) -> list[str]:
+        counts = f"{len(self.added):,} records added, {len(self.removed):,} removed, {len(self.changed):,} changed"
+        lines = [f"{self.moves.new.table.name}: {counts}."]
+        columns, usable = self.moves.differing.items(), self.moves.usable
+        for matters, words in (True, "Changed or gone"), (False, "Changed, but no decision rests on them"):
+            if listed := [f"{name} ({rows.sum():,})" for name, rows in columns if (name in usable) == matters]:
+                lines.append(f"  {words}: {', '.join(listed)}.")
+        return lines
 
 
 @dataclass(frozen=True, eq=False)
 class Delivery:
-    """`changes` holds the files that were replaced. Links are pairs of ids, unreviewed ones included.
+    """`changes` holds the files that were replaced. Links are pairs of ids, as an export gives them.
 
     They were compared only if the project's results were current beforehand.
     """
@@ -72,10 +83,7 @@ class Delivery:
 
     def describe(self) -> list[str]:
         """In sentences, with no record values."""
-        lines = [
-            f"{one.name}: {len(one.added):,} records added, {len(one.removed):,} removed, {len(one.changed):,} changed."
-            for one in self.changes.values()
-        ]
+        lines = [line for one in self.changes.values() for line in one.describe()]
         lines.append(
             f"Decisions: {self.decisions_kept:,} kept, {self.decisions_reopened:,} reopened because a record changed, "
             f"{self.decisions_dropped:,} set aside because a record has gone."
@@ -87,16 +95,17 @@ class Delivery:
         return lines
 
     def table(self) -> dict[str, list[str]]:
-        """Every changed record and link, as the columns change, id_a and id_b."""
-        rows = [
-            (f"record {word}", *((one, "") if side == "a" else ("", one)))
-            for side, changes in self.changes.items()
-            for word in ("added", "removed", "changed")
-            for one in getattr(changes, word)
-        ]
-        rows += [("link gained", *link) for link in self.links_gained]
-        rows += [("link lost", *link) for link in self.links_lost]
-        return {name: [row[place] for row in rows] for place, name in enumerate(("change", "id_a", "id_b"))}
+        """Every changed record and link. `values` says how a record has changed; where it matters, it comes first."""
+        rows = []
+        for side, changes in self.changes.items():
+            moves = changes.moves
+            records = [("added", one, "") for one in changes.added] + [("removed", one, "") for one in changes.removed]
+            changed = sorted(changes.changed.items(), key=lambda each: bool(moves.unchanged[each[1]]))
+            records += [("changed", one, "; ".join(map(str, moves.changes(row)))) for one, row in changed]
+            rows += [(f"record {word}", *((one, "") if side == "a" else ("", one)), how) for word, one, how in records]
+        rows += [("link gained", *link, "") for link in self.links_gained]
+        rows += [("link lost", *link, "") for link in self.links_lost]
+        return {name: [row[place] for row in rows] for place, name in enumerate(("change", "id_a", "id_b", "values"))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,11 +127,10 @@ class DeliveryJob:
         state = replace(job, state=self._with_new_files(old), stage=min(job.stage, Stage.FIT)).advance(
             progress, replays
         )
-        new = state.current_prepared
         journal = replays.journal(state, job.log, Prelinks.none())
-        assert new and journal
+        assert journal
         progress.report("Comparing the deliveries")
-        a, b = RecordChanges.between(old.a, new.a), RecordChanges.between(old.b, new.b)
+        a, b = map(RecordChanges, state.maps_from(old))
         kept, reopened, dropped = _fates(job, old, journal, a, b)
         decisions = no_match_with_newcomers(state, journal, (a.newcomers, b.newcomers), progress)
         no_match = sum(not is_pair(decision.subject) for decision in decisions)
@@ -158,8 +166,8 @@ def _fates(job: Job, old: Prepared, now: Journal, a: RecordChanges, b: RecordCha
     """How many of the decisions that were in force are kept, reopened and set aside."""
     kept = reopened = dropped = 0
     for row_a, row_b in Journal(old.a, old.b, renamed(job.log, job.state.aliases or ())).subjects(*_IN_FORCE):
-        new_a = NO_ROW if row_a == NO_ROW else int(a.new_rows[row_a])
-        new_b = NO_ROW if row_b == NO_ROW else int(b.new_rows[row_b])
+        new_a = NO_ROW if row_a == NO_ROW else int(a.moves.rows[row_a])
+        new_b = NO_ROW if row_b == NO_ROW else int(b.moves.rows[row_b])
         if (new_a < 0) != (row_a < 0) or (new_b < 0) != (row_b < 0):
             dropped += 1
         elif now.state((new_a, new_b)) == "reopen":
@@ -174,12 +182,10 @@ def _link_changes(
 ) -> tuple[tuple[tuple[str, str], ...], tuple[tuple[str, str], ...]]:
     if not (before.is_current(Stage.SAMPLE) and after.is_current(Stage.SAMPLE)):
         return (), ()
-    then, now = before.finished_run, after.finished_run
+    then, now = before.links().final(), after.links().final()
     # A link of a record that has gone gets a negative key, which no present link has.
-    earlier = pair_keys(a.new_rows[then.links.a], b.new_rows[then.links.b])
-    present = pair_keys(now.links.a, now.links.b)
-    gained, lost = (
-        tuple(zip(one.records_a.ids[one.links.a[only]], one.records_b.ids[one.links.b[only]], strict=True))
-        for one, only in ((now, ~np.isin(present, earlier)), (then, ~np.isin(earlier, present)))
-    )
+    earlier, present = pair_keys(a.moves.rows[then.a], b.moves.rows[then.b]), pair_keys(now.a, now.b)
+    new, gone = ~np.isin(present, earlier), ~np.isin(earlier, present)
+    gained = tuple(zip(a.moves.new.ids[now.a[new]], b.moves.new.ids[now.b[new]], strict=True))
+    lost = tuple(zip(a.moves.old.ids[then.a[gone]], b.moves.old.ids[then.b[gone]], strict=True))
     return gained, lost

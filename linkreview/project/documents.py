@@ -24,11 +24,13 @@ class Document(Generic[Value]):
     """A kind of document. A `name` that ends in a slash is a series, numbered from 1.
 
     A document that names records gives `rekeyed`, which is called whenever a new id or delivery changes their keys.
+    If it `has_marks`, that is fingerprints too, it is called for every delivery.
     """
 
     name: str
     type: Any
     rekeyed: Callable[[Value, RecordMaps], Value] | None = None
+    has_marks: bool = False
 
     def __post_init__(self) -> None:
         _KINDS[self.name] = self
@@ -47,8 +49,13 @@ class Document(Generic[Value]):
 def rekeyed_documents(project: Project, maps: RecordMaps) -> dict[str, object]:
     """The documents to write along with the new records."""
     names = [name for name in project.document_names() if not name.startswith(REPLACEABLE)]
-    if not (names and any(each.renames_records for each in maps)):
+    if not (names and any(each.changes_marks for each in maps)):
         return {}
     # A kind that was never declared raises here, since passing over it would leave its keys on the wrong people.
     kinds = {name: _KINDS[name.rstrip("0123456789")] for name in names}
-    return {name: kind.rekeyed(project.document(name, kind.type), maps) for name, kind in kinds.items() if kind.rekeyed}
+    new_keys = any(each.changes_keys for each in maps)
+    return {
+        name: kind.rekeyed(project.document(name, kind.type), maps)
+        for name, kind in kinds.items()
+        if kind.rekeyed and (new_keys or kind.has_marks)
+    }

@@ -77,7 +77,7 @@ class GivenPairs:
 
     def rekeyed(self, maps: RecordMaps) -> "GivenPairs":
         a, b = maps
-        if not (a.renames_records or b.renames_records):
+        if not (a.changes_keys or b.changes_keys):
             return self
         return replace(self, keys_a=a.keys(self.keys_a), keys_b=b.keys(self.keys_b))
 

@@ -27,10 +27,9 @@ from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.columns import suggest_columns
 from linkreview.engine.suggest.passes import suggest_passes
 from linkreview.project import persistence
-from linkreview.project.aliases import aliases_after
+from linkreview.project.aliases import aliases_after, logged_marks
 from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import Prelinks, find_prelinks, judged
-from linkreview.project.record_map import RecordMap
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import (
     SIDES,
@@ -203,15 +202,15 @@ def _prepare(state: State, log: tuple[Action, ...], progress: Progress) -> State
 
 def rekeyed(before: State, after: State, log: Sequence[Action]) -> State:
     """`after`, whose records have been prepared again, with the log and the known links following their people."""
-    old, new, known = before.prepared, after.prepared, before.aliases or ()
-    if not (old and new and (log or before.truth or before.prior_links)):
+    old, known = before.prepared, before.aliases or ()
+    if not (old and (log or before.truth or before.prior_links)):
         return after
-    a, b = RecordMap(old.a, new.a), RecordMap(old.b, new.b)
-    aliases = (*aliases_after("a", a, log, known), *aliases_after("b", b, log, known))
+    maps = after.maps_from(old)
+    aliases = aliases_after(maps, logged_marks(log), known)
     return after.replace(
         aliases=before.aliases if aliases == known else aliases,
-        truth=before.truth and before.truth.rekeyed((a, b)),
-        prior_links=before.prior_links and before.prior_links.rekeyed((a, b)),
+        truth=before.truth and before.truth.rekeyed(maps),
+        prior_links=before.prior_links and before.prior_links.rekeyed(maps),
     )
 
 

@@ -21,7 +21,6 @@ from linkreview.project.inputs import Contents, GivenPairs, Merged, NamedFile
 from linkreview.project.jobs import Job, Outcome, Sampler, rekeyed, with_source
 from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import check_one_to_one
-from linkreview.project.record_map import RecordMap
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import SIDES, Stage, State, new_token
 from linkreview.project.store.project_file import Project
@@ -256,8 +255,7 @@ class Linkage(LinkageView):
                 values |= {name: one for name, one in outcome.packed.items() if values.get(name) is outcome.made[name]}
             documents: Mapping[str, object] = persistence.documents(values) if self._saves() else {}
             if self._state.prepared and state.prepared and "prepared" in values and not self.read_only:
-                old, new = self._state.prepared, state.prepared
-                maps = RecordMap(old.a, new.a), RecordMap(old.b, new.b)
+                maps = state.maps_from(self._state.prepared)
                 documents = {**documents, **rekeyed_documents(self._project, maps)}
             if documents or actions:
                 self._project.write(documents, actions)

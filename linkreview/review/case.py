@@ -155,7 +155,7 @@ def remarks_on(journal: Journal, subject: Subject) -> list[str]:
     status = journal.status(subject)
     if status and status.state == "reopen":
         entry = status.entries[0]
-        why = "A record has changed since it was decided" if entry.outdated else entry.decision.reason or "Reopened"
+        why = entry.why_outdated if entry.outdated else entry.decision.reason or "Reopened"
         remarks.append(f"{why.rstrip('.')}." + (f" Earlier: {in_words(status.earlier)}." if status.earlier else ""))
     elif status:
         said = "; ".join(map(in_words, status.entries))

@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 
+from linkreview.api import Result
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
@@ -16,6 +17,7 @@ from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches import team
 from linkreview.review.batches.shares import Plan, needed_columns
+from linkreview.review.case import remarks_on
 from linkreview.review.project_review import ProjectReview
 from tests.project.made import awaiting, draw_audit, read_rows, say, statuses, write_rows
 
@@ -35,6 +37,13 @@ def deliver(linkage, rows, columns=None):
     return delivery
 
 
+def hand_out(linkage, folder):
+    review = ProjectReview(linkage)
+    made = team.write_batches(linkage, review, Plan(("Bo",), needed_columns(review), 0), folder, Progress())
+    team.note_handouts(linkage, made)
+    return folder / made[0].name
+
+
 def test_a_delivery_is_previewed_before_anything_changes(linkage, rows, tmp_path):
     kept, changed, gone, lost = surest(linkage, 4)
     for pair in (kept, changed, gone):
@@ -47,7 +56,7 @@ def test_a_delivery_is_previewed_before_anything_changes(linkage, rows, tmp_path
     assert statuses(linkage) == before and linkage.file("b").name == "b.csv"
 
     changes, ids_a = delivery.changes["b"], linkage.records("a").ids
-    assert (changes.added, changes.changed) == (("newcomer",), (rows[changed[1]]["id"],))
+    assert (changes.added, tuple(changes.changed)) == (("newcomer",), (rows[changed[1]]["id"],))
     assert set(changes.removed) == {rows[gone[1]]["id"], rows[lost[1]]["id"]}
     assert (delivery.decisions_kept, delivery.decisions_reopened, delivery.decisions_dropped) == (1, 1, 1)
     assert (ids_a[lost[0]], "newcomer") in delivery.links_gained
@@ -84,6 +93,99 @@ def test_a_new_column_reopens_only_records_that_changed(linkage, rows, id_column
     for extra in ({"remark": "checked"}, {}):
         deliver(linkage, [row | extra for row in rows[::-1]])
         assert linkage.journal.subjects("reject") == {(same[0], len(rows) - 1 - same[1])}
+
+
+@pytest.mark.parametrize("id_columns", [("id",), ()])
+def test_weights_and_unrelated_columns_reopen_nothing(linkage, rows, id_columns):
+    def delivered(number):
+        extra = {"interviewer": f"Clerk {number}", "sent": f"2031-04-0{number}"}
+        return [
+            row | extra | {"weight": f"{number}.{n}1", "household": f"{number}{row['household']}"}
+            for n, row in enumerate(rows)
+        ]
+
+    chosen = linkage.chosen
+    linkage.choose(chosen.replace(b=chosen.b.replace(id=id_columns, household=("household",))))
+    deliver(linkage, delivered(1))
+    linkage.run()
+    pairs = set(surest(linkage, 20))
+    linkage.record([linkage.journal.draft([Decision(*pair, "accept") for pair in pairs], "Ann")])
+    for number in 2, 3, 1:
+        delivery = deliver(linkage, delivered(number))
+        assert (delivery.decisions_kept, delivery.decisions_reopened, delivery.decisions_dropped) == (20, 0, 0)
+        assert linkage.journal.subjects("accept") == pairs
+    assert f"weight ({len(rows)})" in delivery.describe()[1] and "no decision rests" in delivery.describe()[1]
+    assert not linkage._state.aliases
+
+
+@pytest.mark.parametrize("renamed", [("last_name",), ("first_name", "last_name", "birth_date", "address", "postcode")])
+def test_a_renamed_column_keeps_decisions_only_if_its_values_are_the_same(linkage, rows, renamed):
+    def headed(rows, ending):
+        return [{name + ending * (name in renamed): cell for name, cell in row.items()} for row in rows]
+
+    pairs = [pair for pair in surest(linkage, 30) if rows[pair[1]]["last_name"]][:20]
+    linkage.record([linkage.journal.draft([Decision(*pair, "accept") for pair in pairs], "Ann")])
+    assert deliver(linkage, headed(rows, "_2")).decisions_kept == 20
+    strangers = [row | {name: row[name][::-1] for name in renamed} for row in rows]
+    assert deliver(linkage, headed(strangers, "_3")).decisions_reopened == 20
+    assert "accepted" not in statuses(linkage).values()
+    assert (
+        f"last_name_2 in B was “{rows[pairs[0][1]]['last_name']}”, and has gone"
+        in remarks_on(linkage.journal, pairs[0])[0]
+    )
+
+
+def test_the_preview_and_the_desk_say_which_values_changed(linkage, rows):
+    pair = surest(linkage, 1)[0]
+    say(linkage, *pair, "accept")
+    row, first = rows[pair[1]], dict(rows[pair[1]])
+    row |= {"last_name": "Zebedee", "sex": ""}
+    delivery = deliver(linkage, rows)
+    assert delivery.describe()[1] == "  Changed or gone: last_name (1), sex (1)."
+    said = f"last_name in B was “{first['last_name']}”, and is “Zebedee”; sex in B was “{first['sex']}”, and is blank"
+    assert [cells[0] for cells in delivery.table().values()] == ["record changed", "", row["id"], said]
+    row |= {"last_name": "Zed", "sex": first["sex"]}
+    deliver(linkage, rows)
+    linkage.close()
+    with Linkage.open(linkage.path) as again:
+        said = (
+            f"Changed since it was decided: last_name in B was “{first['last_name']}”, and is “Zed”. Earlier: accepted"
+        )
+        assert remarks_on(again.journal, pair)[0].startswith(said)
+        say(again, *pair, "accept")
+        assert statuses(again)[pair] == "accepted"
+
+
+def test_a_batch_that_is_out_rests_on_the_same_evidence(linkage, rows, tmp_path):
+    linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=1.0)))
+    linkage.run(Stage.COMPARE)
+    path = hand_out(linkage, tmp_path)
+    with team.open_batch(linkage, path) as batch:
+        pairs = batch.awaiting()[:2]
+        batch.record([batch.journal.draft([Decision(*pair, "reject") for pair in pairs.tolist()], "Bo")])
+        ids = [records.ids[pairs[:, side]] for side, records in enumerate(batch.journal.records)]
+    same, changed = zip(
+        *(own.rows_of(some).tolist() for own, some in zip(linkage.journal.records, ids, strict=True)), strict=True
+    )
+    rows[changed[1]]["first_name"] = "Zebedee"
+    for weight in "12":
+        deliver(linkage, [row | {"weight": weight} for row in rows])
+    team.merge(linkage, [team.read_returned(linkage, path)])
+    assert linkage.journal.subjects("reject") == {same}
+    assert "and is “Zebedee”" in remarks_on(linkage.journal, changed)[0]
+
+
+def test_the_previews_links_gained_and_lost_are_those_of_the_exports(linkage, rows):
+    def exported():
+        return set(map(tuple, Result(linkage).accepted()[["id_a", "id_b"]].to_numpy()))
+
+    for pair in surest(linkage, 5):
+        say(linkage, *pair, "accept")
+    blurred = [row | {"first_name": "", "birth_date": ""} if n % 3 else row for n, row in enumerate(rows)]
+    for new in blurred, rows[5:]:
+        before, delivery = exported(), deliver(linkage, new)
+        assert (set(delivery.links_gained), set(delivery.links_lost)) == (exported() - before, before - exported())
+        assert len(delivery.links_gained) + len(delivery.links_lost) > 10
 
 
 def test_choosing_another_id_keeps_the_decisions(linkage):
@@ -145,12 +247,7 @@ def test_a_newcomer_is_found_even_where_the_blocking_misses_it(linkage, rows):
 def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
     linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=1.0)))
     linkage.run(Stage.COMPARE)
-    review = ProjectReview(linkage)
-    team.note_handouts(
-        linkage,
-        team.write_batches(review.linkage, review, Plan(("Bo",), needed_columns(review), 0), tmp_path, Progress()),
-    )
-    (path,) = tmp_path.glob("*.linkbatch")
+    path = hand_out(linkage, tmp_path)
     with team.open_batch(linkage, path) as batch:
         pair = batch.awaiting()[0]
         batch.record([batch.journal.draft([Decision(*pair.tolist(), "reject")], "Bo")])

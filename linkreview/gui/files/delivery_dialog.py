@@ -28,7 +28,8 @@ class DeliveryDialog(Editor):
         self.summary = Label("\n".join(delivery.describe()), wrap=True)
         self.table = LazyTable("Records and links that would change", "No record and no link would change.")
         columns = list(changes.values())
-        self.table.show_rows(("Change", "Id in A", "Id in B"), len(columns[0]), lambda row, place: columns[place][row])
+        headers = "Change", "Id in A", "Id in B", "Values"
+        self.table.show_rows(headers, len(columns[0]), lambda row, place: columns[place][row])
         self.save = button("Save this list…", self._save)
         self.body.addWidget(Label("Nothing has been changed yet", "heading"))
         self.body.addWidget(self.summary)
@@ -39,13 +40,13 @@ class DeliveryDialog(Editor):
         for each in self.reading.values():
             each.clicked.connect(self.reject)
         self.footer.insertLayout(0, row(self.save, *self.reading.values()))
-        if any(len(one.removed) > _MOSTLY_NEW * len(one.new_rows) for one in delivery.changes.values()):
+        if any(len(one.removed) > _MOSTLY_NEW * len(one.moves.rows) for one in delivery.changes.values()):
             self.notice.warn("Most of the earlier records are not in this file. Check that it is the right one.")
-        self.resize(720, 520)
+        self.resize(900, 560)
 
     def apply(self) -> None:
         self._page.linkage.accept_delivery(self._delivery)
-        self._page.notice.succeed(" ".join(self._delivery.describe()))
+        self._page.notice.succeed(" ".join(map(str.strip, self._delivery.describe())))
 
     def _save(self) -> None:
         path = dialogs.ask_save(self, "Save the list of changes", "changes.csv", "CSV (*.csv);;Excel (*.xlsx)")

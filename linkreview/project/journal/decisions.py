@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from linkreview.core.settings.design import Side
+
 Verdict = Literal[
     "accept", "reject", "unsure", "refer", "follow_up", "clear", "reopen",
     "no_match", "duplicate", "out_of_scope", "erroneous", "too_little",
@@ -19,6 +21,7 @@ WITHIN: tuple[Kind, Kind] = ("within_a", "within_b")
 # A pair of rows. A single record has NO_ROW in the other file's place.
 Subject = tuple[int, int]
 NO_ROW = -1
+_LONGEST_QUOTED = 80
 
 CLOSING_CODES: tuple[Verdict, ...] = ("no_match", "duplicate", "out_of_scope", "erroneous")
 RECORD_CODES: tuple[Verdict, ...] = (*CLOSING_CODES, "too_little")
@@ -93,10 +96,24 @@ class Decision(NamedTuple):
         return self.a, self.b
 
 
+class ValueChange(NamedTuple):
+    """One cell that differs between two deliveries. `now` is None if its column has gone."""
+
+    side: Side
+    column: str
+    was: str
+    now: str | None
+
+    def __str__(self) -> str:
+        was, now = (f"“{cell[:_LONGEST_QUOTED]}”" if cell else "blank" for cell in (self.was, self.now))
+        return f"{self.column} in {self.side.upper()} was {was}, and {'has gone' if self.now is None else f'is {now}'}"
+
+
 class LoggedDecision(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """A decision as stored: by the records' keys, which outlive sorting, with fingerprints of what the reviewer saw.
 
     A `final` decision is an adjudication: it stands whatever a batch says, before or afterwards.
+    `changes` are those that later deliveries made to what the reviewer could use.
     """
 
     verdict: Verdict
@@ -109,6 +126,7 @@ class LoggedDecision(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     note: str = ""
     final: bool = False
     kind: Kind = "link"
+    changes: tuple[ValueChange, ...] = ()
 
 
 class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):

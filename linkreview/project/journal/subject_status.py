@@ -15,6 +15,11 @@ class Entry(NamedTuple):
     decision: LoggedDecision
     outdated: bool = False
 
+    @property
+    def why_outdated(self) -> str:
+        changes = "; ".join(map(str, self.decision.changes))
+        return f"Changed since it was decided: {changes}" if changes else "A record has changed since it was decided"
+
 
 class SubjectStatus(NamedTuple):
     """`entries` are the decisions behind the state. `earlier` is the one that a reopening set aside."""

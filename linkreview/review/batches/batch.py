@@ -11,8 +11,10 @@ from linkreview.core.arrays import Flags, Floats, Ints, Texts
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.table import Table
+from linkreview.project.aliases import Alias, aliases_after
 from linkreview.project.documents import Document
 from linkreview.project.record_map import RecordMaps
+from linkreview.project.state import SIDES
 from linkreview.review.evidence import Evidence, FieldGuide
 
 BATCH_SUFFIX = ".linkbatch"
@@ -82,7 +84,7 @@ class Marks(NamedTuple):
 class Handout:
     """The project's note of a batch. `keys_a` are the records of file A whose pairs are away while it is `out`.
 
-    `sent` are the batch's records of each file. If another id or other columns rename them, `now` says how.
+    `sent` are the batch's records of each file. `aliases` say what they are called now, as `now` did in format 1.
     `passphrase` opens the file whose `salt` this is. Both are empty for a batch that is not encrypted.
     """
 
@@ -98,12 +100,25 @@ class Handout:
     now: tuple[Marks, ...] = ()
     passphrase: str = ""
     salt: str = ""
+    aliases: tuple[Alias, ...] = ()
+
+    def all_aliases(self) -> tuple[Alias, ...]:
+        """One for each record that was sent."""
+        aliases = {
+            (side, (key, int(seen))): Alias(side, (key, int(seen)), (key_now, int(seen_now)))
+            for side, sent, now in zip(SIDES, self.sent, self.now or self.sent, strict=False)
+            for key, seen, key_now, seen_now in zip(*sent, *now, strict=True)
+        }
+        return tuple((aliases | {(alias.side, alias.logged): alias for alias in self.aliases}).values())
 
     def rekeyed(self, maps: RecordMaps) -> "Handout":
-        now = tuple(Marks(*own.marks(*marks)) for own, marks in zip(maps, self.now or self.sent, strict=False))
-        return replace(self, keys_a=maps[0].keys(self.keys_a), now=now)
+        aliases = aliases_after(maps, (), self.all_aliases())
+        return replace(self, keys_a=maps[0].keys(self.keys_a), now=(), aliases=aliases)
 
 
 HANDOUTS: Document[tuple[Handout, ...]] = Document(
-    "batches", tuple[Handout, ...], lambda handouts, maps: tuple(each.rekeyed(maps) for each in handouts)
+    "batches",
+    tuple[Handout, ...],
+    lambda handouts, maps: tuple(each.rekeyed(maps) for each in handouts),
+    has_marks=True,
 )

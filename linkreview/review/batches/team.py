@@ -12,11 +12,10 @@ import numpy as np
 from linkreview.core.arrays import Flags
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.project.aliases import Alias, renamed
+from linkreview.project.aliases import renamed
 from linkreview.project.journal.decisions import Action, now
 from linkreview.project.journal.replay import as_pairs
 from linkreview.project.linkage import Linkage
-from linkreview.project.state import SIDES
 from linkreview.project.store.connection import salt_of
 from linkreview.project.store.passphrases import generated
 from linkreview.review.batches.batch import BATCH_SUFFIX, HANDOUTS, Handout, Marks
@@ -126,7 +125,7 @@ def merge(linkage: Linkage, returned: Sequence[Returned]) -> Merged:
     for batch in returned:
         if batch.uid not in {handout.uid for handout in known}:
             raise _from_elsewhere(batch.path)
-    aliases = {handout.uid: _aliases(handout) for handout in known}
+    aliases = {handout.uid: handout.all_aliases() for handout in known}
     actions = (action for batch in returned for action in renamed(batch.actions, aliases[batch.uid]))
     fresh = {action.uid: action for action in actions if action not in journal}
     linkage.record(list(fresh.values()))
@@ -138,14 +137,6 @@ def merge(linkage: Linkage, returned: Sequence[Returned]) -> Merged:
 
 def _from_elsewhere(path: Path) -> InputError:
     return InputError(f"{path.name} was not handed out from this project. Merge it into the one that was.")
-
-
-def _aliases(handout: Handout) -> list[Alias]:
-    return [
-        Alias(side, (key, int(seen)), (key_now, int(seen_now)))
-        for side, sent, renamed_to in zip(SIDES, handout.sent, handout.now, strict=False)
-        for key, seen, key_now, seen_now in zip(*sent, *renamed_to, strict=True)
-    ]
 
 
 def _for_a_file_name(reviewer: str) -> str:
