@@ -1,9 +1,15 @@
 """How hot loops are compiled.
 
 numba's cache only watches the file that a kernel is in, so a kernel calls no kernel of another file.
+This reaches into numba's private parts, so pyproject.toml allows only the versions that have been tried.
 """
 
+import os
+import sys
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,10 +27,30 @@ class _QuickCache(FunctionCache):
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk costs only another compilation
+            super().save_overload(signature, compiled)
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     compiled: Any = numba.njit(**options)(function)
-    compiled._cache = _QuickCache(function)
+    try:
+        compiled._cache = _QuickCache(function)
+    except RuntimeError:  # neither the program's folder nor the home folder can be written
+        with suppress(OSError, RuntimeError):
+            cast(Any, numba.config).CACHE_DIR = os.environ["NUMBA_CACHE_DIR"] = str(_private_folder())
+            compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
+
+
+def _private_folder() -> Path:
+    """In the temporary folder, which POSIX users share. What is cached is run, so nobody else may write there."""
+    user = os.getuid() if sys.platform != "win32" else 0
+    folder = Path(tempfile.gettempdir(), f"linkreview-kernels-{user}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    found = folder.lstat()
+    if sys.platform != "win32" and (found.st_uid != user or found.st_mode & 0o022):
+        raise PermissionError(folder)
+    return folder

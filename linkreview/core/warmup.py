@@ -10,7 +10,8 @@ from linkreview.core.kernels import kernel
 
 
 def is_warm() -> bool:
-    return _marker().exists()
+    """With nowhere to cache the kernels, another process cannot help."""
+    return not (marker := _marker()) or marker.exists()
 
 
 def command() -> list[str]:
@@ -19,7 +20,8 @@ def command() -> list[str]:
 
 
 def mark_warm() -> None:
-    _marker().touch()
+    if marker := _marker():
+        marker.touch()
 
 
 @kernel
@@ -27,8 +29,8 @@ def _never_called() -> None:
     """numba says where it would cache this, and so where it caches the rest."""
 
 
-def _marker() -> Path:
+def _marker() -> Path | None:
     """Beside the compiled kernels, and named after what makes them stale: another install, Python or numba."""
     installed = Path(sys.executable if getattr(sys, "frozen", False) else __file__).stat().st_mtime_ns
-    folder = Path(cast(Any, _never_called).stats.cache_path)
-    return folder / f"warm-{installed}-{sys.implementation.cache_tag}-{numba.__version__}"
+    folder = cast(Any, _never_called).stats.cache_path
+    return Path(folder, f"warm-{installed}-{sys.implementation.cache_tag}-{numba.__version__}") if folder else None

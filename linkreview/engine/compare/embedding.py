@@ -1,6 +1,7 @@
 """Texts as vectors of their meaning, from a small ONNX model in a folder. No record leaves the machine."""
 
 import importlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.settings.fields_and_passes import Field
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 # At 384 numbers a value, this many take about 1.5 GB twice over, and some hours.
 MOST_VALUES = 1_000_000
 _TOKENIZER = "tokenizer.json"
@@ -44,17 +46,30 @@ def embed(texts: Sequence[str], field: Field) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 
 
-def download_model(folder: Path, name: str = DEFAULT_MODEL) -> None:
-    """The only use of the network: fetch a public model's two files from the Hugging Face hub."""
-    hub = _optional("huggingface_hub")
+def download_model(folder: Path, name: str = DEFAULT_MODEL) -> str:
+    """Fetch a public model's two files from the Hugging Face hub. Returns the revision that both came from.
+
+    `name` may end in @REVISION. Without one, any model but the default is taken as it is today.
+    """
+    model, _, revision = name.partition("@")
+    revision = revision or (_DEFAULT_REVISION if model == DEFAULT_MODEL else "main")
+    hub, http = _optional("huggingface_hub"), _optional("httpx2")
+    by_hand = f"copy its {_TOKENIZER} and model.onnx into {folder} from another machine"
     try:
-        for file in (_TOKENIZER, _NETWORKS[0]):
-            hub.hf_hub_download(name, file, local_dir=folder)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The model {name} could not be fetched into {folder} ({type(error).__name__}). Check its name and the "
-            f"connection, or copy its {_TOKENIZER} and model.onnx into that folder from another machine."
-        ) from None
+        commit = hub.get_hf_file_metadata(hub.hf_hub_url(model, _TOKENIZER, revision=revision)).commit_hash
+    except (http.HTTPError, OSError, ValueError) as error:
+        advice = f"Check its name and the connection, or {by_hand}."
+        raise InputError(f"The model {name} could not be reached ({type(error).__name__}). {advice}") from None
+    try:
+        for file in (_NETWORKS[0], _TOKENIZER):
+            hub.hf_hub_download(model, file, revision=commit, local_dir=folder)
+    except hub.errors.RemoteEntryNotFoundError:
+        raise InputError(f"The model {name} has no {_NETWORKS[0]}. Choose an ONNX sentence model.") from None
+    # The hub's own downloader of large files raises RuntimeError.
+    except (http.HTTPError, OSError, RuntimeError) as error:
+        why = getattr(error, "strerror", None) or "the connection was lost"
+        raise InputError(f"The download of {name} stopped part way: {why}. Run this again, or {by_hand}.") from None
+    return str(commit)
 
 
 def _load(field: Field) -> tuple[Any, Any]:
@@ -78,6 +93,8 @@ def _load(field: Field) -> tuple[Any, Any]:
 
 
 def _optional(module: str) -> ModuleType:
+    # ONNX Runtime's telemetry starts as it is loaded, before any call could turn it off.
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
     try:
         return importlib.import_module(module)
     except ImportError:

@@ -1,4 +1,10 @@
+import importlib
 import json
+import os
+import re
+import sys
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,7 +13,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.embedding import embed
+from linkreview.engine.compare.embedding import download_model, embed
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.records.table import Table
 
@@ -57,3 +63,48 @@ def test_a_missing_or_damaged_model_is_explained(model):
     (model / "model.onnx").write_text("not a model")
     with pytest.raises(InputError, match="cannot be read"):
         embed(["a"], field(model))
+
+
+def test_telemetry_is_off_before_the_runtime_is_imported(model, monkeypatch):
+    seen, load = {}, importlib.import_module
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+
+    def watched(name):
+        seen.setdefault(name, os.environ["ORT_DISABLE_TELEMETRY"])
+        return load(name)
+
+    monkeypatch.setattr(importlib, "import_module", watched)
+    embed(["baker"], field(model))
+    assert seen["onnxruntime"] == "1"
+
+
+class Dropped(Exception):
+    """Like the faults of the hub's HTTP library, it is no OSError."""
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    asked = []
+    fake = SimpleNamespace(
+        asked=asked,
+        errors=SimpleNamespace(RemoteEntryNotFoundError=KeyError),
+        hf_hub_url=lambda model, file, revision: revision,
+        get_hf_file_metadata=lambda revision: SimpleNamespace(commit_hash={"main": "latest"}.get(revision, revision)),
+        hf_hub_download=lambda model, file, revision, local_dir: asked.append(revision),
+    )
+    monkeypatch.setitem(sys.modules, "huggingface_hub", fake)
+    monkeypatch.setitem(sys.modules, "httpx2", SimpleNamespace(HTTPError=Dropped))
+    return fake
+
+
+def test_both_files_come_from_one_revision_and_the_defaults_is_pinned(hub, tmp_path):
+    revisions = [download_model(tmp_path, *name) for name in ((), ("some/model",), ("some/model@v2",))]
+    assert re.fullmatch("[0-9a-f]{40}", revisions[0]) and revisions[1:] == ["latest", "v2"]
+    assert hub.asked[::2] == hub.asked[1::2] == revisions
+
+
+@pytest.mark.parametrize(("step", "message"), [("hf_hub_download", "stopped part way"), ("hf_hub_url", "be reached")])
+def test_a_dropped_download_is_reported_as_that(hub, tmp_path, step, message):
+    setattr(hub, step, Mock(side_effect=Dropped))
+    with pytest.raises(InputError, match=message):
+        download_model(tmp_path)
