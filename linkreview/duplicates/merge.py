@@ -73,7 +73,9 @@ def merge(found: Found, kept: Ints, rules: MergeRules) -> Table:
             codes[in_source] = column.codes[in_source[_best(kept[rows], [*merits, -by_key])]]
             columns[name] = Column(codes, column.values)
     staying = np.delete(np.arange(len(source), dtype=np.int32), in_source[~is_kept])
-    return Table(source.name, {name: column.take(staying) for name, column in columns.items()}, staying)
+    return Table(
+        source.name, {name: column.take(staying) for name, column in columns.items()}, source.file_rows(staying)
+    )
 
 
 def way_back(ids: Texts, kept: Ints) -> dict[str, Texts]:

@@ -23,7 +23,6 @@ from linkreview.engine.posterior import Posterior, sample
 from linkreview.engine.records.prepare import prepare
 from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.source import Source
-from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.columns import suggest_columns
 from linkreview.engine.suggest.passes import suggest_passes
 from linkreview.project import persistence
@@ -165,6 +164,8 @@ def with_source(state: State, side: Side, source: Source, wanted: FileSettings, 
     assert file
     origin = source.understood.checksum if file.path else file.token
     contents = f"{origin} {wanted.reading!r} {list(source.table.columns)!r}"
+    # Another version may have skipped other rows of the same file, or taken it for another encoding.
+    contents += "".join(map(str, (*source.understood.skipped, *source.understood.warnings)))
     read = Read(file.token, wanted.reading, wanted.columns, contents, source, seconds)
     return state.replace(**{f"read_{side}": read})
 
@@ -175,10 +176,8 @@ def _source(state: State, side: Side, progress: Progress) -> Source:
     if earlier and earlier.file_token == file.token and (not file.path or _holds(earlier, wanted)):
         # The project's copy will do, so the file need not be there any longer.
         table = earlier.source.table
-        names = wanted.columns or tuple(table.columns)
-        columns = {name: table[name] for name in names}
-        in_order = {name: columns[name] for name in table.columns if name in columns}
-        return replace(earlier.source, table=Table(table.name, in_order))
+        chosen = table.only(wanted.columns or table.columns).columns
+        return replace(earlier.source, table=table.only(name for name in table.columns if name in chosen))
     assert file.path
     return read_table(file.path, wanted, progress)
 

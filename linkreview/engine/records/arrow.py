@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkreview.core.arrays import Texts
+from linkreview.core.arrays import Flags, Texts
 from linkreview.engine.records.numbers import as_text
 from linkreview.engine.records.table import Column
 
@@ -15,11 +15,19 @@ STEP = 100_000
 _PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\ufeff\u200b"
 
 
-def to_numpy(array: pa.Array, dtype: type) -> np.ndarray:
+def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type) -> np.ndarray:
     """For an array of that type with no nulls."""
     if not len(array):
         return np.empty(0, dtype)
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
     return np.frombuffer(array.buffers()[1], dtype)[array.offset : array.offset + len(array)]
+
+
+def without_nulls(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Parsed text with "" for each null, which takes no room in it."""
+    chunks = [pa.Array.from_buffers(c.type, len(c), [None, *c.buffers()[1:]], offset=c.offset) for c in texts.chunks]
+    return pa.chunked_array(chunks, texts.type)
 
 
 def from_texts(texts: Texts | Sequence[str]) -> pa.Array:
@@ -30,6 +38,12 @@ def from_texts(texts: Texts | Sequence[str]) -> pa.Array:
         lengths.append(np.fromiter(map(len, encoded), np.int64, len(encoded)))
     buffers = [None, pa.py_buffer(np.concatenate(lengths).cumsum()), pa.py_buffer(b"".join(pieces))]
     return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+
+
+def matching(texts: Texts, pattern: str) -> Flags:
+    """Which texts hold the pattern, in any case. It is ten times as quick as `re`."""
+    found = pc.match_substring_regex(from_texts(texts), pattern, ignore_case=True)
+    return to_numpy(found.cast(pa.int8()), np.int8) > 0
 
 
 def one_text(data: bytes) -> pa.Array:
@@ -48,8 +62,16 @@ def to_texts(array: pa.Array) -> Texts:
 
 def to_column(cells: pa.ChunkedArray | pa.Array) -> Column:
     """Cells of any type, as text with no white space around it."""
+    if isinstance(cells.type, pa.BaseExtensionType):
+        return _of_extension(cells)
     if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+        whole = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+        used = pc.dictionary_encode(whole.indices, null_encoding="encode")
+        values = to_column(whole.dictionary.take(used.dictionary))
+        could_be_id = len(values.values) > 0.9 * len(whole)
+        return Column(
+            values.codes[to_numpy(used.indices, np.int32)], values.values, values.padded if could_be_id else None
+        )
     if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
         return Column.of(as_text(cell).strip() for cell in cells.to_pylist())
     if pa.types.is_integer(cells.type) or pa.types.is_float32(cells.type) or pa.types.is_string_view(cells.type):
@@ -65,6 +87,13 @@ def to_column(cells: pa.ChunkedArray | pa.Array) -> Column:
         return column.mapped(as_text(value).strip(_PADDING) for value in column.values)
     values = trimmed(encoded.dictionary)
     return column if values.equals(encoded.dictionary) else column.trimmed(to_texts(values))
+
+
+def _of_extension(cells: pa.ChunkedArray | pa.Array) -> Column:
+    """A UUID, JSON, or one of pandas' periods and intervals."""
+    if cells.type.extension_name.startswith("pandas."):
+        return Column.of("" if value != value else str(value) for value in cells.to_pandas())
+    return Column.of(as_text(value).strip(_PADDING) for value in cells.to_pylist())
 
 
 def trimmed(cells: pa.Array) -> pa.Array:

@@ -12,18 +12,18 @@ from linkreview.core.settings.files import FixedColumn, Reading
 from linkreview.engine.records import arrow, limits, outline
 from linkreview.engine.records.source import Source, Understood
 from linkreview.engine.records.table import Column, Table
+from linkreview.engine.records.text import LONGEST_LINE, first_lines
 
-_LONGEST_LINE = 100_000
 
-
-def first_lines(data: bytes, count: int) -> list[str]:
-    return [line[:_LONGEST_LINE] for line in data[: 2**22].decode(errors="ignore").split("\n")[:-1][:count]]
+def _full(lines: list[str]) -> list[str]:
+    """Short lines are titles or totals."""
+    shortest = 0.6 * np.median([len(line.rstrip()) for line in lines if line.strip()] or [0])
+    return [line for line in lines if len(line.rstrip()) > shortest]
 
 
 def guess_starts(lines: list[str]) -> list[int]:
-    """A column starts, counting from 0, after a place that is blank on every line. Short lines are titles or totals."""
-    lengths = [len(line.rstrip()) for line in lines if line.strip()]
-    full = [line for line in lines if len(line.rstrip()) > 0.6 * np.median(lengths or [0])]
+    """A column starts, counting from 0, after a place that is blank on every full line."""
+    full = _full(lines)
     if not full:
         return [0]
     width = max(map(len, full))
@@ -47,12 +47,11 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
     skip = max((reading.header_row or 1) - 1, 0)
     head = first_lines(data, skip + 5000)
     lines = pc.split_pattern(arrow.one_text(data[:-1]), "\n").flatten()
-    limits.check_size(name, len(lines), len(reading.layout or ()))
     by_bytes = _padded_by_bytes(head[skip:])
     longest = pc.max((pc.binary_length if by_bytes else pc.utf8_length)(lines)).as_py()
-    if longest > _LONGEST_LINE:
-        raise InputError(f"{name} has a line of over {_LONGEST_LINE:,} characters. Choose its format and separator.")
-    placed = [line.encode().decode("latin-1") for line in head[skip:]] if by_bytes else head[skip:]
+    if longest > LONGEST_LINE:
+        raise InputError(f"{name} has a line of over {LONGEST_LINE:,} characters. Choose its format and separator.")
+    placed = _as_bytes(head[skip:]) if by_bytes else head[skip:]
     layout = reading.layout or layout_from(guess_starts(placed), longest, [])
     limits.check_size(name, columns=len(layout))
 
@@ -61,7 +60,7 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
         return [(line.encode()[span].decode(errors="ignore") if by_bytes else line[span]).strip() for span in spans]
 
     rows = [cells(line) for line in head[: skip + outline.SAMPLE_ROWS]]
-    header, first = outline.find_header(rows, reading.header_row)
+    header, first, titles = outline.find_header(rows, reading.header_row)
     if reading.layout and reading.header_row is None and header is not None and not _names(rows[header], layout, rows):
         header, first = None, 0
     last = [cells(line) for line in lines[max(first, len(lines) - outline.SAMPLE_ROWS) :].to_pylist()]
@@ -70,7 +69,7 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
     if not len(body):
         raise outline.NoRecords(name)
     if not reading.layout and header is not None:
-        layout = layout_from([column.start - 1 for column in layout], longest, rows[header])
+        layout = layout_from([column.start - 1 for column in layout], longest, titles)
 
     def column(place: FixedColumn) -> Column:
         span = place.start - 1, place.start - 1 + place.width
@@ -92,10 +91,19 @@ def read_fixed_width(name: str, data: bytes, reading: Reading, progress: Progres
 
 def _padded_by_bytes(lines: list[str]) -> bool:
     """Many programs count places in UTF-8 bytes, so that a line with an accent is a character short."""
-    return len({len(line.encode()) for line in lines if line}) == 1 < len({len(line) for line in lines if line})
+    full = _full(lines)
+    if all(map(str.isascii, full)) or len(set(map(len, full))) == 1:
+        return False
+    placed = _as_bytes(full)
+    return len(set(map(len, placed))) == 1 or len(guess_starts(placed)) > len(guess_starts(full))
+
+
+def _as_bytes(lines: list[str]) -> list[str]:
+    """With a character for each byte. None of those may pass for white space, as some of Latin-1 would."""
+    return [line.encode().decode("ascii", "replace") for line in lines]
 
 
 def _names(row: list[str], layout: tuple[FixedColumn, ...], rows: list[list[str]]) -> bool:
     """A file that comes with a layout seldom has a header, so the row must show itself to be one."""
     same = sum(cell.casefold() == column.name.casefold() for cell, column in zip(row, layout, strict=True))
-    return 2 * same >= len(layout) or outline.looks_like_record(row, rows[rows.index(row) + 1 :]) is False
+    return 2 * same >= len(layout) or outline.likeness(row, rows[rows.index(row) + 1 :]).names_columns

@@ -41,7 +41,7 @@ def read_pairs(path: Path, a: Records, b: Records, extra: Sequence[str] = ()) ->
         for ids, records, other, name in zip(lost, (a, b), (b, a), names, strict=True)
         if ids
     ]
-    return PairFile(table.name, rows[found], table.take(found), found + 1, len(table), warnings)
+    return PairFile(table.name, rows[found], table.take(found), table.file_rows(found) + 1, len(table), warnings)
 
 
 def _read(path: Path, a: Records, b: Records, extra: Sequence[str]) -> Table:
@@ -58,7 +58,7 @@ def _read(path: Path, a: Records, b: Records, extra: Sequence[str]) -> Table:
         names[: len(expected)] = expected[: len(names)]
     if len(set(names)) < 2 or not set(extra) <= set(names):
         raise InputError(f"{path.name} needs the columns {', '.join(expected)}. Name them so in its first row.")
-    return Table(source.table.name, dict(zip(names, source.table.columns.values(), strict=True)))
+    return Table(source.table.name, dict(zip(names, source.table.columns.values(), strict=True)), source.table.origin)
 
 
 def _not_found(ids: tuple[str, ...], records: Records, other: Records, column: str) -> str:

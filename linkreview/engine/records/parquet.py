@@ -16,15 +16,23 @@ from linkreview.engine.records.table import Column, Table
 def read_parquet(path: Path, progress: Progress) -> Source:
     try:
         with path.open("rb") as file:
-            parquet = pyarrow.parquet.ParquetFile(file)
-            fields = [name for name in parquet.schema_arrow.names if not name.startswith("__index_level_")]
-            limits.check_size(path.name, parquet.metadata.num_rows, len(fields))
-            if not parquet.metadata.num_rows:
+            about = pyarrow.parquet.read_metadata(file)
+            schema = about.schema.to_arrow_schema()
+            places = [place for place, name in enumerate(schema.names) if not name.startswith("__index_level_")]
+            limits.check_size(path.name, about.num_rows, len(places))
+            unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+            limits.check_unpacked(path.name, path.stat().st_size, unpacked)
+            if not about.num_rows:
                 raise outline.NoRecords(path.name)
-            cells = (parquet.read([name]).column(0) for name in fields)
-            names = outline.column_names(fields, len(fields))
-            columns = dict(zip(names, progress.map(arrow.to_column, cells), strict=True))
-            columns = _range_indexes(parquet.schema_arrow.pandas_metadata or {}, parquet.metadata.num_rows) | columns
+            if any(b"pandas." in (field.metadata or {}).get(b"ARROW:extension:name", b"") for field in schema):
+                import pandas.core.arrays.arrow.extension_types  # noqa: F401 - which teaches pyarrow its periods
+
+            # As dictionaries, texts take their room once however often they are repeated.
+            texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
+            reader = pyarrow.parquet.ParquetFile(file, read_dictionary=texts).reader
+            names = outline.column_names([schema.names[place] for place in places], len(places))
+            columns = dict(zip(names, progress.map(arrow.to_column, map(reader.read_column, places)), strict=True))
+            columns = _range_indexes(schema.pandas_metadata or {}, about.num_rows) | columns
     except (pa.ArrowException, OverflowError):
         raise InputError(f"{path.name} is not a whole Parquet file. Get a new copy, or check its extension.") from None
     return Source(Table(path.name, columns), Understood())

@@ -36,7 +36,7 @@ class Records:
     def ids(self) -> Texts:
         """As typed. With no id column, the rows of the file are numbered from 1."""
         if self.id_column is None:
-            rows = self.source_rows if self.source.origin is None else self.source.origin[self.source_rows]
+            rows = self.source.file_rows(self.source_rows)
             return np.array([str(row + 1) for row in rows.tolist()], object)
         column = self.id_column
         return column.cells() if column.padded is None else column.padded[column.codes]
@@ -110,7 +110,8 @@ def prepare(table: Table, file_settings: FileSettings) -> Records:
         kept = {name: shown[name] if c is originals[name] else c.take(rows) for name, c in recoded.items()}
         compared = Table(table.name, kept)
     id_columns = file_settings.id or ()
-    return Records(table, shown, compared, rows, id_columns, _ids(shown, id_columns, rows) if id_columns else None)
+    ids = _ids(shown, id_columns, table.file_rows(rows)) if id_columns else None
+    return Records(table, shown, compared, rows, id_columns, ids)
 
 
 def recoded_column(column: Column, recode: Recode) -> Column:
@@ -140,4 +141,4 @@ def _ids(table: Table, columns: tuple[str, ...], source_rows: Ints) -> Column:
 def _rows(rows: Ints) -> str:
     numbers = [f"{row + 1}" for row in rows[:5].tolist()] + [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
     listed = f"rows {', '.join(numbers[:-1])} and {numbers[-1]}" if len(rows) > 1 else f"row {numbers[0]}"
-    return f"{listed} (counting from the first record)"
+    return f"{listed} (counting from the row under the header)"

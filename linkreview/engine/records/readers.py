@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from linkreview.core.arrays import Flags
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.files import FileSettings, Format, Reading
 from linkreview.engine.records import limits, outline
+from linkreview.engine.records.non_records import non_records
 from linkreview.engine.records.source import Skipped, Source
 from linkreview.engine.records.spreadsheet_damage import mended
 from linkreview.engine.records.table import Column, Table
@@ -101,32 +101,31 @@ def _read_text(path: Path, kind: Format | None, reading: Reading, progress: Prog
 
         kind, source = "fixed_width", read_fixed_width(path.name, data, reading, progress)
     warnings = source.understood.warnings
-    if not reading.encoding and not encoding.startswith(("ascii", "utf", "windows-1252")):
-        warnings += (f"its encoding seems to be {encoding}. Check the accented letters, or choose the encoding.",)
+    if not reading.encoding and not encoding.startswith(("ascii", "utf")):
+        check = "Check the accented values on the Files page (Set up, Reading), or choose the encoding."
+        warnings += (f"its encoding seems to be {encoding}. {check}",)
     return Source(source.table, source.understood.replace(format=kind, encoding=encoding, warnings=warnings))
 
 
 def finished(source: Source, file_settings: FileSettings) -> Source:
-    """What every format needs: no empty rows or repeated headers, the limits, and only the chosen columns."""
+    """What every format needs: only the rows that are records, the limits, and only the chosen columns."""
     table, understood = source.table, source.understood
     limits.check_size(table.name, len(table), len(table.columns))
-    columns = {
-        name: column for name, column in table.columns.items() if any(column.values) or not name.startswith("column_")
-    }
-    table = Table(table.name, columns)
-    empty = _rows_holding(table, dict.fromkeys(columns, ""))
-    headers = _rows_holding(table, {name: name for name in columns}) & (len(columns) > 1)
-    units = np.zeros(len(table), bool)
-    units[:1] = len(table) > 1 and outline.is_units([column[0] for column in columns.values()])
-    not_records = {"empty": empty, "the header again": headers, "units under the header": units}
-    skipped = [Skipped(why, int(rows.sum())) for why, rows in not_records.items()]
-    if any(rows.count for rows in skipped):
-        table = table.take(np.flatnonzero(~(empty | headers | units)))
-    if not len(table):
+    columns = [name for name, column in table.columns.items() if any(column.values) or not name.startswith("column_")]
+    if not columns:
         raise outline.NoRecords(table.name)
-    table = Table(table.name, {name: table[name] for name in file_settings.columns or columns})
+    table, is_record, skipped = table.only(columns), np.ones(len(table), bool), []
+    for why, rows in non_records(table, understood.header_row, file_settings.reading.footer_rows != 0).items():
+        skipped.append(Skipped(why, int((rows & is_record).sum())))
+        is_record &= ~rows
+    if not is_record.any():
+        raise outline.NoRecords(table.name)
+    table = table.only(file_settings.columns or columns)
     for name, column in table.columns.items():
         _check_cell_length(table.name, name, column)
+    if not is_record.all():
+        kept = np.flatnonzero(is_record).astype(np.int32)
+        table = Table(table.name, table.take(kept).columns, kept)
     table, warnings = mended(table)
     if understood.header_row == 0 and understood.format != "fixed_width":
         warnings.append("it is read as having no header, so its columns are numbered.")
@@ -140,16 +139,7 @@ def finished(source: Source, file_settings: FileSettings) -> Source:
     )
 
 
-def _rows_holding(table: Table, values: dict[str, str]) -> Flags:
-    rows = np.ones(len(table), bool)
-    for name, column in sorted(table.columns.items(), key=lambda item: len(item[1].values)):
-        rows &= (column.values == values[name])[column.codes]
-        if not rows.any():
-            break
-    return rows
-
-
 def _check_cell_length(file: str, name: str, column: Column) -> None:
     lengths = column.lengths()
-    if lengths.max() > limits.CELL_LENGTH:
+    if lengths.max(initial=0) > limits.CELL_LENGTH:
         raise limits.long_cell(file, f"row {np.argmax(lengths[column.codes]) + 1:,}, column '{name}'")

@@ -41,7 +41,7 @@ def mended(table: Table) -> tuple[Table, list[str]]:
             warnings.append(f"column '{name}' holds Excel's day numbers, which were read as dates.")
         else:
             warnings.append(f"column '{name}' may hold counts of days. If so, save it again with them shown as dates.")
-    return Table(table.name, columns), warnings
+    return Table(table.name, columns, table.origin), warnings
 
 
 def _is_garbled(column: Column) -> bool:

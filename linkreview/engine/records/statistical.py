@@ -1,5 +1,6 @@
 """Stata, SPSS and SAS files, through pyreadstat, with their labels and declared missing codes."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,14 @@ _READERS = {"stata": "read_dta", "spss": "read_sav", "sas": "read_sas7bdat", ".p
 # A compressed file has to be unpacked again up to each part, so it gets few. Stata's are never compressed.
 _CELLS_AT_ONCE = 50_000
 _MOST_PARTS = 30
+# pyreadstat knows only the commonest spellings of the display formats that mark a number as a date.
+_DATES = re.compile(
+    r"%-?t?d.*|(MOYR|QYR|WKYR|[AEJS]?DATE|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM)[BCDNPS]?|MONYY|YYMON|JULIAN|NLDATE"
+    r"|[BE]8601DA|WORDDAT[EX]|WEEKDAT[EX]|EURDF(DD|DE|MY))[\d.]*"
+)
+_MOMENTS = re.compile(r"%-?t[cC].*|(DATETIME|YMDHMS|DATEAMPM|NLDATM|[BE]8601DT)[\d.]*")
+_WITHOUT_DAY = re.compile(r"(MOYR|MONYY|YYMON|(MMYY|YYMM)[CNPS]?)[\d.]*")
+_STATA_MONTHS = re.compile(r"%-?tm.*")
 
 
 def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progress) -> Source:
@@ -38,6 +47,9 @@ def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progr
             ) from None
 
     _, about = read(metadataonly=True)
+    shown_as = {name: form or "" for name, form in about.original_variable_types.items()}
+    options["extra_date_formats"] = list(filter(_DATES.fullmatch, shown_as.values()))
+    options["extra_datetime_formats"] = list(filter(_MOMENTS.fullmatch, shown_as.values()))
     rows = max(about.number_rows or 0, 0)
     limits.check_size(path.name, rows, about.number_columns)
     cells: dict[str, list[Any]] = {name: [] for name in about.column_names}
@@ -58,6 +70,10 @@ def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progr
         column = typed_column(cells.pop(name))
         if about.readstat_variable_types.get(name) == "float":
             column = column.mapped(map(_as_entered, column.values))
+        if _WITHOUT_DAY.fullmatch(shown_as.get(name, "")):
+            column = column.mapped(value.removesuffix("-01") for value in column.values)
+        elif _STATA_MONTHS.fullmatch(shown_as.get(name, "")):
+            column = column.mapped(map(_as_month, column.values))
         column = _without_missing(column, about.missing_ranges.get(name, ()))
         if name in reading.labelled and name in labels:
             column = column.mapped(labels[name].get(value, value) for value in column.values)
@@ -74,6 +90,11 @@ def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progr
 def _as_entered(number: str) -> str:
     """Stata's usual type has so few digits that it holds 5.1 as 5.0999999."""
     return as_text(float(str(np.float32(number)))) if "." in number else number
+
+
+def _as_month(count: str) -> str:
+    """Stata counts months from January 1960."""
+    return str(np.datetime64("1960-01") + int(count)) if re.fullmatch(r"-?\d{1,4}", count) else count
 
 
 def _without_missing(column: Column, ranges: list[dict[str, Any]]) -> Column:

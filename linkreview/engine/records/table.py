@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Ints, Texts
+from linkreview.core.arrays import Flags, Ints, Texts
 from linkreview.core.errors import InputError
 
 
@@ -45,6 +45,9 @@ class Column:
         """How many rows hold each of `values`."""
         return np.bincount(self.codes, minlength=len(self.values))
 
+    def filled(self) -> Flags:
+        return np.asarray(self.values != "")[self.codes]
+
     def lengths(self) -> Ints:
         """How many characters each of `values` has."""
         return measured(len, self.values, np.int32)
@@ -74,7 +77,11 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`name` is the file's name, for messages. `origin` is the file's row for each row, once duplicates are merged."""
+    """`name` is the file's name, for messages.
+
+    `origin` is each row's place in the file, from 0 for the row under the header. It is None if no row was skipped or
+    merged away.
+    """
 
     name: str
     columns: Mapping[str, Column]
@@ -94,6 +101,12 @@ class Table:
 
     def take(self, rows: Ints) -> "Table":
         return Table(self.name, {name: column.take(rows) for name, column in self.columns.items()})
+
+    def only(self, columns: Iterable[str]) -> "Table":
+        return Table(self.name, {name: self[name] for name in columns}, self.origin)
+
+    def file_rows(self, rows: Ints) -> Ints:
+        return rows if self.origin is None else self.origin[rows]
 
     def joined(self, columns: Iterable[str], separator: str = " ") -> Column:
         """Several columns as one."""

@@ -32,7 +32,7 @@ class ClusterTable(LazyTable):
         order = np.argsort(number[cluster], kind="stable")
         cluster, rows = cluster[order], np.concatenate([members, np.full(len(extra), _GOLDEN)])[order]
         assert merged.origin is not None
-        in_merged = np.searchsorted(merged.origin, records.source_rows[heads])
+        in_merged = np.searchsorted(merged.origin, records.source.file_rows(records.source_rows[heads]))
 
         def outcome(line: int) -> str:
             if rows[line] == _GOLDEN:

@@ -10,12 +10,10 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.files import FileSettings, Reading
 from linkreview.engine.records.column_profiles import Profile, accented_values, profile
 from linkreview.engine.records.dates import ParsedDates, read_dates
-from linkreview.engine.records.fixed_width import first_lines
 from linkreview.engine.records.prepare import Records, prepare
 from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.source import Source
-from linkreview.engine.records.table import Table
-from linkreview.engine.records.text import read_text
+from linkreview.engine.records.text import first_lines, read_text
 
 _LINES_SHOWN = 12
 
@@ -49,7 +47,7 @@ def preview(
     try:
         look = _look(path, draft, earlier, progress)
         table = look.source.table
-        table = Table(table.name, {name: table[name] for name in draft.columns or table.columns})
+        table = table.only(draft.columns or table.columns)
         settings = _completed(draft, suggested, set(table.columns))
         return Preview(look, settings, prepare(table, settings))
     except InputError as error:

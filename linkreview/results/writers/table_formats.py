@@ -164,8 +164,10 @@ def _write_statistical(extension: str, path: Path, name: str, columns: Columns, 
     progress.report(f"Writing {name}")
     frame = pd.DataFrame(dict(zip(_variable_names(columns), _arrays(columns).values(), strict=True)))
     labels = [column[:80] for column in columns]
+    # Stata 14's format, 118, opens in every edition. The default, 119, opens only in Stata/MP.
+    version = {"version": 14} if extension == "dta" else {}
     try:
-        getattr(pyreadstat, f"write_{extension}")(frame, path, column_labels=labels)
+        getattr(pyreadstat, f"write_{extension}")(frame, path, column_labels=labels, **version)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise InputError(f"{name} cannot be written: {error}. Check the disk's free space, or use .csv.") from None
     _fix_time_stamp(path)

@@ -152,7 +152,7 @@ def test_overrides(read):
         read(text, encoding="base64")
 
 
-@pytest.mark.parametrize("name", ["Müller", "José", "François", "Søren", "Núñez", "Weiß", "Åsa", "O’Neil", "Zoë"])
+@pytest.mark.parametrize("name", ["Müller", "José", "François", "Søren", "Peña", "Weiß", "Åsa", "O’Neil", "Zoë"])
 def test_one_accent_in_a_windows_file(read, name):
     assert read(f"id;name\n1;Ann\n2;{name}\n".encode("cp1252")).table["name"][1] == name
 
@@ -195,7 +195,7 @@ def test_fixed_width_with_a_layout(read):
         (gzip.compress(CLEAN.encode())[:-12], "not copied to its end"),
         (bytes(range(256)) * 20, "not a table"),
         (",".join(f"c{n}" for n in range(limits.COLUMNS + 1)) + "\n1\n", "2,001 columns"),
-        ("id,name\n1," + "x" * (limits.CELL_LENGTH + 1) + "\n", "line 2: a cell is longer"),
+        ("id,name\n1," + "x" * (limits.CELL_LENGTH + 1) + "\n", "row 1, column 'name': a cell is longer"),
         ("id,name\n" + "1,a\n" * 400 + "1," + "x" * (limits.CELL_LENGTH + 1) + "\n1,a\n", "row 401, column 'name'"),
     ],
     ids=lambda value: str(value[:12]),
@@ -207,7 +207,7 @@ def test_refusals(read, content, message):
 
 def test_too_many_rows_and_too_much_unpacked(read, monkeypatch):
     monkeypatch.setattr(limits, "ROWS", 4)
-    with pytest.raises(InputError, match="5 rows, and the limit is 4"):
+    with pytest.raises(InputError, match="more rows than the limit of 4"):
         read(CLEAN)
     monkeypatch.setattr(limits, "TEXT_BYTES", 2**20)
     with pytest.raises(InputError, match="holds more than 1 MB"):
@@ -221,7 +221,8 @@ def test_a_file_of_many_chunks_with_a_late_accent(read, monkeypatch, encoding):
     source = read(
         "".join(f"{number},{name}\r\n" for number, name in [("id", "name"), *enumerate(names)]).encode(encoding)
     )
-    assert (cells(source)["name"], source.understood.notes()) == (names, [])
+    assert cells(source)["name"] == names
+    assert len(source.understood.notes()) == (encoding == "cp1252")
 
 
 def test_a_long_cell_is_kept(read):

@@ -98,7 +98,7 @@ def test_sheets_titles_and_totals(tmp_path):
     source = read_table(tmp_path / "a.xlsx")
     assert cells(source.table) == {"id": ["1", "2"], "name": ["Ann", "Bob"], "age": ["30", "40"]}
     assert (source.understood.sheets, source.understood.header_row) == (("Sheet", "People"), 3)
-    assert "only the largest, 'People'" in source.understood.notes()[1]
+    assert "only 'People' was read" in source.understood.notes()[1]
     chosen = read_table(tmp_path / "a.xlsx", FileSettings(reading=Reading(sheet="Sheet")))
     assert cells(chosen.table) == {"about": ["Read me"]}
     with pytest.raises(InputError, match="Choose from: Sheet, People"):

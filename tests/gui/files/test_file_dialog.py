@@ -13,17 +13,18 @@ def set_up(analyst, tab=None):
 
 
 def test_what_was_understood_is_shown_and_overridden(analyst, tmp_path):
-    (tmp_path / "a.csv").write_bytes("Spis\nid;name\n1;Müller\n2;Ñ\n3;last\n".encode("cp1252"))
+    (tmp_path / "a.csv").write_bytes("Spis\nid;name\n1;Müller\n2;Søren\n3;last\n".encode("cp1252"))
     analyst.drop(tmp_path / "a.csv")
     dialog = set_up(analyst)
     assert dialog.reading.separator.currentText() == "Automatic: Semicolon"
-    assert dialog.reading.notes.text() == "Skipped line 1 (above the table)."
+    assert "Skipped line 1 (above the table).\nIts encoding seems to be windows-1252" in dialog.reading.notes.text()
+    assert dialog.reading.accents.text() == "Müller,  Søren"
     analyst.pick(dialog.reading.encoding, "Central European (Windows-1250)")
-    assert dialog.reading.accents.text() == "Müller,  Ń"
+    assert dialog.reading.accents.text() == "Müller,  Sřren"
     for _ in range(2):
         analyst.press(dialog.reading.footer, Qt.Key.Key_Up)
     analyst.click(dialog.ok)
-    assert analyst.column(analyst.page.cards["a"].preview, 1) == ["Müller", "Ń"]
+    assert analyst.column(analyst.page.cards["a"].preview, 1) == ["Müller", "Sřren"]
 
 
 def test_an_unsettled_date_order_leads_to_the_place_to_settle_it(analyst, tmp_path):
