@@ -11,7 +11,7 @@ WORK = Path(workpath).parent
 WINDOWS, MACOS = sys.platform == "win32", sys.platform == "darwin"
 
 # These find their parts by name or read files of their own, which PyInstaller cannot see.
-BY_NAME = ["linkreview", "anyascii", "chardet", "clevercsv", "nicknames", "pyreadstat"]
+BY_NAME = ["linkreview", "anyascii", "chardet", "clevercsv", "nicknames", "phonenumbers", "pyreadstat"]
 # Optional imports of the libraries, and the extras that are for installs with Python.
 LEFT_OUT = ["distributed", "dask", "matplotlib", "IPython", "tkinter", "pytest", "mypy", "openpyxl", "setuptools"]
 LEFT_OUT += ["onnx", "onnxruntime", "tokenizers", "huggingface_hub", "readline", "yaml", "tqdm"]

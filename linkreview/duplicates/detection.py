@@ -92,7 +92,9 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
 def _for_one_file(settings: Settings, side: Side) -> Settings:
     file = getattr(settings, side)
     fields = settings.fields and tuple(
-        field.replace(a=getattr(field, side), b=getattr(field, side), shift=0.0) for field in settings.fields
+        field.replace(a=main, b=main, or_a=tuple(others) or None, or_b=tuple(others) or None, shift=0.0)
+        for field in settings.fields
+        for main, *others in [field.groups(side)]
     )
     left_out = tuple(
         entry.replace(file=each) for entry in settings.left_out if entry.file == side for each in ("a", "b")

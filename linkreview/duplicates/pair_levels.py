@@ -29,7 +29,12 @@ FIELDS = tuple(Field(name, (name,), (name,), kind) for name, kind in _KINDS.item
 _SAME = 1
 _FILLERS = {
     "dob": ("19000101", "18991230", "99991231"),
-    "phone": ("123456789", "234567890", *(digit * size for digit in "123456789" for size in (7, 8, 9))),
+    "phone": (
+        "123456789",
+        "234567890",
+        "1234567890",
+        *(digit * size for digit in "123456789" for size in range(7, 12)),
+    ),
 }
 
 

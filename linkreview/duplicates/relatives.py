@@ -12,7 +12,7 @@ from linkreview.engine.compare.comparators.quantities import YEAR_LIKE_CUTS
 from linkreview.engine.compare.comparison import Comparison, EncodedField
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.link_model import LinkModel
-from linkreview.engine.suggest.roles import given_names
+from linkreview.engine.records.names.split import known_given_names
 
 _NAME_KINDS, _BIRTH_KINDS = ("given_name", "full_name"), ("date", "number")
 _GENERATION = 14
@@ -20,9 +20,9 @@ _GENERATION = 14
 _RARER_AS_A_TYPO = 8
 _TYPOS = ("silent_typo", "typo")
 _SURE_NAME = ("same", "respelled", "nickname", "swapped", *_TYPOS)
-_ONE_NAME = ("missing", "same", "respelled", "initial", "nickname", "swapped", "extra_words", "part")
+_ONE_NAME = ("missing", "same", "respelled", "initials", "initial", "nickname", "swapped", "extra_words", "part")
 _FAINT = ("letters_0.5", "sound")
-_TWO_NAMES = ("different", "first_letter", "other_sex", "other_name", "word_and_initials", "word")
+_TWO_NAMES = ("different", "first_letter", "other_sex", "other_name", "middle_initial", "word_and_initials", "word")
 
 
 def agreements(comparison: Comparison, levels: Levels) -> Ints:
@@ -52,7 +52,7 @@ def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, le
 
 def _is_like_sex(field: EncodedField) -> bool:
     """Two codes, apart from a few strays."""
-    counts = np.sort(np.bincount(field.values.a[0])[1:]) if field.kind == "code" else np.empty(0)
+    counts = np.sort(np.bincount(field.values.a[0])[1:]) if field.kind in ("code", "sex") else np.empty(0)
     return len(counts) > 1 and bool(counts[-2:].sum() > 0.95 * counts.sum())
 
 
@@ -75,7 +75,7 @@ def _two_names(field: EncodedField, pairs: Ints, levels: Levels) -> Flags:
     counts = np.bincount(np.concatenate([a, b]), minlength=len(field.values.texts)) / (1 + np.array_equal(a, b))
     rarer, commoner = np.sort([counts[a[pairs[:, 0]]], counts[b[pairs[:, 1]]]], axis=0)
     usual = np.median(counts[a[a > 0]]) if a.any() else 0
-    known = np.fromiter(map(given_names().__contains__, field.values.texts), bool)
+    known = np.fromiter(map(known_given_names().__contains__, field.values.texts), bool)
     listed = known[a[pairs[:, 0]]] * 1 + known[b[pairs[:, 1]]]
     typo = _RARER_AS_A_TYPO * rarer < np.maximum(commoner, usual * ~(at(_FAINT) & (listed > 0)))
     typo |= at(_TYPOS) & (rarer < 3)

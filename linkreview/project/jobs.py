@@ -20,7 +20,7 @@ from linkreview.engine.compare.encode import encode
 from linkreview.engine.model.fit import fit
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior import Posterior, sample
-from linkreview.engine.records.prepare import prepare
+from linkreview.engine.records.prepare import prepare_both
 from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.source import Source
 from linkreview.engine.suggest.columns import suggest_columns
@@ -194,7 +194,7 @@ def _prepare(state: State, log: tuple[Action, ...], progress: Progress) -> State
     started = time.perf_counter()
     settings, warnings = suggest_columns(a, b, state.chosen, progress)
     progress.report("Preparing the records")
-    records = prepare(a, settings.a), prepare(b, settings.b)
+    records = prepare_both(a, b, settings)
     after = state.replace(prepared=Prepared(state.data, state.chosen, settings, warnings, *records, _since(started)))
     return rekeyed(state, after, log)
 

@@ -41,7 +41,7 @@ RESULTS_OF = {
     Stage.BLOCKS: ("blocked",),
     Stage.SAMPLE: ("sampled",),
 }
-_SUGGESTED_FOR_FILES = ("id", "household", "recodes", "derived")
+_SUGGESTED_FOR_FILES = ("id", "household", "recodes")
 
 
 def new_token() -> str:
@@ -304,4 +304,6 @@ def of_side(settings: Settings, side: Side) -> FileSettings:
 def _filled(chosen: FileSettings, suggested: FileSettings) -> FileSettings:
     blanks = [name for name in _SUGGESTED_FOR_FILES if getattr(chosen, name) is None]
     orders = suggested.date_orders | chosen.date_orders
-    return chosen.replace(date_orders=orders, **{name: getattr(suggested, name) for name in blanks})
+    return chosen.replace(
+        date_orders=orders, derived=suggested.derived, **{name: getattr(suggested, name) for name in blanks}
+    )

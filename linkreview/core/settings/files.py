@@ -8,7 +8,9 @@ from linkreview.core.settings.section import Section
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Format = Literal["delimited", "fixed_width", "excel", "parquet", "stata", "spss", "sas"]
-Derivation = Literal["year", "month", "day", "year_minus_age", "join", "split"]
+NameOrder = Literal["given_first", "family_first", "either"]
+NamePart = Literal["given_name", "middle_names", "given_names", "family_name"]
+Derivation = Literal["year", "month", "day", "year_minus_age", "join", "split", "suffix", "sex", NamePart]
 Test = Literal["is", "is_not", "at_least", "at_most", "blank", "filled"]
 
 
@@ -50,6 +52,8 @@ class Derived(Section, frozen=True):
     """A new column. `year_minus_age` takes (a date or year column, an age column), or an age column and `year`.
 
     `split` keeps one `part`, counted from 1, or from the end if negative.
+    A part of a whole name depends on the `order` of its words, and on how many `family_names` a person can have.
+    `suffix` and `sex` are what a name's Jr or Sr, and its title, say.
     """
 
     name: Annotated[str, Meta(min_length=1)]
@@ -58,6 +62,8 @@ class Derived(Section, frozen=True):
     year: Annotated[int, Meta(ge=1000, le=3000)] | None = None
     separator: str = " "
     part: int = 1
+    order: NameOrder | None = None
+    family_names: Literal[1, 2] | None = None
     why: str = ""
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from linkreview.core.settings.design import Design
+from linkreview.core.settings.design import Design, Side
 from linkreview.core.settings.estimation import BlockSettings, ModelSettings, SamplerSettings
 from linkreview.core.settings.fields_and_passes import Field, LeftOut, Pass
 from linkreview.core.settings.files import FileSettings
@@ -27,3 +27,10 @@ class Settings(Section, frozen=True):
     sampler: SamplerSettings = SamplerSettings()
     review: ReviewSettings = ReviewSettings()
     design: Design | None = None
+
+    def source_columns(self, field: Field, side: Side) -> set[str]:
+        """The columns that a field reads in one file, and those that they are derived from."""
+        names = set(field.columns(side))
+        for derived in reversed((self.a if side == "a" else self.b).derived or ()):
+            names.update(derived.columns if derived.name in names else ())
+        return names

@@ -13,7 +13,7 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, Pass
 from linkreview.engine.compare.comparators import comparator_of
-from linkreview.engine.compare.comparison import Comparison, EncodedField
+from linkreview.engine.compare.comparison import ALTERNATIVES, EITHER_ORDER, Comparison, EncodedField
 from linkreview.engine.compare.hashes import Numbering, combined
 from linkreview.engine.compare.tiles import TILE_PAIRS, PairRuns, Skipped, Tile
 
@@ -25,8 +25,13 @@ _NO_BLOCK_A, _NO_BLOCK_B = -2, -1
 
 def key_names(field: Field) -> tuple[str, ...]:
     """What a pass may name of this field."""
-    parts = [*comparator_of(field).keys, *(["either_order"] if field.swaps_with else [])]
-    return (field.name, *(f"{field.name}:{part}" for part in parts))
+    return (field.name, *(f"{field.name}:{part}" for part in (*comparator_of(field).keys, *crossed_parts(field))))
+
+
+def crossed_parts(field: Field) -> list[str]:
+    """The parts of a key that meet a value with one written in another column."""
+    several = (part for side, part in ALTERNATIVES.items() if field.list_separator or getattr(field, f"or_{side}"))
+    return [EITHER_ORDER] * bool(field.swaps_with) + ([] if comparator_of(field).only_one else list(several))
 
 
 def key_source(comparison: Comparison, key: str) -> tuple[EncodedField, str]:

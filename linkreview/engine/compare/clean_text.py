@@ -12,6 +12,10 @@ LONGEST_TEXT = 1000
 
 _KEPT = string.ascii_letters + string.digits
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+# Arabic and Hebrew letters that romanising would drop, or that writers use for each other; and optional vowel marks.
+_ABJADS = str.maketrans("اأإآٱعىةؤئאע", "aaaaaeyhwyaa", "ـء") | dict.fromkeys(
+    [*range(0x64B, 0x653), *range(0x5B0, 0x5BE)]
+)
 _TO_WORDS = {code: chr(code).lower() if chr(code) in _KEPT else " " for code in range(128)} | {ord("'"): None}
 _TO_WORDS[ord("\n")] = "\n"
 _TO_SPACES = {code: " " if chr(code).isspace() and chr(code) != "\n" else chr(code) for code in range(128)}
@@ -43,7 +47,7 @@ def _ascii_lines(values: Iterable[str]) -> str:
 def _romanised(value: str) -> str:
     """Many Chinese characters share a spelling, so each gets a mark of its own: 伟 and 薇 are close, not the same."""
     text = unicodedata.normalize("NFC", value[:LONGEST_TEXT])
-    marked = _IDEOGRAPH.sub(lambda found: found[0] + _KEPT[26 + ord(found[0]) % 36], text)
+    marked = _IDEOGRAPH.sub(lambda found: found[0] + _KEPT[26 + ord(found[0]) % 36], text.translate(_ABJADS))
     return anyascii(marked).replace("\n", " ")
 
 

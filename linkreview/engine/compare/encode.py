@@ -8,13 +8,14 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.comparators import comparator_of, levels_of
+from linkreview.engine.compare.comparators import comparator_of, levels_of, with_complete_priors
 from linkreview.engine.compare.comparators.quantities import suggested_cuts
 from linkreview.engine.compare.comparison import NO_MEMO, Comparison, EncodedField
+from linkreview.engine.compare.crossings import Crossing
 from linkreview.engine.compare.households import household_numbers
-from linkreview.engine.compare.matcher import build_matcher, swap_keys
+from linkreview.engine.compare.matcher import build_matcher
 from linkreview.engine.compare.scale import build_scale, frequency_bands
-from linkreview.engine.compare.shifts import learned_shift, sure_pairs
+from linkreview.engine.compare.sure_pairs import SurePairs, learned_shift, learned_variants
 from linkreview.engine.compare.values import Values, read_values
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.table import Table
@@ -23,6 +24,7 @@ MOST_FIELDS = 60
 # A table of levels of up to this many cells pays for itself in any scan.
 _SMALL_MEMO = 4_000_000
 _MOST_TRAIT_VALUES = 200
+_READ_AS = {"date": "a date", "number": "a number", "phone": "a phone number", "given_name": "a name"}
 
 
 def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Comparison:
@@ -48,24 +50,31 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
     if len(idle) < compared:
         fields = [field.replace(use="block") if field.name in idle else field for field in fields]
 
-    others = [values[field.name] for field in fields if field.kind != "number"]
+    sure = SurePairs([values[field.name] for field in fields if field.kind != "number"])
     for number, field in enumerate(fields):
-        if field.kind == "number":
-            fields[number] = _completed_number(field, values[field.name], others)
+        if field.kind in ("number", "date"):
+            fields[number] = _completed_quantity(field, values[field.name], sure)
             if fields[number].shift and field.shift is None:
                 values[field.name] = read_values(fields[number], a, b, settings.a, settings.b)
 
-    encoded = []
+    encoded, sure = [], SurePairs([values[field.name] for field in fields])
     for number, field in enumerate(fields):
         progress.report("Tidying the values", 0.5 + number / len(fields) / 2)
-        encoded.append(_encoded(field, values, settings.model.frequency))
+        encoded.append(_encoded(field, values[field.name], sure, settings.model.frequency))
+    encoded = _with_crossings(encoded)
+    warnings = [f"'{name}' {why}, so it is no evidence." for name, why in idle.items()]
+    warnings += [text for own in encoded if own.name not in idle for text in _reading_warnings(own, (a.name, b.name))]
     completed = {field.name: field for field in fields if field.name not in idle}
     every_field = tuple(completed.get(field.name, field) for field in settings.fields or ())
     model = settings.model
     if model.context:
         model = model.replace(
-            traits_a=_traits(model.traits_a, a, b, {name for field in every_field for name in field.a}),
-            traits_b=_traits(model.traits_b, b, a, {name for field in every_field for name in field.b}),
+            traits_a=_traits(
+                model.traits_a, a, b, {name for field in every_field for name in settings.source_columns(field, "a")}
+            ),
+            traits_b=_traits(
+                model.traits_b, b, a, {name for field in every_field for name in settings.source_columns(field, "b")}
+            ),
         )
     return Comparison(
         len(a),
@@ -73,20 +82,42 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
         tuple(field for field in encoded if field.settings.use == "compare"),
         tuple(field for field in encoded if field.settings.use == "block"),
         settings.replace(model=model, fields=every_field),
-        tuple(f"'{name}' {why}, so it is no evidence." for name, why in idle.items()),
+        tuple(warnings),
         tuple(a[name].codes for name in model.traits_a or () if model.context),
         tuple(b[name].codes for name in model.traits_b or () if model.context),
         households=(household_numbers(a, settings, "a"), household_numbers(b, settings, "b")),
     )
 
 
-def _completed_number(field: Field, own: Values, others: list[Values]) -> Field:
+def _completed_quantity(field: Field, own: Values, sure: SurePairs) -> Field:
+    """With its cuts and its shift. A date can only shift by whole years, as from another era's calendar."""
     numbers = read_numbers(own.texts)
-    field = field.replace(cuts=field.cuts or suggested_cuts(numbers[np.append(own.a[0], own.b[0])]))
+    if field.kind == "number":
+        field = field.replace(cuts=field.cuts or suggested_cuts(numbers[np.append(own.a[0], own.b[0])]))
     if field.shift is not None:
         return field
-    rows_a, rows_b = sure_pairs(others)
-    return field.replace(shift=learned_shift(numbers[own.b[0][rows_b]] - numbers[own.a[0][rows_a]]))
+    in_a, in_b = sure.values_of(own)
+    shift = learned_shift(numbers[in_b] - numbers[in_a])
+    if field.kind == "number":
+        return field.replace(shift=shift)
+    return field.replace(shift=shift / 10_000) if shift and shift % 10_000 == 0 else field
+
+
+def _reading_warnings(field: EncodedField, files: tuple[str, str]) -> list[str]:
+    values, what = field.values, _READ_AS.get(field.kind)
+    warnings = [
+        f"In '{field.name}', {count:,} {'value' if count == 1 else 'values'} of {file} could not be read as {what}, "
+        f"and {'counts' if count == 1 else 'count'} as missing."
+        for file, count in zip(files, values.unread, strict=True)
+        if what and count
+    ]
+    if field.kind == "date" and field.settings.shift:
+        warnings.append(f"In '{field.name}', the years of {files[1]} are taken to be {field.settings.shift:+g} out.")
+    elif field.kind == "date":
+        years = [own[~np.isnan(own)] for own in (field.matcher.numbers[codes[0]] for codes in (values.a, values.b))]
+        if all(map(len, years)) and abs(np.median(years[0]) - np.median(years[1])) > 100:
+            warnings.append(f"In '{field.name}', the files' years lie over a century apart. Check their calendars.")
+    return warnings
 
 
 def _traits(chosen: tuple[str, ...] | None, own: Table, other: Table, paired: set[str]) -> tuple[str, ...]:
@@ -105,19 +136,28 @@ def _says_nothing(field: Field, values: Values) -> str:
     return "has the same value in every record" if len(values.texts) == 2 else ""
 
 
-def _encoded(field: Field, values: dict[str, Values], by_frequency: bool) -> EncodedField:
-    own = values[field.name]
+def _encoded(field: Field, own: Values, sure: SurePairs, by_frequency: bool) -> EncodedField:
     size = len(own.texts)
     counts = np.bincount(own.a.ravel(), minlength=size) + np.bincount(own.b.ravel(), minlength=size)
     bands, masses = frequency_bands(counts if by_frequency else np.ones_like(counts))
-    levels = levels_of(field)
+    levels, features = levels_of(field), comparator_of(field).describe(own.texts, field)
+    if "variants" in features.sets:
+        features = replace(features, sets={**features.sets, "variants": learned_variants(*sure.values_of(own), counts)})
     scale, outcomes = build_scale(levels, masses)
-    matcher = build_matcher(levels, comparator_of(field).describe(own.texts, field), bands, outcomes)
     memo = np.zeros(own.memo_shape, np.uint8) if np.prod(own.memo_shape) <= _SMALL_MEMO else NO_MEMO
-    encoded = EncodedField(field, own, scale, matcher, memo)
-    if other := values.get(field.swaps_with or ""):
-        keys, other_keys = swap_keys(own.texts, own.hashes), swap_keys(other.texts, other.hashes)
-        a = np.column_stack([keys[own.a[0]], other_keys[other.a[0]]])
-        b = np.column_stack([keys[own.b[0]], other_keys[other.b[0]]])
-        encoded = replace(encoded, crossed=(a, b))
-    return encoded
+    return EncodedField(with_complete_priors(field), own, scale, build_matcher(levels, features, bands, outcomes), memo)
+
+
+def _with_crossings(fields: list[EncodedField]) -> list[EncodedField]:
+    """The first given name is set against the first middle name, and the first family name against the last."""
+    by_name, first = {field.name: field for field in fields}, {field.kind: field for field in reversed(fields)}
+    for kind, word in (("given_name", 0), ("family_name", -1)):
+        if "middle_name" in first and (field := first.get(kind)):  # type: ignore[call-overload]
+            middles = Crossing.of(field.values, first["middle_name"].values, word)
+            by_name[field.name] = replace(field, middles=middles)
+    return [
+        replace(field, swaps=Crossing.of(field.values, other.values))
+        if (other := by_name.get(field.settings.swaps_with or ""))
+        else field
+        for field in by_name.values()
+    ]

@@ -78,6 +78,11 @@ def level(id: str, label: str, *tests: Test, share: float = 1.0, banded: bool = 
     return Level(id, label, (tests,), share, banded=banded)
 
 
+def crossing(id: str, label: str, share: float) -> Level:
+    """A level that no test of two values leads to, as it needs another field's."""
+    return Level(id, label, (), share)
+
+
 def same(*tests: Test) -> Level:
     return Level("same", "same", ((IDENTICAL, *tests),), agreement=Agreement.SAME, banded=True)
 
@@ -103,7 +108,8 @@ class Comparator:
 
     `tidy` gives the form in which values are compared ("" for none), and `describe` the Features of tidy values.
     `keys` are the parts of a tidy value on which pairs can be blocked. Agreement on an `identifying` kind can
-    be enough for a link with no other field's support.
+    be enough for a link with no other field's support. A `transliterated` kind is compared across scripts.
+    A person has `only_one` value of some kinds, so there an alternative fills a blank and is never a second chance.
     """
 
     title: str
@@ -112,3 +118,5 @@ class Comparator:
     describe: Callable[[Sequence[str], Field], Features]
     keys: Mapping[str, Callable[[Sequence[str]], list[str]]] = field(default_factory=dict)
     identifying: bool = False
+    transliterated: bool = False
+    only_one: bool = False

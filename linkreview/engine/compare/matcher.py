@@ -56,12 +56,6 @@ class Matcher(NamedTuple):
         return self._replace(facts=facts, characters=characters, members=members, numbers=numbers, vectors=vectors)
 
 
-def swap_keys(texts: Sequence[str], text_hashes: Ints) -> Ints:
-    """The hashes, with each text's first two characters in the lowest two bytes; 0 for a blank."""
-    starts = np.array(texts, "S2").view("<u2")
-    return text_hashes & ~0xFFFF | starts
-
-
 def build_matcher(levels: Sequence[Level], features: Features, bands: Ints, outcomes: Levels) -> Matcher:
     characters, starts = packed(features.text)
     lengths = np.diff(starts) - 1
@@ -135,21 +129,6 @@ def _mark_letters(characters: Ints, starts: Ints, letters: Ints) -> None:
             character = characters[place]
             bit = 1 << ((character - 22 if character < 97 else character - 97) % 36)
             letters[text] |= 1 << (36 + character % 27) if letters[text] & bit else bit
-
-
-@kernel
-def mark_swaps(keys: Sides, a: Ints, b: Ints, weak: int, swapped: int, result: Levels) -> None:
-    """Give the level `swapped` to pairs at level `weak` or worse where A's value is B's value in the other field.
-
-    The keys are (records, 2) of `swap_keys`: this field's, then the other's. The other field looks the other way,
-    so each crossing counts once. If that one is exact, this one need only start alike, which allows for a typo.
-    """
-    keys_a, keys_b = keys
-    for pair in range(len(result)):
-        x, y = np.uint32(a[pair]), np.uint32(b[pair])
-        apart = keys_a[x, 0] ^ keys_b[y, 1]
-        if apart & 0xFFFF == 0 and result[pair] >= weak and (apart == 0 or keys_a[x, 1] == keys_b[y, 0]):
-            result[pair] = swapped
 
 
 @kernel

@@ -10,7 +10,7 @@ from linkreview.engine.records.date_words import filler_words, month_words, plai
 
 ORDERS = ("dmy", "mdy", "ymd")
 IMPOSSIBLE = -1
-FIRST_YEAR, LAST_YEAR = 1400, 2199
+FIRST_YEAR, LAST_YEAR = 1300, 2199
 
 _TIME = re.compile(r"(?:(?<=9)t|[ ,:]+)9?9:99(?::99(?:[.,]9+)?)?\s*(?:[ap]m)?\s*(?:z|utc|gmt|[+-]99:?99)?$")
 _PACKED_WITH_GAPS = re.compile(r"(?:9999|[-?x*_.]{4})(?:99|[-?x*_.]{2}){2}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import cast
 
 import numpy as np
@@ -17,7 +18,9 @@ from linkreview.engine.records.numbers import WESTERN_DIGITS
 from linkreview.engine.records.table import Column, Table
 
 ORDER_NAMES: dict[DateOrder, str] = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+EXCEL_DAY_ZERO = date(1899, 12, 30).toordinal()
 _LONGEST = 48
+_BUDDHIST_YEAR = re.compile(r"(?<!\d)2[45]\d\d(?=(?:0\d|1[0-2])\d\d$|\D|$)|(?<=^\d{4})2[45]\d\d$")
 _PLAIN = "0123456789-/. "
 _TO_SHAPE = str.maketrans("012345678", "999999999")
 # Chinese, Japanese and Korean put a word after the year, the month and the day.
@@ -35,11 +38,13 @@ class ParsedDates:
     """0 is unknown. An impossible part, such as month 13, is kept as written, so that a typo can still be compared.
 
     `order` is None if no value needs one. If the values cannot settle it, `ambiguous` is one that reads two ways.
+    `short_year` marks the values whose century is a guess.
     """
 
     year: Ints
     month: Ints
     day: Ints
+    short_year: Flags
     order: DateOrder | None = None
     ambiguous: str = ""
 
@@ -65,7 +70,7 @@ class ParsedDates:
 
 def read_dates(values: Texts | Sequence[str], order: DateOrder | None = None) -> ParsedDates:
     """Read the distinct values of one column. Unless it is given, the order is settled from all of them."""
-    texts = np.array(list(map(_legible, values)), dtype=object)
+    texts = np.array(_without_day_numbers(_gregorian(list(map(_legible, values)))), dtype=object)
     parts = _all_readings(texts)
     valid = possible(*parts)
     chosen = ORDERS.index(order) if order else int(np.argmax(valid.sum(axis=1)))
@@ -87,7 +92,20 @@ def read_dates(values: Texts | Sequence[str], order: DateOrder | None = None) ->
     year, month, day = (np.where(unread, 0, part).astype(np.int16) for part in (year, month, day))
     ambiguous = "" if strays else str(values[int(np.argmax(in_doubt))])
     needed = (differs & valid.any(axis=0)).sum() > _STRAYS * valid[chosen].sum() and not in_doubt.any()
-    return ParsedDates(year, month, day, cast(DateOrder, ORDERS[chosen]) if needed else None, ambiguous)
+    if order != "ymd":
+        month, day = _unswapped(month, day, differs.any(axis=0) & (day > 0))
+    short = np.array([str(own) not in text for own, text in zip(year.tolist(), texts, strict=True)], bool) & (year > 0)
+    return ParsedDates(year, month, day, short, cast(DateOrder, ORDERS[chosen]) if needed else None, ambiguous)
+
+
+def likeliest_centuries(years: Ints, short: Flags) -> Ints:
+    """The years, with each that is `short` in the century where most of the others, written in full, lie near it."""
+    near = np.convolve(np.bincount(years[~short], minlength=10_000)[:10_000], np.ones(5), "same")
+    near[:FIRST_YEAR] = 0
+    choices = years[short] - np.array([[0], [100], [200], [300]])
+    result = years.copy()
+    result[short] -= 100 * near[choices].argmax(axis=0)
+    return result
 
 
 def date_column(table: Table, columns: Sequence[str], date_orders: Mapping[str, DateOrder]) -> tuple[Ints, ParsedDates]:
@@ -120,6 +138,38 @@ def _legible(value: str) -> str:
     if len(value) == 10 and value.strip(_PLAIN) and _MISREAD.fullmatch(value):
         value = value.translate(_LOOK_ALIKES)
     return value.replace("\n", " ") if len(value) <= _LONGEST else ""
+
+
+def _gregorian(texts: list[str]) -> list[str]:
+    """The values, with their years moved back if most are of the Buddhist era, as in Thailand."""
+    some = [text for text in texts[:: len(texts) // 200 + 1] if text]
+    if sum(map(bool, map(_BUDDHIST_YEAR.search, some))) <= 0.7 * len(some):
+        return texts
+    return [_BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - 543), text, 1) for text in texts]
+
+
+def _without_day_numbers(texts: list[str]) -> list[str]:
+    """Among dates that are written out, a number of five digits is a spreadsheet's count of days."""
+    counts = sum(len(text) == 5 and text.isdecimal() for text in texts)
+    if not counts or sum(len(text) > 7 and not text.isdecimal() for text in texts) < max(0.05 * len(texts), 1):
+        return texts
+    last = date.today().toordinal() - EXCEL_DAY_ZERO
+
+    def read(text: str) -> str:
+        days = int(text) if text.isdecimal() and 3 <= len(text) <= 5 else 0
+        is_year = FIRST_YEAR <= days <= LAST_YEAR
+        return date.fromordinal(EXCEL_DAY_ZERO + days).isoformat() if 99 < days <= last and not is_year else text
+
+    return list(map(read, texts))
+
+
+def _unswapped(month: Ints, day: Ints, as_typed: Flags) -> tuple[Ints, Ints]:
+    """A spreadsheet set to the other order converts just the dates whose day could be a month, and swaps the two."""
+    converted = (day > 0) & ~as_typed
+    enough = min(converted.sum(), as_typed.sum()) >= 12
+    if enough and np.mean(day[converted] > 12) < _STRAYS and np.mean(day[as_typed] <= 12) < _STRAYS:
+        return np.where(converted, day, month), np.where(converted, month, day)
+    return month, day
 
 
 def _all_readings(texts: Texts) -> Ints:
@@ -157,12 +207,13 @@ def _year(text: str) -> int:
 def _from_parts(columns: list[Column]) -> tuple[Ints, ParsedDates]:
     readers = (_year, lambda text: month_number(text) or _whole(text, 98), lambda text: _whole(text, 98))
     packed = np.zeros(len(columns[0]), np.int32)
+    in_full = np.mean([len(value) == 4 for value in columns[0].values if value] or [False]) > 0.5
     for column, read, scale in zip(columns, readers, (10_000, 100, 1), strict=False):
-        numbers = np.array([read(value) for value in column.values], np.int32)
-        if read is _year and np.mean([len(value) == 4 for value in column.values if value] or [False]) > 0.5:
+        numbers = np.array([read(value) for value in _gregorian(column.values.tolist())], np.int32)
+        if read is _year and in_full:
             # Among four-digit years, 99 or 00 says "not known".
             numbers[[len(value) <= 2 for value in column.values]] = 0
         packed += numbers[column.codes] * scale
     distinct, codes = np.unique(packed, return_inverse=True)
     year, month, day = (part.astype(np.int16) for part in (distinct // 10_000, distinct // 100 % 100, distinct % 100))
-    return codes.astype(np.int32), ParsedDates(year, month, day)
+    return codes.astype(np.int32), ParsedDates(year, month, day, (year > 0) & (not in_full))

@@ -8,6 +8,7 @@ from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.settings.files import DateOrder, Derived
 from linkreview.engine.records.dates import date_column, read_dates
+from linkreview.engine.records.names.columns import NAME_PARTS, NameSplitter, beside_name
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.table import Column, Table
 
@@ -15,10 +16,14 @@ from linkreview.engine.records.table import Column, Table
 _OLDEST = 125
 
 
-def derive(table: Table, derived: Derived, date_orders: Mapping[str, DateOrder]) -> Column:
+def derive(table: Table, derived: Derived, date_orders: Mapping[str, DateOrder], names: NameSplitter) -> Column:
     where = f"{table.name}, derived column '{derived.name}'"
     if derived.name in table.columns:
         raise InputError(f"{where}: the file has a column of that name already. Choose another name.")
+    if derived.how in NAME_PARTS:
+        return names.part(table, derived)
+    if derived.how in ("suffix", "sex"):
+        return beside_name(table.joined(derived.columns), derived.how)
     if derived.how == "join":
         return _joined(table, derived)
     if derived.how == "split":

@@ -8,11 +8,13 @@ import numpy as np
 
 from linkreview.core.arrays import Ints, Texts
 from linkreview.core.errors import InputError
+from linkreview.core.settings import Settings
 from linkreview.core.settings.files import FileSettings, Recode
 from linkreview.engine.records.derived import derive
 from linkreview.engine.records.filters import meets
 from linkreview.engine.records.fingerprints import Hashes, fingerprints
 from linkreview.engine.records.lookup import Lookup
+from linkreview.engine.records.names.columns import NameSplitter
 from linkreview.engine.records.table import Column, Table
 
 ID_SEPARATOR = "|"
@@ -84,7 +86,14 @@ class Records:
         return order, self.fingerprints[order], np.argsort(order)
 
 
-def prepare(table: Table, file_settings: FileSettings) -> Records:
+def prepare_both(a: Table, b: Table, settings: Settings) -> tuple[Records, Records]:
+    """Whole names are split by what both files show of their words, so that one name is split alike in each."""
+    names = NameSplitter.of_linkage(a, b, settings)
+    return prepare(a, settings.a, names), prepare(b, settings.b, names)
+
+
+def prepare(table: Table, file_settings: FileSettings, names: NameSplitter | None = None) -> Records:
+    names = names or NameSplitter([(table, derived) for derived in file_settings.derived or ()])
     originals, recoded = dict(table.columns), dict(table.columns)
     recodes = file_settings.recodes or ()
     derived_names = {derived.name for derived in file_settings.derived or ()}
@@ -95,7 +104,7 @@ def prepare(table: Table, file_settings: FileSettings) -> Records:
 
     apply(recode for recode in recodes if recode.column not in derived_names)
     for derived in file_settings.derived or ():
-        column = derive(Table(table.name, recoded), derived, file_settings.date_orders)
+        column = derive(Table(table.name, recoded), derived, file_settings.date_orders, names)
         originals[derived.name] = recoded[derived.name] = column
         apply(recode for recode in recodes if recode.column == derived.name)
 

@@ -3,13 +3,13 @@
 import re
 from datetime import date
 
+from linkreview.engine.records.dates import EXCEL_DAY_ZERO
 from linkreview.engine.records.table import Column, Table
 
 _SHORTENED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
 _DATE_NAME = re.compile(r"date|datum|dob|birth|born|geb|fecha|naissance|nascita", re.IGNORECASE)
 _OTHER_NAME = re.compile(r"place|ort|land|code|cand|zip|lieu|nr|num|_id", re.IGNORECASE)
 _DAY_COUNT = re.compile(r"-?\d{1,5}")
-_EXCEL_DAY_ZERO = date(1899, 12, 30).toordinal()
 _SAS_DAY_ZERO = date(1960, 1, 1).toordinal()
 _SAMPLE = 500
 _STEP = 100_000
@@ -36,7 +36,7 @@ def mended(table: Table) -> tuple[Table, list[str]]:
             continue
         # Counted from 1960, as SAS and Stata count, the latest would be in the future; so it is Excel's count.
         today = date.today().toordinal()
-        if min(days) >= 0 and today - _SAS_DAY_ZERO < max(days) <= today - _EXCEL_DAY_ZERO:
+        if min(days) >= 0 and today - _SAS_DAY_ZERO < max(days) <= today - EXCEL_DAY_ZERO:
             columns[name] = _as_dates(column)
             warnings.append(f"column '{name}' holds Excel's day numbers, which were read as dates.")
         else:
@@ -58,6 +58,6 @@ def _restored(value: str) -> str:
 
 def _as_dates(column: Column) -> Column:
     return column.mapped(
-        date.fromordinal(_EXCEL_DAY_ZERO + int(value)).isoformat() if _DAY_COUNT.fullmatch(value) else value
+        date.fromordinal(EXCEL_DAY_ZERO + int(value)).isoformat() if _DAY_COUNT.fullmatch(value) else value
         for value in column.values
     )

@@ -66,8 +66,7 @@ def find_anchors(pairings: list[Pairing]) -> Anchors:
         if pairing.role not in (Role.HOUSEHOLD, Role.RECORD_ID) and overlap(pairing.a, pairing.b) > 0.02
     ]
     parts = [part for pairing in usable for part in _single_columns(pairing)]
-    # Set against itself, a file only shows that each record is itself.
-    if not parts or parts[0][0].table is parts[0][1].table:
+    if not parts:
         return Anchors(np.empty(0, np.int32), np.empty(0, np.int32))
     a_is_small = len(parts[0][0].table) <= len(parts[0][1].table)
     sides = sorted((part if a_is_small else part[::-1] for part in parts), key=lambda part: -part[0].information)

@@ -10,6 +10,9 @@ from linkreview.engine.suggest.headings import BIRTH, Role
 from linkreview.engine.suggest.placeholders import with_placeholders
 from linkreview.engine.suggest.sketch import Sketch, share
 
+# With fewer dates than this, years are better compared as numbers than as dates with parts missing.
+_ENOUGH_DATES = 0.25
+
 
 def with_dates_joined(sketches: list[Sketch]) -> list[Sketch]:
     """A year, a month and a day of the same event become one date."""
@@ -60,7 +63,7 @@ def bridge_births(a: list[Sketch], b: list[Sketch], pairings: list[Pairing], anc
     timed = (Role.DATE, Role.YEAR, Role.AGE)
     bridges = []
     x, y = _fullest(free_a, *timed), _fullest(free_b, *timed)
-    if x and y and not any(_tells_birth(p.a, *timed) and min(p.a.filled, p.b.filled) > 0.5 for p in pairings):
+    if x and y and not any(_tells_birth(p.a, *timed) and min(p.a.filled, p.b.filled) > _ENOUGH_DATES for p in pairings):
         together = [(_number(u), _number(v)) for u, v in anchors.filled(x, y)]
         why = "The files hold birth differently, so years of birth are compared."
         bridges.append(Pairing(_year(x, a, y, together), _year(y, b, x, together), why))
@@ -80,7 +83,7 @@ def _number(cell: str) -> int:
 def _year(source: Sketch, beside: list[Sketch], other: Sketch, together: list[tuple[int, int]]) -> Sketch:
     if source.role == Role.YEAR:
         return source
-    why = "The other file holds birth differently."
+    why = "Births are not all held in one way."
     if source.role == Role.DATE:
         return source.derive(Derived("year of birth", "year", source.columns, why=why), Role.YEAR)
     for event in beside:
@@ -92,7 +95,7 @@ def _year(source: Sketch, beside: list[Sketch], other: Sketch, together: list[tu
         year = median(map(sum, together))
     else:
         year = sum(median(map(_number, sketch.counts.elements())) for sketch in (source, other))
-    year = min(max(year, 1500), 2300)  # unreadable values must not give an impossible year; the shift is learned anyway
+    year = min(max(year, 1300), 2700)  # unreadable values must not give an impossible year; the shift is learned anyway
     why += f" The ages seem to be those of {round(year)}."
     return source.derive(Derived("year of birth", "year_minus_age", source.columns, round(year), why=why), Role.YEAR)
 
@@ -105,18 +108,39 @@ def _month(source: Sketch) -> Sketch:
 
 
 def ages_beside_births(pairings: list[Pairing]) -> dict[Pairing, str]:
-    """Of an age and a date or year of birth that say the same, the one to leave out, with the reason."""
-    reasons = {}
-    for age in (pairing for pairing in pairings if pairing.role == Role.AGE):
-        for born in pairings:
-            if _tells_birth(born.a, Role.DATE, Role.YEAR) and _adds_up(age.a, born.a) and _adds_up(age.b, born.b):
-                worse, better = (age, born) if born.information > 0.9 * age.information else (born, age)
-                reasons[worse] = f"It follows from {better.a.name}, so it adds nothing."
-                break
-    return reasons
+    """Of an age, a year and a date of birth that say the same, those to leave out, with the reason."""
+    timed = [
+        pairing for role in (Role.DATE, Role.YEAR, Role.AGE) for pairing in pairings if _tells_birth(pairing.a, role)
+    ]
+    best = next((own for own in timed if min(own.a.filled, own.b.filled) > _ENOUGH_DATES), None)
+    return {
+        other: f"It follows from {best.a.name}, so it adds nothing."
+        for other in timed
+        if best and other is not best and _says_the_same(other.a, best.a) and _says_the_same(other.b, best.b)
+        if not other.role == best.role == Role.DATE
+    }
 
 
-def _adds_up(age: Sketch, born: Sketch) -> bool:
-    years = [_number(x) + _number(y) for x, y in zip(age.cells[:300], born.cells, strict=False) if x and y]
-    usual = median(years) if years else 0
-    return share(years, lambda year: abs(year - usual) <= 3) > 0.7
+def with_blank_births_filled(pairings: list[Pairing], a: list[Sketch], b: list[Sketch]) -> list[Pairing]:
+    """Where the date or year of birth is blank, a year or an age that no other field uses stands in for it."""
+    used = {sketch for pairing in pairings for sketch in (pairing.a, pairing.b)}
+
+    def fill(born: Sketch, file: list[Sketch]) -> tuple[Sketch, ...]:
+        for source in (own for role in (Role.YEAR, Role.AGE) for own in file if _tells_birth(own, role)):
+            rows = list(zip(source.cells, born.cells, strict=True))
+            if source not in used and share(rows, lambda row: row[0] and not row[1]) >= 0.005:
+                year = _year(source, file, born, [(_number(x), _number(y)) for x, y in rows if x and y])
+                if _says_the_same(year, born):
+                    return (year,)
+        return ()
+
+    born = next((own for own in pairings if _tells_birth(own.a, Role.DATE, Role.YEAR)), None)
+    return [replace(own, or_a=fill(own.a, a), or_b=fill(own.b, b)) if own is born else own for own in pairings]
+
+
+def _says_the_same(x: Sketch, y: Sketch) -> bool:
+    """Whether two ages or years go together in the rows that have both, if any do."""
+    sign = 1 if (x.role == Role.AGE) != (y.role == Role.AGE) else -1
+    years = [_number(u) + sign * _number(v) for u, v in zip(x.cells, y.cells, strict=True) if u and v][:300]
+    usual = median(years or [0])
+    return not years or share(years, lambda year: abs(year - usual) <= 3) > 0.7

@@ -6,6 +6,7 @@ from math import log
 
 from rapidfuzz.distance import Indel
 
+from linkreview.core.settings.design import Side
 from linkreview.engine.suggest.headings import BIRTH, NAMES, TIMES, Role
 from linkreview.engine.suggest.sketch import Sketch
 
@@ -19,6 +20,12 @@ class Pairing:
     a: Sketch
     b: Sketch
     why: str
+    or_a: tuple[Sketch, ...] = ()
+    or_b: tuple[Sketch, ...] = ()
+
+    def sketches(self, side: Side) -> tuple[Sketch, ...]:
+        """The main columns in one file, then the alternatives."""
+        return (self.a, *self.or_a) if side == "a" else (self.b, *self.or_b)
 
     @property
     def role(self) -> Role:
@@ -58,7 +65,13 @@ def _likeness(x: Sketch, y: Sketch) -> tuple[float, str]:
     values = overlap(x, y)
     shapes = _common_share(x.shapes, y.shapes)
     spread = 1 / (1 + abs(log(x.chance / y.chance))) if min(x.total, y.total) >= 100 else 0.5
-    alike = 0.5 * values + 0.2 * shapes + 0.1 * spread
+    # Of two columns of one kind, the one that is mostly blank is the former name or address.
+    alike = (
+        0.5 * values
+        + 0.2 * shapes
+        + 0.1 * spread
+        - 0.2 * (x.role == y.role and min(x.filled, y.filled) < 0.5 * max(x.filled, y.filled))
+    )
     same_heading = "".join(x.heading.words) == "".join(y.heading.words) if x.heading.words else x.name == y.name
     meaningless = x.heading.meaningless or y.heading.meaningless
     same_role = x.role == y.role and x.role not in _VAGUE
@@ -72,7 +85,7 @@ def _likeness(x: Sketch, y: Sketch) -> tuple[float, str]:
         same_role = False
     headings = 0.0 if meaningless else _heading_likeness(x, y)
     if same_role:
-        return 0.6 + alike + 0.5 * headings + 0.1 * same_heading, f"Both hold {x.role}."
+        return 0.8 + alike + 0.5 * headings + 0.1 * same_heading, f"Both hold {x.role}."
     if x.role == x.heading.role and y.role == y.heading.role and x.role != y.role:
         return 0.0, ""
     if same_heading:

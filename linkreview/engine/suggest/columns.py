@@ -1,19 +1,19 @@
 """Everything that can be suggested from the columns alone: ids, households, fields, recodes and derived columns."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
+from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, LeftOut
 from linkreview.core.settings.files import FileSettings, Recode
 from linkreview.engine.records.prepare import prepare
 from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.anchors import Anchors, find_anchors
 from linkreview.engine.suggest.column_pairs import Pairing
-from linkreview.engine.suggest.fields import Choice, choose_fields, why_unusable
-from linkreview.engine.suggest.headings import BIRTH, Role
+from linkreview.engine.suggest.fields import OVER_THE_LIMIT, Choice, choose_fields, why_unusable
+from linkreview.engine.suggest.headings import BIRTH, PERSONAL, TIMES, Role
 from linkreview.engine.suggest.key_columns import names_a_record, suggest_household, suggest_id
 from linkreview.engine.suggest.placeholders import with_placeholders, with_written_blanks
 from linkreview.engine.suggest.recodes import suggest_recodes
@@ -22,13 +22,14 @@ from linkreview.engine.suggest.row_sample import sample_rows
 from linkreview.engine.suggest.sketch import Sketch
 
 _DOING = "Looking at the columns"
+_NO_PARTNER = "The other file has nothing to compare it with."
 
 
 @dataclass(frozen=True)
 class _File:
     """`settings` has its id and household filled in. `unusable` gives reasons by column."""
 
-    side: Literal["a", "b"]
+    side: Side
     settings: FileSettings
     sketches: list[Sketch]
     unusable: dict[str, str]
@@ -47,15 +48,16 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
     file_b = _look_at("b", settings, file_a.sketches if one_file else _sketches(b, settings.b))
     progress.report(_DOING, 0.6)
     if settings.fields is None:
-        choice = choose_fields(file_a.usable, file_b.usable, may_derive=not (settings.a.derived or settings.b.derived))
+        choice = choose_fields(file_a.usable, file_b.usable)
         if not choice.kept:
             raise _nothing_to_compare(a, b)
         fields = _new_fields(choice.kept)
-        warnings = _warnings(file_a, file_b, choice)
+        warnings = [f"Column '{name}' is left out. {why}" for name, why in choice.warned]
+        warnings += _left_out_warnings(file_a, choice) + _left_out_warnings(file_b, choice)
     else:
         given = [_pairing_of(field, file_a, file_b) for field in settings.fields]
         wants_recodes = settings.a.recodes is None or settings.b.recodes is None
-        choice = Choice(given, {}, [], find_anchors(given if wants_recodes else []))
+        choice = Choice(given, find_anchors(given if wants_recodes and not one_file else []), {"a": {}, "b": {}}, [])
         fields = tuple(map(_completed, settings.fields, given))
         warnings = []
     for old, new, pairing in zip(settings.fields or [None] * len(fields), fields, choice.kept, strict=True):
@@ -64,8 +66,8 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
     warnings += _file_warnings(file_a, settings) + _file_warnings(file_b, settings)
     recodes_a, recodes_b = _recodes(choice.kept, choice.anchors, settings)
     completed = settings.replace(
-        a=_completed_file(file_a.settings, recodes_a, [pairing.a for pairing in choice.kept]),
-        b=_completed_file(file_b.settings, recodes_b, [pairing.b for pairing in choice.kept]),
+        a=_completed_file(file_a.settings, recodes_a, _used(choice, "a")),
+        b=_completed_file(file_b.settings, recodes_b, _used(choice, "b")),
         fields=fields,
         left_out=(*_left_out(file_a, choice, settings), *_left_out(file_b, choice, settings)),
     )
@@ -92,7 +94,7 @@ def _sketches(table: Table, given: FileSettings) -> list[Sketch]:
     return with_placeholders(with_roles([with_written_blanks(sketch) for sketch in sketches]))
 
 
-def _look_at(side: Literal["a", "b"], settings: Settings, sketches: list[Sketch]) -> _File:
+def _look_at(side: Side, settings: Settings, sketches: list[Sketch]) -> _File:
     given: FileSettings = getattr(settings, side)
     table = sketches[0].table
     ids = suggest_id(sketches) if given.id is None else tuple(_as_headed(name, table) for name in given.id)
@@ -144,7 +146,9 @@ def _new_fields(pairings: list[Pairing]) -> tuple[Field, ...]:
                 pairing.b.columns,
                 list_separator=pairing.a.list_separator or pairing.b.list_separator,
                 swaps_with=swaps.get(pairing),
-                why=pairing.why,
+                or_a=tuple(sketch.columns for sketch in pairing.or_a) or None,
+                or_b=tuple(sketch.columns for sketch in pairing.or_b) or None,
+                why=pairing.why + _alternatives_note(pairing),
             ),
             pairing,
         )
@@ -152,19 +156,31 @@ def _new_fields(pairings: list[Pairing]) -> tuple[Field, ...]:
     )
 
 
+def _alternatives_note(pairing: Pairing) -> str:
+    names = " or ".join(dict.fromkeys(sketch.name for sketch in (*pairing.or_a, *pairing.or_b)))
+    if not names:
+        return ""
+    return (
+        f" Where it is blank, {names} stands in." if pairing.role in TIMES else f" {names} counts if it agrees better."
+    )
+
+
 def _field_name(pairing: Pairing) -> str:
     plain = [sketch for sketch in (pairing.a, pairing.b) if len(sketch.columns) == 1]
     if plain:
         # A colon would read as "field:part" in a blocking key.
-        return min(plain, key=lambda sketch: sketch.heading.meaningless).name.replace(":", " ")
-    if pairing.role == Role.ADDRESS:
-        return "address"
+        return min(plain, key=lambda sketch: (sketch.heading.meaningless, bool(sketch.derived))).name.replace(":", " ")
+    if pairing.role != Role.DATE:
+        return {Role.ADDRESS: "address", Role.FAMILY: "family name"}.get(pairing.role, pairing.role)
     event = pairing.a.heading.event
     return "date of birth" if event == BIRTH else f"{event} date".strip()
 
 
 def _pairing_of(field: Field, a: _File, b: _File) -> Pairing:
-    return Pairing(_sketch_of(field, field.a, a), _sketch_of(field, field.b, b), field.why)
+    (main_a, *or_a), (main_b, *or_b) = (
+        [_sketch_of(field, own, file) for own in field.groups(file.side)] for file in (a, b)
+    )
+    return Pairing(main_a, main_b, field.why, tuple(or_a), tuple(or_b))
 
 
 def _sketch_of(field: Field, columns: tuple[str, ...], file: _File) -> Sketch:
@@ -177,7 +193,11 @@ def _sketch_of(field: Field, columns: tuple[str, ...], file: _File) -> Sketch:
     if len(parts) > 1:
         role = Role.ADDRESS if Role.ADDRESS in roles else Role.FULL_NAME if Role.FAMILY in roles else Role.TEXT
         role = Role.DATE if roles == [Role.YEAR, Role.MONTH, Role.DAY] else role
-    if field.kind in ROLE_OF_KIND and field.kind != KIND_OF_ROLE.get(role, "code"):
+    if (
+        field.kind in ROLE_OF_KIND
+        and field.kind != KIND_OF_ROLE.get(role, "code")
+        and (field.kind, role) != ("code", Role.SEX)
+    ):
         role = ROLE_OF_KIND[field.kind]
     if len(parts) == 1 and role == parts[0].role:
         return parts[0]
@@ -187,7 +207,9 @@ def _sketch_of(field: Field, columns: tuple[str, ...], file: _File) -> Sketch:
 
 
 def _completed(field: Field, pairing: Pairing) -> Field:
-    missing = tuple(sorted({*pairing.a.missing, *pairing.b.missing}))
+    missing = tuple(
+        sorted({value for sketch in (*pairing.sketches("a"), *pairing.sketches("b")) for value in sketch.missing})
+    )
     return field.replace(
         kind=field.kind or KIND_OF_ROLE.get(pairing.role, "code"),
         missing=missing if field.missing is None else field.missing,
@@ -207,25 +229,48 @@ def _completed_file(given: FileSettings, recodes: list[Recode], used: list[Sketc
     once_each = tuple({recode.column: recode for recode in recodes}.values())
     return given.replace(
         recodes=once_each if given.recodes is None else given.recodes,
-        derived=given.derived or tuple(sketch.derived for sketch in used if sketch.derived),
+        derived=(
+            *(given.derived or ()),
+            *{sketch.derived.name: sketch.derived for sketch in used if sketch.derived}.values(),
+        ),
     )
 
 
-def _left_out(file: _File, choice: Choice, settings: Settings) -> list[LeftOut]:
-    used: list[Sketch] = [getattr(pairing, file.side) for pairing in choice.kept]
+def _used(choice: Choice, side: Side) -> list[Sketch]:
+    return [sketch for pairing in choice.kept for sketch in pairing.sketches(side)]
+
+
+def _unused(file: _File, choice: Choice) -> list[Sketch]:
+    used = _used(choice, file.side)
     names = {name for sketch in used for name in (sketch.derived.columns if sketch.derived else sketch.columns)}
     for derived in reversed(file.settings.derived or ()):
         names.update(derived.columns if derived.name in names else ())
-    reasons = {name: why for pairing, why in choice.dropped.items() for name in getattr(pairing, file.side).columns}
-    reasons |= file.unusable
-    otherwise = "The other file has nothing to compare it with." if settings.fields is None else "No field uses it."
-    return [LeftOut(file.side, s.name, reasons.get(s.name, otherwise)) for s in file.sketches if s.name not in names]
+    return [sketch for sketch in file.sketches if sketch.name not in names]
 
 
-def _warnings(a: _File, b: _File, choice: Choice) -> list[str]:
-    empty = [(s.name, file.unusable[s.name]) for file in (a, b) for s in file.sketches if not s.counts]
-    useless = [(pairing.a.name, choice.dropped[pairing]) for pairing in choice.warned]
-    return [f"Column '{name}' is left out. {why}" for name, why in (*empty, *useless)]
+def _left_out(file: _File, choice: Choice, settings: Settings) -> list[LeftOut]:
+    reasons = choice.reasons[file.side] | file.unusable
+    otherwise = _NO_PARTNER if settings.fields is None else "No field uses it."
+    return [LeftOut(file.side, sketch.name, reasons.get(sketch.name, otherwise)) for sketch in _unused(file, choice)]
+
+
+def _left_out_warnings(file: _File, choice: Choice) -> list[str]:
+    """Nothing personal is dropped in silence. A column that only repeats another loses nothing."""
+    warnings, reasons = [], choice.reasons[file.side] | file.unusable
+    for sketch in _unused(file, choice):
+        role = next((role for role in (sketch.role, sketch.heading.role) if role in PERSONAL), None)
+        if not sketch.counts:
+            warnings.append(f"Column '{sketch.name}' is left out. {reasons[sketch.name]}")
+        elif role and sketch.name not in reasons:
+            column = sketch.table[sketch.name]
+            filled = column.counts()[column.values != ""].sum()
+            why = _NO_PARTNER if role == sketch.role else f"They could not be read as {role}."
+            warnings.append(
+                f"Column '{sketch.name}' of {sketch.table.name}, with {filled:,} {role}, is left out. {why}"
+            )
+    if over := sum(why == OVER_THE_LIMIT for why in choice.reasons["a"].values()):
+        warnings.append(f"{OVER_THE_LIMIT} The other shared columns, {over} in all, are left out.")
+    return warnings
 
 
 def _placeholder_warning(field: Field, pairing: Pairing) -> list[str]:

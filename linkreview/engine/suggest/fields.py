@@ -3,29 +3,41 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from linkreview.core.settings.files import Derived
+from linkreview.core.settings.design import Side
+from linkreview.engine.compare.encode import MOST_FIELDS
+from linkreview.engine.suggest.alternatives import with_alternatives
 from linkreview.engine.suggest.anchors import ENOUGH_ANCHORS, Anchors, find_anchors
-from linkreview.engine.suggest.births import ages_beside_births, bridge_births, with_dates_joined
+from linkreview.engine.suggest.births import (
+    ages_beside_births,
+    bridge_births,
+    with_blank_births_filled,
+    with_dates_joined,
+)
 from linkreview.engine.suggest.column_pairs import Pairing, overlap, pair_up
-from linkreview.engine.suggest.headings import NAMES, Role
+from linkreview.engine.suggest.headings import NAMES, PERSONAL, Role
 from linkreview.engine.suggest.key_columns import is_serial
+from linkreview.engine.suggest.name_parts import NameColumns, with_names_in_parts
 from linkreview.engine.suggest.recodes import is_coded, suggest_recodes
 from linkreview.engine.suggest.redundancy import find_redundant
-from linkreview.engine.suggest.sketch import Sketch, share
+from linkreview.engine.suggest.sketch import Sketch, joined, share
 
 _NUMBERINGS = (Role.RECORD_ID, Role.HOUSEHOLD, Role.PERSON_NUMBER)
+OVER_THE_LIMIT = f"Only the {MOST_FIELDS} most telling fields are compared."
+# The search for copies takes the square of the number of fields, so it sees only a few more than can be kept.
+_SPARE_FIELDS = 15
+_SIDES: tuple[Side, Side] = ("a", "b")
 _ENOUGH_TO_JUDGE = 5
 _MOST_TRIED_ON_ANCHORS = 900
 
 
 @dataclass(frozen=True)
 class Choice:
-    """`warned` are the dropped fields that the analyst would expect to be compared."""
+    """`reasons` says, by file and column, why some are left out. `warned` are those that the analyst would miss."""
 
     kept: list[Pairing]
-    dropped: dict[Pairing, str]
-    warned: list[Pairing]
     anchors: Anchors
+    reasons: dict[Side, dict[str, str]]
+    warned: list[tuple[str, str]]
 
 
 def why_unusable(sketch: Sketch, is_id: bool, id_was_given: bool) -> str | None:
@@ -41,63 +53,62 @@ def why_unusable(sketch: Sketch, is_id: bool, id_was_given: bool) -> str | None:
     return "It only numbers the rows." if serial else None
 
 
-def choose_fields(a: list[Sketch], b: list[Sketch], may_derive: bool) -> Choice:
-    a, b = with_dates_joined(a), with_dates_joined(b)
-    if may_derive:
-        a, b = _with_names_run_together(a, b), _with_names_run_together(b, a)
-    a, b = _with_parts_joined(a, b), _with_parts_joined(b, a)
+def choose_fields(a: list[Sketch], b: list[Sketch]) -> Choice:
+    # Set against itself, a file only shows that each record is itself.
+    one_file = a == b
+    named = with_names_in_parts(with_dates_joined(a), with_dates_joined(b))
+    a, b = (file.sketches for file in named)
+    a, b = _with_address_joined(a, b), _with_address_joined(b, a)
     pairings = pair_up(a, b)
-    anchors = find_anchors(pairings)
+    anchors = find_anchors([] if one_file else pairings)
     if agreement := _agreement_of_doubtful(a, b, pairings, anchors):
         pairings = pair_up(a, b, agreement)
-    if may_derive:
-        pairings += bridge_births(a, b, pairings, anchors)
+    pairings += bridge_births(a, b, pairings, anchors)
     dropped = {pairing: why for pairing in pairings if (why := _why_useless(pairing, anchors))}
     warned = list(dropped)
-    dropped |= ages_beside_births([pairing for pairing in pairings if pairing not in dropped])
-    dropped |= find_redundant([pairing for pairing in pairings if pairing not in dropped], anchors)
-    return Choice([pairing for pairing in pairings if pairing not in dropped], dropped, warned, anchors)
+
+    def kept() -> list[Pairing]:
+        return [pairing for pairing in pairings if pairing not in dropped]
+
+    dropped |= ages_beside_births(kept())
+    dropped |= _least_useful(kept(), MOST_FIELDS + _SPARE_FIELDS)
+    dropped |= find_redundant(kept(), anchors)
+    dropped |= _least_useful(kept(), MOST_FIELDS)
+    fields = [
+        replace(own, or_a=_fill(named[0], own.a), or_b=_fill(named[1], own.b)) if own.role in NAMES else own
+        for own in with_blank_births_filled(kept(), a, b)
+    ]
+    if not one_file:
+        used = {sketch for pairing in fields for sketch in (*pairing.sketches("a"), *pairing.sketches("b"))}
+        fields = with_alternatives(fields, *([sketch for sketch in file if sketch not in used] for file in (a, b)))
+    reasons = {
+        side: {name: why for sketch, why in file.unused.items() for name in sketch.columns}
+        | {name: why for pairing, why in dropped.items() for name in pairing.sketches(side)[0].columns}
+        for side, file in zip(_SIDES, named, strict=True)
+    }
+    return Choice(fields, anchors, reasons, [(pairing.a.name, dropped[pairing]) for pairing in warned])
 
 
-def _with_names_run_together(own: list[Sketch], other: list[Sketch]) -> list[Sketch]:
-    """A whole name in Chinese, Japanese or Korean is the family name and then the given name, with no space."""
-    names, theirs = ([sketch for sketch in file if sketch.role in NAMES] for file in (own, other))
-    parts = sorted(names, key=lambda sketch: sketch.role != Role.FAMILY)
-    if [sketch.role for sketch in (*parts, *theirs)] != [Role.FAMILY, Role.GIVEN, Role.FULL_NAME]:
+def _fill(file: NameColumns, sketch: Sketch) -> tuple[Sketch, ...]:
+    return (file.fills[sketch],) if sketch in file.fills else ()
+
+
+def _least_useful(pairings: list[Pairing], most: int) -> dict[Pairing, str]:
+    ranked = sorted(pairings, key=lambda pairing: (pairing.role not in PERSONAL | {Role.SEX}, -pairing.information))
+    return dict.fromkeys(ranked[most:], OVER_THE_LIMIT)
+
+
+def _with_address_joined(own: list[Sketch], other: list[Sketch]) -> list[Sketch]:
+    """A house number and its street are one address."""
+    mine, theirs = ({sketch.role: sketch for sketch in reversed(file)} for file in (own, other))
+    if Role.ADDRESS not in theirs or not {Role.ADDRESS, Role.HOUSE} <= mine.keys():
         return own
-    if share(theirs[0].glance, lambda name: name.isalpha() and not name.isascii()) < 0.8:
-        return own
-    columns, why = tuple(part.name for part in parts), "The other file holds whole names, written with no space."
-    joined = replace(parts[0], columns=columns, missing=())
-    whole = joined.derive(Derived("whole name", "join", columns, separator="", why=why), Role.FULL_NAME)
-    return [whole if sketch is parts[0] else sketch for sketch in own if sketch is not parts[1]]
-
-
-def _with_parts_joined(own: list[Sketch], other: list[Sketch]) -> list[Sketch]:
-    """A house number and its street are one address; names are joined if the other file holds them whole."""
-    mine = {sketch.role: sketch for sketch in reversed(own)}
-    theirs = {sketch.role: sketch for sketch in reversed(other)}
-    if theirs.keys() & NAMES == {Role.FULL_NAME} and Role.FULL_NAME not in mine:
-        three_words = share(theirs[Role.FULL_NAME].glance, lambda name: name.count(" ") > 1) > 0.15
-        roles = (Role.GIVEN, Role.MIDDLE, Role.FAMILY) if three_words else (Role.GIVEN, Role.FAMILY)
-        own = _joined(own, [mine[role] for role in roles if role in mine], Role.FULL_NAME)
-    if Role.ADDRESS in theirs and {Role.ADDRESS, Role.HOUSE} <= mine.keys():
-        addresses = theirs[Role.ADDRESS].glance
-        parts = [mine[Role.HOUSE], mine[Role.ADDRESS]]
-        if Role.HOUSE in theirs or share(addresses, lambda address: address[0].isdigit()) > 0.5:
-            own = _joined(own, parts, Role.ADDRESS)
-        elif share(addresses, lambda address: address.rpartition(" ")[2][:1].isdigit()) > 0.5:
-            own = _joined(own, parts[::-1], Role.ADDRESS)
-    return own
-
-
-def _joined(sketches: list[Sketch], parts: list[Sketch], role: Role) -> list[Sketch]:
-    if len(parts) < 2:
-        return sketches
-    missing = tuple(sorted({value for part in parts for value in part.missing}))
-    heading = next((part.heading for part in parts if part.role == role), parts[0].heading)
-    whole = replace(parts[0], heading=heading, columns=tuple(part.name for part in parts), role=role, missing=missing)
-    return [whole if sketch is parts[0] else sketch for sketch in sketches if sketch not in parts[1:]]
+    addresses, parts = theirs[Role.ADDRESS].glance, [mine[Role.HOUSE], mine[Role.ADDRESS]]
+    if Role.HOUSE not in theirs and share(addresses, lambda address: address[0].isdigit()) <= 0.5:
+        if share(addresses, lambda address: address.rpartition(" ")[2][:1].isdigit()) <= 0.5:
+            return own
+        parts.reverse()
+    return [joined(parts, Role.ADDRESS) if sketch is parts[0] else sketch for sketch in own if sketch is not parts[1]]
 
 
 def _agreement_of_doubtful(
@@ -120,6 +131,8 @@ def _why_useless(pairing: Pairing, anchors: Anchors) -> str | None:
     a, b = pairing.a, pairing.b
     if not a.counts or not b.counts:
         return "It is empty in one of the files."
+    if pairing.role == Role.SUFFIX:
+        return None
     both: Counter[str] = a.counts + b.counts
     commonest = both.most_common(1)[0][0]
     if both.total() >= 2 * _ENOUGH_TO_JUDGE and all(s.counts[commonest] >= 0.97 * s.total for s in (a, b)):

@@ -23,6 +23,10 @@ class Role(StrEnum):
     FAMILY = "family names"
     FULL_NAME = "whole names"
     SOME_NAME = "names"
+    INITIALS = "initials"
+    TITLE = "titles"
+    PARTICLE = "particles of family names"
+    SUFFIX = "suffixes"
     SEX = "sex"
     DATE = "dates"
     YEAR = "years"
@@ -45,6 +49,7 @@ class Role(StrEnum):
 
 NAMES = frozenset({Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.FULL_NAME})
 TIMES = frozenset({Role.DATE, Role.YEAR, Role.MONTH, Role.DAY, Role.AGE})
+PERSONAL = NAMES | {Role.DATE, Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMAIL}
 BIRTH = "birth"
 
 _NUMBER = r"(id|no|nr|num|number|nummer|numero|code|key|ref|serial)"
@@ -67,12 +72,15 @@ _PATTERNS = {
     Role.ADDRESS: r"addr\w*|adres\w*|street\w*|\w*strasse|anschrift|rue|voie|calle|direccion|indirizzo|endereco|straat",
     Role.TOWN: r"city|town|suburb|locality|ort|wohnort|stadt|ville|commune|ciudad|municipio|comune|woonplaats",
     Role.MIDDLE: r"middle\w*|mname|mid (name|init\w*)|second (fore|given|first) name|zweit\w* (vor)?name"
-    r"|segundo nombre|deuxieme prenom",
+    r"|segundo nombre|(deuxieme|autres?|second) prenoms?|patronym\w*|(grand)?father s? name",
     Role.GIVEN: r"(first|given|fore|christian) (names?|nm)|^(first|given)$|g name|vornamen?|rufname|prenoms?"
     r"|primer nombre|voorna\w*|fornavn|fornamn|imie|etunimi",
-    Role.FAMILY: r"(last|family|sur|maiden|birth) (names?|nm)|^last$|[ls] name$|(nach|familien|zu|geburts)name"
-    r"|nom (de )?(famille|naissance|usage)|apellidos?|cognome|sobrenome|achternaam|e[ft]+ernavn|efternamn|nazwisko",
+    Role.FAMILY: r"(last|family|sur|maiden|birth) (names?|nm)|^last$|[ls] name$"
+    r"|(nach|familien|zu|geburts|ehe|madchen)name"
+    r"|nom (de |d )?(famille|naissance|usage|jeune fille|epouse|marital)|meisjesnaam"
+    r"|apellidos?|cognome|sobrenome|achternaam|e[ft]+ernavn|efternamn|nazwisko",
     Role.FULL_NAME: r"full names?|nom complet|nombre completo",
+    Role.INITIALS: r"initials?|init|initiales?|initialen|iniciales|voorletters?",
     Role.SOME_NAME: r"^(f |per |person |pers )?(names?|nom|nombres?|nome|naam|navn|namn)( \d)?$",
     Role.SEX: r"sex[eo]?|gender|geschlecht|genero|sesso|geslacht|plec",
     Role.AGE: r"age|alter|edad|eta|idade|leeftijd",

@@ -12,8 +12,8 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.engine.compare.blocking import key_names, key_source, plan
-from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.blocking import MOST_PASSES, crossed_parts, key_names, key_source, plan
+from linkreview.engine.compare.comparison import EITHER_ORDER, Comparison
 from linkreview.engine.compare.hashes import Numbering, combined
 
 # Comparing this many pairs of values takes a moment, so there is nothing to gain by blocking.
@@ -23,7 +23,6 @@ _MOST_PASSES, _MOST_KEYS, _BEAM = 32, 8, 6
 _SIMULATED = 16384
 # Each pass also costs an index, and a line for the analyst to read: so many even shares of the budget that is left.
 _PASS_OVERHEAD = 10
-_SWAPPED = ":either_order"
 _PILOT_RECORDS, _PILOT_PASSES = 2000, 10
 
 
@@ -74,7 +73,9 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
     pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), budget / 2, _PILOT_PASSES)
     matches = _sure_matches(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
     chosen = cover(_simulated(keys, matches, rng), budget, _MOST_PASSES) or pilot
-    return (*(_as_pass(keys, *found) for found in chosen), *_swap_passes(comparison, keys, budget / 10))
+    return (*(_as_pass(keys, *found) for found in chosen), *_crossed_passes(comparison, keys, budget / 10))[
+        :MOST_PASSES
+    ]
 
 
 def _budget(keys: _Keys, n_a: int, n_b: int) -> float:
@@ -86,18 +87,28 @@ def _budget(keys: _Keys, n_a: int, n_b: int) -> float:
     return min(usual / max(typical**2, 1 / 8), max(2 * usual, _MOST_PAIRS_FOR_BLANKS))
 
 
-def _swap_passes(comparison: Comparison, keys: _Keys, budget: float) -> list[Pass]:
-    """For two fields that get swapped: both values in either order, narrowed by other keys as far as need be."""
-    passes, numbers = [], {field.name: number for number, field in enumerate(comparison.fields)}
-    for number, field in enumerate(comparison.fields):
-        other = numbers.get(field.settings.swaps_with or "", -1)
-        if other > number or (other >= 0 and comparison.fields[other].settings.swaps_with != field.name):
-            both = [int(np.argmax(keys.field == own)) for own in (number, other)]
-            steady = np.flatnonzero(~np.isin(keys.field, [number, other]))
-            steady = steady[np.argsort(-(keys.a[steady] != 0).mean(axis=1) * -np.log(keys.chance[steady]))]
-            narrowing = list(steady[:1]) if keys.pairs(tuple(both)) > budget else []
-            names = (field.name + _SWAPPED, *(keys.names[key] for key in narrowing))
-            passes.append(Pass(names, f"For records with {field.name} and {field.settings.swaps_with} swapped."))
+def _crossed_passes(comparison: Comparison, keys: _Keys, budget: float) -> list[Pass]:
+    """For values that are swapped, or in an alternative column: their key, narrowed by others as far as need be."""
+    passes, (rows_a, rows_b), done = [], _sampled_rows(comparison), set[str | None]()
+    telling = np.argsort(-(keys.a != 0).mean(axis=1) * (keys.b != 0).mean(axis=1) * -np.log(keys.chance))
+    for field in comparison.fields:
+        for part in crossed_parts(field.settings):
+            partner = field.settings.swaps_with if part == EITHER_ORDER else None
+            a, b = field.key(part, "a", rows_a), field.key(part, "b", rows_b)
+            if partner in done or not (a.any() and b.any()):
+                continue
+            done.update([field.name] if partner else [])
+            names, used = [f"{field.name}:{part}"], {field.name, partner}
+            for key in telling:
+                other = comparison.fields[keys.field[key]]
+                # Whoever has moved has another postcode too.
+                fits = other.name not in used and not {field.kind, other.kind} <= {"address", "postcode"}
+                if fits and _agreeing_share(a, b) * keys.all_pairs > budget:
+                    a, b = combined(a, keys.a[key]), combined(b, keys.b[key])
+                    names.append(keys.names[key])
+                    used.add(other.name)
+            why = f"with {field.name} and {partner} swapped" if partner else f"that have another {field.name}"
+            passes.append(Pass(tuple(names), f"For records {why}."))
     return passes
 
 
@@ -106,11 +117,19 @@ def _as_pass(keys: _Keys, chosen: tuple[int, ...], gain: float) -> Pass:
     return Pass(tuple(keys.names[key] for key in sorted(chosen)), f"Should add {share} of the true pairs.")
 
 
-def _offered_keys(comparison: Comparison) -> _Keys:
+def _sampled_rows(comparison: Comparison) -> tuple[Ints, Ints]:
     size = int(np.clip(np.sqrt(comparison.n_a * comparison.n_b) / 10, 6000, 100_000))
-    rows_a, rows_b = comparison.shuffled_a[:size], comparison.shuffled_b[-size:]
-    offered = [(number, name) for number, field in enumerate(comparison.fields) for name in key_names(field.settings)]
-    offered = [(number, name) for number, name in offered if not name.endswith(_SWAPPED)]
+    return comparison.shuffled_a[:size], comparison.shuffled_b[-size:]
+
+
+def _offered_keys(comparison: Comparison) -> _Keys:
+    rows_a, rows_b = _sampled_rows(comparison)
+    offered = [
+        (number, name)
+        for number, field in enumerate(comparison.fields)
+        for name in key_names(field.settings)
+        if name[len(field.name) + 1 :] not in crossed_parts(field.settings)
+    ]
     sources = [key_source(comparison, name) for _, name in offered]
     a = np.array([field.key(part, "a", rows_a) for field, part in sources])
     b = np.array([field.key(part, "b", rows_b) for field, part in sources])

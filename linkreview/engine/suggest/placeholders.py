@@ -14,7 +14,7 @@ from linkreview.core.resources import word_lines
 from linkreview.engine.suggest.headings import NAMES, Role
 from linkreview.engine.suggest.sketch import Sketch
 
-_MARKS = re.compile(r"[-?.*_/ ]{1,30}|x{3,30}|z{3,30}", re.I).fullmatch
+_MARKS = re.compile(r"[-?.*_/ ]{1,30}|x{3,30}|z{3,30}|(0+|9+|8+)(?:[-/.](?:00+|99+|88+)){2}", re.I).fullmatch
 # How R, SQL and Python write a blank. They are also surnames.
 _BLANKS = frozenset({"na", "null", "none", "nan", "nil"})
 _FILLER_NUMBER = re.compile(r"-[1-9]|-?9+[6-8]?|-?8+|-?7{2,}|0+|(\d)\1{3,}|0?1234567?8?9?0?").fullmatch

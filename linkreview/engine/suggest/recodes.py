@@ -14,7 +14,7 @@ _MOST_CODES = 500
 def is_coded(sketch: Sketch) -> bool:
     return (
         len(sketch.columns) == 1
-        and (sketch.role not in KIND_OF_ROLE or sketch.role in (Role.TOWN, Role.TEXT))
+        and (sketch.role not in KIND_OF_ROLE or sketch.role in (Role.TOWN, Role.TEXT, Role.SEX))
         and (sketch.few_values or len(sketch.counts) <= 5)
         and len(sketch.table[sketch.name].values) <= _MOST_CODES
     )

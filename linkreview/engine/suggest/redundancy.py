@@ -7,12 +7,12 @@ from itertools import pairwise
 from linkreview.engine.suggest.anchors import ENOUGH_ANCHORS, Anchors
 from linkreview.engine.suggest.column_pairs import Pairing
 from linkreview.engine.suggest.headings import NAMES, TIMES, Role
-from linkreview.engine.suggest.sketch import Sketch, determines, share
+from linkreview.engine.suggest.sketch import Sketch, determines, joined, share
 
 _ROWS_READ = 120
 _NOT_WORD = re.compile(r"[\W_]+")
 _LARGER_THAN_A_HOUSEHOLD = 12
-_NEVER_IMPLIED = (Role.SEX, Role.POSTCODE, Role.DATE, Role.PHONE, Role.EMAIL, Role.ADDRESS)
+_NEVER_IMPLIED = (Role.SEX, Role.SUFFIX, Role.POSTCODE, Role.DATE, Role.PHONE, Role.EMAIL, Role.ADDRESS)
 _ALWAYS, _TYPOS_APART, _MOSTLY = 0.99, 0.9, 0.75
 
 
@@ -104,7 +104,7 @@ def _keys_of_names(fields: list[Pairing]) -> dict[Pairing, str]:
     ]
     if not (given and family and suspects):
         return {}
-    a, b = (Sketch.of(x.table, x.rows, *x.columns, *y.columns) for x, y in ((given.a, family.a), (given.b, family.b)))
+    a, b = (joined([x, y], Role.TEXT) for x, y in ((given.a, family.a), (given.b, family.b)))
     return {
         field: f"It follows from {given.a.name} and {family.a.name}, so it adds nothing."
         for field in suspects
@@ -150,7 +150,7 @@ def _is_piece(piece: _Spelling, whole: _Spelling) -> bool:
     if whole.pairing.a.few_values and piece.pairing.a.few_values:
         return False  # short lists of codes are judged by what follows from what
     # A name inside an email address, or a birth date inside an identifier, is still best compared as what it is.
-    if (role in NAMES and whole_role not in NAMES) or role in (Role.DATE, Role.SEX, Role.POSTCODE):
+    if (role in NAMES and whole_role not in NAMES) or role in (Role.DATE, Role.SEX, Role.SUFFIX, Role.POSTCODE):
         return role == whole_role and piece.length < whole.length and piece.found_in(whole)
     return piece.length < whole.length and piece.found_in(whole)
 

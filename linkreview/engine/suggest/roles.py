@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
-from functools import cache
 from statistics import mean, median
 
 import numpy as np
 
 from linkreview.core.settings.fields_and_passes import Kind
 from linkreview.engine.records.dates import month_number, read_dates
+from linkreview.engine.records.names.name_words import bare, is_particle, writes_monsieur
+from linkreview.engine.records.names.split import is_east_asian, known_given_names
 from linkreview.engine.suggest.headings import NAMES, Role
 from linkreview.engine.suggest.sketch import Sketch, determines, fold, share
 
@@ -16,7 +17,9 @@ KIND_OF_ROLE: dict[Role, Kind] = {
     Role.IDENTIFIER: "identifier",
     Role.RECORD_ID: "identifier",
     Role.GIVEN: "given_name",
-    Role.MIDDLE: "given_name",
+    Role.MIDDLE: "middle_name",
+    Role.SUFFIX: "suffix",
+    Role.SEX: "sex",
     Role.FAMILY: "family_name",
     Role.FULL_NAME: "full_name",
     Role.DATE: "date",
@@ -33,7 +36,6 @@ KIND_OF_ROLE: dict[Role, Kind] = {
 }
 ROLE_OF_KIND: dict[Kind, Role] = {kind: role for role, kind in KIND_OF_ROLE.items()} | {
     "identifier": Role.IDENTIFIER,
-    "given_name": Role.GIVEN,
     "code": Role.CODE,
 }
 
@@ -71,12 +73,28 @@ def _with_role(sketch: Sketch) -> Sketch:
     if separator:
         values = [item.strip() for cell in values for item in cell.split(separator) if item.strip()]
         sketch = replace(sketch, list_separator=separator)
+    if beside_name := _role_beside_name(values):
+        return sketch.with_role(beside_name)
     said = sketch.heading.role
     if said == Role.DAY and _are_dates(values):
         said = Role.DATE
     if said and values and _bears_out(said, sketch, values):
         return sketch.with_role(said)
     return sketch.with_role(_role_of_values(sketch, values) if values else said or Role.TEXT)
+
+
+def _role_beside_name(values: list[str]) -> Role | None:
+    distinct = {value.lower() for value in values}
+    if len(distinct) > 40:
+        return None
+    french = writes_monsieur(values)
+    if share(values, lambda value: not (name := bare(value, french)).words and name.sex) > 0.7:
+        return Role.TITLE
+    suffixes = [bare(f"- - {value}").suffix for value in values]
+    if share(suffixes, bool) > 0.8 and "junior" in suffixes:
+        return Role.SUFFIX
+    is_particles = len(distinct) > 2 and share(values, lambda value: all(map(is_particle, value.split()))) > 0.8
+    return Role.PARTICLE if is_particles else None
 
 
 def _list_separator(values: list[str]) -> str | None:
@@ -95,16 +113,19 @@ def _list_separator(values: list[str]) -> str | None:
 
 
 def _bears_out(role: Role, sketch: Sketch, values: list[str]) -> bool:
-    if role in NAMES or role == Role.SOME_NAME:
+    if role == Role.MIDDLE and "father" in sketch.heading.words and share(values, lambda value: " " in value) > 0.5:
+        return False
+    if role in NAMES or role in (Role.SOME_NAME, Role.INITIALS):
         return share(values, _WORDS) > 0.6
     if role in (Role.ADDRESS, Role.TOWN):
         return share(values, _NUMBER) < 0.5
     match role:
         case Role.DATE:
             written_out = share(values, lambda value: len(value) > 4) > 0.2
-            return written_out and read_dates(np.array(values, object)).readable.mean() > 0.7
+            # One filler counts once, however many rows it fills.
+            return written_out and read_dates(sorted(set(values))).readable.mean() > 0.7
         case Role.YEAR:
-            return _within(values, 1500, 2200) > 0.7
+            return _within(values, 1300, 2600) > 0.7
         case Role.MONTH:
             return share(values, month_number) > 0.7
         case Role.DAY:
@@ -114,7 +135,7 @@ def _bears_out(role: Role, sketch: Sketch, values: list[str]) -> bool:
         case Role.EMAIL:
             return share(values, lambda value: "@" in value) > 0.5
         case Role.PHONE | Role.IDENTIFIER:
-            return share(values, lambda value: len(value) > 4 and _DIGIT(value)) > 0.5
+            return share(values, lambda value: len(value) > 3 and _DIGIT(value)) > 0.5
         case Role.RECORD_ID:
             return not sketch.few_values
         case Role.SEX:
@@ -127,9 +148,10 @@ def _within(values: list[str], low: int, high: int) -> float:
 
 
 def _are_dates(values: list[str]) -> bool:
-    if share(values, _DATE.fullmatch) < 0.6:
+    values = sorted(set(values))
+    if share(values, _DATE.fullmatch) < 0.4:
         return False
-    dates = read_dates(np.array(values, object))
+    dates = read_dates(values)
     return bool(np.mean(dates.valid & (dates.year > 1500) & (dates.year < 2200)) > 0.8)
 
 
@@ -158,7 +180,7 @@ def _role_of_values(sketch: Sketch, values: list[str]) -> Role:
         return Role.LONG_TEXT
     if share(values, _DIGIT) > 0.7 and words < 1.5:
         return Role.IDENTIFIER if length >= 5 and sketch.chance < 0.005 else Role.CODE
-    if share(values, _WORDS) > 0.8 and words >= 1.7 and _known_given_names(values) > 0.2:
+    if share(values, _WORDS) > 0.8 and words >= 1.7 and _with_listed_names(values) > 0.2:
         return Role.FULL_NAME
     return Role.TEXT
 
@@ -179,15 +201,8 @@ def _role_of_numbers(sketch: Sketch, values: list[str]) -> Role:
     return Role.IDENTIFIER if long_and_rare and share(values, str.isdecimal) > 0.9 else Role.CODE
 
 
-@cache
-def given_names() -> frozenset[str]:
-    import nicknames
-
-    return frozenset(name for triplet in nicknames.name_triplets() for name in (triplet.name1, triplet.name2))
-
-
-def _known_given_names(values: list[str]) -> float:
-    return share(values, lambda value: not given_names().isdisjoint(value.lower().split()))
+def _with_listed_names(values: list[str]) -> float:
+    return share(values, lambda value: not known_given_names().isdisjoint(value.lower().split()))
 
 
 def _with_names_settled(sketches: list[Sketch]) -> list[Sketch]:
@@ -204,12 +219,14 @@ def _with_names_settled(sketches: list[Sketch]) -> list[Sketch]:
 
     def looks_given(sketch: Sketch) -> float:
         tells_sex = any(determines(sketch, sex, purity=0.7) for sex in sexes)
-        return _known_given_names(sketch.glance) + 0.5 * tells_sex
+        return _with_listed_names(sketch.glance) + 0.5 * tells_sex
 
+    family = next((sketch for sketch in sketches if sketch.role == Role.FAMILY), None)
+    alone = len(vague) == 1 and NAMES.isdisjoint(roles.values())
     for sketch in list(vague):
-        if sketch.role == Role.SOME_NAME and share(sketch.glance, lambda value: " " in value or "," in value) > 0.75:
+        if _is_whole_name(sketch, family, alone):
             roles[sketch] = Role.FULL_NAME
-            vague.remove(sketch)
+            vague = [other for other in vague if other is not sketch and other.role == Role.SOME_NAME]
     if vague and Role.GIVEN not in roles.values():
         best = max(vague, key=looks_given)
         beside_family = best.role == Role.SOME_NAME and (len(vague) > 1 or Role.FAMILY in roles.values())
@@ -220,4 +237,31 @@ def _with_names_settled(sketches: list[Sketch]) -> list[Sketch]:
     for sketch in sorted(vague, key=lambda sketch: -sketch.information):
         if sketch.role == Role.SOME_NAME or (named and Role.FAMILY not in roles.values()):
             roles[sketch] = Role.FAMILY
+    initials = next((sketch for sketch in sketches if sketch.role == Role.INITIALS), None)
+    given = next((sketch for sketch, role in roles.items() if role == Role.GIVEN), None)
+    if initials and not given and Role.FULL_NAME not in roles.values():
+        roles[initials] = Role.GIVEN
+    elif (
+        initials
+        and given
+        and share(zip(initials.cells, given.cells, strict=True), lambda row: row[0][:1] not in row[1][:1])
+        > 0.4 * initials.filled
+    ):
+        roles[initials] = Role.MIDDLE
     return [sketch.with_role(role) for sketch, role in roles.items()]
+
+
+def _is_whole_name(sketch: Sketch, family: Sketch | None, alone: bool) -> bool:
+    """`alone`: the file has no other column that could be a name."""
+    if family:
+        return (
+            share(zip(family.cells, sketch.cells, strict=True), lambda row: row[0] in row[1]) > 0.8
+            and sketch.filled > 0.2
+        )
+    several = share(sketch.glance, lambda value: " " in value or "," in value or "." in value)
+    unspaced = share(sketch.glance, lambda value: 1 < len(value) < 7 and is_east_asian(value))
+    if sketch.role == Role.SOME_NAME:
+        return several > (0.4 if alone else 0.75) or (alone and unspaced > 0.75)
+    # With no heading to go by, whole names are nearly all different, yet made of words that recur.
+    starts = {value[:1] if unspaced > 0.75 else value.split()[0] for value in sketch.counts}
+    return max(several, unspaced) > 0.75 and sketch.chance < 0.002 and len(starts) < 0.7 * len(sketch.counts)

@@ -15,6 +15,7 @@ from linkreview.core.arrays import Ints
 from linkreview.core.settings.files import DateOrder, Derived, FileSettings
 from linkreview.engine.compare.hashes import hashes
 from linkreview.engine.records.dates import date_column, read_dates
+from linkreview.engine.records.names.columns import NameSplitter
 from linkreview.engine.records.prepare import prepare
 from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.headings import Heading, Role, read_heading
@@ -59,12 +60,12 @@ class Sketch:
             vars(sketch).update(vars(self) | {"role": role})
         return sketch
 
-    def derive(self, derived: Derived, role: Role) -> "Sketch":
+    def derive(self, derived: Derived, role: Role, names: NameSplitter | None = None) -> "Sketch":
         """The sketch of a new column that is made from this one."""
         while derived.name in self.table.columns:
             derived = derived.replace(name=f"{derived.name} (derived)")
         orders = {self.name: self.date_order} if self.date_order else {}
-        table = prepare(self.table, FileSettings(id=(), derived=(derived,), date_orders=orders)).table
+        table = prepare(self.table, FileSettings(id=(), derived=(derived,), date_orders=orders), names).table
         sketch = replace(Sketch.of(table, self.rows, derived.name), role=role, derived=derived)
         # A placeholder must not come back as a value that looks real.
         blank = {cell for cell, origin in zip(sketch.typed, self.cells, strict=True) if not origin}
@@ -154,6 +155,15 @@ class Sketch:
         total = self.total
         common = sum(n for _, n in self.counts.most_common(40) if n > 1)
         return total > 0 and common >= 0.9 * total and self.chance > 0.02
+
+
+def joined(parts: list[Sketch], role: Role) -> Sketch:
+    """Several columns of one file, compared as one."""
+    missing = tuple(sorted({value for part in parts for value in part.missing}))
+    heading = next((part.heading for part in parts if part.role == role), parts[0].heading)
+    columns = tuple(name for part in parts for name in part.columns)
+    table = Table(parts[0].table.name, {name: column for part in parts for name, column in part.table.columns.items()})
+    return replace(parts[0], table=table, heading=heading, columns=columns, role=role, missing=missing)
 
 
 def share(values: Iterable[Value], test: Callable[[Value], object]) -> float:

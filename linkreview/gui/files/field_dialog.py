@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.comparators import KIND_NAMES, level_names
+from linkreview.engine.compare.comparators import KIND_NAMES, level_names, with_complete_priors
 from linkreview.engine.records.numbers import as_text
 from linkreview.gui.files import edits
 from linkreview.gui.files.editor_tab import Editor, Grid, Picker, line, listed, numbers_in, unlisted
@@ -20,7 +20,7 @@ _CUTS_HINTS = {
     "number": "Differences, such as 1; 2; 5",
     **dict.fromkeys(("identifier", "postcode"), "Characters changed, such as 1; 2"),
     **dict.fromkeys(
-        ("given_name", "family_name", "full_name", "text", "edit_distance"),
+        ("given_name", "middle_name", "family_name", "full_name", "text", "edit_distance"),
         "Shares of letters changed, such as 0.25; 0.5",
     ),
 }
@@ -34,7 +34,11 @@ class FieldDialog(Editor):
         self._linkage = page.linkage
         self._fields = edits.editable_fields(page.linkage)
         self._old = next((field for field in self._fields if field.name == name), None)
-        field = self._old or Field("", tuple(a), tuple(b), why="Chosen by the analyst.")
+        field = (
+            with_complete_priors(self._old)
+            if self._old
+            else Field("", tuple(a), tuple(b), why="Chosen by the analyst.")
+        )
         self._start = field
         learned = next((one.shift for one in page.linkage.settings.fields or () if one.name == name), None)
 

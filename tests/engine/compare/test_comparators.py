@@ -110,6 +110,9 @@ def test_edit_counts_match_rapidfuzz():
     a, b = random_words(3, 150), random_words(4, 150)
     comparison = compared({"x": a}, {"x": b}, field("x", "identifier", cuts=(1, 2, 3, 5, 12)))
     expected = np.searchsorted([0, 1, 2, 3, 5, 12], [OSA.distance(x, y) for x in a for y in b]) + 1
+    # The level after "same" is for a number's last four digits.
+    expected += expected > 1
+    expected[[x != y and min(len(x), len(y)) <= 4 and x[-4:].zfill(4) == y[-4:].zfill(4) for x in a for y in b]] = 2
     assert np.array_equal(comparison.levels(*every_pair(comparison))[:, 0], expected)
 
 

@@ -31,7 +31,7 @@ USUAL_KINDS = {
     ("Vorname", "~", "Vorname"): "given_name",
     ("Name", "~", "Name"): "family_name",
     ("Geburtsdatum", "~", "Geburtsdatum"): "date",
-    ("Geschlecht", "~", "Geschlecht"): "code",
+    ("Geschlecht", "~", "Geschlecht"): "sex",
     ("PLZ", "~", "PLZ"): "postcode",
 }
 
@@ -69,7 +69,7 @@ def test_columns_pair_across_languages_and_date_layouts():
         ("Vorname", "~", "prénom"): "given_name",
         ("Name", "~", "nom"): "family_name",
         ("Geburtsdatum", "~", "année_naissance", "mois_naissance", "jour_naissance"): "date",
-        ("Geschlecht", "~", "sexe"): "code",
+        ("Geschlecht", "~", "sexe"): "sex",
         ("PLZ", "~", "code_postal"): "postcode",
     }
     assert settings.b.recodes[0].table == {"Homme": "m", "Femme": "w"}
@@ -108,7 +108,8 @@ def test_whole_names_and_addresses_are_compared_with_their_parts():
         | {"birth_date": "born"},
     )
     assert kinds(settings) == {
-        ("first", "surname", "~", "name"): "full_name",
+        ("first", "~", "given name"): "given_name",
+        ("surname", "~", "family name"): "family_name",
         ("street", "house_no", "~", "address"): "address",
         ("dob", "~", "birth_date"): "date",
     }
@@ -162,6 +163,7 @@ def test_empty_and_constant_columns_are_warned_of_by_name():
     assert set(warnings) == {
         "Column 'Land' is left out. It is constant.",
         "Column 'Tel' is left out. It is empty in b.csv.",
+        "Column 'Tel' of a.csv, with 900 phone numbers, is left out. The other file has nothing to compare it with.",
     }
 
 

@@ -1,9 +1,10 @@
-"""Given, family and full names."""
+"""Given, middle and family names, suffixes, and whole names that are not split."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import jellyfish
 import numpy as np
@@ -15,12 +16,33 @@ from linkreview.engine.compare.clean_text import clean, compact
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.comparators.parts import edit_share, edits
 from linkreview.engine.compare.hashes import hashes
-from linkreview.engine.compare.levels import Check, Comparator, Features, Level, Test, different, level, meet, same
+from linkreview.engine.compare.levels import (
+    Check,
+    Comparator,
+    Features,
+    Level,
+    Test,
+    both_have,
+    crossing,
+    different,
+    level,
+    meet,
+    same,
+)
 from linkreview.engine.compare.words import Members, Words
+from linkreview.engine.records.names.name_words import bare, is_particle, is_plain
 
 _CUTS = (0.34, 0.5)
+_SPELLINGS = re.compile(r"ck|(?:ie|ey|ee|y)$|(.)\1")
+_NO_SUFFIX = "none"
+# Encoding puts those that it has learned in their place.
+_NO_VARIANTS = Members(np.empty(0, np.int64), np.empty(0, np.int64))
 _FEMININE_ENDINGS = ("elle", "ella", "ette", "etta", "ina", "ine", "ia", "le", "la", "ne", "na", "a", "e")
 _FEMININE_LAST_LETTERS = ("a", "e")
+
+
+def _loosely_spelt(name: str) -> str:
+    return _SPELLINGS.sub(lambda found: found[1] or ("k" if found[0] == "ck" else "i"), name) + "~"
 
 
 @cache
@@ -33,6 +55,9 @@ def _full_forms() -> dict[str, str]:
     for full, *shortened in (*groups, *map(str.split, word_lines("short-names.txt"))):
         for name in (full, *shortened):
             forms[name].add(full)
+    # Viky is Vicky, and Debby is Debbie.
+    for name, fulls in list(forms.items()):
+        forms[_loosely_spelt(name)] |= fulls
     return {name: " ".join(fulls) for name, fulls in forms.items()}
 
 
@@ -54,8 +79,24 @@ def _spelling(texts: Sequence[str]) -> list[str]:
     return lines.replace("ae", "a").replace("oe", "o").replace("ue", "u").split("\n")
 
 
+def _tidy_names(values: Sequence[str], names_before: int = 0) -> list[str]:
+    """Without titles and suffixes. `Mrs` or `Baby Boy` alone is no given name."""
+    return clean(
+        value if is_plain(value) else " ".join(bare(value, names_before=names_before).words) for value in values
+    )
+
+
+def _tidy_suffixes(values: Sequence[str]) -> list[str]:
+    """Having none is a value too, as a father often has none beside his son's Jr."""
+    return [
+        bare(f"- - {value}").suffix or text or _NO_SUFFIX for value, text in zip(values, clean(values), strict=True)
+    ]
+
+
 def _name_features(texts: Sequence[str], _: Field) -> Features:
     joined = compact(texts)
+    only_initials = np.array([text[1:2] in ("", " ") and text[-2:-1] in ("", " ") for text in texts], bool)
+    first_letter = hashes([text[:1] for text in texts])
     return Features(
         joined,
         tags={
@@ -63,21 +104,28 @@ def _name_features(texts: Sequence[str], _: Field) -> Features:
             "words": hashes(parts.sorted_words(texts)),
             "sound": hashes(list(map(jellyfish.metaphone, joined))),
             "rough sound": hashes(parts.sound(joined)),
-            "first letter": hashes([text[:1] for text in texts]),
-            "initial": hashes([text[:1] if text[1:2] in ("", " ") else "" for text in texts]),
+            "first letter": first_letter,
+            "initial": first_letter * [text[1:2] in ("", " ") for text in texts],
+            "initials": hashes([_initials(text) if " " in text else "" for text in texts]),
+            "as initials": hashes(joined) * (only_initials | [len(text) <= 3 for text in texts]),
         },
-        sets={"long words": [_long_words(text) if " " in text else text for text in texts]},
+        sets={"long words": [_long_words(text) if " " in text else text for text in texts], "variants": _NO_VARIANTS},
     )
 
 
+def _initials(text: str) -> str:
+    return "".join(word[0] for word in text.split())
+
+
 def _long_words(text: str) -> str:
-    return " ".join(word for word in text.split() if len(word) > 2)
+    return " ".join(word for word in text.split() if len(word) > 2 and not is_particle(word))
 
 
 def _given_features(texts: Sequence[str], field: Field) -> Features:
     features, forms, known = _name_features(texts, field), _full_forms(), set(texts)
     tags = {"name": hashes(texts), "masculine": hashes([_masculine(text, known) for text in texts])}
-    sets = {"full forms": [forms.get(text.partition(" ")[0], "") for text in texts]}
+    firsts = (text.partition(" ")[0] for text in texts)
+    sets = {"full forms": [forms.get(name) or forms.get(_loosely_spelt(name), "") * (len(name) < 7) for name in firsts]}
     return Features(features.text, {**features.tags, **tags}, {**features.sets, **sets})
 
 
@@ -124,11 +172,14 @@ def _in_full(words: Words, whole: Ints) -> Members:
 _RESPELLED = Level(
     "respelled", "same but for spacing, order or accents", ((meet("spelling"),), (meet("words"),)), 0.2, banded=True
 )
+_INITIAL = level("initial", "initial agrees", meet("initial", "first letter"), banded=True)
+_IN_THE_MIDDLE = crossing("middle", "is the other's middle name", 0.1)
 _SHARED_WORD = Test(Check.SHARE_OF_SMALLER, 0.5, "long words")
 
 
 def _typo_levels(field: Field, *between: Level) -> list[Level]:
     return [
+        level("variant", "a variant seen in these files", Test(Check.SHARE_OF_SMALLER, 0, "variants"), banded=True),
         level("silent_typo", "one typo, sounds the same", meet("sound"), edits(1), share=1.5, banded=True),
         level("typo", "one typo", edits(1), edit_share(0.5), share=3, banded=True),
         *between,
@@ -139,20 +190,34 @@ def _typo_levels(field: Field, *between: Level) -> list[Level]:
     ]
 
 
-def _given_levels(field: Field) -> list[Level]:
-    nickname = Test(Check.SHARE_OF_SMALLER, 0, "full forms")
+def _middle_levels(field: Field) -> list[Level]:
+    nickname = level("nickname", "nickname", Test(Check.SHARE_OF_SMALLER, 0, "full forms"), share=1.5, banded=True)
     return [
         same(),
-        level("initial", "initial agrees", meet("initial", "first letter"), share=1, banded=True),
+        level("initials", "all initials agree", meet("as initials", "initials"), share=0.2),
+        _INITIAL,
         _RESPELLED,
         level("other_sex", "look-alike of the other sex", meet("masculine", "name"), share=0.05),
-        *_typo_levels(field, level("nickname", "nickname", nickname, share=1.5, banded=True)),
+        *_typo_levels(field, nickname),
         different(0.7),
     ]
 
 
+def _given_levels(field: Field) -> list[Level]:
+    *levels, last = _middle_levels(field)
+    return [*levels, _IN_THE_MIDDLE, crossing("middle_initial", "fits the other's middle initial", 0.1), last]
+
+
 def _family_levels(field: Field) -> list[Level]:
-    return [same(), _RESPELLED, *_typo_levels(field), different(1.5)]
+    return [same(), _RESPELLED, replace(_INITIAL, share=0.2), *_typo_levels(field), _IN_THE_MIDDLE, different(1.5)]
+
+
+def _suffix_levels(_: Field) -> list[Level]:
+    return [same(), level("one_has_none", "only one has a suffix", ~both_have("suffix")), different(0.02)]
+
+
+def _suffix_features(texts: Sequence[str], _: Field) -> Features:
+    return Features(texts, {"suffix": hashes(texts) * [text != _NO_SUFFIX for text in texts]})
 
 
 def _full_levels(field: Field) -> list[Level]:
@@ -182,12 +247,17 @@ def _full_levels(field: Field) -> list[Level]:
 
 
 _KEYS = {"sound": parts.sound, "initial": parts.start(1), "start": parts.start(3), "end": parts.end(3)}
-GIVEN_NAME = Comparator("Given name", _given_levels, clean, _given_features, _KEYS)
-FAMILY_NAME = Comparator("Family name", _family_levels, clean, _name_features, _KEYS)
+GIVEN_NAME = Comparator("Given name", _given_levels, _tidy_names, _given_features, _KEYS, transliterated=True)
+MIDDLE_NAME = replace(GIVEN_NAME, title="Middle names", levels=_middle_levels)
+FAMILY_NAME = Comparator(
+    "Family name", _family_levels, partial(_tidy_names, names_before=1), _name_features, _KEYS, transliterated=True
+)
+SUFFIX = Comparator("Suffix, such as Jr", _suffix_levels, _tidy_suffixes, _suffix_features)
 FULL_NAME = Comparator(
-    "Full name",
+    "Whole name, not split",
     _full_levels,
     clean,
     _full_features,
     {"words": parts.sorted_words, "start": parts.start(3), "end": parts.end(4), "longest_word": parts.longest_word},
+    transliterated=True,
 )

@@ -64,6 +64,9 @@ def _date_levels(_: Field) -> list[Level]:
             ((year, month, no_day), (year, day, no_month), (month, day, no_year)),
         ),
         level("only_year", "same year, the rest is missing", year, no_month, no_day, share=0.3),
+        Level(
+            "about_year", "year within 1, the rest is missing", ((Test(Check.DIFFERENCE, 1), no_month, no_day),), 0.3
+        ),
         level("one_new_year", "same year, one is 1 January", meet("new year", "year"), share=0.3),
         level("birthday", "same day and month, year within 2", month, day, near, share=1.5),
         level("typo", "one digit off", parts.edits(1), both_have("whole"), share=3),
@@ -71,6 +74,9 @@ def _date_levels(_: Field) -> list[Level]:
         Level("one_part_near", "day or month agrees, year within 2", ((day, near), (month, near)), 0.4),
         Level("year", "same year, day or month missing", ((year, no_day), (year, no_month)), 0.3),
         level("near_year", "year within 2", near, share=0.4),
+        level(
+            "rough_year", "year within 5, the rest is missing", Test(Check.DIFFERENCE, 5), no_month, no_day, share=0.1
+        ),
         Level("one_part", "only day or month agrees", ((day,), (month,)), 0.3),
         different(0.7),
     ]
@@ -122,6 +128,7 @@ DATE = Comparator(
         "year_day": _date_part(_YEAR, _DAY),
         "month_day": _date_part(_MONTH, _DAY),
     },
+    only_one=True,
 )
 NUMBER = Comparator(
     "Age, year or other number",

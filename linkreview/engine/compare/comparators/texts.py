@@ -64,7 +64,7 @@ def _tidy_prose(values: Sequence[str]) -> list[str]:
 
 _SHORT_KEYS = {"start": parts.start(3), "end": parts.end(3)}
 _LONG_KEYS = {"start": parts.start(12), "end": parts.end(12), "longest_word": parts.longest_word}
-TEXT = Comparator("Short text", _text_levels, clean, _words_features, _SHORT_KEYS)
+TEXT = Comparator("Short text", _text_levels, clean, _words_features, _SHORT_KEYS, transliterated=True)
 LONG_TEXT = Comparator("Long text", _long_text_levels, _tidy_prose, _words_features, _LONG_KEYS, True)
 EDIT_DISTANCE = Comparator("Plain edit distance", _edit_distance_levels, clean, parts.only_text, _SHORT_KEYS)
 EMBEDDING = Comparator("Meaning (embedding)", _embedding_levels, _tidy_prose, _embedding_features, _LONG_KEYS, True)

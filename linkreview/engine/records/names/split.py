@@ -1,0 +1,195 @@
+"""Splits whole names into their parts, by their order and by what both files show of each word.
+
+A comma, capitals or an East Asian script say outright which word is the family name. Otherwise the column's order
+does, or where that changes from row to row, the word that is most often a family name elsewhere. Those counts are
+learned by hard expectation-maximisation over both files, so that one name is split alike in each.
+"""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+from math import log
+from typing import Literal, NamedTuple
+
+from anyascii import anyascii
+
+from linkreview.core.settings.files import NameOrder
+from linkreview.engine.records.names.name_words import (
+    bare,
+    is_initials,
+    is_particle,
+    is_plain,
+    lexicon,
+    with_particles_joined,
+    writes_monsieur,
+)
+from linkreview.engine.records.table import Column
+
+_NAMES_LEARNED_FROM, _ROUNDS = 10_000, 4
+_LONGEST_NAME = 200
+_INITIAL = "."
+# A compound counts as one name if it is written solid at least this often, for each time that it has a space.
+_SOLID_SHARE = 0.2
+is_east_asian = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3々 \u3000]+").fullmatch
+_NOT_A_LETTER = re.compile("[^a-z]")
+
+
+class Layout(NamedTuple):
+    """How a column writes names. `family_names` is the most that a person has, 1 or 2."""
+
+    order: NameOrder = "given_first"
+    family_names: Literal[1, 2] = 1
+
+
+class Parts(NamedTuple):
+    given_name: str
+    middle_names: str
+    family_name: str
+
+
+class Written(NamedTuple):
+    """The names in a cell. The first `marked` are plainly the family's; 0 if the cell does not say."""
+
+    names: list[str]
+    marked: int = 0
+
+
+@cache
+def known_given_names() -> frozenset[str]:
+    import nicknames
+
+    return frozenset(name for triplet in nicknames.name_triplets() for name in (triplet.name1, triplet.name2))
+
+
+def name_key(name: str) -> str:
+    """One key for a name's spellings with and without accents and spaces. All initials share one."""
+    if is_initials(name):
+        return _INITIAL
+    return name.lower() if name.isascii() and name.isalpha() else _NOT_A_LETTER.sub("", anyascii(name).lower())
+
+
+def read_names(values: list[str]) -> list[Written]:
+    french = writes_monsieur(values)
+    return [_written(value[:_LONGEST_NAME], french) for value in values]
+
+
+def _written(value: str, french: bool) -> Written:
+    words = bare(value, french).words
+    if "," in words:
+        comma = words.index(",")
+        family, rest = words[:comma], [word for word in words[comma:] if word != ","]
+        while len(rest) > 1 and is_particle(rest[-1]):
+            family.insert(0, rest.pop())
+        return Written([" ".join(family), *with_particles_joined(rest, 1)], 1)
+    if not value.isascii() and is_east_asian(value):
+        return Written(words, 1)
+    names = words if len(words) < 3 or is_plain(value) else with_particles_joined(words, 2)
+    if not (value.istitle() or value.isupper() or value.islower()):
+        capitals = [name for name in names if len(name) > 2 and name[-2:].isupper() and not is_initials(name)]
+        if 0 < len(capitals) < sum(not is_initials(name) for name in names):
+            return Written(capitals + [name for name in names if name not in capitals], len(capitals))
+    return Written(names)
+
+
+class Vocabulary:
+    """How often each name is a given name and a family name, in whole names and in columns that say which."""
+
+    def __init__(self, wholes: Iterable[tuple[Column, Layout]], given: Sequence[Column], family: Sequence[Column]):
+        samples = [(read_names(_some(column.values.tolist())), layout) for column, layout in wholes]
+        self._keys: dict[str, str] = {}
+        self._family_spellings = {value for column in family for value in column.values}
+        stated = self._counted(given), self._counted(family)
+        # Initials are given names unless the files show otherwise.
+        stated[0].update({**dict.fromkeys(known_given_names(), 2), _INITIAL: 20})
+        names = [[self._key(name) for name in written.names] for sample, _ in samples for written in sample]
+        solid = Counter(key for keys in names for key in keys) + stated[0] + stated[1]
+        spaced = Counter(x + y for keys in names if len(keys) > 2 for x, y in pairwise(keys))
+        self._compounds = {key for key, count in solid.items() if count >= _SOLID_SHARE * spaced[key]}
+        self._learn(*stated)
+        for _ in range(_ROUNDS if any(layout.order == "either" for _, layout in samples) else 1):
+            counts = stated[0].copy(), stated[1].copy()
+            for sample, layout in samples:
+                found = [
+                    self.parts(written, layout._replace(family_names=1)) for written in sample if written.names[1:]
+                ]
+                counts[0].update(self._key(parts.given_name) for parts in found)
+                counts[1].update(self._key(parts.family_name) for parts in found)
+            self._learn(*counts)
+
+    def _key(self, name: str) -> str:
+        if name not in self._keys:
+            self._keys[name] = name_key(name)
+        return self._keys[name]
+
+    def _counted(self, columns: Iterable[Column]) -> Counter[str]:
+        counts = Counter[str]()
+        for column in columns:
+            for value, count in zip(column.values.tolist(), column.counts().tolist(), strict=True):
+                for name in with_particles_joined(value.split(), 1) if " " in value else [value]:
+                    counts[self._key(name)] += count
+        return counts
+
+    def _learn(self, given: Counter[str], family: Counter[str]) -> None:
+        self._log_odds = {key: log((given[key] + 0.5) / (family[key] + 0.5)) for key in given.keys() | family.keys()}
+
+    def lean(self, name: str) -> float:
+        """The log odds that it is a given name and not a family name; 0 if it was never seen as either."""
+        return self._log_odds.get(self._key(name), 0.0)
+
+    def parts(self, written: Written, layout: Layout) -> Parts:
+        names, marked = written
+        if len(names) == 1 and marked:
+            names = self._unspaced(names[0])
+        if len(names) < 2:
+            name = "".join(names)
+            return Parts(name, "", "") if self.lean(name) > 0 and not marked else Parts("", "", name)
+        if len(names) > 2:
+            names = names[:marked] + self._with_compounds(names[marked:], 1 if marked else 2)
+        start, stop = (0, marked) if marked else self._family_span(names, layout)
+        rest = names[stop:] + names[:start]
+        if layout.order == "either" and not marked:
+            rest.sort(key=lambda name: bool(is_initials(name)))
+        return Parts(rest[0], " ".join(rest[1:]), " ".join(names[start:stop]))
+
+    def _family_span(self, names: list[str], layout: Layout) -> tuple[int, int]:
+        if layout.order == "either":
+            start = min(reversed(range(len(names))), key=lambda place: self.lean(names[place]))
+        else:
+            start = 0 if layout.order == "family_first" else len(names) - 1
+        if layout.family_names > 1 and len(names) > 2:
+            beside = [at for at in (start - 1, start + 1) if 0 <= at < len(names) and not is_initials(names[at])]
+            second = min(beside, key=lambda place: self.lean(names[place]), default=start)
+            if self.lean(names[second]) <= 0:
+                return min(start, second), max(start, second) + 1
+        return start, start + 1
+
+    def _with_compounds(self, names: list[str], fewest: int) -> list[str]:
+        """`Xiu Ying` is one name in files that also write `Xiuying`."""
+        joined = names[:1]
+        for place, name in enumerate(names[1:], start=1):
+            spare = len(joined) + len(names) - place > fewest
+            if spare and self._key(joined[-1]) + self._key(name) in self._compounds:
+                joined[-1] += f" {name}"
+            else:
+                joined.append(name)
+        return joined
+
+    def _unspaced(self, name: str) -> list[str]:
+        """A Chinese, Japanese or Korean name with no space: the longest family name that is known, or the usual."""
+        known = (
+            size
+            for size in (3, 2, 1)
+            if size < len(name)
+            and (name[:size] in self._family_spellings or name[:size] in lexicon()["long family name"])
+        )
+        size = next(known, 1 if len(name) < 4 else 2)
+        return [part for part in (name[:size], name[size:]) if part]
+
+
+def _some(values: Sequence[str]) -> list[str]:
+    """A sample that does not depend on the order of the rows."""
+    limit = 2**32 * _NAMES_LEARNED_FROM / max(len(values), 1)
+    return [value for value in values if zlib.crc32(value.encode()) < limit]

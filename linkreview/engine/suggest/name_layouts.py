@@ -1,0 +1,147 @@
+"""How each file writes its whole names: which end the family name is at, and whether people have two."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+from math import sqrt
+
+import numpy as np
+
+from linkreview.core.settings.files import NameOrder
+from linkreview.engine.compare.clean_text import clean, compact
+from linkreview.engine.compare.hashes import hashes, unique_matches
+from linkreview.engine.compare.scripts import across_scripts
+from linkreview.engine.compare.words import Words
+from linkreview.engine.records.names.name_words import is_initials, with_particles_joined
+from linkreview.engine.records.names.split import Layout, known_given_names, read_names
+from linkreview.engine.records.table import Column
+from linkreview.engine.suggest.headings import Role
+from linkreview.engine.suggest.sketch import Sketch
+
+_INITIAL = "0"
+_SAYS_FAMILY_FIRST = re.compile(
+    r"^(nom|name|nachname|surname|last|family|apellidos?|cognome|fio) .*(pre|vor|fore|first|given|nom)|^fio$"
+)
+# The cosine between the words at the two ends of names, above which their order may change from row to row.
+_ENDS_ALIKE = 0.15
+_FEWEST_MATCHES, _REORDERED = 10, 0.08
+
+
+@dataclass
+class _Names:
+    """A sample of one file's names. `open` ones do not say their order; `given` and `family` are known to be so."""
+
+    whole: Sketch | None
+    parts: list[Sketch]
+    open: list[list[str]]
+    sexes: list[str]
+    given: list[list[str]]
+    family: list[list[str]]
+
+    @classmethod
+    def of(cls, whole: Sketch | None, sketches: list[Sketch]) -> "_Names":
+        parts = [next((s for s in sketches if s.role == role), None) for role in (Role.GIVEN, Role.FAMILY)]
+        given, family = ([with_particles_joined(cell.split(), 1) for cell in s.cells] if s else [] for s in parts)
+        names = cls(whole, [part for part in parts if part], [], [], given, family)
+        if whole:
+            sexes = next((sketch.cells for sketch in sketches if sketch.role == Role.SEX), [""] * len(whole.rows))
+            for (words, marked), sex, cell in zip(read_names(whole.typed), sexes, whole.cells, strict=True):
+                if cell and marked:
+                    family.append(with_particles_joined(" ".join(words[:marked]).split(), 1))
+                    given.append(words[marked:])
+                elif cell and len(words) > 1:
+                    names.open.append(words)
+                    names.sexes.append(sex)
+        return names
+
+    @property
+    def lists(self) -> list[list[str]]:
+        return [*self.open, *self.given, *self.family]
+
+    def ends(self, direction: int) -> tuple[Counter[str], Counter[str]]:
+        """The given names and the family names, if the open names are read forwards (1) or backwards (-1)."""
+        first, last = (Counter(words[::direction][end] for words in self.open) for end in (0, -1))
+        return first + _all(self.given), last + _all(self.family)
+
+    def signs_of_given_first(self) -> float:
+        """Given names are in the list of names, tell sex, and are what gets cut to an initial."""
+        if not self.whole or not self.open:
+            return 1.0
+
+        def signs(end: int) -> float:
+            words = [names[end] for names in self.open]
+            listed = np.mean([(word in known_given_names()) + 0.5 * (word == _INITIAL) for word in words])
+            sexed = [(word, sex) for word, sex in zip(words, self.sexes, strict=True) if sex]
+            return float(listed) + 2 * _agreeing_pairs(sexed) / (_agreeing_pairs([word for word, _ in sexed]) + 20)
+
+        headed = 0.5 * bool(_SAYS_FAMILY_FIRST.search(" ".join(self.whole.heading.words)))
+        own = _cosine(_all(self.family), Counter(words[-1] for words in self.open))
+        own -= _cosine(_all(self.family), Counter(words[0] for words in self.open))
+        return 0.05 + signs(0) - signs(-1) - headed + own
+
+    def column(self) -> Column | None:
+        sketches = [self.whole] if self.whole else self.parts
+        if not sketches or any(sketch.derived for sketch in sketches):
+            return None
+        return sketches[0].table.joined(name for sketch in sketches for name in sketch.columns)
+
+
+def suggest_layouts(wholes: list[Sketch | None], files: list[list[Sketch]]) -> list[Layout]:
+    """One for each file. `wholes` are their columns of whole names, and `files` all their columns."""
+    both = [_Names.of(whole, sketches) for whole, sketches in zip(wholes, files, strict=True)]
+    _make_comparable(both)
+    signs = [names.signs_of_given_first() for names in both]
+
+    def merit(directions: tuple[int, ...]) -> float:
+        a, b = (names.ends(direction) for names, direction in zip(both, directions, strict=True))
+        return float(np.dot(directions, signs)) + 3 * sum(map(_cosine, a, b))
+
+    directions = max(product((1, -1), repeat=2), key=merit)
+    mixed = [_cosine(*(Counter(words[end] for words in own.open) for end in (0, -1))) > _ENDS_ALIKE for own in both]
+    # In a chain of fathers' names, too, any name can stand at either end; but there it does so in both files.
+    if any(mixed) and _keeps_its_order(both):
+        mixed = [False, False]
+    given, family = (
+        a + b for a, b in zip(*(own.ends(way) for own, way in zip(both, directions, strict=True)), strict=True)
+    )
+    inner = [words[::way][-2] for own, way in zip(both, directions, strict=True) for words in own.open if words[2:]]
+    leans = np.sign([family[word] - given[word] for word in inner if word != _INITIAL])
+    orders: list[NameOrder] = ["given_first" if way > 0 else "family_first" for way in directions]
+    # Names are put in one order only if both files' are.
+    return [Layout("either" if any(mixed) else order, 2 if leans.sum() > 0 else 1) for order in orders]
+
+
+def _make_comparable(both: list[_Names]) -> None:
+    """Rewrites every word in tidy form, in one script, with one word for all initials."""
+    a, b = (sorted({word for words in names.lists for word in words}) for names in both)
+    tidy = dict(zip(a + b, compact(across_scripts(clean, a, b)), strict=False))
+    for words in (*both[0].lists, *both[1].lists):
+        words[:] = [_INITIAL if is_initials(word) else tidy[word] for word in words]
+
+
+def _keeps_its_order(both: list[_Names]) -> bool:
+    """Whether names that are of the same words in both files, and unique, nearly all have or all lack one order."""
+    columns = [names.column() for names in both]
+    if columns[0] is None or columns[1] is None:
+        return False
+    a, b = (column.values.tolist() for column in columns if column)
+    texts = across_scripts(clean, a, b)
+    words, written = Words(texts), hashes(texts)
+    unordered = words.total(words.hashes) * (words.firsts < words.lasts)
+    in_a, in_b = unique_matches(unordered[: len(a)], unordered[len(a) :])
+    reordered = written[in_a] != written[len(a) + in_b]
+    return len(reordered) >= _FEWEST_MATCHES and not _REORDERED < reordered.mean() < 1 - _REORDERED
+
+
+def _all(lists: list[list[str]]) -> Counter[str]:
+    return Counter(word for words in lists for word in words)
+
+
+def _agreeing_pairs(values: list) -> int:
+    return sum(count * (count - 1) for count in Counter(values).values())
+
+
+def _cosine(x: Counter[str], y: Counter[str]) -> float:
+    norms = sqrt(sum(count**2 for count in x.values()) * sum(count**2 for count in y.values()))
+    return sum(count * y[word] for word, count in x.items()) / norms if norms else 0.0
