@@ -12,7 +12,7 @@ from linkreview.project.store.project_file import Packed, Project
 
 PREFIX = "linkage/"
 # The comparison is about as quick to build again as to read.
-_KEPT = {field.name: field.type for field in fields(State) if field.name != "encoded"}
+_KEPT = {field.name: field.type for field in fields(State) if field.name not in ("encoded", "results_unreadable")}
 _MADE_AGAIN = ("compared", "fitted", "blocked", "sampled")
 
 
@@ -49,4 +49,5 @@ def load(project: Project) -> tuple[State, list[Action]]:
                 # A result in a shape that this version does not know must not lock anyone out of their decisions.
                 if name not in _MADE_AGAIN:
                     raise
+                values["results_unreadable"] = True
         return State(**{name: value for name, value in values.items() if value is not None}), project.log(Action)

@@ -149,6 +149,8 @@ class State:
     fitted: Fitted | None = None
     blocked: Blocked | None = None
     sampled: Sampled | None = None
+    # Whether the project held a result that this version could not read.
+    results_unreadable: bool = False
 
     def replace(self, **changes: Any) -> "State":
         return replace(self, **changes)

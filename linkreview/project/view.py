@@ -200,6 +200,8 @@ class LinkageView:
         for side, merged in zip(SIDES, (state.merged_a, state.merged_b), strict=True):
             if merged and state.read(side) and not self.is_merged(side):
                 found.append(f"{merged.table.name} has changed, so its duplicates are no longer merged.")
+        if state.results_unreadable and not state.current_sampled:
+            found.append("This version cannot read the saved results. The decisions are safe; run the linkage again.")
         for part in (state.current_prepared, state.truth, state.prior_links, self.fit):
             found += part.warnings if part else ()
         if sampled := state.current_sampled:

@@ -175,5 +175,7 @@ def test_a_result_in_an_unknown_shape_is_made_again_and_the_decisions_stand(path
         project.put_document("linkage/fitted", {"from": "another model"})
     with Linkage.open(path) as linkage:
         assert linkage.is_current(Stage.COMPARE) and linkage.fit is None and linkage.posterior is None
+        assert "cannot read the saved results" in " ".join(linkage.warnings)
         linkage.run()
+        assert "cannot read" not in " ".join(linkage.warnings)
         assert statuses(linkage)[0, 0] == "accepted"
