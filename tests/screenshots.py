@@ -45,7 +45,7 @@ def photograph(window):
     save("blocks-dark")
     theme().use("light")
     window.page.next.click()
-    save("sample")
+    save("probabilities")
     window.page.next.click()
     settle(window)
     window.go_to("review", richest_case(window.page.desk, window.page.linkage.comparison))

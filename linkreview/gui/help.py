@@ -26,8 +26,8 @@ from linkreview.gui.widgets.table import LazyTable
 
 TOPIC_OF_PAGE = {
     "files": "files.md",
-    "blocks": "blocks-and-sampling.md",
-    "sample": "blocks-and-sampling.md",
+    "blocks": "blocks-and-probabilities.md",
+    "probabilities": "blocks-and-probabilities.md",
     "review": "reviewing.md",
     "results": "results.md",
 }

@@ -15,7 +15,7 @@ from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
 from linkreview.gui.workspace import Workspace
 
-PAGES = ("files", "blocks", "sample", "review", "results")
+PAGES = ("files", "blocks", "probabilities", "review", "results")
 # Importing holds the GIL, so it waits until the page that has just been shown has drawn itself.
 _SETTLING_MS = 400
 _VIEW = "view/window"
@@ -44,7 +44,8 @@ class Pages(QStackedWidget):
         self._workspace = workspace
         self._built: dict[str, Page] = {}
         self._views: dict[str, Any] = json.loads(workspace.linkage.document(_VIEW, str) or "{}")
-        self.name: str = self._views["page"] if self._views.get("page") in PAGES else PAGES[0]
+        last = "probabilities" if self._views.get("page") == "sample" else self._views.get("page")  # as format 1 has it
+        self.name: str = last if last in PAGES else PAGES[0]
         self._had_focus: QWidget | None = None
         self._blank = QWidget()
         self.addWidget(self._blank)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QFrame
+from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 
 from linkreview.gui.pages import PAGES
 from linkreview.gui.theme import colours
@@ -31,7 +31,7 @@ def statuses(linkage: "Linkage") -> dict[str, Status]:
     found = {
         "files": Status(caption="Choose two files"),
         "blocks": _STALE if linkage.is_stale(Stage.BLOCKS) else Status(caption="Find candidate pairs"),
-        "sample": Status(caption="Estimate probabilities"),
+        "probabilities": Status(caption="Count the links"),
         "review": Status(caption="Decide close calls"),
         "results": Status(caption="Export and report"),
     }
@@ -40,11 +40,11 @@ def statuses(linkage: "Linkage") -> dict[str, Status]:
     if linkage.blocks is not None:
         found["blocks"] = Status("done", count(linkage.blocks.candidates, "candidate pair"))
     if linkage.posterior is not None:
-        found["sample"] = Status("done", f"About {count(round(linkage.posterior.expected_links), 'link')}")
+        found["probabilities"] = Status("done", f"About {count(round(linkage.posterior.expected_links), 'link')}")
         if linkage.log and (journal := linkage.journal) and (decided := journal.count(*DEFINITE)):
             found["review"] = Status(caption=f"{decided:,} decided")
     elif linkage.is_stale(Stage.SAMPLE):
-        found |= dict.fromkeys(("sample", "review", "results"), _STALE)
+        found |= dict.fromkeys(("probabilities", "review", "results"), _STALE)
     return found
 
 
@@ -58,6 +58,7 @@ class Step(QAbstractButton):
         self.setAutoExclusive(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.status = Status()
 
     def set_status(self, status: Status) -> None:

@@ -33,7 +33,7 @@ _WHAT_AND_WHERE = {
     Stage.COMPARE: ("The comparisons", "Files"),
     Stage.FIT: ("The weights", "Blocks"),
     Stage.BLOCKS: ("The blocks", "Blocks"),
-    Stage.SAMPLE: ("The probabilities", "Sample"),
+    Stage.SAMPLE: ("The probabilities", "Probabilities"),
 }
 
 

@@ -1,4 +1,4 @@
-"""The Blocks and Sample pages in a real window: slider, pan and zoom, and stalls while sampling."""
+"""The Blocks and Probabilities pages in a real window: slider, pan and zoom, and stalls while sampling."""
 
 import argparse
 import os
@@ -103,8 +103,8 @@ def drive(project, clock):
 
     page.threshold.suggest.click()
     settle()
-    page = window.show_page("sample")
-    report("Event loop, opening the Sample page", settle())
+    page = window.show_page("probabilities")
+    report("Event loop, opening the Probabilities page", settle())
     page.start.click()
     report("Event loop, sampling", settle())
     page.tabs.setCurrentWidget(page.sensitivity)

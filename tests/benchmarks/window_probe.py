@@ -19,7 +19,7 @@ def whole_job(window, folder):
     for side in "ab":
         window.workspace.linkage.set_file(side, folder / f"{side}.csv")
     yield "reading and suggesting"
-    for page, step in (("blocks", "comparing and fitting"), ("sample", "sampling")):
+    for page, step in (("blocks", "comparing and fitting"), ("probabilities", "sampling")):
         window.go_to(page, "run")
         yield step
     assert window.workspace.linkage.posterior, window.page.notice.text
@@ -73,7 +73,7 @@ def watch(subject):
     def show_and_watch(application, project, demo):
         show_window(application, project, demo)
         window = application.window
-        pages = ("sample", "review", "results", "files")
+        pages = ("probabilities", "review", "results", "files")
         application.probe = Probe(window, every_page(window, pages) if project else whole_job(window, subject))
         sys.excepthook = lambda *fault: (sys.__excepthook__(*fault), application.exit(1))
 

@@ -67,7 +67,7 @@ def test_from_the_demo_to_an_exported_file_and_a_reopened_project(sit_down, answ
     analyst.click(blocks.next)
 
     assert linkage.posterior.diagnostics.converged
-    analyst.click(analyst.page("sample").next)
+    analyst.click(analyst.page("probabilities").next)
 
     waiting = len(linkage.links().awaiting)
     assert 24 <= waiting <= 150

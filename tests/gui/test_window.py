@@ -108,7 +108,7 @@ def test_it_reopens_on_the_page_where_it_was_closed(open_window, project, qtbot,
     qtbot.mouseClick(window.notice.button, Qt.MouseButton.LeftButton)
     settle(window)
     assert window.workspace.linkage.path == project and not window.workspace.linkage.read_only
-    assert type(window.page).__name__ == "SamplePage" and window.step_bar.steps["sample"].isChecked()
+    assert type(window.page).__name__ == "ProbabilitiesPage" and window.step_bar.steps["probabilities"].isChecked()
 
 
 def test_a_change_marks_the_later_steps_and_covers_their_results(open_window, project, settle):

@@ -52,7 +52,7 @@ class BlocksPage(Page):
         details = Card()
         details.body.addWidget(self.tabs)
         self.body.addLayout(row((self.map, 9), (column((self.threshold, 3), (details, 5)), 11)))
-        self.next = button("Sample these blocks →", self._go_on, "primary")
+        self.next = button("Estimate probabilities →", self._go_on, "primary")
         self.warnings = button("", self._show_warnings, "flat", "What to know about these weights")
         self.header.addLayout(row(self.warnings, self.next))
 
@@ -75,7 +75,7 @@ class BlocksPage(Page):
         self.shortcut("P", "Open the previous contested block", lambda: self._open_next(-1), repeat=True)
         self.shortcut("[", "Lower w₀", lambda: self._step(round(self.w0 - 0.1, 2)), repeat=True)
         self.shortcut("]", "Raise w₀", lambda: self._step(round(self.w0 + 0.1, 2)), repeat=True)
-        self.shortcut("Ctrl+Return", "Sample these blocks", self._go_on)
+        self.shortcut("Ctrl+Return", "Estimate probabilities", self._go_on)
 
     def refresh(self) -> None:
         linkage, jobs = self.linkage, self.workspace.jobs
@@ -221,7 +221,7 @@ class BlocksPage(Page):
         if not self.covered:
             self.threshold.box.interpretText()
             self._keep_w0()
-            self.workspace.go_to("sample", "run")
+            self.workspace.go_to("probabilities", "run")
 
     def _open(self, pair: int) -> None:
         self._show_block(pair)

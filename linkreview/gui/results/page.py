@@ -107,10 +107,12 @@ class ResultsPage(Page):
             results = Results(linkage.snapshot())
             self.run("Counting links", lambda _: _counted(results), self._show_headline, key=_COUNTING, quiet=True)
         elif releases(linkage):
-            self.stale.setText("The links are out of date. Run the Sample page again. Signed releases still export.")
+            self.stale.setText(
+                "The links are out of date. Run the Probabilities page again. Signed releases still export."
+            )
         elif linkage.is_current(Stage.READ):
             why = "The links are out of date." if linkage.is_stale(Stage.SAMPLE) else "There are no links yet."
-            self.cover(why, "Run the sampler", lambda: self.workspace.go_to("sample", "run"))
+            self.cover(why, "Estimate probabilities", lambda: self.workspace.go_to("probabilities", "run"))
         else:
             self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
 

@@ -98,7 +98,7 @@ class ReviewPage(Page):
                 else "Nothing has a probability yet"
             )
             kept = " Your decisions are kept." if linkage.log else ""
-            self.cover(f"{why}, so there is nothing to review.{kept}", "Run the sampler", self._sample)
+            self.cover(f"{why}, so there is nothing to review.{kept}", "Estimate probabilities", self._sample)
         elif linkage.comparison is None:
             self.cover("Preparing the comparisons…")
             if not jobs.busy:
@@ -170,7 +170,7 @@ class ReviewPage(Page):
             self.refresh()
 
     def _sample(self) -> None:
-        self.workspace.go_to("sample", "run" if self.linkage.is_current(Stage.READ) else None)
+        self.workspace.go_to("probabilities", "run" if self.linkage.is_current(Stage.READ) else None)
 
     def _prepare(self) -> None:
         self._prepared = True

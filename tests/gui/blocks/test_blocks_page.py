@@ -100,7 +100,7 @@ def test_keys_and_the_largest_block_set_the_threshold(page, qtbot, settle):
     qtbot.mouseClick(page.next, LEFT)
     settle(page)
     assert page.linkage.blocks.largest == (1, 1)
-    assert asked == [("sample", "run")]
+    assert asked == [("probabilities", "run")]
 
 
 def test_going_below_the_kept_pairs_scans_again_and_cancelling_goes_back(page, qtbot, settle):

@@ -1,4 +1,4 @@
-"""The Sample page."""
+"""The Probabilities page."""
 
 import threading
 from functools import partial
@@ -13,9 +13,9 @@ from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.engine.posterior import Posterior, Sensitivity, Traces, expected_seconds, sample, sweep_theta
 from linkreview.engine.posterior.diagnostics import UNSTEADY_ERROR
 from linkreview.gui.page import Page
-from linkreview.gui.sample.chains import ChainsCard
-from linkreview.gui.sample.outcome import Agreement, BestLinkage, LinkCount
-from linkreview.gui.sample.sensitivity import SensitivityView
+from linkreview.gui.probabilities.chains import ChainsCard
+from linkreview.gui.probabilities.outcome import Agreement, BestLinkage, LinkCount
+from linkreview.gui.probabilities.sensitivity import SensitivityView
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, named, row, tabbed
 from linkreview.gui.widgets.forms import spin
@@ -24,12 +24,12 @@ from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
 from linkreview.review.project_review import send_to_review
 
-_SAMPLE, _SWEEP, _COUNT = "sample", "theta sweep", "close calls"
+_SAMPLE, _SWEEP, _COUNT = "probabilities", "theta sweep", "close calls"
 _LIVE_MS = 150
 _FEWEST_SWEEPS = 10
 
 
-class SamplePage(Page):
+class ProbabilitiesPage(Page):
     intro = (
         "The sampler weighs every way of linking each block one to one, which gives each pair its probability. "
         "When the chains agree, go on to review the close calls."
@@ -85,7 +85,7 @@ class SamplePage(Page):
         self.sensitivity.sweep_wanted.connect(self._sweep)
         self.sensitivity.sending_wanted.connect(self._send)
         self.sensitivity.review_wanted.connect(partial(workspace.go_to, "review"))
-        self.shortcut("Ctrl+R", "Run the sampler", self.start.click)
+        self.shortcut("Ctrl+R", "Estimate probabilities", self.start.click)
         self.shortcut("Ctrl+Return", "Review the close calls", self.next.click)
 
     def refresh(self) -> None:

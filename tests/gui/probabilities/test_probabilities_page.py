@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from linkreview.gui.sample.outcome import Agreement
-from linkreview.gui.sample.page import SamplePage
+from linkreview.gui.probabilities.outcome import Agreement
+from linkreview.gui.probabilities.page import ProbabilitiesPage
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from tests.engine.posterior.problems import make_fit, run
@@ -13,7 +13,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def page(finished, show_page, settle):
-    page = show_page(SamplePage, finished)
+    page = show_page(ProbabilitiesPage, finished)
     settle(page)
     return page
 
@@ -26,7 +26,7 @@ def type_into(qtbot, box, text):
 
 
 def test_with_no_files_the_page_says_where_to_go(show_page):
-    assert "two files" in show_page(SamplePage, Linkage()).covered
+    assert "two files" in show_page(ProbabilitiesPage, Linkage()).covered
 
 
 def test_a_finished_run_shows_its_verdict_and_numbers(page):
@@ -89,7 +89,7 @@ def test_pairs_that_depend_on_the_prior_are_listed_and_sent_to_review(show_page,
             side, type(table)(table.name, {name: table[name] for name in ("id", "first_name", "last_name", "sex")})
         )
     linkage.run(Stage.SAMPLE)
-    page = show_page(SamplePage, linkage)
+    page = show_page(ProbabilitiesPage, linkage)
     page.tabs.setCurrentWidget(page.sensitivity)
     qtbot.mouseClick(page.sensitivity.sweep, LEFT)
     settle(page)

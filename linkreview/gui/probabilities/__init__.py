@@ -1,0 +1,1 @@
+"""The Probabilities page: running the chains, judging them, and trying other priors."""

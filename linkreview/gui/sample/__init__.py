@@ -1,1 +1,0 @@
-"""The Sample page: running the chains, judging them, and trying other priors."""
