@@ -20,7 +20,8 @@ from linkreview.gui.workspace import Workspace
 class Page(QWidget):
     """A subclass fills `body` and `header`, and draws from `linkage` in `refresh`. It holds view state only.
 
-    A page that defines `undo` and `redo` gets the Edit menu's commands.
+    `lead` holds the intro, and anything to go under it. A page that defines `undo` and `redo` gets the Edit menu's
+    commands.
     """
 
     intro = ""
@@ -37,6 +38,7 @@ class Page(QWidget):
         self._needs_refresh = True
         self._cover_action: Action | None = None
         self._intro = Label(self.intro, "muted", wrap=True)
+        self.lead = column(self._intro, spacing=0)
         self._content = holding(self.body)
         self._cover_message = Label(role="heading", wrap=True)
         self._cover_message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -44,7 +46,7 @@ class Page(QWidget):
         self._cover = holding(column(None, message, row(None, self.cover_button, None), None))
         self._cover.hide()
 
-        layout = column(row((self._intro, 1), self.header), self.notice, (self._content, 1), (self._cover, 1))
+        layout = column(row((self.lead, 1), self.header), self.notice, (self._content, 1), (self._cover, 1))
         layout.setContentsMargins(12, 8, 12, 8)
         self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

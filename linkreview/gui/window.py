@@ -23,6 +23,8 @@ from linkreview.gui.widgets.text import Label, tooltip
 from linkreview.gui.workspace import Workspace
 
 _PREFERRED_SIZE = (1440, 900)
+# Set outright, so that a message which takes room from a page cannot push the window off a small screen.
+_SMALLEST_SIZE = (1000, 540)
 _SAVE_VIEW_AFTER_MS = 1500
 
 
@@ -52,6 +54,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(controls.holding(self._stack))
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
+        self.setMinimumSize(*_SMALLEST_SIZE)
 
         self._view_saver = QTimer(self, singleShot=True, interval=_SAVE_VIEW_AFTER_MS)
         self._view_saver.timeout.connect(self._save_view)

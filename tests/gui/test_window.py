@@ -4,7 +4,7 @@ import sys
 import time
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -12,6 +12,8 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QLabel,
+    QTabBar,
 )
 
 from linkreview.core import warmup
@@ -205,13 +207,53 @@ def test_a_batch_opens_in_a_window_of_its_own_and_a_damaged_one_is_refused(
     batch.close()
 
 
+# A 1366 × 768 screen at 100% and at 125%, less the title bar and the taskbar, in Qt's units.
+SMALL_LAPTOPS = [QSize(1366, 700), QSize(1093, 550)]
+
+
+def cut_off(window):
+    """The buttons, tabs and one-line labels on show that have less room than their words need."""
+    widgets = [each for kind in (QAbstractButton, QTabBar, QLabel) for each in window.findChildren(kind)]
+    return [
+        (type(each).__name__, each.accessibleName() or getattr(each, "text", str)())
+        for each in widgets
+        if each.isVisible()
+        and not getattr(each, "wordWrap", bool)()
+        and each.width() < (each.sizeHint() if isinstance(each, QTabBar) else each.minimumSizeHint()).width()
+    ]
+
+
+def assert_fits(window, settle):
+    """With each tab of the page in turn."""
+    bars = [bar for bar in window.page.findChildren(QTabBar) if bar.isVisible()]
+    tabs = [(bar, tab) for bar in bars for tab in reversed(range(bar.count()))]
+    for room in SMALL_LAPTOPS:
+        window.resize(room)
+        for bar, tab in tabs or [(QTabBar(), 0)]:
+            bar.setCurrentIndex(tab)
+            settle(window)
+            assert window.size() == room == room.expandedTo(window.minimumSizeHint()), bar.tabText(tab)
+            assert not cut_off(window), bar.tabText(tab)
+
+
+def test_an_untitled_project_fits_a_small_laptop(open_window, settle, example_files):
+    window = open_window()
+    assert_fits(window, settle)
+    for side in "ab":
+        window.workspace.linkage.set_file(side, example_files / f"{side}.csv")
+    settle(window)
+    window.notice.clear()
+    assert window.save_button.isVisible()
+    assert_fits(window, settle)
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_each_page_fits_a_small_laptop_and_names_its_controls(name, open_window, project, settle):
     window = open_window(project)
     page = window.show_page(name)
     settle(window)
-    needed = window.minimumSizeHint()
-    assert needed.width() <= 1366 and needed.height() <= 700
+    window.save_button.show()  # as with an untitled project
+    assert_fits(window, settle)
     kinds = (QAbstractButton, QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox)
     controls = [widget for kind in kinds for widget in page.findChildren(kind) if widget.isVisible()]
     nameless = [

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from linkreview.core.arrays import Floats
 from linkreview.engine.blocks import Curves
@@ -14,11 +14,12 @@ from linkreview.gui.blocks.canvas import LEFT, RIGHT
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import ThresholdPlot
 from linkreview.gui.theme import colours, tinted
-from linkreview.gui.widgets.controls import named
+from linkreview.gui.widgets.controls import named, row
 from linkreview.gui.widgets.plot import pen
 from linkreview.gui.widgets.ticks import Ticks, nines, nines_ticks, percent, power_ticks, round_ticks
 
 _POINTS = 400
+_SMALLEST_PLOT = QSize(140, 90)
 _MOST_NINES = 4
 # Beyond the weight at which this few of the links are left, the curves say nothing more.
 _FEWEST_LINKS_SHOWN = 0.5
@@ -27,8 +28,8 @@ _TIPS = {
     "Records in a block": "Of both files together: the median block, the 90th and 99th percentiles, and the largest.",
     "Reduction ratio": "The share of the compared pairs that the threshold leaves out.",
     "Pairs completeness": "The share of the true links that are still candidates.",
-    "Completeness against reduction": "The trade between the two. The top right corner is best.",
-    "Sampling time": "A rough guide to the time that the sampler will take.",
+    "One against the other": "Completeness against reduction. The top right corner is best.",
+    "Time for the next step": "A rough guide to the time that estimating the probabilities will take.",
 }
 
 
@@ -41,7 +42,7 @@ class CurvePlot(ThresholdPlot):
         self._curves: Curves | None = None
         self._lines: Mapping[str, Floats] = {}
         self._x: Floats = np.empty(0)
-        self.setMinimumSize(150, 90)
+        self.setMinimumSize(_SMALLEST_PLOT)
         self.plotItem.disableAutoRange()
         self.plotItem.layout.setContentsMargins(0, self.fontMetrics().height() + 4, 6, 0)
 
@@ -85,7 +86,7 @@ class CurvePlot(ThresholdPlot):
         if len(self._lines) > 1:
             for place, ((name, values), ink) in enumerate(zip(self._lines.items(), self._inks(), strict=False)):
                 painter.setPen(QColor(ink))
-                strip = QRectF(area.left(), area.top() + place * (line - 4), area.width(), line - 2)
+                strip = QRectF(area.left(), area.top() + place * (line - 2), area.width(), line - 2)
                 painter.drawText(strip, RIGHT, f"{name} {10 ** values[step]:,.0f}")
         if not area.left() - 1 <= points[0].x() <= area.right() + 1:
             return
@@ -103,14 +104,30 @@ class CurvePlot(ThresholdPlot):
         return shades.accent, shades.series[2], shades.series[3], shades.muted
 
 
-class CurvePlots(QWidget):
-    def __init__(self) -> None:
+class CurveTab(QWidget):
+    """One main plot and two lesser ones, which stand one above the other where there is room."""
+
+    def __init__(self, main: CurvePlot, *lesser: CurvePlot) -> None:
         super().__init__()
+        self._lesser, self._both = row(*lesser), row()
+        self._both.addWidget(main, 3)
+        self._both.addLayout(self._lesser)
+        self.setLayout(self._both)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(3 * _SMALLEST_PLOT.width(), _SMALLEST_PLOT.height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_tall = self.height() > 2.6 * _SMALLEST_PLOT.height()
+        self._lesser.setDirection(QBoxLayout.Direction.TopToBottom if is_tall else QBoxLayout.Direction.LeftToRight)
+        self._both.setStretch(1, 2 if is_tall else 5)
+
+
+class CurvePlots:
+    def __init__(self) -> None:
         self.plots = [CurvePlot(title, against_w0="against" not in title) for title in _TIPS]
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for place, plot in enumerate(self.plots):
-            grid.addWidget(plot, *divmod(place, 3))
+        blocks, sizes, reduction, completeness, trade, time = self.plots
+        self.tabs = {"Links kept": CurveTab(completeness, reduction, trade), "Sizes": CurveTab(sizes, blocks, time)}
 
     def show_landscape(self, landscape: Landscape, seconds: Floats) -> None:
         curves = landscape.curves

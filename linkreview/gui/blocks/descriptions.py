@@ -1,7 +1,11 @@
 """A pair of records in words."""
 
 import html
+from collections.abc import Sequence
 
+from linkreview.core.settings.design import Side
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.records.prepare import Records
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.picture import Picture
 from linkreview.gui.theme import colours
@@ -9,6 +13,14 @@ from linkreview.review.differences import shown
 
 _LONGEST_VALUE = 40
 _MOST_FIELDS = 16
+_WHOLE_NAME, _PARTS_OF_NAMES = ("full_name",), ("given_name", "family_name")
+
+
+def person(records: Records, fields: Sequence[Field], side: Side, row: int) -> str:
+    """A record's name; or in files without names, its first compared values."""
+    kinds = [[field for field in fields if field.kind in kinds] for kinds in (_WHOLE_NAME, _PARTS_OF_NAMES)]
+    columns = dict.fromkeys(getattr(field, side) for field in kinds[0][:1] or kinds[1] or fields[:3])
+    return " ".join(filter(None, (shown(records.table, names, row) for names in columns))) or str(records.ids[row])
 
 
 def side_by_side(landscape: Landscape, a: int, b: int) -> list[tuple[str, str, str]]:

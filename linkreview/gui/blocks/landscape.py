@@ -7,8 +7,10 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.progress import Progress
+from linkreview.core.settings.estimation import BlockSettings
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.blocks import Curves, curves
+from linkreview.engine.blocks import Curves, choose_w0, curves
+from linkreview.engine.blocks.components import expected_links
 from linkreview.engine.blocks.raster import Raster
 from linkreview.engine.evaluate.scores import is_true
 from linkreview.engine.model.fit_result import Fit
@@ -46,6 +48,7 @@ class Box:
 class Landscape:
     """A place is a position in the block order, which runs through the records of both files together.
 
+    `expected_links` is how many links the fit expects among the candidates, at each step of the curves.
     `w0` only chooses the view to open on.
     """
 
@@ -62,6 +65,8 @@ class Landscape:
         self.fit, self.records, self.fields = fit, records, fields
         self.is_true = None if truth is None else is_true(fit.a, fit.b, truth)
         self.curves: Curves = curves(fit, self.is_true, 0 if truth is None else len(truth))
+        self.suggested_w0 = choose_w0(fit, BlockSettings())
+        self.expected_links = expected_links(fit)[self.curves.candidates]
         self.ids = records[0].ids, records[1].ids
         self.weights = fit.weights
         self.low = fit.floor - _SHOWN_BELOW_FLOOR

@@ -22,9 +22,9 @@ from linkreview.project.weigher import Weigher
 ORDERS: dict[Order, str] = {"blocks": "Block order", "files": "File order"}
 _MODES: dict[Mode, str] = {"weights": "Weights", "candidates": "Above w₀ or not", "probability": "Probabilities"}
 _KEYS: dict[Mode, str] = {
-    "weights": "Pairs above w₀ are in colour, the rest grey.",
-    "candidates": "Only the pairs above w₀ are filled.",
-    "probability": "Each candidate's probability of being a link.",
+    "weights": "In colour: above w₀.",
+    "candidates": "Filled: above w₀.",
+    "probability": "Candidates only.",
 }
 # With no more records than this in view a side, every pair is weighed, and not only those that were kept.
 _MOST_WEIGHED = 160
@@ -101,7 +101,7 @@ class MapCard(Card):
 
     def _show(self, picture: Picture) -> None:
         self.heatmap.show_picture(picture)
-        outlines = " Outlines are blocks." if picture.order == "blocks" else ""
+        outlines = " Outlined: a block." if picture.order == "blocks" else ""
         self._key.setText(f"{_KEYS[picture.mode]}{outlines} Drag, scroll, hover or click.")
         self.overview.redraw()
 

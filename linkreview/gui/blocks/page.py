@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent
 
 from linkreview.core.settings.estimation import BlockSettings
 from linkreview.engine.posterior import expected_seconds
+from linkreview.gui.blocks.advice import AdviceLine, advice
 from linkreview.gui.blocks.block_view import BlockView
 from linkreview.gui.blocks.curve_plots import CurvePlots
 from linkreview.gui.blocks.field_view import FieldView
@@ -28,10 +29,7 @@ _FIT, _BLOCKS, _LANDSCAPE = "fit", "blocks", "landscape"
 
 
 class BlocksPage(Page):
-    intro = (
-        "A pair's weight is its evidence of being one person. Pairs above w₀ are candidates, and those that share a "
-        "record form a block. Keep w₀ or drag it, then sample."
-    )
+    intro = "Pairs whose weight of evidence is above w₀ are candidates. Those that share a record form a block."
     plots = 10
 
     def __init__(self, workspace: Workspace) -> None:
@@ -47,13 +45,15 @@ class BlocksPage(Page):
 
         self.map = MapCard(workspace.jobs, lambda: self.linkage.weigher)
         self.threshold, self.curves, self.fields, self.block = ThresholdCard(), CurvePlots(), FieldView(), BlockView()
-        tabs = {"Curves": self.curves, "What each field contributes": self.fields, "Open block": self.block}
+        tabs = {**self.curves.tabs, "What each field contributes": self.fields, "Open block": self.block}
         self.tabs = tabbed("Details", tabs)
         details = Card()
         details.body.addWidget(self.tabs)
-        self.body.addLayout(row((self.map, 9), (column((self.threshold, 3), (details, 5)), 11)))
+        self.body.addLayout(row((self.map, 9), (column((self.threshold, 2), (details, 3)), 11)))
         self.next = button("Estimate probabilities →", self._go_on, "primary")
         self.warnings = button("", self._show_warnings, "flat", "What to know about these weights")
+        self.advice = AdviceLine()
+        self.lead.addWidget(self.advice)
         self.header.addLayout(row(self.warnings, self.next))
 
         for plot in (self.threshold.slider, *self.curves.plots):
@@ -101,6 +101,7 @@ class BlocksPage(Page):
         if fit is not None and linkage.blocks is None and not jobs.find(_BLOCKS):
             self._form_blocks()
         self.next.setEnabled(not self.covered)
+        self.advice.setVisible(not self.covered)
 
     def receive(self, request: Any) -> None:
         if request == "run" and self.linkage.fit is None and not self.workspace.jobs.find(_FIT):
@@ -123,6 +124,7 @@ class BlocksPage(Page):
         if self.landscape:
             self.w0 = w0
             self.threshold.set_w0(w0)
+            self.advice.say(*advice(self.landscape, self.threshold.seconds, w0))
             for plot in self.curves.plots:
                 plot.set_w0(w0)
             self.map.set_threshold(w0, self.landscape.candidates(w0))

@@ -68,7 +68,7 @@ class WeightSlider(ThresholdPlot):
     def __init__(self) -> None:
         super().__init__("Threshold w₀, over the histogram of weights", y_label="Pairs")
         self.setAccessibleDescription("The arrow keys move w₀ by 0.1, and Page Up and Page Down by 1.")
-        self.setMinimumHeight(96)
+        self.setMinimumHeight(80)
         self._landscape: Landscape | None = None
         self.plotItem.layout.setContentsMargins(0, 2, 8, 0)
 

@@ -5,26 +5,27 @@ import math
 import numpy as np
 from PySide6.QtCore import QRectF, QSignalBlocker, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from linkreview.core.arrays import Floats
 from linkreview.gui.blocks.canvas import LEFT
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import WeightSlider
 from linkreview.gui.theme import colours
+from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, named, row
-from linkreview.gui.widgets.text import Label, duration
+from linkreview.gui.widgets.text import duration
 from linkreview.gui.widgets.ticks import percent
 
 # The slider stops where a scan would have to keep more pairs than this.
 _MOST_PAIRS = 20_000_000
 _SUREST_ESTIMATE = 0.9999
 _MEANINGS = (
-    "Reduction is the share of the compared pairs that w₀ leaves out, which saves sampling time.\n"
+    "Reduction is the share of the compared pairs that w₀ leaves out, which saves time in the next step.\n"
     "Completeness is the share of the true pairs that are still candidates. A pair that is left out cannot be linked."
 )
-_CAPTIONS = ("Candidate pairs", "Blocks", "Largest block", "Reduction", "Completeness", "Sampling")
+_CAPTIONS = ("Candidate pairs", "Blocks", "Largest block", "Reduction", "Completeness", "Next step")
 
 
 def _completeness(share: float, from_truth: bool) -> tuple[str, str]:
@@ -52,7 +53,7 @@ class Counts(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        line, shares = self.fontMetrics().height(), np.array([1.1, 1.1, 1.45, 1.25, 1.05, 0.75])
+        line, shares = self.fontMetrics().height(), np.array([1.15, 0.95, 1.2, 1.1, 1.3, 0.7])
         edges = np.concatenate([[0], np.cumsum(shares)]) / shares.sum() * self.width()
         with QPainter(self) as painter:
             for left, right, (caption, (value, note)) in zip(edges, edges[1:], self.figures.items(), strict=False):
@@ -80,22 +81,18 @@ class ThresholdCard(Card):
         self.box = named(QDoubleSpinBox(singleStep=0.1), "Threshold w₀")
         self.box.setKeyboardTracking(False)
         self.box.valueChanged.connect(self.typed)
-        self.limit = named(QSpinBox(minimum=1, maximum=99_999, value=50), "Most records of either file in a block")
-        self.limit.lineEdit().returnPressed.connect(self._keep_to_limit)
         self.suggest = button("Use suggested", self.suggestion_wanted.emit, "flat", "A w₀ that loses next to no links")
-        self.keep_to_limit = button(
-            "Set", self._keep_to_limit, tip="Use the lowest w₀ that keeps every block this small"
-        )
+        self.limit = button("Limit block size…", self._keep_to_limit, "flat", "Choose w₀ by the largest block to allow")
         self.header.insertLayout(1, row(self.box, self.suggest))
-        self.header.addLayout(row(Label("Largest block at most", "muted"), self.limit, self.keep_to_limit))
+        self.header.addWidget(self.limit)
         self.body.addWidget(self.slider, 1)
         self.body.addWidget(self.counts)
         self._landscape: Landscape | None = None
-        self._seconds: Floats = np.empty(0)
+        self.seconds: Floats = np.empty(0)
 
     def show_landscape(self, landscape: Landscape, seconds: Floats) -> None:
         """`seconds` is the sampling time at each step of the curves."""
-        self._landscape, self._seconds = landscape, seconds
+        self._landscape, self.seconds = landscape, seconds
         fit = landscape.fit
         too_many = np.cumsum(fit.histogram_counts[::-1])[::-1] > _MOST_PAIRS
         lowest = min(float(fit.histogram_edges[1:][too_many].max(initial=landscape.low)), fit.floor)
@@ -118,17 +115,19 @@ class ThresholdCard(Card):
             self.counts.set((f"≈ {pairs:,.0f}", "needs a new scan"), *[("–", "")] * 5)
             return
         step = curves.step(w0)
-        seconds = float(self._seconds[step])
+        seconds = float(self.seconds[step])
         self.counts.set(
             (f"{curves.candidates[step]:,}", "above w₀"),
             (f"{curves.blocks[step]:,}", f"{curves.single_pair[step]:,} single"),
-            (f"{curves.largest_a[step]:,} × {curves.largest_b[step]:,}", "records of A × of B"),
-            (percent(curves.reduction_ratio[step]), "of compared pairs"),
+            (f"{curves.largest_a[step]:,} × {curves.largest_b[step]:,}", "records, A × B"),
+            (percent(curves.reduction_ratio[step]), "of the pairs"),
             _completeness(curves.completeness[step], curves.from_truth),
             ("< 1 s" if seconds < 1 else f"{seconds:.0f} s" if seconds < 90 else duration(seconds), "roughly"),
         )
 
     def _keep_to_limit(self) -> None:
-        if self._landscape:
-            self.limit.interpretText()
-            self.typed.emit(self._landscape.curves.smallest_w0(self.limit.value()))
+        question = (
+            "The most records of either file to allow in a block.\nSmall blocks can lose links, and are rarely needed."
+        )
+        if self._landscape and (most := dialogs.ask_number(self, "Limit block size", question, 50, 99_999)):
+            self.typed.emit(self._landscape.curves.smallest_w0(most))

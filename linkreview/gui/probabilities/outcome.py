@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior import Posterior
 from linkreview.gui.theme import colours
-from linkreview.gui.widgets.controls import column
+from linkreview.gui.widgets.controls import column, holding
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.widgets.ticks import power_ticks, round_ticks
@@ -29,7 +30,14 @@ class LinkCount(QWidget):
             "muted",
             wrap=True,
         )
-        self.setLayout(column((self.plot, 1), self._caption))
+        self._waiting = Label("What the run finds will show here.", "muted")
+        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._found = holding(column((self.plot, 1), self._caption))
+        self.setLayout(column(self._waiting, self._found))
+
+    def clear(self) -> None:
+        self._found.hide()
+        self._waiting.show()
 
     def show_posterior(self, posterior: Posterior) -> None:
         draws, (low, high), shades = posterior.link_draws, posterior.link_interval, colours()
@@ -38,6 +46,8 @@ class LinkCount(QWidget):
         heights = np.bincount((draws - first) // width)
         middles = first + np.arange(len(heights)) * width + (width - 1) / 2
         brushes = [shades.accent if low - width / 2 < x < high + width / 2 else shades.border for x in middles]
+        self._waiting.hide()
+        self._found.show()
         self.plot.clear()
         self.plot.addItem(
             pg.BarGraphItem(x=middles, height=heights, width=0.9 * width, brushes=brushes, pen=pg.mkPen(None))

@@ -4,21 +4,18 @@ import threading
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFont
 
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
-from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.engine.posterior import Posterior, Sensitivity, Traces, expected_seconds, sample, sweep_theta
-from linkreview.engine.posterior.diagnostics import UNSTEADY_ERROR
 from linkreview.gui.page import Page
-from linkreview.gui.probabilities.chains import ChainsCard
+from linkreview.gui.probabilities.chains import ChainsView
 from linkreview.gui.probabilities.outcome import Agreement, BestLinkage, LinkCount
 from linkreview.gui.probabilities.sensitivity import SensitivityView
 from linkreview.gui.widgets.cards import Card, Figure
-from linkreview.gui.widgets.controls import button, column, named, row, tabbed
-from linkreview.gui.widgets.forms import spin
+from linkreview.gui.widgets.controls import button, column, row, tabbed
 from linkreview.gui.widgets.text import Label, count, duration, set_role
 from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
@@ -26,14 +23,10 @@ from linkreview.review.project_review import send_to_review
 
 _SAMPLE, _SWEEP, _COUNT = "probabilities", "theta sweep", "close calls"
 _LIVE_MS = 150
-_FEWEST_SWEEPS = 10
 
 
 class ProbabilitiesPage(Page):
-    intro = (
-        "The sampler weighs every way of linking each block one to one, which gives each pair its probability. "
-        "When the chains agree, go on to review the close calls."
-    )
+    intro = "A record has at most one partner, so each pair is weighed against its rivals to find its probability."
     plots = 6
 
     def __init__(self, workspace: Workspace) -> None:
@@ -45,43 +38,33 @@ class ProbabilitiesPage(Page):
         self._drawing = QTimer(self, interval=_LIVE_MS)
         self._drawing.timeout.connect(self._draw_live)
 
-        self.start = button("Run", self._run, tip="Sample from the start, with the decisions made so far (Ctrl+R)")
+        self.start = button("Run", self._run, tip="Start afresh, with the decisions made so far (Ctrl+R)")
         self.more = button("Run for longer", self._continue, tip="Let the same chains run for as long again")
         self.stop = button("Stop here", self._stop, tip="Keep the sweeps so far. The run can be continued.")
         self.cancel = button("Cancel", lambda: workspace.jobs.cancel(_SAMPLE), tip="Drop this run")
         self.next = button("Review the close calls →", lambda: workspace.go_to("review"), "primary")
         self.header.addWidget(self.next)
-        self._boxes = self.chains_box, self.burn_in_box, self.sweeps_box = (
-            spin("Chains", 2, 32, 2, self._change_settings),
-            spin("Burn-in", -1, 1_000_000, -1, self._change_settings, "Auto"),
-            spin("Sweeps", 0, 1_000_000, 0, self._change_settings, "Auto"),
-        )
-        for box in self._boxes[1:]:
-            box.setSingleStep(100)
-            named(box, box.accessibleName(), "Sweeps of each chain. Step down to Auto to let the sampler choose.")
 
         self.verdict, self.detail = Label(role="heading", wrap=True), Label(role="muted", wrap=True)
         bold = QFont()
         bold.setWeight(QFont.Weight.DemiBold)
         self.verdict.setFont(bold)
         self.links, self.doubtful = Figure("Expected links"), Figure("Close calls")
-        settings = row(*(part for box in self._boxes for part in (Label(box.accessibleName(), "muted"), box)))
-        controls = column(settings, row(None, self.stop, self.cancel, self.more, self.start), None)
+        controls = column(self.start, self.more, self.stop, self.cancel, None, spacing=4)
         status = Card()
-        verdict = column(self.verdict, self.detail, None)
+        verdict = column(self.verdict, self.detail, None, spacing=4)
         status.body.addLayout(row((verdict, 1), self.links, self.doubtful, controls, spacing=28))
 
-        self.chains, self.count, self.best = ChainsCard(), LinkCount(), BestLinkage()
-        self.sensitivity = SensitivityView()
-        tabs = {"Number of links": self.count, "Against the best linkage": self.best}
+        self.count, self.chains = LinkCount(), ChainsView()
+        self.best, self.sensitivity = BestLinkage(), SensitivityView()
+        tabs = {"Number of links": self.count, "Chains": self.chains, "Against the best linkage": self.best}
         self.tabs = tabbed("What the run found", {**tabs, "Sensitivity to the prior": self.sensitivity})
-        self._waiting = Label("What the run finds will show here.", "muted")
         found = Card()
-        found.body.addWidget(self.tabs, 1)
-        found.body.addLayout(row(None, self._waiting, None))
+        found.body.addWidget(self.tabs)
         self.body.addWidget(status)
-        self.body.addLayout(row((self.chains, 9), (found, 11)), 1)
+        self.body.addWidget(found, 1)
 
+        self.chains.changed.connect(self._change_settings)
         self.sensitivity.sweep_wanted.connect(self._sweep)
         self.sensitivity.sending_wanted.connect(self._send)
         self.sensitivity.review_wanted.connect(partial(workspace.go_to, "review"))
@@ -98,8 +81,8 @@ class ProbabilitiesPage(Page):
             return
         self.uncover()
         self._show_controls(running, posterior)
-        self.tabs.setVisible(posterior is not None)
-        self._waiting.setVisible(posterior is None)
+        for tab in (self.best, self.sensitivity):
+            self.tabs.setTabEnabled(self.tabs.indexOf(tab), posterior is not None)
         if posterior is not self._shown:
             self._shown = posterior
             self.sensitivity.clear()
@@ -108,10 +91,11 @@ class ProbabilitiesPage(Page):
             self._show_posterior(posterior)
             return
         jobs.cancel(_COUNT)
+        self.count.clear()
         self.links.set("–")
         self.doubtful.set("–")
         if running:
-            self._say("Sampling…", "heading", "")
+            self._say("Estimating the probabilities…", "heading", "")
             return
         self.chains.show_traces(None)
         blocks, is_stale = linkage.blocks, linkage.is_stale(Stage.SAMPLE)
@@ -127,20 +111,12 @@ class ProbabilitiesPage(Page):
             self._run()
 
     def _change_settings(self) -> None:
-        burn_in, sweeps = self.burn_in_box.value(), self.sweeps_box.value()
-        chosen = SamplerSettings(
-            self.chains_box.value(), None if burn_in < 0 else burn_in, max(sweeps, _FEWEST_SWEEPS) if sweeps else None
-        )
         with self.notice.catching():
-            self.linkage.choose(self.linkage.chosen.replace(sampler=chosen))
+            self.linkage.choose(self.linkage.chosen.replace(sampler=self.chains.settings))
         self.workspace.notify()
 
     def _show_controls(self, running: bool, posterior: Posterior | None) -> None:
-        chosen = self.linkage.chosen.sampler
-        for box, value in zip(self._boxes, (chosen.chains, chosen.burn_in, chosen.sweeps), strict=True):
-            with QSignalBlocker(box):
-                box.setValue(box.minimum() if value is None else value)
-            box.setEnabled(not running)
+        self.chains.show_settings(self.linkage.chosen.sampler, not running)
         self.cancel.setVisible(running)
         self.stop.setVisible(running)
         self.stop.setEnabled(not self._enough.is_set())
@@ -154,12 +130,10 @@ class ProbabilitiesPage(Page):
 
     def _show_posterior(self, posterior: Posterior) -> None:
         linkage, diagnostics, traces = self.linkage, posterior.diagnostics, posterior.traces
-        detail = f"{traces.chains} chains of {count(traces.sweeps, 'sweep')}, after {traces.burn_in:,} of burn-in. "
-        if diagnostics.unsteady_pairs:
-            detail += f"Sampling error is over {UNSTEADY_ERROR} for {count(diagnostics.unsteady_pairs, 'pair')}."
+        if diagnostics.converged:
+            self._say("The probabilities are ready.", "good", diagnostics.verdict)
         else:
-            detail += f"No probability has a sampling error over {max(diagnostics.largest_error, 0.001):.3f}."
-        self._say(diagnostics.verdict, "good" if diagnostics.converged else "warning", detail)
+            self._say("The probabilities have not settled yet.", "warning", diagnostics.verdict)
         expected, (low, high) = linkage.link_count()
         self.links.set(f"{expected:,.0f}", f"95%: {low:,} to {high:,}")
         finished = linkage.finished_run
@@ -191,7 +165,9 @@ class ProbabilitiesPage(Page):
         job = self.linkage.job(
             Stage.SAMPLE, sampler=partial(sample, watch=watch, earlier=earlier, enough=self._enough.is_set)
         )
-        started = self.run("Sampling", job.run, self.linkage.adopt, key=_SAMPLE, ended=self._drawing.stop)
+        started = self.run(
+            "Estimating the probabilities", job.run, self.linkage.adopt, key=_SAMPLE, ended=self._drawing.stop
+        )
         started.progressed.connect(self.detail.setText)
         self._drawing.start()
         self.chains.show_traces(earlier.traces if earlier else None)

@@ -7,12 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.core.arrays import Ints
 from linkreview.engine.posterior import Sensitivity
+from linkreview.gui.blocks.descriptions import person
 from linkreview.gui.theme import colours, tinted
 from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
 from linkreview.project.links import FinishedRun
+from linkreview.project.state import SIDES
 
 _MOST_LINES = 60
 _ABOUT = (
@@ -39,7 +41,7 @@ class SensitivityView(QWidget):
 
         self.plot = Plot("Probability of each pair as θ changes", "θ, the prior's cost of a link", "Probability")
         self._chosen = pg.PlotCurveItem(antialias=True)
-        self.table = LazyTable("The pairs that cross 0.5")
+        self.table = LazyTable("The pairs that cross 0.5", squeezed=True)
         self.table.row_chosen.connect(self._highlight)
         self.table.row_opened.connect(lambda place: self.review_wanted.emit(tuple(self._rows[place].tolist())))
         self.caption = Label(role="muted", wrap=True)
@@ -55,12 +57,13 @@ class SensitivityView(QWidget):
 
     def show_sensitivity(self, found: Sensitivity, run: FinishedRun) -> None:
         rows = np.column_stack([run.fit.a[found.crossing], run.fit.b[found.crossing]])
-        self.found, self._rows, ids = found, rows, (run.records_a.ids, run.records_b.ids)
+        self.found, self._rows, records = found, rows, (run.records_a, run.records_b)
+        fields = [field for field in run.settings.fields or () if field.use == "compare"]
         crosses, ends = found.crosses, (0, len(found.thetas) // 2, -1)
 
         def cell(place: int, part: int) -> str:
             if part < 2:
-                return str(ids[part][rows[place, part]])
+                return person(records[part], fields, SIDES[part], rows[place, part])
             return f"{found.probability[ends[part - 2], crosses[place]]:.2f}"
 
         self.table.show_rows(

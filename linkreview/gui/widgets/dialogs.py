@@ -57,6 +57,12 @@ def ask_text(parent: QWidget, title: str, label: str, text: str = "") -> str | N
     return dialog.textValue() if accepted else None
 
 
+def ask_number(parent: QWidget, title: str, label: str, value: int, most: int) -> int | None:
+    """A whole number from 1 up."""
+    number, accepted = QInputDialog.getInt(parent, title, label, value, 1, most)
+    return number if accepted else None
+
+
 def _file_dialog(parent: QWidget, title: str, filter: str, mode: QFileDialog.FileMode) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(preferences().value("folder", "")), filter)
     dialog.setFileMode(mode)

@@ -62,15 +62,15 @@ class LazyModel(QAbstractTableModel):
 class LazyTable(QTableView):
     """Read-only rows of text. `row_chosen` follows the selection; `row_opened` is a double click or Enter.
 
-    `if_empty` is shown while there are no rows.
+    `if_empty` is shown while there are no rows. With `squeezed`, columns of text narrow to keep every column in view.
     """
 
     row_chosen = Signal(int)
     row_opened = Signal(int)
 
-    def __init__(self, name: str, if_empty: str = "") -> None:
+    def __init__(self, name: str, if_empty: str = "", squeezed: bool = False) -> None:
         super().__init__()
-        self.if_empty = if_empty
+        self.if_empty, self._squeezed = if_empty, squeezed
         self.setAccessibleName(name)
         self._model = LazyModel(self)
         self._widths: list[int] = []
@@ -161,9 +161,14 @@ class LazyTable(QTableView):
             self._share_width()
 
     def _share_width(self) -> None:
-        spare = max(0, self.viewport().width() - sum(self._widths)) // max(1, len(self._widths))
+        spare, figures = self.viewport().width() - sum(self._widths), self._model.right
+        of_text = sum(width for column, width in enumerate(self._widths) if column not in figures)
         for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, width + spare)
+            if spare >= 0:
+                width += spare // len(self._widths)
+            elif self._squeezed and column not in figures:
+                width += spare * width // of_text
+            self.setColumnWidth(column, width)
 
     def _chosen(self, index: QModelIndex) -> None:
         if index.isValid():

@@ -1,4 +1,5 @@
 import dataclasses
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from linkreview.engine.blocks import make_blocks
 from linkreview.engine.records.table import Column
+from linkreview.gui.blocks.advice import advice
 from linkreview.gui.blocks.descriptions import pair_tooltip
 from linkreview.gui.blocks.page import BlocksPage
 from linkreview.gui.theme import colours, theme
@@ -87,14 +89,29 @@ def test_dragging_shows_at_once_and_releasing_keeps_the_threshold(page, qtbot, s
     assert linkage.posterior is not None
 
 
-def test_keys_and_the_largest_block_set_the_threshold(page, qtbot, settle):
+def test_a_sentence_says_whether_moving_w0_would_help(page, qtbot, example):
+    assert "would not help" in page.advice.text
+    qtbot.mousePress(page.threshold.slider.viewport(), LEFT, pos=on_slider(page, 18))
+    fit, true = page.linkage.fit, set(map(tuple, example.truth.tolist()))
+    between = (fit.weights <= page.w0) & (fit.weights > page.landscape.suggested_w0)
+    lost = sum(pair in true for pair in zip(fit.a[between].tolist(), fit.b[between].tolist(), strict=True))
+    said = re.fullmatch(r"Lowering w₀ to .* would help: about (\d+) links .*", page.advice.text)
+    assert int(said[1]) == pytest.approx(lost, rel=0.1)
+
+    slow = page.landscape.curves.candidates.astype(float)
+    page.landscape.suggested_w0 = 18
+    assert advice(page.landscape, slow, fit.floor)[0].startswith("Raising w₀ to 18.00 would save")
+    assert "scanned again" in advice(page.landscape, slow, fit.floor - 1)[0]
+
+
+def test_keys_and_the_largest_block_set_the_threshold(page, qtbot, settle, answers):
     start = page.w0
     qtbot.keyClick(page.threshold.slider, Qt.Key.Key_PageUp)
     qtbot.keyClick(page.threshold.slider, Qt.Key.Key_Left)
     qtbot.waitUntil(lambda: page.linkage.chosen.blocks.w0 == pytest.approx(start + 0.9))
 
-    page.threshold.limit.setValue(1)
-    qtbot.mouseClick(page.threshold.keep_to_limit, LEFT)
+    answers.append(1)
+    qtbot.mouseClick(page.threshold.limit, LEFT)
     asked = []
     page.workspace.page_wanted.connect(lambda *request: asked.append(request))
     qtbot.mouseClick(page.next, LEFT)
@@ -171,6 +188,9 @@ def test_a_click_opens_the_block_and_leads_to_review(page, qtbot):
     qtbot.mouseClick(page.map.heatmap.viewport(), LEFT, pos=centre_on(page, pairs[1]))
     assert page.tabs.currentWidget() is page.block
     assert (page.block.pairs.model().rowCount(), page.block.pairs.current_row) == (len(pairs), 1)
+    for place, (records, rows) in enumerate(zip(page.landscape.records, (fit.a, fit.b), strict=True)):
+        name = " ".join(records.table[column][rows[pairs[1]]] for column in ("first_name", "last_name"))
+        assert page.block.pairs.model().index(1, place).data() == name.strip()
     assert page.block.pairs.model().index(1, 3).data() == f"{page.linkage.probability[pairs[1]]:.3f}"
     with qtbot.waitSignal(page.workspace.page_wanted) as asked:
         qtbot.mouseClick(page.block.review, LEFT)

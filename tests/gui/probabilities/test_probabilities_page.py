@@ -18,7 +18,14 @@ def page(finished, show_page, settle):
     return page
 
 
+def click_tab(qtbot, page, title):
+    bar = page.tabs.tabBar()
+    place = [bar.tabText(place) for place in range(bar.count())].index(title)
+    qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())
+
+
 def type_into(qtbot, box, text):
+    click_tab(qtbot, box.window(), "Chains")
     box.setFocus()
     box.selectAll()
     qtbot.keyClicks(box, text)
@@ -29,9 +36,15 @@ def test_with_no_files_the_page_says_where_to_go(show_page):
     assert "two files" in show_page(ProbabilitiesPage, Linkage()).covered
 
 
-def test_a_finished_run_shows_its_verdict_and_numbers(page):
+def test_a_finished_run_shows_its_verdict_and_numbers(page, qtbot):
     posterior = page.linkage.posterior
-    assert posterior.diagnostics.verdict in page.verdict.text()
+    assert (page.verdict.text(), page.detail.text()) == (
+        "✓ The probabilities are ready.",
+        posterior.diagnostics.verdict,
+    )
+    assert page.count.plot.isVisible() and not page.chains.isVisible()
+    click_tab(qtbot, page, "Chains")
+    assert page.chains.plots[0].isVisible()
     assert f"R-hat {posterior.diagnostics.rhat[1]:.3f}" in page.chains.numbers[1].text()
     assert page.links.value.text() == f"{posterior.expected_links:,.0f}"
     for line, trace in zip(page.chains.plots[0].listDataItems(), posterior.traces.links, strict=True):
@@ -41,12 +54,12 @@ def test_a_finished_run_shows_its_verdict_and_numbers(page):
 
 
 def test_a_stale_run_is_not_shown_and_running_replaces_it(page, qtbot, settle):
-    type_into(qtbot, page.chains_box, "3")
-    type_into(qtbot, page.sweeps_box, "60")
+    type_into(qtbot, page.chains.chains_box, "3")
+    type_into(qtbot, page.chains.sweeps_box, "60")
     settle(page)
     assert "out of date" in page.verdict.text()
     assert page.links.value.text() == "–"
-    assert not (page.tabs.isVisible() or page.next.isEnabled() or page.chains.plots[0].listDataItems())
+    assert not (page.best.isEnabled() or page.next.isEnabled() or page.chains.plots[0].listDataItems())
 
     qtbot.mouseClick(page.start, LEFT)
     settle(page)
@@ -55,11 +68,11 @@ def test_a_stale_run_is_not_shown_and_running_replaces_it(page, qtbot, settle):
     qtbot.mouseClick(page.more, LEFT)
     settle(page)
     assert page.linkage.posterior.traces.sweeps == 120
-    assert "120 sweeps" in page.detail.text()
+    assert "120 sweeps" in page.chains.about.text()
 
 
 def test_traces_are_live_and_a_long_run_can_be_cancelled(page, qtbot, settle):
-    type_into(qtbot, page.sweeps_box, "1000000")
+    type_into(qtbot, page.chains.sweeps_box, "1000000")
     page.receive("run")
     qtbot.waitUntil(lambda: bool(page.chains.plots[0].listDataItems()), timeout=20_000)
     assert "at sweep" in page.links.note.text()
@@ -71,7 +84,7 @@ def test_traces_are_live_and_a_long_run_can_be_cancelled(page, qtbot, settle):
 
 
 def test_a_run_that_is_stopped_is_kept_and_can_be_continued(page, qtbot, settle):
-    type_into(qtbot, page.sweeps_box, "1000000")
+    type_into(qtbot, page.chains.sweeps_box, "1000000")
     page.receive("run")
     qtbot.mouseClick(page.stop, LEFT)
     settle(page)

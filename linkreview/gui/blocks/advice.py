@@ -1,0 +1,52 @@
+"""Whether moving w0 would help, in a sentence."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from linkreview.core.arrays import Floats
+from linkreview.gui.blocks.canvas import LEFT
+from linkreview.gui.blocks.landscape import Landscape
+from linkreview.gui.theme import colours
+from linkreview.gui.widgets.text import count, duration, tooltip
+
+_SECONDS_WORTH_SAVING = 30
+
+
+def advice(landscape: Landscape, seconds: Floats, w0: float) -> tuple[str, bool]:
+    """The sentence, and whether it asks for a change. `seconds` is the next step's time at each step of the curves."""
+    if w0 < landscape.fit.floor:
+        return "This is below the pairs that were kept, so the files will be scanned again.", True
+    suggested, links = landscape.suggested_w0, landscape.expected_links
+    here, there = landscape.curves.step(w0), landscape.curves.step(suggested)
+    if (gain := round(links[there] - links[here])) > 0:
+        return f"Lowering w₀ to {suggested:.2f} would help: about {count(gain, 'link')} would be lost here.", True
+    if (saving := float(seconds[here] - seconds[there])) > _SECONDS_WORTH_SAVING:
+        return f"Raising w₀ to {suggested:.2f} would save {duration(saving)}, and lose only faint links.", True
+    if faint := round(links[-1] - links[here]):
+        return f"Moving w₀ would not help: about {count(faint, 'link')} below it would be too faint to pick out.", False
+    return "Moving w₀ would not help: next to no links lie below it.", False
+
+
+class AdviceLine(QWidget):
+    """Painted, as a label would lay the page out again at every step of the slider."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text, self._asks = "", False
+        bold = QFont(self.font())
+        bold.setWeight(QFont.Weight.DemiBold)
+        self.setFont(bold)
+        self.setFixedHeight(self.fontMetrics().height() + 2)
+
+    def say(self, text: str, asks: bool) -> None:
+        self.text, self._asks = text, asks
+        self.setAccessibleName(text)
+        self.setToolTip(tooltip(text))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QColor(colours().warning if self._asks else colours().text))
+            text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), LEFT, text)
