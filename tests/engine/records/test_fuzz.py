@@ -1,7 +1,8 @@
-"""Seeded fuzzing of what is parsed by hand: a table's outline, fixed-width columns and dates."""
+"""Seeded fuzzing of what is parsed by hand: a table's outline, fixed-width columns, dates and names."""
 
 import csv
 import io
+from collections import Counter
 from datetime import date
 
 import pytest
@@ -9,9 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkreview.core.errors import InputError
-from linkreview.core.settings.files import FileSettings, FixedColumn, Reading
+from linkreview.core.settings.files import Derived, FileSettings, FixedColumn, Reading
 from linkreview.engine.records.dates import read_dates
+from linkreview.engine.records.names.columns import NameSplitter, beside_name
 from linkreview.engine.records.readers import read_table
+from linkreview.engine.records.table import Table
 
 QUICK = settings(max_examples=100, deadline=None, derandomize=True, database=None)
 HEADER = ["id", "first_name", "last_name", "born", "town"]
@@ -148,3 +151,60 @@ def test_any_text_gives_a_date_or_none(values):
     dates = read_dates(["".join(value) for value in values])
     assert len(dates.iso()) == len(values)
     assert all(part.min(initial=0) >= 0 for part in (dates.year, dates.month, dates.day))
+
+
+def split_names(values, **layout):
+    table = Table.of("a", {"name": values})
+    parts = [Derived(how, how, ("name",), **layout) for how in ("given_name", "middle_names", "family_name")]
+    splitter = NameSplitter([(table, part) for part in parts])
+    return list(zip(*(splitter.part(table, part).cells().tolist() for part in parts), strict=True))
+
+
+NAME_PIECES = [
+    *",.-'()\"/ \u3000\0王김İß",
+    " ",
+    " ",
+    ", ",
+    "Mr",
+    "Mrs",
+    "M.",
+    "Jr",
+    "III",
+    "van",
+    "de la",
+    "al-",
+    "bin",
+]
+NAME_PIECES += ["Ann", "LEE", "J", "J.R.", "秀英", "عبد", "née", "Baby Boy", "Unknown"]
+
+
+@settings(QUICK, max_examples=200)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(NAME_PIECES), max_size=7).map(lambda each: "".join(each).strip()),
+        min_size=1,
+        max_size=4,
+    ),
+    st.sampled_from(["given_first", "family_first", "either"]),
+    st.sampled_from([1, 2]),
+)
+def test_any_text_splits_into_names_made_of_its_own_letters(values, order, family_names):
+    for value, parts in zip(values, split_names(values, order=order, family_names=family_names), strict=True):
+        assert not Counter(filter(str.isalpha, "".join(parts))) - Counter(value)
+    for what in ("suffix", "sex"):
+        assert len(beside_name(Table.of("a", {"name": values})["name"], what)) == len(values)
+
+
+@QUICK
+@given(
+    st.sampled_from(["", "Mr ", "Mrs. ", "Dr "]),
+    st.sampled_from(["Ann", "José", "Mary-Jo", "Wei"]),
+    st.sampled_from(["", "Beth", "K"]),
+    st.sampled_from(["Lee", "O'Neil", "van der Berg", "de la Cruz", "Smith-Jones", "Müller"]),
+    st.sampled_from(["", " Jr", ", Jr.", " III"]),
+    st.sampled_from(["{0}{1} {2} {3}{4}", "{3}, {0}{1} {2}{4}"]),
+    st.sampled_from([str, str.upper, str.lower]),
+)
+def test_the_parts_of_a_name_are_found_however_it_is_written(title, given, middle, family, suffix, form, case):
+    written = case(" ".join(form.format(title, given, middle, family, suffix).split()))
+    assert split_names([written]) == [tuple(map(case, (given, middle, family)))]
