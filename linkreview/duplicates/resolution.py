@@ -66,7 +66,7 @@ class Duplicates:
 
     @property
     def log(self) -> DecisionLog:
-        self._log.apply(*self.linkage.log[len(self._log.actions) :])
+        self._log.apply(*self.linkage.log_for(self.side, self.found.records, len(self._log.actions)))
         return self._log
 
     @property

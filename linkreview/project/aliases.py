@@ -13,7 +13,8 @@ import numpy as np
 
 from linkreview.core.settings.design import Side
 from linkreview.project.journal.decisions import Action, LoggedDecision, ValueChange, files_of
-from linkreview.project.record_map import RecordMap, RecordMaps
+from linkreview.project.record_map import RecordMap
+from linkreview.project.same_records import GONE
 
 Mark = tuple[str, int]
 _SIDES: tuple[Side, Side] = ("a", "b")
@@ -32,28 +33,42 @@ def logged_marks(log: Iterable[Action]) -> set[tuple[Side, Mark]]:
     return {mark for action in log for one in action.decisions for mark in _marks(one) if mark[1][0]}
 
 
-def aliases_after(maps: RecordMaps, marks: Iterable[tuple[Side, Mark]], aliases: Sequence[Alias]) -> tuple[Alias, ...]:
-    """The aliases of these marks once the records have moved."""
+def aliases_after(
+    maps: Iterable[RecordMap], marks: Iterable[tuple[Side, Mark]], aliases: Sequence[Alias]
+) -> tuple[Alias, ...]:
+    """The aliases of these marks once the records have moved. Each follows the first map that has its record."""
     known = {(side, mark): Alias(side, mark, mark) for side, mark in sorted(marks)}
     known |= {(alias.side, alias.logged): alias for alias in aliases}
-    found: list[Alias] = []
-    for side, moves in zip(_SIDES, maps, strict=True):
-        own = [alias for alias in known.values() if alias.side == side]
-        found += _moved(own, moves) if own and moves.changes_marks else own
-    return tuple(alias for alias in found if alias.logged != alias.now or alias.changes)
+    waiting = dict(known)
+    for moves in maps:
+        own = [alias for alias in waiting.values() if alias.side == moves.side]
+        if own and moves.changes_marks:
+            keys = np.array([alias.now[0] for alias in own], object)
+            rows, as_logged = moves.old.rows_of_keys(keys), moves.new.rows_of_keys([one.logged[0] for one in own])
+            for alias, key, row, same in zip(own, moves.keys(keys), rows, as_logged, strict=True):
+                name = alias.side, alias.logged
+                if same != GONE and moves.new.fingerprints[same] == alias.logged[1]:
+                    known[name] = Alias(*name, alias.logged)
+                else:
+                    known[name] = _moved(alias._replace(now=(key, alias.now[1])), row, moves)
+                if row != GONE:
+                    del waiting[name]
+    return tuple(alias for alias in known.values() if alias.logged != alias.now or alias.changes)
 
 
-def _moved(aliases: list[Alias], moves: RecordMap) -> Iterable[Alias]:
-    keys = np.array([alias.now[0] for alias in aliases], object)
-    new_keys, prints = moves.marks(keys, np.array([alias.now[1] for alias in aliases], np.uint64))
-    rows, rows_as_logged = moves.old.rows_of_keys(keys), moves.new.rows_of_keys([one.logged[0] for one in aliases])
-    for alias, key, seen, row, as_logged in zip(aliases, new_keys, prints.tolist(), rows, rows_as_logged, strict=True):
-        if as_logged >= 0 and moves.new.fingerprints[as_logged] == alias.logged[1]:
-            continue  # the record is once more just as it was logged
-        changes = {change.column: change for change in alias.changes if change.column not in moves.kept_out}
-        for change in moves.changes(row, usable_only=True):
-            changes[change.column] = change._replace(was=changes.get(change.column, change).was)
-        yield alias._replace(now=(key, seen), changes=tuple(one for one in changes.values() if one.was != one.now))
+def _moved(alias: Alias, row: int, moves: RecordMap) -> Alias:
+    """The mark takes its record's new fingerprint if every usable value is known to be what it was when logged."""
+    if row == GONE or moves.rows[row] == GONE or any(change.column in moves.kept_out for change in alias.changes):
+        return alias._replace(changes=())
+    key, seen = alias.now
+    if not alias.changes and seen != moves.old.fingerprints[row]:
+        return alias
+    by_column = {change.column: change for change in alias.changes}
+    for change in moves.changes(row):
+        if change.column in moves.usable:
+            by_column[change.column] = change._replace(was=by_column.get(change.column, change).was)
+    changes = tuple(change for change in by_column.values() if change.was != change.now)
+    return alias._replace(now=(key, seen if changes else int(moves.new.fingerprints[moves.rows[row]])), changes=changes)
 
 
 def renamed(actions: Sequence[Action], aliases: Sequence[Alias]) -> Sequence[Action]:

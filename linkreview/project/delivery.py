@@ -21,6 +21,7 @@ from linkreview.project.journal.replay import Journal
 from linkreview.project.newcomers import no_match_with_newcomers
 from linkreview.project.prelinks import Prelinks
 from linkreview.project.record_map import RecordMap
+from linkreview.project.rekey import record_maps
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import SIDES, Prepared, Stage, State, new_token, of_side
 from linkreview.project.view import LinkageView
@@ -95,16 +96,19 @@ class Delivery:
         return lines
 
     def table(self) -> dict[str, list[str]]:
-        """Every changed record and link. `values` says how a record has changed; where it matters, it comes first."""
-        rows = []
+        """Every changed record and link, with the `values` that changed. Changes that reopen nothing come last."""
+        rows: list[tuple[str, ...]] = []
+        harmless: list[tuple[str, ...]] = []
         for side, changes in self.changes.items():
-            moves = changes.moves
-            records = [("added", one, "") for one in changes.added] + [("removed", one, "") for one in changes.removed]
-            changed = sorted(changes.changed.items(), key=lambda each: bool(moves.unchanged[each[1]]))
-            records += [("changed", one, "; ".join(map(str, moves.changes(row)))) for one, row in changed]
-            rows += [(f"record {word}", *((one, "") if side == "a" else ("", one)), how) for word, one, how in records]
+            moves, ids = changes.moves, (lambda one: (one, "")) if side == "a" else (lambda one: ("", one))
+            rows += [("record added", *ids(one), "") for one in changes.added]
+            rows += [("record removed", *ids(one), "") for one in changes.removed]
+            for one, row in changes.changed.items():
+                values = "; ".join(map(str, moves.changes(row)))
+                (harmless if moves.unchanged[row] else rows).append(("record changed", *ids(one), values))
         rows += [("link gained", *link, "") for link in self.links_gained]
         rows += [("link lost", *link, "") for link in self.links_lost]
+        rows += harmless
         return {name: [row[place] for row in rows] for place, name in enumerate(("change", "id_a", "id_b", "values"))}
 
 
@@ -130,7 +134,7 @@ class DeliveryJob:
         journal = replays.journal(state, job.log, Prelinks.none())
         assert journal
         progress.report("Comparing the deliveries")
-        a, b = map(RecordChanges, state.maps_from(old))
+        a, b = map(RecordChanges, record_maps(old, state))
         kept, reopened, dropped = _fates(job, old, journal, a, b)
         decisions = no_match_with_newcomers(state, journal, (a.newcomers, b.newcomers), progress)
         no_match = sum(not is_pair(decision.subject) for decision in decisions)

@@ -45,11 +45,15 @@ class NamedFile:
 
 @dataclass(frozen=True, eq=False)
 class Merged:
-    """A file's table with its duplicates merged. It stands in for the file only while that is still `contents`."""
+    """A file's table with its duplicates merged. It stands in for the file only while that is still `contents`.
+
+    `removed` holds the records that were merged away, so that the verdicts on them can follow a new delivery.
+    """
 
     contents: str
     table: Table
     token: str
+    removed: Table | None = None
 
 
 @dataclass(frozen=True, eq=False)

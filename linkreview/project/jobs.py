@@ -26,9 +26,9 @@ from linkreview.engine.records.source import Source
 from linkreview.engine.suggest.columns import suggest_columns
 from linkreview.engine.suggest.passes import suggest_passes
 from linkreview.project import persistence
-from linkreview.project.aliases import aliases_after, logged_marks
 from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import Prelinks, find_prelinks, judged
+from linkreview.project.rekey import rekeyed
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import (
     SIDES,
@@ -197,20 +197,6 @@ def _prepare(state: State, log: tuple[Action, ...], progress: Progress) -> State
     records = prepare_both(a, b, settings)
     after = state.replace(prepared=Prepared(state.data, state.chosen, settings, warnings, *records, _since(started)))
     return rekeyed(state, after, log)
-
-
-def rekeyed(before: State, after: State, log: Sequence[Action]) -> State:
-    """`after`, whose records have been prepared again, with the log and the known links following their people."""
-    old, known = before.prepared, before.aliases or ()
-    if not (old and (log or before.truth or before.prior_links)):
-        return after
-    maps = after.maps_from(old)
-    aliases = aliases_after(maps, logged_marks(log), known)
-    return after.replace(
-        aliases=before.aliases if aliases == known else aliases,
-        truth=before.truth and before.truth.rekeyed(maps),
-        prior_links=before.prior_links and before.prior_links.rekeyed(maps),
-    )
 
 
 def _encoded(state: State, progress: Progress) -> tuple[State, Comparison]:

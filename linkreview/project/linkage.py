@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings, checked
@@ -18,9 +20,10 @@ from linkreview.project import persistence
 from linkreview.project.delivery import Delivery, DeliveryJob
 from linkreview.project.documents import rekeyed_documents
 from linkreview.project.inputs import Contents, GivenPairs, Merged, NamedFile
-from linkreview.project.jobs import Job, Outcome, Sampler, rekeyed, with_source
+from linkreview.project.jobs import Job, Outcome, Sampler, with_source
 from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import check_one_to_one
+from linkreview.project.rekey import record_maps, rekeyed
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import SIDES, Stage, State, new_token
 from linkreview.project.store.project_file import Project
@@ -137,7 +140,11 @@ class Linkage(LinkageView):
         read = self._state.read(side)
         if table is not None and not read:
             raise InputError("The file has changed since its duplicates were found. Find them again.")
-        merged = Merged(read.contents, table, new_token()) if read and table is not None else None
+        merged = None
+        if read and table is not None:
+            whole, kept = read.source.table, table.file_rows(np.arange(len(table)))
+            removed = whole.take(np.flatnonzero(~np.isin(whole.file_rows(np.arange(len(whole))), kept)))
+            merged = Merged(read.contents, table, new_token(), removed)
         self._edit(**{f"merged_{side}": merged})
 
     def choose(self, settings: Settings) -> None:
@@ -255,7 +262,7 @@ class Linkage(LinkageView):
                 values |= {name: one for name, one in outcome.packed.items() if values.get(name) is outcome.made[name]}
             documents: Mapping[str, object] = persistence.documents(values) if self._saves() else {}
             if self._state.prepared and state.prepared and "prepared" in values and not self.read_only:
-                maps = state.maps_from(self._state.prepared)
+                maps = record_maps(self._state.prepared, state)
                 documents = {**documents, **rekeyed_documents(self._project, maps)}
             if documents or actions:
                 self._project.write(documents, actions)

@@ -9,7 +9,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Ints, Texts
 from linkreview.core.settings.design import Side
-from linkreview.engine.records.fingerprints import Hashes, fingerprints
+from linkreview.engine.records.fingerprints import fingerprints
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import ValueChange
@@ -62,23 +62,21 @@ class RecordMap:
         differing = [rows for name, rows in self.differing.items() if name in self.usable]
         return ~np.logical_or.reduce([self.rows == GONE, *differing])
 
-    def changes(self, row: int, usable_only: bool = False) -> list[ValueChange]:
-        """How this old row differs now. There is nothing to say of row -1."""
+    def changes(self, row: int) -> list[ValueChange]:
+        """How this old row differs now, usable columns first."""
         found = []
         for name, rows in self.differing.items():
-            if row != GONE and rows[row] and (name in self.usable or not usable_only):
+            if rows[row]:
                 was, now = self.old.source[name][self.old.source_rows[row]], None
                 if new_name := self._found.new_names.get(name):
                     now = self.new.source[new_name][self.new.source_rows[self.rows[row]]]
                 found.append(ValueChange(self.side, name, was, now))
-        return found
+        return sorted(found, key=lambda change: change.column not in self.usable)
 
     def keys(self, keys: Texts) -> Texts:
         """What these keys are now. That of a record that has gone is "" if it could be mistaken for another's."""
-        return self.marks(keys, np.zeros(len(keys), np.uint64))[0] if self.changes_keys else keys
-
-    def marks(self, keys: Texts, prints: Hashes) -> tuple[Texts, Hashes]:
-        """The keys as they are now, and the fingerprints too if the records still hold what could be used."""
+        if not self.changes_keys:
+            return keys
         before = self.old.rows_of_keys(keys)
         after = np.where(before == GONE, GONE, self.rows[before])
         here = after != GONE
@@ -87,8 +85,7 @@ class RecordMap:
         if self.old.id_columns != self.new.id_columns:
             lost = np.flatnonzero(~here)
             keys[lost[self.new.rows_of_keys(keys[lost]) != GONE]] = ""
-        as_seen = here & self.unchanged[before] & (prints == self.old.fingerprints[before])
-        return keys, np.where(as_seen, self.new.fingerprints[after], prints)
+        return keys
 
     @cached_property
     def _found(self) -> _Found:

@@ -26,9 +26,7 @@ from linkreview.engine.records.table import Table
 from linkreview.project.aliases import Alias
 from linkreview.project.inputs import Contents, GivenPairs, InputFile, Merged, NamedFile
 from linkreview.project.prelinks import Prelinks
-from linkreview.project.record_map import RecordMap, RecordMaps
 from linkreview.project.stages import DEPENDS_ON, ENCODING, READING, Stage, unchanged
-from linkreview.project.usable_columns import usable_columns
 from linkreview.project.weigher import Weigher
 
 SIDES: tuple[Side, Side] = ("a", "b")
@@ -274,18 +272,6 @@ class State:
     @property
     def prior_token(self) -> str:
         return self.prior_links.token if self.prior_links else ""
-
-    def maps_from(self, old: Prepared) -> RecordMaps:
-        """From the records of an earlier preparation to the latest."""
-        new, settings = self.prepared, old.settings.replace(design=self.chosen.design)
-        assert new
-
-        def one(side: Side, own: Records, other: Records, now: Records) -> RecordMap:
-            read = self.last_read(side)
-            kept_out = set(read.source.understood.all_columns if read else ()) - set(now.source.columns)
-            return RecordMap(side, own, now, usable_columns(settings, side, own.source, other.source), kept_out)
-
-        return one("a", old.a, old.b, new.a), one("b", old.b, old.a, new.b)
 
     def current(self, name: str) -> Any:
         """The result in this field, if it is current."""

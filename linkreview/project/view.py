@@ -17,6 +17,7 @@ from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior import Posterior
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.source import Source
+from linkreview.project.aliases import renamed
 from linkreview.project.inputs import GivenPairs
 from linkreview.project.journal.decisions import Action
 from linkreview.project.journal.replay import Journal
@@ -152,6 +153,13 @@ class LinkageView:
     @property
     def log(self) -> Sequence[Action]:
         return self._log
+
+    def log_for(self, side: Side, records: Records, start: int = 0) -> Sequence[Action]:
+        """The log from `start` on, as these records of one file know it. They need not be those that are linked."""
+        if start == len(self._log):
+            return ()
+        own = (alias for alias in self._state.aliases or () if alias.side == side)
+        return renamed(self._log[start:], [one for one in own if records.row_of_fingerprint(f"{one.logged[1]:x}") < 0])
 
     @property
     def journal(self) -> Journal | None:

@@ -9,6 +9,7 @@ from linkreview.api import Result
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.duplicates.resolution import Duplicates, search
 from linkreview.project.journal.decisions import NO_ROW, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
@@ -154,6 +155,30 @@ def test_the_preview_and_the_desk_say_which_values_changed(linkage, rows):
         assert remarks_on(again.journal, pair)[0].startswith(said)
         say(again, *pair, "accept")
         assert statuses(again)[pair] == "accepted"
+
+
+def test_a_decision_stands_again_once_the_values_are_put_back(linkage, rows):
+    pair = surest(linkage, 1)[0]
+    say(linkage, *pair, "accept")
+    for weight, (spoilt, state) in enumerate([("Zed", "reopen"), ("", "accept")]):
+        deliver(linkage, [row | {"last_name": row["last_name"] + spoilt, "weight": f"{weight}"} for row in rows])
+        assert linkage.journal.state(pair) == state
+
+
+def test_verdicts_on_duplicates_outlast_new_weights_even_when_merged_away(linkage, rows):
+    def duplicates():
+        return Duplicates(linkage, "b", search(linkage, "b")(Progress()))
+
+    rows += [row | {"id": f"again{n}"} for n, row in enumerate(rows[:30:10])]
+    deliver(linkage, [row | {"weight": "1"} for row in rows])
+    first, answers = duplicates(), {(0, len(rows) - 3): "accept", (10, len(rows) - 2): "reject"}
+    for pair, verdict in answers.items():
+        first.answer(pair, verdict, "Ann")
+    first.adopt(first.propose()(Progress()))
+    linkage.run(Stage.PREPARE)
+    assert len(linkage.records("b")) < len(rows)
+    deliver(linkage, [row | {"weight": "2"} for row in rows])
+    assert duplicates().answers == answers
 
 
 def test_a_batch_that_is_out_rests_on_the_same_evidence(linkage, rows, tmp_path):

@@ -29,7 +29,9 @@ class DeliveryDialog(Editor):
         self.table = LazyTable("Records and links that would change", "No record and no link would change.")
         columns = list(changes.values())
         headers = "Change", "Id in A", "Id in B", "Values"
-        self.table.show_rows(headers, len(columns[0]), lambda row, place: columns[place][row])
+        self.table.show_rows(
+            headers, len(columns[0]), lambda row, place: columns[place][row], tip=lambda row, _: columns[-1][row]
+        )
         self.save = button("Save this list…", self._save)
         self.body.addWidget(Label("Nothing has been changed yet", "heading"))
         self.body.addWidget(self.summary)
