@@ -94,7 +94,7 @@ def test_from_the_demo_to_an_exported_file_and_a_reopened_project(sit_down, answ
     assert len({a for a, _ in links}) == len({b for _, b in links}) == len(links)
     assert len(links.keys() - truth) < 0.005 * len(links) and len(links.keys() & truth) > 0.96 * len(truth)
 
-    answers.append(tmp_path / "job.linkreview")
+    answers += [tmp_path / "job.linkreview", ["Save without encrypting"]]
     analyst.press(Key.Key_S, CONTROL | Qt.KeyboardModifier.ShiftModifier)
     window.close()
 
