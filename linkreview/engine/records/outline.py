@@ -35,7 +35,7 @@ _PERSONAL_HEADING = re.compile(
     r"|dob|born|.*(birth|geburt|geboorte|naissance|nacimiento|nascita).*",
     re.IGNORECASE,
 )
-_DIGIT, _WORD = re.compile(r"\d"), re.compile(r"[^\W\d]+")
+_DIGIT, _WORD = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 _SHAPES = str.maketrans(digits + ascii_lowercase + ascii_uppercase, "9" * 10 + "a" * 26 + "A" * 26)
 # A heading or a value is short. The rest of a long cell would only take time.
 _LOOKED_AT = 100
@@ -142,7 +142,7 @@ def likeness(row: Row, below: Sequence[Row]) -> Likeness:
         cells = [text for other in others if place < len(other) and (text := other[place].strip()[:_LOOKED_AT])]
         if not cell:
             continue
-        if cell in cells:
+        if cell in cells or (not _NUMBER_OR_DATE.fullmatch(cell) and _stem(cell) in map(_stem, cells)):
             like += 1
         elif _ID_HEADING.fullmatch(cell):
             unlike += 2
@@ -160,6 +160,11 @@ def likeness(row: Row, below: Sequence[Row]) -> Likeness:
         else:
             unlike += 0.5 * all(map(_NUMBER_OR_DATE.fullmatch, cells))
     return Likeness(like, unlike)
+
+
+def _stem(cell: str) -> str:
+    """`id9` for both `id1` and `id250`."""
+    return _DIGIT.sub("9", cell)
 
 
 def _shape(cell: str) -> str:

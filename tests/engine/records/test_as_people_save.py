@@ -117,6 +117,12 @@ def test_a_header_of_two_rows_with_merged_cells(path, upper, lower, names):
     assert (list(source.table.columns), rows_of(source)) == (names.split(","), PEOPLE)
 
 
+@pytest.mark.parametrize("header", [[], [["id_a", "id_b"]]])
+def test_ids_that_look_like_headings_are_records(path, header):
+    pairs = [["id1", "id2"], ["id30", "id41"], ["id52", "id63"]]
+    assert rows_of(read_table(saved(path, header + pairs))) == pairs
+
+
 def test_a_cell_merged_over_a_household_holds_for_each_member(tmp_path):
     book = openpyxl.load_workbook(saved(tmp_path / "a.xlsx", [["", *row] for row in [HEADER, *PEOPLE]]))
     book.active.merge_cells("G2:G4")

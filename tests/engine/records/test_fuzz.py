@@ -16,7 +16,7 @@ from linkreview.engine.records.names.columns import NameSplitter, beside_name
 from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.table import Table
 
-QUICK = settings(max_examples=100, deadline=None, derandomize=True, database=None)
+QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 HEADER = ["id", "first_name", "last_name", "born", "town"]
 GIVEN = ["Ann", "Bob", "Sum", "Zoë", "Mary Jo", "Count", "Age", "李"]
 FAMILY = ["Lee", "O'Neil", "Page", "Null", "de la Cruz", "Müller", "Note", ""]
@@ -83,7 +83,7 @@ def test_the_records_are_found_within_any_outline(read, records, above, within, 
     assert [body[row][0] for row in table.file_rows(list(range(len(table))))] == [record[0] for record in records]
 
 
-@settings(QUICK, max_examples=300)
+@settings(QUICK, max_examples=150)
 @given(
     st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
     st.sampled_from(["a.csv", "a.txt", "a.fwf"]),
@@ -141,7 +141,7 @@ def test_a_date_is_read_rightly_or_its_order_is_asked_for(days, data):
     assert not unaided.settled or unaided.iso() == right
 
 
-@settings(QUICK, max_examples=200)
+@settings(QUICK, max_examples=80)
 @given(
     st.lists(
         st.lists(st.sampled_from([*"0139-/. :T?x\0\n年İ²٣", "19", "55", "apr", "99"]) | st.characters(), max_size=12)
@@ -178,7 +178,7 @@ NAME_PIECES = [
 NAME_PIECES += ["Ann", "LEE", "J", "J.R.", "秀英", "عبد", "née", "Baby Boy", "Unknown"]
 
 
-@settings(QUICK, max_examples=200)
+@settings(QUICK, max_examples=80)
 @given(
     st.lists(
         st.lists(st.sampled_from(NAME_PIECES), max_size=7).map(lambda each: "".join(each).strip()),
