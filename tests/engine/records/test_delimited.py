@@ -192,7 +192,7 @@ def test_fixed_width_with_a_layout(read):
     [
         ("", "holds no records"),
         ("id,name\n", "holds no records"),
-        (gzip.compress(CLEAN.encode())[:-12], "not copied to its end"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "not copied to its end"),
         (bytes(range(256)) * 20, "not a table"),
         (",".join(f"c{n}" for n in range(limits.COLUMNS + 1)) + "\n1\n", "2,001 columns"),
         ("id,name\n1," + "x" * (limits.CELL_LENGTH + 1) + "\n", "row 1, column 'name': a cell is longer"),
