@@ -3,11 +3,10 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import FORMATS, add_project, column_names, console_progress, positive_int, show
+from linkreview.cli.common import FORMATS, add_project, column_names, positive_int, show
 from linkreview.cli.finished import opened
 from linkreview.core.settings.design import Side
-from linkreview.results.regression import fit_regression
-from linkreview.results.run_results import FEWEST_DRAWS
+from linkreview.results.regression.columns import fit_regression
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,21 +17,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         response.add_argument(f"--response-{side}", metavar="COL", help=f"the column of {side.upper()} to explain")
     add("--on", metavar="COL,COL", type=column_names, default=(), help="predictors from the other file")
     add("--categories", metavar="COL,COL", type=column_names, default=(), help="predictors whose numbers are codes")
-    add(
-        "--draws",
-        metavar="N",
-        type=positive_int,
-        default=FEWEST_DRAWS,
-        help="how many sets of links to pool (default: 20)",
-    )
+    add("--draws", type=positive_int, help=argparse.SUPPRESS)  # once the number of link sets; now it has no effect
     add("-o", "--output", metavar="FILE", type=Path, help=f"write the coefficients: {FORMATS}")
 
 
 def run(args: argparse.Namespace) -> None:
     side: Side = "a" if args.response_a else "b"
-    response, progress = args.response_a or args.response_b, console_progress()
+    response = args.response_a or args.response_b
     with opened(args, tables=[args.output]) as (results, outputs):
-        regression = fit_regression(results, side, response, args.on, args.categories, progress, args.draws)
+        regression = fit_regression(results, side, response, args.on, args.categories)
         if args.output:
             outputs.table(args.output, regression.table())
     show(regression.sheet().as_text())

@@ -6,7 +6,8 @@ from linkreview.cli.common import add_project, say, warn
 from linkreview.cli.finished import opened
 from linkreview.core.errors import InputError
 from linkreview.project.journal.reviewers import login_name
-from linkreview.results.releases.sign_off import outstanding, sign_off
+from linkreview.results.releases.outstanding import outstanding
+from linkreview.results.releases.sign_off import sign_off
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

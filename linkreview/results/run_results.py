@@ -1,13 +1,16 @@
 """A finished run as the estimates, the exports and the report read it."""
 
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import Design, Side
+from linkreview.engine.compare.households import household_numbers
 from linkreview.engine.evaluate.scores import Score, score_links
 from linkreview.engine.posterior import draw_link_sets
 from linkreview.engine.records.prepare import Records
@@ -41,10 +44,17 @@ class Results:
     def __init__(self, linkage: Linkage) -> None:
         self.linkage = linkage
         self._drawn: dict[int, list[Ints]] = {}
+        self._homes: dict[Side, Ints] = {}
 
     @cached_property
     def finished_run(self) -> FinishedRun:
         return self.linkage.finished_run
+
+    def under(self, design: Design | None) -> "Results":
+        """The same results, as if this design had been declared."""
+        finished, results = self.finished_run, Results(self.linkage)
+        results.finished_run = replace(finished, settings=finished.settings.replace(design=design))
+        return results
 
     def records(self, side: Side) -> Records:
         self.linkage.require(Stage.PREPARE)
@@ -99,6 +109,22 @@ class Results:
         truth = self.linkage.truth
         return None if truth is None else score_links(self.accepted.a, self.accepted.b, truth)
 
+    @cached_property
+    def link_count(self) -> Any:
+        from types import SimpleNamespace
+
+        expected, interval = self.linkage.link_count()
+        a, b = (np.zeros(len(self.records(side))) for side in SIDES)
+        return SimpleNamespace(
+            expected=expected, interval=interval, hidden_a=a, hidden_b=b, caveat="", found=expected, hidden=0.0
+        )
+
+    def homes(self, side: Side) -> Ints:
+        """Each record's household, numbered from 0. Without a key, everybody lives alone."""
+        if side not in self._homes:
+            self._homes[side] = household_numbers(self.records(side).compared, self.finished_run.settings, side)
+        return self._homes[side]
+
     def holding(self, side: Side, pairs: Ints) -> Flags:
         """Which records of this file are in one of these pairs."""
         rows = pairs[:, SIDES.index(side)]
@@ -130,6 +156,6 @@ class Results:
         """As many as memory holds with ease."""
         return max(FEWEST_DRAWS, min(MOST_DRAWS, MOST_DRAWN_LINKS // max(len(self.finished_run.links), 1)))
 
-    def check_draws(self, count: int, fewest: int = 1) -> None:
-        if not fewest <= count <= self.most_draws:
-            raise InputError(f"Ask for {fewest} to {self.most_draws:,} sets of links from files of this size.")
+    def check_draws(self, count: int) -> None:
+        if not 1 <= count <= self.most_draws:
+            raise InputError(f"Ask for 1 to {self.most_draws:,} sets of links from files of this size.")

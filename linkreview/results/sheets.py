@@ -79,3 +79,12 @@ def rate_cells(estimate: Estimate | None) -> tuple[str, str]:
 def moment(time: str) -> str:
     """A stored time, which is in UTC, to the minute."""
     return f"{time[:10]} {time[11:16]} UTC"
+
+
+@dataclass(frozen=True)
+class IntervalChart:
+    """Rates with their intervals, one row for each label. Each series has an estimate for some of the labels."""
+
+    title: str
+    labels: tuple[str, ...]
+    series: dict[str, dict[str, Estimate]]

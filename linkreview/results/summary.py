@@ -8,7 +8,9 @@ from linkreview.core.progress import Progress
 from linkreview.engine.evaluate.scores import pairs_completeness, score_links
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES, Links
+from linkreview.results.link_figures import link_figures
 from linkreview.results.population.coverage import estimate_coverage
+from linkreview.results.population.tables import coverage_summary
 from linkreview.results.run_results import Results
 
 
@@ -17,7 +19,8 @@ def summary(linkage: Linkage, written: Links | None = None) -> dict[str, Any]:
     finished, truth = linkage.finished_run, linkage.truth
     fit, blocks, posterior = finished.fit, finished.blocks, finished.posterior
     written = finished.links if written is None else written
-    expected, interval = linkage.link_count()
+    results = Results(linkage)
+    count = link_figures(results)
     completeness = blocks.completeness_estimate
     if truth is not None:
         completeness = pairs_completeness(fit.a[: blocks.candidates], fit.b[: blocks.candidates], truth)
@@ -38,8 +41,12 @@ def summary(linkage: Linkage, written: Links | None = None) -> dict[str, Any]:
         },
         "links": {
             "written": len(written),
-            "expected": float(expected),
-            "interval": [int(end) for end in interval],
+            "expected": float(count.total.value),
+            "interval": [int(end) for end in count.total[1:]],
+            "found": float(count.found),
+            "hidden": float(count.hidden),
+            "expected_missed": float(max(count.total.value - written.probability.sum(), 0)),
+            "audited": count.audited and {"estimate": count.audited.value, "interval": list(count.audited[1:])},
             "awaiting_review": len(written.awaiting),
             "by_status": dict(zip(STATUSES, by_status, strict=True)),
         },
@@ -49,8 +56,8 @@ def summary(linkage: Linkage, written: Links | None = None) -> dict[str, Any]:
             "max_rhat": float(posterior.diagnostics.max_rhat),
             "min_ess": float(posterior.diagnostics.min_ess),
         },
-        "population": estimate_coverage(Results(linkage), Progress()).summary() if linkage.settings.design else None,
-        "warnings": list(linkage.warnings),
+        "population": coverage_summary(estimate_coverage(results, Progress())) if linkage.settings.design else None,
+        "warnings": list(dict.fromkeys([*count.cautions, *linkage.warnings])),
         "seconds": {stage: round(seconds, 3) for stage, seconds in linkage.seconds.items()},
     }
     if truth is not None:

@@ -8,7 +8,7 @@ from linkreview.core.settings import Settings
 from linkreview.project.linkage import Linkage
 from linkreview.project.prelinks import check_rule
 from linkreview.project.state import Stage
-from linkreview.results.population.coverage import check_design
+from linkreview.results.population.design import check_design
 
 
 def overridden(

@@ -1,7 +1,8 @@
 """Columns of the two files as the estimates need them: groups and numbers."""
 
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from linkreview.results.run_results import Results, facing, other
 
 UNCLASSIFIED = 0
 MOST_GROUPS = 500
-# Below this share of links agreeing, the other file's column of the same name means something else.
-SAME_MEANING = 0.8
+# Below this agreement among the links (Cohen's kappa), the other file's column of the same name means something else.
+SAME_MEANING = 0.5
+_RECORDS_PER_AREA = 10
 
 
 def columns_of(field: Field, side: Side) -> tuple[str, ...]:
@@ -71,6 +73,12 @@ class Grouping:
     labels: tuple[str, ...]
     named: Ints
     others: Ints | None
+    is_age_bands: bool = False
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the groups are numbers or ranges of them, so that neighbours are alike."""
+        return all(label[:1].isdigit() for label in self.labels[1:])
 
     def of(self, side: Side) -> Ints | None:
         return self.named if side == self.side else self.others
@@ -79,32 +87,49 @@ class Grouping:
         """With these groups as one, which comes last."""
         new = np.where(groups, len(self.labels), np.arange(len(self.labels)))
         others = None if self.others is None else new[self.others]
-        return Grouping(self.side, self.column, (*self.labels, label), new[self.named], others)
+        return replace(self, labels=(*self.labels, label), named=new[self.named], others=others)
 
 
-def check_groups(records: Records, name: str) -> None:
-    if (values := len(records.compared[name].values)) > MOST_GROUPS:
+def check_groups(records: Records, name: str, most: int = MOST_GROUPS) -> None:
+    """A limit above MOST_GROUPS holds only as far as the groups are large enough to be areas."""
+    most = max(min(most, len(records) // _RECORDS_PER_AREA), MOST_GROUPS)
+    if (values := len(records.compared[name].values)) > most:
         raise InputError(
             f"'{name}' of {records.table.name} has {values:,} different values, and the limit for groups is "
-            f"{MOST_GROUPS}. Choose a coarser column, or derive one."
+            f"{most:,}. Choose a coarser column, or derive one."
         )
 
 
-def grouping(results: Results, side: Side, name: str) -> Grouping:
-    check_groups(results.records(side), name)
+def grouping(results: Results, side: Side, name: str, most: int = MOST_GROUPS) -> Grouping:
+    check_groups(results.records(side), name, most)
     own, partner = filled(results, side, name, recoded=True), counterpart(results, side, name)
     theirs = filled(results, other(side), partner, recoded=True) if partner else Column.of([])
     named, others = shared_codes(own, theirs, folded)
     present, first_row = np.unique(named, return_index=True)
     labels = results.records(side).table[name].cells(first_row[present > 0])
-    order = np.lexsort((np.array(folded(labels), str), read_numbers(labels)))
+    # A range such as 5-9 is placed by its first number.
+    first = [re.sub(r"(?<=\d)\s*(?:[-–+]|to\b|and\b).*", "", label) for label in labels]
+    order = np.lexsort((np.array(folded(labels), str), read_numbers(first)))
     group_of_code = np.full(max(named.max(), others.max(initial=0)) + 1, UNCLASSIFIED)
     group_of_code[present[present > 0][order]] = np.arange(1, len(labels) + 1)
-    named, others = group_of_code[named], group_of_code[others]
-    rows, partners = facing(results.accepted_pairs, side).T
-    known = named[rows] != UNCLASSIFIED
-    alike = partner and (named[rows] == others[partners])[known].sum() >= SAME_MEANING * known.sum()
-    return Grouping(side, name, ("Unclassified", *labels[order]), named, others if alike else None)
+    groups = Grouping(side, name, ("Unclassified", *labels[order]), group_of_code[named], group_of_code[others])
+    return groups if partner and mean_the_same(results, groups) else replace(groups, others=None)
+
+
+def mean_the_same(results: Results, groups: Grouping) -> bool:
+    """Whether the links agree on their groups in the two files. With no links to say, they are taken to."""
+    if groups.others is None:
+        return False
+    rows, partners = facing(results.accepted_pairs, groups.side).T
+    one, another = groups.named[rows], groups.others[partners]
+    if not (one != UNCLASSIFIED).any():
+        return True
+    known = (one != UNCLASSIFIED) & (another != UNCLASSIFIED)
+    if known.sum() < SAME_MEANING * (one != UNCLASSIFIED).sum():
+        return False
+    shares = [np.bincount(each[known], minlength=len(groups.labels)) / known.sum() for each in (one, another)]
+    chance = shares[0] @ shares[1]
+    return bool((one == another)[known].mean() - chance >= SAME_MEANING * (1 - chance) - 1e-9)
 
 
 def numbers(results: Results, side: Side, name: str) -> Floats | None:

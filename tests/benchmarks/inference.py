@@ -6,13 +6,11 @@ import time
 import numpy as np
 
 from linkreview.core.progress import Progress
-from linkreview.example import AreaSample, Recipe, generate
 from linkreview.results.bounds.close_pairs import find_close_pairs
 from linkreview.results.bounds.confidence_set import confidence_set
 from linkreview.results.bounds.mean_bounds import mean_bounds
-from linkreview.results.population.estimates import Listing
-from linkreview.results.population.survey import Sample, survey_estimate
 from tests.results import simulations
+from tests.results.population.worlds import intervals_held
 
 
 def main(argv: list[str]) -> None:
@@ -24,24 +22,12 @@ def main(argv: list[str]) -> None:
     for epsilon, levels in (0, (12, 12, 12, 2)), (0, (100, 100, 30, 2)), (1, (40, 40, 40, 12)):
         inside, number = simulations.confidence_set_coverage(runs, 300, 350, 150, levels, epsilon)
         print(f"Confidence set, epsilon {epsilon}, fields of {levels} values: links {inside:.1%}, number {number:.1%}")
-    for design, simulate in ("Two lists", simulations.two_list_coverage), ("Survey", simulations.survey_coverage):
-        for both in True, False:
-            total, group, coverage = simulate(runs, both)
-            known = "both files" if both else "one file"
-            print(f"{design}, groups in {known}: population {total:.1%}, a group {group:.1%}, coverage {coverage:.1%}")
-    print(f"Generated area surveys with their true links: population {generated_coverage(runs // 2):.1%}")
-    print(f"Regression slope: {simulations.regression_coverage(runs):.1%}")
-
-
-def generated_coverage(runs: int) -> float:
-    held = []
-    for seed in range(runs):
-        made = generate(Recipe(size_a=12_000, areas=AreaSample(fractions=(0.1, 0.15, 0.2)), seed=seed, noise=0))
-        sample = Sample.of(made.b["weight"].cells().astype(float), made.b["stratum"].codes, made.b["cluster"].codes)
-        census, survey = (Listing(np.ones(len(table), bool)) for table in (made.a, made.b))
-        size = survey_estimate(census, survey, sample, [made.truth]).total.size
-        held.append(size.low <= made.population <= size.high)
-    return float(np.mean(held))
+    for design, sampled in ("Two lists", None), ("Area survey", (20, 30)):
+        (total, minority, area, omissions), errors = intervals_held(runs, sampled)
+        print(
+            f"{design}, true links: population {total:.1%}, a minority {minority:.1%}, one area {area:.1%}, "
+            f"omissions {omissions:.1%}; mean errors {errors[0]:+.2%} and {errors[1]:+.2%}"
+        )
 
 
 def time_bounds(records: int, epsilon: int) -> None:

@@ -1,4 +1,4 @@
-"""The results of whole linkages: bounds on the public sets, population on generated surveys, and the time of each."""
+"""The results of whole linkages: bounds on the public sets, and the time of each result."""
 
 import argparse
 import tempfile
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design
-from linkreview.example import AreaSample, Recipe, generate
+from linkreview.example import Recipe, generate
 from linkreview.project.linkage import Linkage
 from linkreview.results.bounds.link_count import find_bounds
 from linkreview.results.exports.links import draws_table, joined_table
@@ -21,21 +21,17 @@ from tests.public_sets import SHARED
 from tests.tables import write_table
 
 SETS = ("sadinle_50k", "ons_census_cis", "pseudopeople_census_2020_2030", "union_army", "winkler_census", "febrl4")
-SURVEY = Design("survey", weight="weight", stratum="stratum", cluster="cluster")
 
 
 def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=20_000, help="records in each file, for the timings; 0 for none")
-    parser.add_argument("--surveys", type=int, default=100, help="how many surveys to generate and link")
     parser.add_argument("--sets", nargs="*", default=SETS)
     args = parser.parse_args(argv)
     if args.size:
         timings(args.size)
     for name in args.sets:
         public_bounds(name)
-    if args.surveys:
-        survey_coverage(args.surveys)
 
 
 def linked(example, design=None) -> Linkage:
@@ -56,6 +52,7 @@ def timings(size: int) -> None:
             "bounds, epsilon 0": lambda results: find_bounds(results, key, progress),
             "bounds, epsilon 1": lambda results: find_bounds(results, key, progress, 1),
             "population by sex": lambda results: estimate_coverage(results, progress),
+            "the same, with the duplicates known": lambda results: estimate_coverage(results, progress),
             "joined links": lambda results: write_table(path, joined_table(results, key, key)),
             "outcomes": lambda results: write_table(path, outcomes_table(results)),
             "20 link sets": lambda results: write_table(path, draws_table(results, progress)),
@@ -90,16 +87,4 @@ def public_bounds(name: str) -> None:
     print(
         f"{name}: {truth:,} true links; Bayesian {low:,} to {high:,}; of {len(keys)} keys, the lower end is too high "
         f"for {too_high} and the upper too low for {too_low}; lowest upper end {min(high for _, high in intervals):,}"
-    )
-
-
-def survey_coverage(runs: int) -> None:
-    held, error = 0, 0.0
-    for seed in range(runs):
-        example = generate(Recipe(size_a=12_000, areas=AreaSample(fractions=(0.1, 0.15, 0.2)), seed=seed))
-        size = estimate_coverage(Results(linked(example, SURVEY)), Progress()).overall.total.size
-        held += size.low <= example.population <= size.high
-        error += size.value / example.population - 1
-    print(
-        f"Generated surveys, linked with no settings: {held} of {runs} intervals hold; mean error {error / runs:+.2%}"
     )

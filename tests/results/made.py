@@ -4,7 +4,9 @@ import pandas as pd
 
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.records.table import Column, Table
+from linkreview.project.journal.decisions import NO_ROW, Decision, record_subject
 from linkreview.project.linkage import Linkage
+from linkreview.review.audit.project_audits import audit_job, keep_audit
 from tests.project.made import QUICK
 
 KEY = ("first_name", "last_name", "birth_date")
@@ -33,3 +35,15 @@ def with_columns(table, **cells):
 
 def frame(table):
     return pd.DataFrame({name: cells.cells() if isinstance(cells, Column) else cells for name, cells in table.items()})
+
+
+def audit_truthfully(linkage, truth, links, unlinked):
+    """Draw an audit, and answer it as somebody who knows the truth would."""
+    audit = keep_audit(linkage, audit_job(linkage, links, unlinked)())
+    side = audit.sample.side
+    partner = dict(truth[:, :: -1 if side else 1].tolist())
+    answers = [
+        Decision(*record_subject(side, row, partner.get(row, NO_ROW)), "accept" if row in partner else "no_match")
+        for row in audit.rows.tolist()
+    ]
+    linkage.record([linkage.journal.draft(answers, "Auditor", audit=audit.sample.number)])

@@ -1,15 +1,12 @@
-import math
-
 import numpy as np
 import pytest
 from scipy import stats
 
 from linkreview.core.errors import InputError
-from linkreview.core.progress import Progress
-from linkreview.results.regression import fit_regression, pool, regress
+from linkreview.results.regression.columns import fit_regression
+from linkreview.results.regression.lahiri_larsen import regress
 from linkreview.results.run_results import Results
 from tests.results.made import FIELDS, run_on, with_columns
-from tests.results.simulations import regression_coverage
 
 
 def test_regression_finds_a_relation_across_the_files(example):
@@ -21,38 +18,47 @@ def test_regression_finds_a_relation_across_the_files(example):
     linkage = run_on(
         with_columns(example.a, age=age, tenure=tenure), with_columns(example.b, income=cells), fields=FIELDS
     )
-    found = fit_regression(Results(linkage), "b", "income", ["age"], ["tenure"], Progress(), draws=5)
+    found = fit_regression(Results(linkage), "b", "income", ["age"], ["tenure"])
     assert found.terms == ("(intercept)", "age", "tenure = 2", "tenure = 3")
     assert (abs(found.fit.estimate - [0, 0.2, 3, 0]) < 3 * found.fit.standard_error).all()
     with pytest.raises(InputError, match="does not hold numbers"):
-        fit_regression(Results(linkage), "b", "sex", ["age"], [], Progress())
+        fit_regression(Results(linkage), "b", "sex", ["age"], [])
 
 
-def first(links):
+def diagonal(links):
     return np.column_stack([np.arange(links)] * 2)
 
 
-def test_identical_draws_give_ordinary_least_squares():
+def test_certain_links_give_ordinary_least_squares():
     rng = np.random.default_rng(2)
-    x, y = rng.normal(1e6, 1e3, (200, 1)), rng.normal(size=200)
+    x, y = rng.normal(1e6, 1e3, (2000, 1)), rng.normal(size=2000)
     y[7] = np.nan
-    fit, plain = regress(x, y, [first(200)] * 3), stats.linregress(np.delete(x, 7), np.delete(y, 7))
-    assert fit.pairs == 199
-    assert fit.estimate == pytest.approx([plain.intercept, plain.slope])
-    assert fit.standard_error == pytest.approx([plain.intercept_stderr, plain.stderr])
+    fit, plain = regress(x, y, diagonal(2000), np.ones(2000)), stats.linregress(np.delete(x, 7), np.delete(y, 7))
+    assert fit.records == 1999 and fit.estimate == pytest.approx([plain.intercept, plain.slope])
+    assert fit.standard_error == pytest.approx([plain.intercept_stderr, plain.stderr], rel=0.06)
+    assert fit.linkage_share_of_variance == pytest.approx([0, 0], abs=1e-6)
 
 
-def test_rubins_rules_by_hand():
-    fit = pool(np.array([[1.0], [2.0], [3.0]]), np.array([[0.5], [1.0], [1.5]]), 1e9)
-    assert fit.standard_error**2 == pytest.approx(1 + 4 / 3)
-    assert fit.high == pytest.approx(2 + stats.t.ppf(0.975, 2 * (1 + 3 / 4) ** 2) * math.sqrt(7 / 3))
+@pytest.mark.parametrize("resemblance", [0, 0.9])
+def test_false_links_do_not_move_the_slope(resemblance):
+    """Each record has two candidates and may have neither. False ones resemble it if the files were linked on x."""
+    rng, size, fits, plain = np.random.default_rng(4), 1500, [], []
+    pairs = np.column_stack([np.arange(2 * size), np.tile(np.arange(size), 2)])
+    for _ in range(200):
+        chance = rng.dirichlet([1.2, 0.1, 0.25], size)
+        partner = (rng.random((size, 1)) > chance.cumsum(axis=1)).sum(axis=1)
+        x = resemblance * rng.normal(size=size) + np.sqrt(1 - resemblance**2) * rng.normal(size=(3, size))
+        y = 3 + 2 * x[partner, np.arange(size)] + rng.normal(size=size)
+        fit = regress(x[:2].reshape(-1, 1), y, pairs, chance[:, :2].T.ravel())
+        fits.append((fit.estimate[1], fit.low[1] <= 2 <= fit.high[1], fit.linkage_share_of_variance[1]))
+        plain.append(np.polyfit(x[0, chance[:, 0] > 0.5], y[chance[:, 0] > 0.5], 1)[0])
+    slope, held, share = np.mean(fits, axis=0)
+    assert slope == pytest.approx(2, abs=0.012) and held == pytest.approx(0.95, abs=0.04)
+    assert np.mean(plain) < 1.96 and 0.1 < share < 0.9
 
 
-def test_pooled_intervals_cover():
-    assert regression_coverage(150, draws=5) == pytest.approx(0.95, abs=0.04)
-
-
-def test_a_redundant_predictor_is_refused():
-    x = np.arange(20.0)[:, None] * [1, 2]
+@pytest.mark.parametrize("factors", [[1, 2], [1, 0]])
+def test_a_redundant_predictor_is_refused(factors):
+    x = np.arange(20.0)[:, None] * factors
     with pytest.raises(InputError, match="follows from the others"):
-        regress(x, x[:, 0], [first(20)] * 2)
+        regress(x, x[:, 0], diagonal(20), np.ones(20))

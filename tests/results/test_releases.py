@@ -1,10 +1,14 @@
+import numpy as np
 import pytest
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Design
+from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.results.exports.links import joined_table
-from linkreview.results.releases.sign_off import draft, outstanding, released_links, sign_off
+from linkreview.results.releases.outstanding import outstanding
+from linkreview.results.releases.sign_off import draft, released_links, sign_off
 from linkreview.results.run_results import Results
 from tests.project.made import draw_audit, say
 from tests.results.made import READERS, frame
@@ -38,3 +42,22 @@ def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, e
     with Linkage.open(linkage.path, read_only=True) as reopened:
         write_table(tmp_path / "now.csv", released_links(reopened, 1).columns)
     assert (tmp_path / "now.csv").read_bytes() == (tmp_path / "then.csv").read_bytes()
+
+
+def test_sign_off_lists_decisions_against_the_model_and_unconfirmed_survey_records(linkage):
+    def listed(words):
+        return [each for each in outstanding(Results(linkage)) if words in each]
+
+    links = linkage.links().final()
+    sure = np.column_stack([links.a, links.b])[np.argsort(-links.probability)]
+    say(linkage, *sure[0], "reject")
+    assert not listed("Reviewers") and not listed("Survey records")
+    for pair in sure[1:12]:
+        say(linkage, *pair, "reject")
+    assert listed("rejected 12 pairs that the model was sure")
+
+    linkage.choose(linkage.chosen.replace(design=Design("survey")))
+    unmatched = np.setdiff1d(np.arange(400), [*linkage.links().b, *linkage.links().awaiting[:, 1]])
+    assert listed(f"confirmed as unmatched: {len(unmatched)}.")
+    linkage.record([linkage.journal.draft([Decision(-1, int(row), "no_match") for row in unmatched], "Ann")])
+    assert not listed("Survey records")

@@ -92,7 +92,6 @@ class BoundsTab(Tab):
         self.view.say(_INVITATION)
 
     def draw(self) -> None:
-        """Again after every change, since the theme may be one."""
         self.plot.clear()
         if not (bounds := self.found):
             return

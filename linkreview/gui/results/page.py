@@ -5,6 +5,7 @@ from typing import Any
 from linkreview.core.settings.design import Design
 from linkreview.gui.page import Page
 from linkreview.gui.results.bounds_tab import BoundsTab
+from linkreview.gui.results.headline import Counts, Headline, counts
 from linkreview.gui.results.links_tab import LinksTab
 from linkreview.gui.results.population_tab import PopulationTab
 from linkreview.gui.results.regression_tab import RegressionTab
@@ -12,17 +13,17 @@ from linkreview.gui.results.release_tab import ReleaseTab
 from linkreview.gui.results.report_tab import ReportTab
 from linkreview.gui.results.tab import Tab, save_table
 from linkreview.gui.results.tables_tab import TablesTab
-from linkreview.gui.widgets.cards import Card, Figure
-from linkreview.gui.widgets.controls import button, column, row, tabbed
-from linkreview.gui.widgets.text import Label, count
+from linkreview.gui.widgets.cards import Card
+from linkreview.gui.widgets.controls import button, tabbed
+from linkreview.gui.widgets.text import count
 from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
 from linkreview.results.exports.links import links_with_review
 from linkreview.results.releases.sign_off import releases
 from linkreview.results.run_results import Results
-from linkreview.results.sheets import percent, rate_cells
 
 _TITLES = ("Links", "Other tables", "Population", "Bounds", "Regression", "Sign-off", "Report")
+_STALE = "The links are out of date. Run the Probabilities page again. Signed releases still export."
 _COUNTING = "results: counting"
 
 
@@ -40,16 +41,8 @@ class ResultsPage(Page):
         self.export = button(
             "Export the accepted links…", self._export, "primary", "CSV, Excel, Parquet, Stata or SPSS"
         )
-        self.review = button("Review them →", lambda: workspace.go_to("review"), "flat")
-        self.links, self.awaiting = Figure("Accepted links"), Figure("Pairs awaiting review")
-        self.precision, self.recall = Figure("Precision"), Figure("Recall")
-        self.audited = Figure("Audited precision"), Figure("Audited recall")
-        self.stale = Label(role="warning", wrap=True)
-        waiting = row(self.awaiting, column(None, self.review, None))
-        counts = column(None, self.export, None), self.links, waiting, (self.stale, 9)
-        figures = row(*counts, None, self.precision, self.recall, *self.audited, spacing=28)
-        headline = Card()
-        headline.body.addLayout(figures)
+        self.review = button("Review what is left →", lambda: workspace.go_to("review"), "flat")
+        self.headline = Headline(self.export, self.review)
 
         self.listed, self.tables, self.population = LinksTab(self), TablesTab(self), PopulationTab(self)
         self.bounds, self.regression, self.release = BoundsTab(self), RegressionTab(self), ReleaseTab(self)
@@ -59,13 +52,14 @@ class ResultsPage(Page):
         self.tabs.currentChanged.connect(self._wake)
         more = Card()
         more.body.addWidget(self.tabs, 1)
-        self.body.addWidget(headline)
+        self.body.addWidget(self.headline)
         self.body.addWidget(more, 1)
         self.shortcut("Ctrl+Return", "Export the accepted links", self._export_by_key)
 
     def refresh(self) -> None:
         linkage = self.linkage
-        self.bounds.draw()
+        for tab in self._tabs:
+            tab.draw()
         settings = linkage.settings
         # All that the figures rest on. A posterior equals only itself, and is None unless it is current.
         basis = (
@@ -76,7 +70,7 @@ class ResultsPage(Page):
             self._basis = basis
             self._start_afresh()
         elif settings.design != self._design:
-            self._outdate(self.tables, self.population, self.report)
+            self._outdate(self.tables, self.population, self.release, self.report)
             if linkage.is_current(Stage.SAMPLE):
                 self.report.offer()
         self._design = settings.design
@@ -97,7 +91,6 @@ class ResultsPage(Page):
         self._outdate(*self._tabs)
         for place, tab in enumerate(self._tabs):
             self.tabs.setTabEnabled(place, current or tab is self.release)
-        self.stale.setVisible(not current)
         self.uncover()
         if current:
             if self._records is not linkage.records("a"):
@@ -105,11 +98,9 @@ class ResultsPage(Page):
                 for tab in self._tabs:
                     tab.offer()
             results = Results(linkage.snapshot())
-            self.run("Counting links", lambda _: _counted(results), self._show_headline, key=_COUNTING, quiet=True)
+            self.run("Counting links", lambda _: counts(results), self._show_headline, key=_COUNTING, quiet=True)
         elif releases(linkage):
-            self.stale.setText(
-                "The links are out of date. Run the Probabilities page again. Signed releases still export."
-            )
+            self._show_headline(None, _STALE)
         elif linkage.is_current(Stage.READ):
             why = "The links are out of date." if linkage.is_stale(Stage.SAMPLE) else "There are no links yet."
             self.cover(why, "Estimate probabilities", lambda: self.workspace.go_to("probabilities", "run"))
@@ -127,28 +118,12 @@ class ResultsPage(Page):
             self._asleep.remove(tab)
             tab.wake()
 
-    def _show_headline(self, results: Results | None) -> None:
-        score, audit = (results.score, results.audit) if results else (None, None)
-        awaiting = len(results.accepted.awaiting) if results else 0
-        self.export.setEnabled(results is not None)
+    def _show_headline(self, found: Counts | None, stale: str = "") -> None:
+        self.headline.show_counts(found, stale)
+        awaiting = found.awaiting if found else 0
+        self.export.setEnabled(found is not None)
         self.review.setVisible(bool(awaiting))
-        if results:
-            self.links.set(f"{len(results.accepted):,}", "ready to export")
-            self.awaiting.set(f"{awaiting:,}", "left out of the export" if awaiting else "all done")
-            self._left_out = f"Left out: {count(awaiting, 'pair')} awaiting review." if awaiting else ""
-        else:
-            self.links.set("–")
-            self.awaiting.set("–")
-        for figure in self.precision, self.recall:
-            figure.setVisible(score is not None)
-        if score:
-            self.precision.set(percent(score.precision, 2), f"{score.false_links:,} false, by the truth file")
-            self.recall.set(percent(score.recall, 2), f"{score.missed_links:,} missed")
-        estimates = (audit.precision, audit.recall) if audit else (None, None)
-        for figure, estimate in zip(self.audited, estimates, strict=True):
-            figure.setVisible(estimate is not None)
-            value, interval = rate_cells(estimate)
-            figure.set(value, f"{interval}\n{results.audit_caveat}".strip() if results else "")
+        self._left_out = f"Left out: {count(awaiting, 'pair')} awaiting review." if awaiting else ""
 
     def _export(self) -> None:
         title = "Export the accepted links"
@@ -159,9 +134,3 @@ class ResultsPage(Page):
     def _export_by_key(self) -> None:
         if not self.covered:
             self.export.click()
-
-
-def _counted(results: Results) -> Results:
-    """Work out here, off the window's thread, what the headline will ask for."""
-    _ = results.accepted, results.score, results.audit, results.audit_caveat
-    return results

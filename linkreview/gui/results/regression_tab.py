@@ -3,10 +3,10 @@
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import ExportButton, Tab
 from linkreview.gui.widgets.controls import Choice, button, column, row
-from linkreview.gui.widgets.forms import ColumnPicker, form, spin
+from linkreview.gui.widgets.forms import ColumnPicker, form
 from linkreview.gui.widgets.text import Label
-from linkreview.results.regression import REGRESSION_ASSUMES, Regression, fit_regression
-from linkreview.results.run_results import FEWEST_DRAWS, MOST_DRAWS, other
+from linkreview.results.regression.columns import REGRESSION_ASSUMES, Regression, fit_regression
+from linkreview.results.run_results import other
 
 _INVITATION = "Explain a numeric column of one file by columns of the other, allowing for the doubt in the links."
 
@@ -17,11 +17,10 @@ class RegressionTab(Tab):
         self.response = Choice("Column to explain", {}, lambda _: self._offer_predictors())
         self.predictors = ColumnPicker("Predictors that are numbers")
         self.categories = ColumnPicker("Predictors that are categories")
-        self.draws = spin("Number of link sets", 2, MOST_DRAWS, FEWEST_DRAWS)
         self.fit = button("Fit", self._fit, "primary")
         self.export = ExportButton(page, "Export the coefficients", "regression")
         pickers = row(column(Label("By numbers"), self.predictors), column(Label("By categories"), self.categories))
-        buttons = row(self.fit, self.export, None, Label("Link sets"), self.draws)
+        buttons = row(self.fit, self.export, None)
         self.arrange(column(form(("Explain", self.response)), (pickers, 1), buttons))
 
     def offer(self) -> None:
@@ -41,11 +40,11 @@ class RegressionTab(Tab):
 
     def _fit(self) -> None:
         side, name = self.response.value
-        predictors, categories, draws = self.predictors.ticked, self.categories.ticked, self.draws.value()
+        predictors, categories = self.predictors.ticked, self.categories.ticked
         self.outdate()
         self.work(
             "Fitting the regression",
-            lambda results, progress: fit_regression(results, side, name, predictors, categories, progress, draws),
+            lambda results, _: fit_regression(results, side, name, predictors, categories),
             self._show,
         )
 

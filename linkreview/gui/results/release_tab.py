@@ -14,8 +14,9 @@ from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.project.journal.reviewers import LONGEST_NAME, checked_name
 from linkreview.project.state import Stage
 from linkreview.results.releases import sign_off
+from linkreview.results.releases.outstanding import outstanding
 from linkreview.results.releases.release import Release
-from linkreview.results.releases.sign_off import Draft, draft, outstanding, releases
+from linkreview.results.releases.sign_off import Draft, draft, releases
 from linkreview.results.run_results import Results
 
 _MEANING = "Signing off freezes the accepted links as a numbered release, which exports the same links ever after."

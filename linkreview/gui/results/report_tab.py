@@ -13,7 +13,8 @@ from linkreview.gui.widgets.forms import ColumnPicker, form
 from linkreview.gui.widgets.text import Label
 from linkreview.results.bounds.link_count import Bounds
 from linkreview.results.report.content import report_html
-from linkreview.results.report.link_rates import link_rates, names_people, publishable, suggested_groups
+from linkreview.results.report.link_rates import link_rate_sheets
+from linkreview.results.report.publishable import names_people, suggested_groups
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet
 from linkreview.results.variables import MOST_GROUPS
@@ -59,7 +60,7 @@ class ReportTab(Tab):
         side, names = self.file.value, self.groups.ticked
 
         def preview(results: Results, progress: Progress) -> list[Sheet]:
-            sheets = [link_rates(results, groups) for groups in publishable(results, side, names)]
+            sheets = link_rate_sheets(results, side, names)
             return sheets or [Sheet(notes=(_NO_GROUPS,))]
 
         self.view.say("")
@@ -75,9 +76,11 @@ class ReportTab(Tab):
             self.wake()
 
     def _save(self) -> None:
-        groups, bounds = (self.file.value, self.groups.ticked), self._bounds()
+        ticked, bounds = (self.file.value, self.groups.ticked), self._bounds()
 
         def write(results: Results, progress: Progress, outputs: Outputs, path: Path) -> str:
+            # Columns that were only suggested must not become post-strata, and change the total.
+            groups = None if ticked == suggested_groups(results) else ticked
             outputs.text(path, report_html(results, progress, groups, bounds))
             return "Open it in a browser to print it."
 

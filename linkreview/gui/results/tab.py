@@ -21,7 +21,7 @@ from linkreview.results.writers.table_formats import Columns
 
 Work = Callable[[Results, Progress], Any]
 TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Parquet (*.parquet);;Stata (*.dta);;SPSS (*.sav)"
-_FORM_WIDTH = 400
+_FORM_WIDTH = 350
 
 
 def save(
@@ -71,11 +71,14 @@ class Tab(QWidget):
         self._keys: set[str] = set()
 
     def arrange(self, left: QLayout, *right: Item) -> None:
-        panel = scrolling(left)
-        panel.setFixedWidth(_FORM_WIDTH)
+        self.arrange_around(left, column(scrolling(column(*(right or [self.view]), None))))
+
+    def arrange_around(self, left: QLayout, figures: QLayout, *buttons: Item) -> None:
+        """The `buttons` stay in view below the form, however far it scrolls."""
         left.setContentsMargins(0, 0, 8, 0)
-        figures = holding(column(*(right or [self.view]), None))
-        self.setLayout(row(panel, (scrolling(figures), 1), spacing=16))
+        panel = holding(column((scrolling(left), 1), *buttons))
+        panel.setFixedWidth(_FORM_WIDTH)
+        self.setLayout(row(panel, (figures, 1), spacing=12))
 
     def offer(self) -> None:
         """Fill the form's lists from the records."""
@@ -84,6 +87,9 @@ class Tab(QWidget):
         """Take down every figure, and stop working any out."""
         self.page.workspace.jobs.cancel(*self._keys)
         self.view.say("")
+
+    def draw(self) -> None:
+        """Draw any plots again. Called after every change, since the theme may be one."""
 
     def wake(self) -> None:
         """Called when the tab is first seen after `outdate`."""

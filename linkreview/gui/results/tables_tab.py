@@ -4,16 +4,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout
 
+from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save_table
-from linkreview.gui.widgets.controls import button, column, row, scrolling
+from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.forms import ColumnPicker, spin
 from linkreview.gui.widgets.text import ElidedLabel, Label
 from linkreview.project.state import SIDES
 from linkreview.results.exports.catalogue import EXPORTS
+from linkreview.results.exports.households import households_sheet
 from linkreview.results.exports.links import draws_table, joined_table
 from linkreview.results.exports.outcomes import outcomes_sheet
-from linkreview.results.run_results import FEWEST_DRAWS, MOST_DRAWS
+from linkreview.results.run_results import FEWEST_DRAWS, MOST_DRAWS, Results
+from linkreview.results.sheets import Sheet
 
 
 class TablesTab(Tab):
@@ -23,7 +26,7 @@ class TablesTab(Tab):
         self._names = {side: ElidedLabel(role="muted") for side in SIDES}
         self.joined = button("Export with these columns…", self._export_joined)
         joining = column(
-            Label("The accepted links, with columns of both files", "heading"),
+            Label("The links, with columns of both files", "heading"),
             (row(*((column(self._names[side], self.pickers[side]), 1) for side in SIDES)), 1),
             row(self.joined, None),
         )
@@ -40,9 +43,7 @@ class TablesTab(Tab):
             grid.addWidget(made, place, 0)
             grid.addWidget(Label(hint, "muted", wrap=True), place, 1)
         grid.addLayout(row(Label("How many"), (self.draws, 1)), len(hints), 0)
-        others = column(Label("More to export", "heading"), grid, None)
-        layout = row((joining, 4), (others, 4), (column(self.view, None), 3), spacing=24)
-        self.setLayout(column(scrolling(layout)))
+        self.arrange(joining, Label("More to export", "heading"), grid, self.view)
 
     def offer(self) -> None:
         for side, picker in self.pickers.items():
@@ -50,7 +51,7 @@ class TablesTab(Tab):
             picker.offer(self.columns(side), picker.ticked)
 
     def wake(self) -> None:
-        self.work("Counting outcomes", lambda results, _: [outcomes_sheet(results)], self.view.show_sheets, quiet=True)
+        self.work("Counting outcomes", _sheets, self.view.show_sheets, quiet=True)
 
     def _export_joined(self) -> None:
         a, b = (picker.ticked for picker in self.pickers.values())
@@ -64,3 +65,7 @@ class TablesTab(Tab):
 
     def _export_draws(self) -> None:
         save_table(self.page, "Export plausible link sets", "link-sets", partial(draws_table, count=self.draws.value()))
+
+
+def _sheets(results: Results, progress: Progress) -> list[Sheet]:
+    return list(filter(None, (outcomes_sheet(results), households_sheet(results))))

@@ -30,10 +30,7 @@ BOUNDS_ASSUME = (
     "The confidence set does not use the model. It assumes that both files come from one population with the same "
     "kinds of error, that neither was de-duplicated on the key, and that the error rate is not too low."
 )
-MODEL_ASSUMES = (
-    "The Bayesian interval assumes that the model is right and that no link was lost before sampling. On real files "
-    "it can miss."
-)
+MODEL_ASSUMES = "The Bayesian interval assumes that the model is right, which an audit can check."
 _NOT_EXCLUDED = (
     "Pairs that differ on the whole key are usually excluded. Here the other fields link some beyond doubt, so they "
     "are allowed. The interval is the same either way."

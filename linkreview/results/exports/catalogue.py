@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from linkreview.project.journal.log_table import log_rows
+from linkreview.results.exports.households import households_table
 from linkreview.results.exports.links import awaiting_table
 from linkreview.results.exports.outcomes import outcomes_table
 from linkreview.results.run_results import Results
@@ -17,6 +18,9 @@ class Export(NamedTuple):
 
 
 EXPORTS = {
+    "households": Export(
+        "Households", "The household links, with how many of their members are linked.", households_table
+    ),
     "outcomes": Export("Outcomes", "One row for each record of both files, saying what became of it.", outcomes_table),
     "awaiting": Export("Awaiting review", "The pairs that nobody has settled yet, likeliest first.", awaiting_table),
     "decisions": Export(

@@ -8,7 +8,8 @@ from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
 from linkreview.engine.records.table import Column
-from linkreview.project.journal.decisions import WORDS
+from linkreview.project.journal.decisions import WORDS, is_pair
+from linkreview.project.journal.replay import as_pairs
 from linkreview.project.links import ACCEPTED, PRELINKED, STATUSES, FinishedRun, Links
 from linkreview.project.state import SIDES
 from linkreview.results.run_results import FEWEST_DRAWS, Results
@@ -51,12 +52,9 @@ def links_with_review(results: Results, links: Links) -> Table:
     finished, table = results.finished_run, links_table(results.finished_run, links)
     if not results.linkage.log:
         return table
-    # The sampler's probabilities say nothing of the pairs that it was told the answer to.
-    posterior, prelinks, prelinked = finished.posterior, finished.prelinks, links.status == PRELINKED
-    a, b = finished.fit.a[: finished.blocks.candidates], finished.fit.b[: finished.blocks.candidates]
-    sampled = np.where(posterior.constraints.pinned(a, b), np.nan, posterior.probability)
+    prelinks, pairs = finished.prelinks, np.column_stack([links.a, links.b])
     beforehand = _look_up(links.a, links.b, prelinks.pairs[:, 0], prelinks.pairs[:, 1], prelinks.probability)
-    before = np.where(prelinked, beforehand, _look_up(links.a, links.b, a, b, sampled))
+    before = np.where(links.status == PRELINKED, beforehand, probability_before_review(results, pairs, np.nan))
     reviewer, time, reason = (np.full(len(links), "", object) for _ in range(3))
     for place in np.flatnonzero(links.status == ACCEPTED).tolist():
         status = results.journal.status((int(links.a[place]), int(links.b[place])))
@@ -65,10 +63,26 @@ def links_with_review(results: Results, links: Links) -> Table:
         reviewer[place] = "; ".join(dict.fromkeys(entry.action.reviewer for entry in entries))
         time[place] = max(entry.action.time for entry in entries)
         reason[place] = "; ".join(dict.fromkeys(filter(None, (entry.decision.reason for entry in entries))))
-        if (seen := entries[0].decision.probability) is not None:
-            before[place] = seen
     review = {"reviewer": reviewer, "time": time, "reason": reason}
     return {**table, "probability_before_review": before.round(PROBABILITY_DIGITS), **review}
+
+
+def probability_before_review(results: Results, pairs: Ints, no_candidate: float = 0) -> Floats:
+    """What the first reviewer of each of these (n, 2) pairs saw, or else what the sampler found.
+
+    The sampler says nothing (NaN) of a pair that it was told the answer to.
+    """
+    finished, (a, b) = results.finished_run, pairs.T
+    count, posterior = finished.blocks.candidates, finished.posterior
+    before = _look_up(a, b, finished.fit.a[:count], finished.fit.b[:count], posterior.probability)
+    before[np.isnan(before)] = no_candidate
+    before[~posterior.constraints.open(a, b)] = np.nan
+    decided = as_pairs(filter(is_pair, results.journal.subjects("accept", "reject")))
+    for place in np.flatnonzero(np.isin(pair_keys(a, b), pair_keys(decided[:, 0], decided[:, 1]))).tolist():
+        status = results.journal.status((int(a[place]), int(b[place])))
+        if status and (seen := status.entries[0].decision.probability) is not None:
+            before[place] = seen
+    return before
 
 
 def _look_up(a: Ints, b: Ints, among_a: Ints, among_b: Ints, values: Floats) -> Floats:

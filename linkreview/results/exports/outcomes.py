@@ -6,16 +6,22 @@ from linkreview.core.arrays import Ints, Texts
 from linkreview.core.settings.design import Side
 from linkreview.engine.records.prepare import ID_SEPARATOR, Records
 from linkreview.engine.records.table import Column
-from linkreview.project.journal.decisions import PENDING
+from linkreview.project.journal.decisions import NO_ROW, PENDING, WORDS
 from linkreview.project.state import SIDES
 from linkreview.results.exports.links import PROBABILITY_DIGITS, Table
-from linkreview.results.population.coverage import in_scope
+from linkreview.results.population.design import found_erroneous, in_scope
 from linkreview.results.run_results import Results, facing, other
 from linkreview.results.sheets import Sheet, whole
+from linkreview.review.outcomes import record_outcomes
 
 OUTCOMES = ("linked", "unresolved", "confirmed no match", "not linked", "never compared", "out of scope")
 LINKED, UNRESOLVED, NO_MATCH, NOT_LINKED, NEVER_COMPARED, OUT_OF_SCOPE = range(len(OUTCOMES))
-_DETAILS = ("", "too little information", "does not count", "found by a reviewer", "duplicate", "filtered out")
+# These columns are there once a reviewer has filled any of their cells.
+_FINDINGS = ("residence", "duplicate_of", "reason")
+_DETAILS = (
+    *("", "too little information", "does not count", "found by a reviewer", "duplicate", "filtered out"),
+    *("erroneous enumeration", "sent for follow-up", "not resident"),
+)
 
 
 def _outcomes(results: Results, side: Side) -> tuple[Ints, Ints]:
@@ -26,8 +32,11 @@ def _outcomes(results: Results, side: Side) -> tuple[Ints, Ints]:
     for which, result, why in (
         (results.holding(side, results.accepted.awaiting) | results.coded(side, *PENDING), UNRESOLVED, ""),
         (results.coded(side, "too_little"), UNRESOLVED, "too little information"),
+        (results.coded(side, "follow_up"), UNRESOLVED, "sent for follow-up"),
         (results.coded(side, "no_match"), NO_MATCH, ""),
         (outside := ~in_scope(finished.settings.design, side, records), OUT_OF_SCOPE, "does not count"),
+        (found_erroneous(results, side), OUT_OF_SCOPE, "not resident"),
+        (results.coded(side, "erroneous"), OUT_OF_SCOPE, "erroneous enumeration"),
         (results.coded(side, "out_of_scope"), OUT_OF_SCOPE, "found by a reviewer"),
         (results.coded(side, "duplicate"), OUT_OF_SCOPE, "duplicate"),
         (linked := results.holding(side, results.accepted_pairs), LINKED, ""),
@@ -51,7 +60,7 @@ def outcomes_table(results: Results) -> Table:
     table: Table = {name: np.concatenate([first[name], second[name]]) for name in first}
     for name, words in ("file", SIDES), ("outcome", OUTCOMES), ("detail", _DETAILS):
         table[name] = Column(np.asarray(table[name]), np.array(words, object))
-    return table
+    return {name: cells for name, cells in table.items() if name not in _FINDINGS or np.any(np.asarray(cells))}
 
 
 def _outcomes_of(results: Results, side: Side) -> dict[str, np.ndarray]:
@@ -63,7 +72,23 @@ def _outcomes_of(results: Results, side: Side) -> dict[str, np.ndarray]:
     partner[rows[own]] = results.records(other(side)).ids[theirs]
     probability[rows[own]] = results.accepted.probability.round(PROBABILITY_DIGITS)
     identity = {"file": np.full(size, SIDES.index(side)), "id": _every_id(records)}
-    return identity | {"outcome": outcome, "detail": detail, "partner_id": partner, "probability": probability}
+    return (
+        identity
+        | {"outcome": outcome, "detail": detail, "partner_id": partner, "probability": probability}
+        | _findings(results, side)
+    )
+
+
+def _findings(results: Results, side: Side) -> dict[str, Texts]:
+    """What reviewers have found out about single records."""
+    records, found = results.records(side), record_outcomes(results.journal, SIDES.index(side))
+    originals = {row: records.ids[original] for row, original in found.duplicate_of.items() if original != NO_ROW}
+    residence = {row: WORDS[status] for row, status in found.residence.items()}
+    columns = {}
+    for name, said in zip(_FINDINGS, (residence, originals, found.erroneous), strict=True):
+        columns[name] = np.full(len(records.source), "", object)
+        columns[name][records.source_rows[list(said)]] = list(said.values())
+    return columns
 
 
 def _every_id(records: Records) -> Texts:

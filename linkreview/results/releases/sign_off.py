@@ -12,11 +12,11 @@ from linkreview.project.journal.reviewers import checked_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES
 from linkreview.results.exports.links import links_with_review
+from linkreview.results.releases.outstanding import outstanding
 from linkreview.results.releases.release import RELEASED_LINKS, RELEASES, Release, ReleasedLinks
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet, moment
 from linkreview.results.writers.table_formats import Columns
-from linkreview.review import project_review
 
 
 def releases(linkage: Linkage) -> list[Release]:
@@ -37,15 +37,6 @@ def releases_sheet(linkage: Linkage) -> Sheet:
     )
     headers = ("Release", "Signed", "By", "Note", "Outstanding then", "Links")
     return Sheet("Releases", headers, rows, () if rows else ("Nothing has been signed off yet.",), labels=5)
-
-
-def outstanding(results: Results) -> list[str]:
-    """What is unfinished, in sentences."""
-    awaiting = len(results.accepted.awaiting)
-    found = [f"Pairs that await review, and are left out: {awaiting:,}."] if awaiting else []
-    if not results.finished_run.posterior.diagnostics.converged:
-        found.append("The sampler has not converged.")
-    return found + project_review.outstanding(results.linkage)
 
 
 @dataclass(frozen=True, eq=False)

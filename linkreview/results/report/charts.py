@@ -1,4 +1,4 @@
-"""Line charts as coordinates, for the report's template to draw as SVG."""
+"""Charts as coordinates, for the report's template to draw as SVG."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Floats
+from linkreview.results.sheets import IntervalChart
 
 WIDTH, HEIGHT = 330, 190
 LEFT, RIGHT, TOP, BOTTOM = 58, 316, 10, 152
 _MOST_POINTS = 300
+LABELS_RIGHT, _LONGEST_LABEL = 96, 20
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,40 @@ def chart(
         list(zip(up(y_ticks).tolist(), map(y_text, y_ticks), strict=True)),
         None if mark is None else float(across(mark)),
     )
+
+
+@dataclass(frozen=True)
+class IntervalDrawing:
+    """Each series has a (y, low, value, high) for each of its estimates. `zero` is where 0% lies across."""
+
+    title: str
+    bottom: float
+    labels: list[tuple[float, str]]
+    series: dict[str, list[tuple[float, ...]]]
+    ticks: list[tuple[float, str]]
+    zero: float
+
+
+def interval_drawing(chart: IntervalChart) -> IntervalDrawing:
+    percentages = [100 * end for own in chart.series.values() for estimate in own.values() for end in estimate]
+    ticks, step = _ticks(np.array([0, *percentages]), whole=False), 8 + 6 * len(chart.series)
+
+    def across(values: Floats) -> list[float]:
+        return list(np.interp(values, ticks[[0, -1]], [LABELS_RIGHT + 6, RIGHT]).round(1).tolist())
+
+    middle = {label: step * (place + 0.5) for place, label in enumerate(chart.labels)}
+    series = {
+        name: [
+            (middle[label] + 6 * place - 3 * (len(chart.series) - 1), *across(100 * np.array([low, value, high])))
+            for label, (value, low, high) in own.items()
+        ]
+        for place, (name, own) in enumerate(chart.series.items())
+    }
+    labels = [
+        (y, label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…") for label, y in middle.items()
+    ]
+    named = list(zip(across(ticks), (f"{plain_number(tick)}%" for tick in ticks), strict=True))
+    return IntervalDrawing(chart.title, step * len(middle), labels, series, named, across(np.zeros(1))[0])
 
 
 def _ticks(values: Floats, whole: bool) -> Floats:

@@ -14,17 +14,26 @@ from linkreview.project.journal.decisions import PENDING, RECORD_CODES, WORDS, S
 from linkreview.project.links import STATUSES
 from linkreview.project.state import SIDES
 from linkreview.results.bounds.link_count import MODEL_ASSUMES, Bounds
+from linkreview.results.exports.households import households_sheet
 from linkreview.results.exports.outcomes import outcomes_sheet
-from linkreview.results.population.coverage import estimate_coverage
-from linkreview.results.releases.sign_off import draft, outstanding, releases, releases_sheet
+from linkreview.results.link_figures import LinkFigures, link_figures
+from linkreview.results.releases.outstanding import outstanding
+from linkreview.results.releases.sign_off import draft, releases, releases_sheet
 from linkreview.results.report.charts import Chart, chart
 from linkreview.results.report.disclosure import SMALLEST_GROUP
 from linkreview.results.report.html_page import Section, render
-from linkreview.results.report.link_rates import link_rates, publishable, suggested_groups
+from linkreview.results.report.link_rates import link_rate_sheets
+from linkreview.results.report.population import population_sections, publishable_coverage
+from linkreview.results.report.publishable import suggested_groups
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import FIGURES, Sheet, count_cells, figure, moment, percent, rate_cells, span, whole
 from linkreview.review.batches.agreement import agreement
 
+_RATES = (
+    "A low rate shows who is being missed, by the other file or by the linkage. "
+    f"Groups of under {SMALLEST_GROUP} records are combined with others, so that none can be found by subtraction."
+)
+_NO_RATES = "No column was chosen to group the records by."
 _STATUS_WORDS = ("Automatic", "Accepted by a reviewer", "Made beforehand")
 _AGREEMENTS = (Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT, Agreement.MISSING)
 _STATES: tuple[State, ...] = ("accept", "reject", *PENDING, *RECORD_CODES)
@@ -38,37 +47,26 @@ def report_html(
 ) -> str:
     """`groups` are columns of one file; by default some are suggested. The same linkage gives the same bytes."""
     progress.report("Writing the report")
-    linkage, links, finished = results.linkage, results.accepted, results.finished_run
-    expected, interval = linkage.link_count()
+    linkage, links, design = results.linkage, results.accepted, results.finished_run.settings.design
+    if design and groups:
+        results = results.under(design := design.replace(group_file=groups[0], group_by=tuple(groups[1])))
+    side, names = groups or suggested_groups(results)
+    rates, count = link_rate_sheets(results, side, names), link_figures(results)
+    coverage = publishable_coverage(results, design, side, names, progress) if design else None
     headlines = [
         ("Accepted links", whole(len(links)), ""),
         ("Pairs awaiting review", whole(len(links.awaiting)), "left out"),
-        ("Links that the model expects", whole(expected), span(*map(whole, interval))),
+        ("Links in all, by the audit" if count.audited else "Links in all", *count_cells(count.audited or count.total)),
     ]
-    side, names = groups or suggested_groups(results)
-    groupings = publishable(results, side, names)
-    estimates, charts, undeclared = [], [], ["No design has been declared, so there is no population estimate."]
-    if finished.settings.design:
-        undeclared = []
-        coverage = estimate_coverage(results, progress, groupings)
-        headlines.append(("Population", *count_cells(coverage.overall.total.size)))
-        estimates += coverage.sheets()
-    if bounds:
-        estimates.append(bounds.sheet())
-        charts.append(_bounds_chart(bounds))
-    rates = "A low rate shows who is being missed, by the other file or by the linkage." if groupings else ""
-    withheld = (
-        f"Groups of under {SMALLEST_GROUP} records are combined with others, so that none can be found by subtraction."
-        if names
-        else "No column was chosen to group the records by."
-    )
+    if coverage:
+        headlines.append(("Population", *count_cells(coverage.total.population)))
+        headlines.append(("Net undercount", *rate_cells(coverage.total.net_undercount_rate)))
     sections = (
         Section("Inputs", sheets=_inputs(results)),
-        Section("Links", sheets=_counts(results)),
-        Section(
-            "Link rates by group", (f"{rates} {withheld}",), sheets=tuple(link_rates(results, g) for g in groupings)
-        ),
-        Section("Estimates", tuple(undeclared), tuple(charts), tuple(estimates)),
+        Section("Links", (str(count),), sheets=_counts(results, count)),
+        Section("Link rates by group", (_RATES if names else _NO_RATES,), sheets=tuple(rates)),
+        *population_sections(coverage),
+        *([Section("Bounds without the model", (), (_bounds_chart(bounds),), (bounds.sheet(),))] if bounds else []),
         Section("Review and audit", sheets=_review(results)),
         _blocks(results),
         _sampler(results),
@@ -78,8 +76,14 @@ def report_html(
     standing = str(since) if since else "This is a draft. Nothing has been signed off."
     if since and since.is_released:
         standing += f" {signed[-1].signer} signed it off on {moment(signed[-1].time)}."
-    header = {"title": " and ".join(map(results.name, SIDES)), "standing": standing, "headlines": headlines}
-    cautions, released = (*outstanding(results), *_warnings(results)), bool(since and since.is_released)
+    header = {
+        "title": " and ".join(map(results.name, SIDES)),
+        "standing": standing,
+        "headlines": headlines,
+        "first": count.cautions,
+    }
+    released = bool(since and since.is_released)
+    cautions = [each for each in (*outstanding(results), *_warnings(results)) if each not in count.cautions]
     return render(
         linkage.used_settings, **header, is_released=released, cautions=cautions, sections=sections, version=version()
     )
@@ -108,21 +112,22 @@ def _inputs(results: Results) -> tuple[Sheet, ...]:
     return Sheet("", headers, tuple(rows), labels=2), Sheet("", ("Name", "SHA-256"), tuple(checksums), (run,), labels=2)
 
 
-def _counts(results: Results) -> tuple[Sheet, ...]:
+def _counts(results: Results, count: LinkFigures) -> tuple[Sheet, ...]:
     links, band = results.accepted, results.finished_run.settings.review
-    expected, interval = results.linkage.link_count()
     by_status = np.bincount(links.status, minlength=len(STATUSES))
     rows = [
         *((words, whole(number)) for words, number in zip(_STATUS_WORDS, by_status, strict=False)),
         ("All accepted links", whole(len(links))),
-        ("False links that the model expects among them", f"{(1 - links.probability).sum():,.1f}"),
-        ("Links that the model expects in all (95% interval)", f"{whole(expected)} ({span(*map(whole, interval))})"),
+        ("False links that the model expects among them", f"{count.false:,.1f}"),
+        ("True links that it expects them to miss", f"{count.missed:,.1f}"),
+        ("Links that the model expects in all (95% interval)", "{} ({})".format(*count_cells(count.total))),
     ]
     if score := results.score:
         rows.append((f"Precision against {results.linkage.truth_name}", percent(score.precision, 2)))
         rows.append((f"Recall against {results.linkage.truth_name}", percent(score.recall, 2)))
     notes = (f"Pairs with a probability from {band.low:g} to {band.high:g} go to review. {MODEL_ASSUMES}",)
-    return Sheet("", FIGURES, tuple(rows), notes), outcomes_sheet(results)
+    sheets = Sheet("", FIGURES, tuple(rows), notes), outcomes_sheet(results), households_sheet(results)
+    return tuple(filter(None, sheets))
 
 
 def _review(results: Results) -> tuple[Sheet, ...]:

@@ -8,7 +8,7 @@ from linkreview.core.resources import resource
 from linkreview.core.settings import Settings, to_toml
 from linkreview.core.settings.files import FileSettings
 from linkreview.results.report import charts
-from linkreview.results.report.charts import Chart
+from linkreview.results.report.charts import Chart, IntervalDrawing
 from linkreview.results.sheets import Sheet
 
 
@@ -18,6 +18,7 @@ class Section:
     text: tuple[str, ...] = ()
     charts: tuple[Chart, ...] = ()
     sheets: tuple[Sheet, ...] = ()
+    drawings: tuple[IntervalDrawing, ...] = ()
 
 
 def render(settings: Settings, **report: object) -> str:
@@ -58,7 +59,9 @@ def without_values(settings: Settings) -> Settings:
     design = settings.design
     if design:
         design = design.replace(
-            who_counts=tuple(each.replace(values=hidden(each.values)) for each in design.who_counts)
+            who_counts=tuple(each.replace(values=hidden(each.values)) for each in design.who_counts),
+            in_movers=hidden(design.in_movers),
+            out_movers=hidden(design.out_movers),
         )
     return settings.replace(
         a=file(settings.a),

@@ -55,6 +55,11 @@ class User:
         for _ in range(choice.findText(text)):
             self._qtbot.keyClick(choice, Qt.Key.Key_Down)
         assert choice.currentText() == text
+        self._settle(self.page)
+
+    def type(self, box, text):
+        assert box.isVisible()
+        self._qtbot.keyClicks(box, text)
 
 
 @pytest.fixture
@@ -84,30 +89,33 @@ def test_the_export_leaves_out_what_awaits_review_and_says_so(user, linkage, ans
     say(linkage, links.a[0], links.b[0], "unsure")
     say(linkage, links.a[1], links.b[1], "accept")
     settle(page)
-    assert (page.links.value.text(), page.awaiting.value.text()) == (str(len(links) - 1), str(len(links.awaiting) + 1))
+    assert (page.headline.accepted.value.text(), page.headline.awaiting.value.text()) == (
+        str(len(links) - 1),
+        str(len(links.awaiting) + 1),
+    )
     answers.append(tmp_path / "links.csv")
     user.click(page.export)
     written, truth = read_links(tmp_path / "links.csv"), read_rows(linkage.file("a").parent / "truth.csv")
     assert len(written) == len(links) - 1 and set(written.values()) == {"auto", "accepted"}
     assert f"Left out: {len(links.awaiting) + 1} pair" in page.notice.text
     right = sum((row["id_a"], row["id_b"]) in written for row in truth)
-    assert page.recall.value.text() == f"{right / len(truth):.2%}"
+    assert f"recall {right / len(truth):.2%}" in page.headline.checks.text()
     answers.append(linkage.file("a"))
     user.click(page.export)
     assert "never replaces" in page.notice.text
 
 
 def test_audit_figures_say_when_they_are_of_earlier_links(user, linkage, settle):
-    precision = user.page.audited[0]
-    assert not precision.isVisible()
+    checks = user.page.headline.checks
+    assert "audit" not in checks.text()
     audit, links = draw_audit(linkage, 30, 0), linkage.links().final()
     agreeing = [Decision(int(a), int(b), "accept") for a, b in zip(links.a, links.b, strict=True)]
     linkage.record([linkage.journal.draft(agreeing, "Zoe", audit=audit.sample.number)])
     settle(user.page)
-    assert precision.isVisible() and precision.value.text() == "100.0%" and "earlier" not in precision.note.text()
+    assert checks.isVisible() and "By the audit: precision 100.0%" in checks.text()
     say(linkage, links.a[0], links.b[0], "reject")
     settle(user.page)
-    assert "of earlier links" in precision.note.text()
+    assert "of earlier links" in checks.text()
 
 
 def test_the_other_tables(user, linkage, answers, tmp_path):
@@ -117,6 +125,7 @@ def test_the_other_tables(user, linkage, answers, tmp_path):
         (tab.joined, "b_weight"),
         (tab.buttons["outcomes"], "outcome"),
         (tab.buttons["draws"], "draw"),
+        (tab.buttons["households"], "household_b"),
     ):
         answers.append(tmp_path / "t.csv")
         user.click(button)
@@ -124,23 +133,51 @@ def test_the_other_tables(user, linkage, answers, tmp_path):
     assert tab.view.sheets[0].rows[0] == ("Linked", *[str(len(linkage.links().final()))] * 2)
 
 
-def test_no_population_is_shown_until_the_design_is_declared(user, linkage):
+def test_no_population_is_shown_until_the_design_is_declared_nor_once_it_changes(user, linkage, answers, tmp_path):
     tab = user.open(user.page.population)
-    user.choose(tab.kind, "A is a census, B a sample survey")
-    user.choose(tab.survey_columns["weight"], "sex")
+    form = tab.form
+    user.choose(form.kind, "A is a census, B a survey")
+    user.choose(form.survey_columns["weight"], "sex")
     user.click(tab.declare)
-    assert "not a number" in user.page.notice.text and not tab.view.sheets[0].rows and not linkage.settings.design
-    for name, choice in tab.survey_columns.items():
+    assert "not a number" in user.page.notice.text and not tab.parts.isVisible() and not linkage.settings.design
+    for name, choice in form.survey_columns.items():
         user.choose(choice, name)
-    user.choose(tab.group, "B: stratum")
-    user.choose(tab.scope, "A: rooms")
-    user.tick(tab.values, "0")
+    user.choose(form.movers["in_movers"], "In-mover")
+    user.choose(form.group, "B: cluster")
+    user.tick(form.post_strata, "birth_date", "sex")
+    user.type(form.census_day, "2021-03-21")
+    user.choose(form.scope, "A: rooms")
+    user.tick(form.values, "0")
     user.click(tab.declare)
-    counts = (Scope("a", "rooms", tuple("123456")),)
-    assert linkage.settings.design == Design("survey", "b", "weight", "stratum", "cluster", counts, "b", ("stratum",))
-    overall, by_stratum = tab.view.sheets
-    assert int(overall.rows[0][1].replace(",", "")) == pytest.approx(1200, rel=0.08)
-    assert [row[0] for row in by_stratum.rows] == ["S1", "S2", "S3", "Total"]
+    design = Design(
+        "survey", "b", "weight", "stratum", "cluster", (Scope("a", "rooms", tuple("123456")),), "b", ("cluster",)
+    )
+    ages = {"post_strata": ("birth_date", "sex"), "census_day": "2021-03-21"}
+    assert linkage.settings.design == design.replace(**ages, residence="residence", in_movers=("In-mover",))
+    figures = {row[0]: row[1] for row in tab.view.sheets[0].rows}
+    assert tab.parts.isVisible() and int(figures["Population"].replace(",", "")) == pytest.approx(1200, rel=0.1)
+    assert [plot.chart.title.split(":")[0] for plot in tab.plots] == [
+        "Net undercount by age and sex",
+        "Net undercount by cluster",
+    ]
+
+    user.choose(form.survey_columns["cluster"], "None")
+    assert "out of date" in tab.message.text() and not tab.parts.isVisible() and not tab.export.isEnabled()
+    user.choose(form.survey_columns["cluster"], "cluster")
+    answers.append(tmp_path / "population.csv")
+    user.click(tab.export)
+    assert f"{float(read_rows(tmp_path / 'population.csv')[0]['population']):,.0f}" == figures["Population"]
+
+
+def test_a_survey_larger_than_its_census_gets_a_question(user, linkage, answers):
+    tab = user.open(user.page.population)
+    user.choose(tab.form.kind, "B is a census, A a survey")
+    answers.append(None)
+    user.click(tab.declare)
+    assert not linkage.settings.design
+    answers.append("No, they are right")
+    user.click(tab.declare)
+    assert linkage.settings.design.survey == "a" and "other way round" in tab.cautions.text()
 
 
 def test_bounds_reach_the_report_and_go_when_the_links_change(user, linkage, answers, tmp_path, settle):
@@ -193,7 +230,9 @@ def test_a_release_is_signed_and_still_exports_when_the_links_are_stale(user, li
     assert "those of release 1" in tab.standing.text() and not tab.sign.isEnabled()
     linkage.set_w0(25)
     settle(page)
-    assert not page.export.isEnabled() and page.stale.isVisible() and not page.tables.isEnabled()
+    assert (
+        not page.export.isEnabled() and "out of date" in page.headline.cautions.text() and not page.tables.isEnabled()
+    )
     answers.append(tmp_path / "release.csv")
     user.click(tab.export)
     assert len(read_links(tmp_path / "release.csv")) == releases(linkage)[0].links
@@ -205,7 +244,7 @@ def test_stale_results_are_covered_until_the_sampler_runs_again(user, linkage, s
     assert "out of date" in user.page.covered and not user.page.export.isEnabled()
     linkage.run()
     settle(user.page)
-    assert not user.page.covered and user.page.links.value.text() == str(len(linkage.links().final()))
+    assert not user.page.covered and user.page.headline.accepted.value.text() == str(len(linkage.links().final()))
 
 
 def test_an_empty_project_points_to_the_files(show_page):

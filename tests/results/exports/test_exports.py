@@ -7,10 +7,13 @@ import pytest
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.core.settings.files import Condition, FileSettings
+from linkreview.project.journal.decisions import Decision
 from linkreview.results.exports.catalogue import EXPORTS
+from linkreview.results.exports.households import households_sheet
 from linkreview.results.exports.links import draws_table, joined_table
 from linkreview.results.releases.sign_off import released_links, sign_off
 from linkreview.results.run_results import Results
+from linkreview.review.outcomes import as_duplicate
 from tests.results.made import READERS, frame, run_on, with_columns
 from tests.tables import write_table
 
@@ -79,3 +82,29 @@ def test_plausible_link_sets_honour_decisions(reviewed):
     partner = linkage.records("b").ids[linkage.constraints.rejected[0, 1]]
     assert not ((table.id_a == rejected) & (table.id_b == partner)).any()
     assert len(table) / 8 == pytest.approx(linkage.link_count()[0], abs=3)
+
+
+def test_household_links_are_those_of_the_accepted_links(linkage, example):
+    results = Results(linkage)
+    table = frame(EXPORTS["households"].make(results)).set_index(["household_a", "household_b"])
+    homes = example.a["household"].cells(), example.b["household"].cells()
+    linked = Counter(zip(homes[0][results.accepted.a], homes[1][results.accepted.b], strict=True))
+    assert table.members_linked[table.members_linked > 0].to_dict() == linked and table.probability.min() > 0
+    assert table.members_a.tolist() == [Counter(homes[0])[home] for home, _ in table.index]
+    assert not table[table.matched].index.get_level_values(1).duplicated().any()
+    rate = len({home for _, home in linked}) / len(set(homes[1]))
+    assert households_sheet(results).rows[-1][2] == f"{rate:.1%}"
+
+
+def test_outcomes_give_what_reviewers_found_out(linkage):
+    assert "residence" not in EXPORTS["outcomes"].make(Results(linkage))
+    first, second, third = np.setdiff1d(np.arange(600), linkage.links().a)[:3].tolist()
+    said = [*as_duplicate((first, -1), second), Decision(third, -1, "erroneous", reason="Fictitious")]
+    linkage.record([linkage.journal.draft([*said, Decision(-1, 0, "in_mover", kind="residence")], "Ann")])
+    table = frame(EXPORTS["outcomes"].make(Results(linkage)))
+    assert table.duplicate_of[first] == table.id[second] and table.residence[600] == "in-mover"
+    assert table.loc[third, ["outcome", "detail", "reason"]].tolist() == [
+        "out of scope",
+        "erroneous enumeration",
+        "Fictitious",
+    ]

@@ -7,10 +7,11 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design
 from linkreview.core.settings.fields_and_passes import Field, LeftOut
-from linkreview.core.settings.files import Condition, FileSettings, Recode
+from linkreview.core.settings.files import Condition, Derived, FileSettings, Recode
 from linkreview.example import Recipe, generate
 from linkreview.results.bounds.link_count import find_bounds
 from linkreview.results.population.coverage import estimate_coverage
+from linkreview.results.population.tables import coverage_summary
 from linkreview.results.releases.sign_off import draft, sign_off
 from linkreview.results.report.content import report_html
 from linkreview.results.run_results import Results
@@ -62,5 +63,17 @@ def test_tiny_or_unrelated_files_still_give_a_report(recipe):
         results = Results(run_on(made.a, made.b, fields=FIELDS, design=design))
         html = report_html(results, Progress(), bounds=find_bounds(results, KEY, Progress()))
         assert "mean very little" in html and not re.search(r"\b(nan|inf)\b", html)
-        assert json.dumps(estimate_coverage(results, Progress()).summary(), allow_nan=False)
+        assert json.dumps(coverage_summary(estimate_coverage(results, Progress())), allow_nan=False)
         assert sign_off(results.linkage, results, "Ann").links <= 1 and draft(results).is_released
+
+
+def test_postcodes_dates_and_notes_cannot_be_groups_whether_or_not_they_are_compared(example):
+    note = ["Neighbour says they are away a lot"] * 40 + [""] * 360
+    tenure = ["Owned with a mortgage or loan", "Rented from a private landlord"] * 200
+    b = with_columns(example.b, q7=note, remarks=["dog", "gate"] * 200, tenure=tenure, q8=example.b["postcode"].cells())
+    sector = Derived("sector", "split", ("postcode",)), Derived("initial", "split", ("first_name",))
+    results = Results(run_on(example.a, b, fields=FIELDS, b=FileSettings(derived=sector)))
+    for name in "postcode", "q8", "q7", "remarks", "birth_date", "household", "initial":
+        with pytest.raises(InputError, match="identifies people"):
+            report_html(results, Progress(), ("b", [name]))
+    assert "private landlord" in report_html(results, Progress(), ("b", ["tenure", "sector", "sex"]))

@@ -1,0 +1,61 @@
+"""Households as a result: which are the same household in the two files."""
+
+import numpy as np
+
+from linkreview.core.errors import InputError
+from linkreview.core.settings.design import Side
+from linkreview.engine.records.prepare import ID_SEPARATOR
+from linkreview.project.state import SIDES, of_side
+from linkreview.results.exports.links import PROBABILITY_DIGITS, Table
+from linkreview.results.run_results import Results
+from linkreview.results.sheets import Sheet, percent, whole
+from linkreview.review.household_pairs import HouseholdPairs, household_pairs
+
+
+def has_households(results: Results, side: Side) -> bool:
+    return int(results.homes(side).max()) + 1 < len(results.records(side))
+
+
+def _pairs(results: Results) -> HouseholdPairs:
+    return household_pairs((results.homes("a"), results.homes("b")), *results.likely_pairs)
+
+
+def households_table(results: Results) -> Table:
+    """Every two households that probably have a member in common, so one that has split is there twice.
+
+    `matched` marks the one-to-one household links among them, and `members_linked` counts accepted links.
+    """
+    if not all(has_households(results, side) for side in SIDES):
+        raise InputError("Both files need a household key for this table. Choose one for each on the Files page.")
+    pairs, links = _pairs(results), results.accepted
+    a, b, _ = results.likely_pairs
+    partner = np.full(len(results.records("a")), -1)
+    partner[links.a] = links.b
+    accepted = np.bincount(pairs.of_pair[partner[a] == b], minlength=len(pairs.a))
+    shown = np.flatnonzero(pairs.linked)
+    keys: Table = {}
+    sizes: Table = {}
+    for side, numbers in zip(SIDES, (pairs.a[shown], pairs.b[shown]), strict=True):
+        _, first_row, members = np.unique(results.homes(side), return_index=True, return_counts=True)
+        records, key = results.records(side), of_side(results.finished_run.settings, side).household
+        rows = first_row[numbers]
+        keys[f"household_{side}"] = records.table.joined(key, ID_SEPARATOR).cells(rows) if key else records.ids[rows]
+        sizes[f"members_{side}"] = members[numbers]
+    figures = {"probability": pairs.probability[shown].round(PROBABILITY_DIGITS), "members_linked": accepted[shown]}
+    return keys | figures | sizes | {"matched": pairs.matched[shown]}
+
+
+def households_sheet(results: Results) -> Sheet | None:
+    """The household match rate, without weights. None unless both files have households."""
+    if not all(has_households(results, side) for side in SIDES):
+        return None
+    columns = []
+    for side in SIDES:
+        homes = results.homes(side)
+        members = np.bincount(homes)
+        linked = np.bincount(homes[results.holding(side, results.accepted_pairs)], minlength=len(members))
+        counts = len(members), (linked == members).sum(), ((linked > 0) & (linked < members)).sum(), (linked == 0).sum()
+        columns.append([*map(whole, counts), percent(float(np.mean(linked > 0)))])
+    labels = ("Households", "With every member linked", "With some members linked", "With none", "Household match rate")
+    note = "A household is matched if any of its members has an accepted link."
+    return Sheet("Households", ("", *map(results.name, SIDES)), tuple(zip(labels, *columns, strict=True)), (note,))

@@ -1,0 +1,164 @@
+"""The groups and post-strata of a population estimate: which columns serve, age bands, and what becomes of blanks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.errors import InputError
+from linkreview.core.settings.design import Design, Side
+from linkreview.engine.records.dates import date_column
+from linkreview.engine.suggest.headings import Role, read_heading
+from linkreview.project.state import of_side
+from linkreview.results.population.design import MOST_AREAS, census_day, who_counts
+from linkreview.results.run_results import Results, other
+from linkreview.results.variables import (
+    UNCLASSIFIED,
+    Grouping,
+    columns_of,
+    counterpart,
+    fields_with,
+    grouping,
+    mean_the_same,
+    numbers,
+)
+
+# With more blanks than this, a blank means something, such as "no occupation", and is a group of its own.
+MOST_IMPUTED = 0.1
+# A post-stratum needs a sample, so the survey must reach the groups of all but this share of the census.
+MOST_UNREACHED = 0.1
+_OLDEST = 130
+
+
+def domain(results: Results, design: Design, side: Side, name: str) -> Grouping:
+    """The groups of this column as the census has them, unsampled ones included, or else as the survey has them."""
+    census = design.sides[0]
+    if _is_date(results, side, name) and design.census_day:
+        return age_bands(results, design, side, name) or grouping(results, side, name)
+    groups = grouping(results, side, name, MOST_AREAS)
+    if side != census and groups.others is not None and (theirs := counterpart(results, side, name)):
+        return replace(grouping(results, census, theirs, MOST_AREAS), column=name)
+    return groups
+
+
+def age_bands(results: Results, design: Design, side: Side, name: str) -> Grouping | None:
+    """None unless the census has this column, and it holds ages or dates of birth."""
+    census, survey = design.sides
+    names = {side: name, other(side): counterpart(results, side, name)}
+    ages = [_ages(results, design, each, column) if (column := names[each]) else None for each in (census, survey)]
+    starts = sorted({0, *design.age_bands})
+    named, others = (
+        None if age is None else np.where((age >= 0) & (age <= _OLDEST), np.searchsorted(starts, age, "right"), 0)
+        for age in ages
+    )
+    if named is None:
+        return None
+    bands = (f"{start}–{end - 1}" if end > start + 1 else str(start) for start, end in pairwise(starts))
+    groups = Grouping(census, "age", ("Unclassified", *bands, f"{starts[-1]} and over"), named, others, True)
+    return groups if mean_the_same(results, groups) else replace(groups, others=None)
+
+
+def _is_date(results: Results, side: Side, name: str) -> bool:
+    kinds = (field.kind for field in fields_with(results.finished_run.settings, side, name))
+    return read_heading(name).role != Role.AGE and ("date" in kinds or read_heading(name).role == Role.DATE)
+
+
+def _ages(results: Results, design: Design, side: Side, name: str) -> Floats | None:
+    """In completed years. A date with no month or day is taken to be in the middle of its year or month."""
+    if not _is_date(results, side, name):
+        return numbers(results, side, name) if read_heading(name).role == Role.AGE else None
+    if not (day := census_day(design)):
+        raise InputError(f"'{name}' holds dates, and ages depend on the day. Give the census day.")
+    settings = results.finished_run.settings
+    fields = [field for field in fields_with(settings, side, name) if field.kind == "date"]
+    columns = columns_of(fields[0], side) if fields else (name,)
+    columns = columns if len(columns) == 3 else (name,)
+    codes, dates = date_column(results.records(side).compared, columns, of_side(settings, side).date_orders)
+    birthday = 100 * np.where(dates.month, dates.month, 7) + np.where(dates.day, dates.day, 15)
+    return np.where(dates.year, day.year - dates.year - (birthday > 100 * day.month + day.day), np.nan)[codes]
+
+
+def declared_post_strata(results: Results, design: Design) -> list[Grouping]:
+    columns = []
+    for name in dict.fromkeys(design.post_strata):
+        side = _side_with(results, design, name)
+        groups = age_bands(results, design, side, name) or domain(results, design, side, name)
+        if fault := _fault(results, design, groups):
+            raise InputError(f"'{name}' cannot be a post-stratum: {fault}. Use it as a breakdown, or choose another.")
+        columns.append(groups)
+    return columns
+
+
+def serving_post_strata(results: Results, design: Design, domains: Sequence[Grouping]) -> list[Grouping]:
+    """Those of the breakdown that can be post-strata, with the one whose link rates differ most first."""
+    survey = design.sides[1]
+    counts, linked = who_counts(results, survey), results.holding(survey, results.accepted_pairs)
+    columns = [_banded(results, design, groups) for groups in domains]
+
+    def excess_chi_square(groups: Grouping) -> float:
+        assert groups.others is not None
+        known = counts & (groups.others != UNCLASSIFIED)
+        sizes, links = np.bincount(groups.others[known]), sums_by(groups.others[known], linked[known] * 1.0)
+        sizes, links, rate = sizes[sizes > 0], links[sizes > 0], links.sum() / max(sizes.sum(), 1)
+        return float(((links - rate * sizes) ** 2 / sizes).sum() - len(sizes) * rate * (1 - rate))
+
+    usable = [groups for groups in columns if not _fault(results, design, groups)]
+    return sorted(usable, key=excess_chi_square, reverse=True)
+
+
+def _banded(results: Results, design: Design, groups: Grouping) -> Grouping:
+    if groups.is_age_bands or read_heading(groups.column).role != Role.AGE:
+        return groups
+    return age_bands(results, design, _side_with(results, design, groups.column), groups.column) or groups
+
+
+def _side_with(results: Results, design: Design, name: str) -> Side:
+    return next((side for side in design.sides if name in results.records(side).table.columns), design.sides[0])
+
+
+def _fault(results: Results, design: Design, groups: Grouping) -> str:
+    census, survey = design.sides
+    if groups.side != census or groups.others is None:
+        return f"{results.name(other(groups.side))} has no column that says the same"
+    if design.kind == "survey" and design.cluster in (groups.column, counterpart(results, census, groups.column)):
+        return "it names the clusters, and one cluster cannot show its own variance"
+    reached = np.bincount(groups.others[who_counts(results, survey)], minlength=len(groups.labels)) > 0
+    reached[UNCLASSIFIED] = True
+    if (unreached := 1 - reached[groups.named].mean()) > MOST_UNREACHED:
+        return f"{results.name(survey)} has nobody in groups that hold {unreached:.0%} of {results.name(census)}"
+    return ""
+
+
+def imputed(results: Results, groups: Grouping) -> Grouping:
+    """With each file's blanks dealt among the groups in proportion to their sizes, unless blanks are common."""
+    counts = who_counts(results, groups.side)
+    if (groups.named[counts] == UNCLASSIFIED).mean() > MOST_IMPUTED:
+        return groups
+
+    def dealt(side: Side, group: Ints, counts: Flags) -> Ints:
+        blank = np.flatnonzero(group == UNCLASSIFIED)
+        sizes = np.cumsum(np.bincount(group[counts & (group != UNCLASSIFIED)], minlength=1))
+        if not (len(blank) and sizes[-1]):
+            return group
+        # The order of the fingerprints is as good as random, and does not change when the file is sorted.
+        blank = blank[np.argsort(results.records(side).fingerprints[blank], kind="stable")]
+        group = group.copy()
+        group[blank] = np.searchsorted(sizes, (np.arange(len(blank)) + 0.5) / len(blank) * sizes[-1])
+        return group
+
+    side = other(groups.side)
+    others = None if groups.others is None else dealt(side, groups.others, who_counts(results, side))
+    return replace(groups, named=dealt(groups.side, groups.named, counts), others=others)
+
+
+def age_and_sex(results: Results, design: Design, columns: Sequence[Grouping]) -> tuple[Grouping, Grouping] | None:
+    """The age bands among these post-strata, if there are any, and the census's column of sex."""
+    census, settings = design.sides[0], results.finished_run.settings
+    compared = (name for field in settings.fields or () if field.kind == "sex" for name in columns_of(field, census))
+    headed = (name for name in results.records(census).table.columns if read_heading(name).role == Role.SEX)
+    age, name = next((each for each in columns if each.is_age_bands), None), next(chain(compared, headed), None)
+    if age is None or name is None or len(results.records(census).compared[name].values) > 10:
+        return None
+    return age, grouping(results, census, name)

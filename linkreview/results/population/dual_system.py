@@ -1,0 +1,203 @@
+"""The dual-system estimate within post-strata, from arrays.
+
+With a survey, a post-stratum's population is its census count, times the E-sample's rate of correct enumeration, over
+the P-sample's match rate. With two full lists it is Chapman's estimate from the lists' correct enumerations.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.settings.design import Procedure
+from linkreview.results.matches import Matches
+from linkreview.results.population.jackknife import Jackknife
+
+NON_MOVER, IN_MOVER, OUT_MOVER = range(3)
+# Below this many out-movers in a post-stratum, procedure C gives way to procedure A.
+FEWEST_OUT_MOVERS = 10
+# A post-stratum's weighted counts. Those of the P-sample come once for each kind of mover.
+_ENUMERATED, _CORRECT, _SURVEYED, _MATCHED, _TALLIES = 0, 1, 2, 5, 8
+# What is estimated of it. The unseen are those whom a survey says the census missed, or whom both lists missed.
+SIZE, CORRECT, UNSEEN = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """One file, with an entry for each record.
+
+    `person` is how much of a person a record stands for: 1, or 0 if it is erroneous or does not count, or a half if
+    it is one of two returns. `doubt` is the variance of that. `weight` is 0 outside the sample. `unit` is the
+    jackknife's, or -1 for a record that no replicate leaves out.
+    """
+
+    counts: Flags
+    person: Floats
+    doubt: Floats
+    weight: Floats
+    unit: Ints
+    home: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class DualSystem:
+    """`census_cell` and `survey_cell` give each record's post-stratum. The second of two lists is called the survey."""
+
+    census: System
+    survey: System
+    mover: Ints
+    census_cell: Ints
+    survey_cell: Ints
+    cells: int
+    jackknife: Jackknife
+    is_sample: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Portions:
+    """The survey's records, cut into the parts that match a census record and what is left of each.
+
+    A matched part is classified as its `partner` is, so that the two files cannot disagree about one person.
+    `partner` is -1 for what is left, and for a hidden link.
+    """
+
+    row: Ints
+    partner: Ints
+    people: Floats
+    matched: Floats
+    variance: Floats
+    common: Floats
+
+    @classmethod
+    def of(cls, system: DualSystem, matches: Matches) -> "Portions":
+        census, survey = system.census, system.survey
+        theirs, own = np.append(census.person, 1)[matches.partner], survey.person[matches.row]
+        # A person who is twice in both files can be linked twice.
+        worth = np.maximum(theirs, own) * (theirs > 0) * (own > 0)
+        matched, nothing = matches.amount * worth, np.zeros(len(survey.person))
+        return cls(
+            np.append(matches.row, np.arange(len(nothing))),
+            np.append(matches.partner, np.full(len(nothing), -1)),
+            np.append(matched, survey.person - sums_by(matches.row, matched, len(nothing))),
+            np.append(matched, nothing),
+            np.append(matches.variance * worth**2, nothing),
+            np.append(matches.common * worth, nothing),
+        )
+
+    def classified(self, in_census: Ints | None, in_survey: Ints) -> Ints:
+        own = in_survey[self.row]
+        return own if in_census is None else np.where(self.partner >= 0, in_census[self.partner], own)
+
+
+@dataclass(frozen=True, eq=False)
+class CellEstimates:
+    """`value` is (3, cells): SIZE, CORRECT and UNSEEN. Errors are (n, 3, cells), and their squares add to variances.
+
+    The `sampling` and `common` errors move all the post-strata together. The `chance` of who was missed by both lists
+    and the `linkage` errors move each by itself. `together` is how many people are missed along with a missed person,
+    counting that person.
+    """
+
+    count: Floats
+    value: Floats
+    sampling: Floats
+    chance: Floats
+    common: Floats
+    linkage: Floats
+    together: float
+    portions: Portions
+    match_rate: Floats
+
+
+def estimate_cells(
+    system: DualSystem, matches: Matches, procedure: Procedure = "B", resampled: Matches | None = None
+) -> CellEstimates:
+    """The jackknife is of the `resampled` matches, if these carry an audit, whose own variance is counted apart."""
+    census, survey, cells = system.census, system.survey, system.cells
+    count = sums_by(system.census_cell, census.counts * 1.0, cells)
+    out_movers = sums_by(system.survey_cell, survey.person * (system.mover == OUT_MOVER), cells)
+
+    def estimate(tallies: Floats) -> Floats:
+        return _estimate(tallies, count, system.is_sample, procedure, out_movers >= FEWEST_OUT_MOVERS)
+
+    portions = Portions.of(system, matches)
+    by_unit = _tallies(system, portions)
+    total = by_unit.sum(axis=0)
+    value = estimate(total)
+    if resampled is not None and resampled is not matches:
+        by_unit = _tallies(system, Portions.of(system, resampled))
+    whole = by_unit.sum(axis=0)
+    sampling = system.jackknife.deviations(estimate(whole), estimate(system.jackknife.replicates(whole, by_unit[1:])))
+
+    unmatched = np.maximum(sums_by(survey.home[portions.row], portions.people - portions.matched), 0)
+    together = max(float(np.minimum(unmatched, np.bincount(survey.home)) @ unmatched / (unmatched.sum() or 1)), 1)
+    chance = np.zeros((1, 3, cells))
+    if not system.is_sample:
+        # Those whom either list holds are counted, not estimated. How many both missed is also a matter of chance.
+        sampling[:, SIZE], sampling[:, CORRECT] = sampling[:, UNSEEN], 0
+        # The jackknife takes the number of households that were seen for fixed, which it is not.
+        scale = value[UNSEEN] * np.array([[1], [0], [1]]) / np.sqrt(system.jackknife.clusters)
+        sampling = np.concatenate([sampling, scale[None]])
+        chance[0, [SIZE, UNSEEN]] = np.sqrt(together * value[UNSEEN])
+
+    def moved(tally: int, by: Floats) -> Floats:
+        """What one standard deviation of a tally does, by a small step towards fewer, where no limit is near."""
+        step = np.zeros_like(total)
+        step[tally] = 1e-4 * by
+        with np.errstate(invalid="ignore"):
+            return (value - estimate(total - step)) / 1e-4
+
+    cell, weight = portions.classified(system.census_cell, system.survey_cell), survey.weight[portions.row]
+    linkage = [
+        moved(_MATCHED, np.sqrt(sums_by(cell, weight**2 * portions.variance, cells))),
+        moved(_CORRECT, np.sqrt(sums_by(system.census_cell, census.weight**2 * census.doubt, cells))),
+        moved(_SURVEYED, np.sqrt(sums_by(system.survey_cell, survey.weight**2 * survey.doubt, cells))),
+    ]
+    common = moved(_MATCHED, sums_by(cell, weight * portions.common, cells))[None]
+    surveyed, matched = _p_sample(total, procedure, out_movers >= FEWEST_OUT_MOVERS)
+    rate = matched / np.where(surveyed > 0, surveyed, np.nan)
+    return CellEstimates(count, value, sampling, chance, common, np.array(linkage), together, portions, rate)
+
+
+def _tallies(system: DualSystem, portions: Portions) -> Floats:
+    """(1 + units, tallies, cells). The first holds the records that are in no unit."""
+    census, survey = system.census, system.survey
+    shape = 1 + len(system.jackknife), _TALLIES, system.cells
+
+    def summed(unit: Ints, tally: Ints | int, cell: Ints, values: Floats) -> Floats:
+        place = ((unit.astype(np.int64) + 1) * _TALLIES + tally) * system.cells + cell
+        return sums_by(place, values, int(np.prod(shape))).reshape(shape)
+
+    rows, sampled = portions.row, np.flatnonzero(census.weight)
+    unit, mover, weight = survey.unit[rows], system.mover[rows], survey.weight[rows]
+    cell = portions.classified(system.census_cell, system.survey_cell)
+    tallies = summed(unit, _SURVEYED + mover, cell, weight * portions.people)
+    tallies += summed(unit, _MATCHED + mover, cell, weight * portions.matched)
+    for tally, values in (_ENUMERATED, census.counts), (_CORRECT, census.person):
+        tallies += summed(census.unit[sampled], tally, system.census_cell[sampled], (census.weight * values)[sampled])
+    return tallies
+
+
+def _p_sample(tallies: Floats, procedure: Procedure, enough_out_movers: Flags) -> tuple[Floats, Floats]:
+    """The people of the P-sample and its matches, with movers counted by this procedure."""
+    stayed, came, left = (tallies[..., _SURVEYED + kind, :] for kind in (NON_MOVER, IN_MOVER, OUT_MOVER))
+    matches = [tallies[..., _MATCHED + kind, :] for kind in (NON_MOVER, IN_MOVER, OUT_MOVER)]
+    if procedure == "B":
+        return stayed + came, matches[NON_MOVER] + matches[IN_MOVER]
+    movers = np.where(enough_out_movers & (left > 0), came, left) if procedure == "C" else left
+    return stayed + movers, matches[NON_MOVER] + movers * matches[OUT_MOVER] / np.where(left > 0, left, 1)
+
+
+def _estimate(tallies: Floats, count: Floats, is_sample: bool, procedure: Procedure, enough: Flags) -> Floats:
+    """From (..., tallies, cells) to (..., 3, cells). With no match in a survey's post-stratum, its size is NaN."""
+    enumerated = tallies[..., _ENUMERATED, :]
+    surveyed, matched = _p_sample(tallies, procedure, enough)
+    if is_sample:
+        sampled = enumerated > 1e-9
+        correct = count * np.where(sampled, tallies[..., _CORRECT, :] / np.where(sampled, enumerated, 1), 1)
+        unseen = correct * np.maximum(surveyed / np.where(matched > 1e-9, matched, np.nan) - 1, 0)
+        return np.stack([correct + unseen, correct, unseen], axis=-2)
+    correct = tallies[..., _CORRECT, :]
+    matched = np.clip(matched, 0, np.minimum(correct, surveyed))
+    unseen = (correct - matched) * (surveyed - matched) / (matched + 1)
+    return np.stack([correct + surveyed - matched + unseen, correct, unseen], axis=-2)

@@ -1,0 +1,44 @@
+"""How much of a person each record stands for, once duplicates and other erroneous enumerations are allowed for."""
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Side
+from linkreview.duplicates.search_cache import duplicates_in_use
+from linkreview.project.journal.decisions import WITHIN, Subject
+from linkreview.results.run_results import Results
+
+
+def person_shares(results: Results, side: Side, correct: Flags, progress: Progress) -> tuple[Floats, Floats]:
+    """Each record's expected share, and the variance that it adds to a total. Only `correct` records have one."""
+    found = duplicates_in_use(results.linkage, side, progress)
+    chances: dict[Subject, float] = {}
+    if found:
+        homes = results.homes(side)[found.pairs]
+        apart = ~found.relatives & (homes[:, 0] != homes[:, 1])
+        chances.update(zip(map(tuple, found.pairs[apart].tolist()), found.probability[apart].tolist(), strict=True))
+    for pair, status in results.journal.said[WITHIN[side == "b"]].items():
+        if status.state in ("accept", "reject"):
+            chances[pair] = float(status.state == "accept")
+    pairs, probability = np.array(list(chances), np.intp).reshape(-1, 2), np.array(list(chances.values()))
+    # Once one of two returns has been set aside, the other stands for the whole person.
+    both = correct[pairs].all(axis=1)
+    share, doubt = shares_among_duplicates(len(correct), pairs[both], probability[both])
+    return share * correct, doubt
+
+
+def shares_among_duplicates(records: int, pairs: Ints, probability: Floats) -> tuple[Floats, Floats]:
+    """Each of a person's k returns is 1/k of a person, wherever the others are.
+
+    With K other returns, the expectation of 1/(1 + K) is the integral from 0 to 1 of K's generating function.
+    """
+    rows, place = np.unique(pairs, return_inverse=True)
+    place, chance = place.ravel(), probability.repeat(2)
+    nodes, weights = np.polynomial.legendre.leggauss(24)
+    share = np.ones(records)
+    share[rows] = sum(
+        weight / 2 * np.exp(sums_by(place, np.log1p(chance * (node - 1) / 2)))
+        for node, weight in zip(nodes, weights, strict=True)
+    )
+    return share, sums_by(pairs.ravel(), chance * (1 - chance) / 2, records)
