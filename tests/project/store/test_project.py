@@ -40,7 +40,7 @@ class Moved:
 
 @pytest.fixture
 def path(tmp_path):
-    return tmp_path / "a job #1?%20é.linkreview"
+    return tmp_path / "a job #1?%20é.linkreview".replace("?", "" if os.name == "nt" else "?")
 
 
 def kept():
