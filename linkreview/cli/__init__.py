@@ -21,6 +21,7 @@ COMMANDS = {
     "demo": ("demo", "open the window on the example census and survey"),
     "link": ("link", "link two files, with no window"),
     "decide": ("decide", "import decisions into a project"),
+    "follow-up": ("follow_up", "write the cases for field follow-up, or import their answers"),
     "update": ("update", "take a new delivery of either file; decisions are kept"),
     "refresh": ("refresh", "run the stages of a project that are out of date"),
     "export": ("export", "write a project's accepted links"),

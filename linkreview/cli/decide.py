@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project(parser)
     add("file", metavar="FILE", type=Path, help="id_a,id_b,decision (accept, reject or unsure); optionally reason,note")
     add("--reviewer", metavar="NAME", help="who decided (default: your login name)")
-    add("--overrule", action="store_true", help="let an accepted pair displace an earlier link of either record")
+    add("--overrule", action="store_true", help="let these overturn earlier and near-certain links")
     add("--skip-unknown", action="store_true", help="leave out the rows whose ids are not found, instead of stopping")
 
 
@@ -27,6 +27,6 @@ def run(args: argparse.Namespace) -> None:
         reviewer = args.reviewer or login_name()
         done = import_decisions(linkage, args.file, reviewer, overrule=args.overrule, skip_unknown=args.skip_unknown)
         warn(done.warnings)
-        say(f"Decisions saved: {done.saved:,}. Already there: {done.already_there:,}. Overturned: {done.overturned:,}.")
+        say(done.in_words())
         if linkage.is_current(Stage.SAMPLE):
             say(f"Pairs that await review: {len(linkage.links().awaiting):,}.")

@@ -82,7 +82,7 @@ class Duplicates:
     def unanswered(self) -> int:
         doubtful = self.found.pairs[self.places(sure=False)].tolist()
         answers = self.answers
-        return sum(answers.get((a, b), "unsure") == "unsure" for a, b in doubtful)
+        return sum(answers.get((a, b)) not in ("accept", "reject") for a, b in doubtful)
 
     def answer(self, pair: Pair, verdict: Verdict, reviewer: str, probability: float | None = None) -> None:
         self.linkage.record([self.log.draft([Decision(*pair, verdict, probability, kind=self.kind)], reviewer)])

@@ -16,6 +16,9 @@ class Groups:
     def of(self, label: int) -> Ints:
         return self._order[self._starts[label] : self._starts[label + 1]]
 
+    def first(self, labels: Ints) -> Ints:
+        return self._order[self._starts[labels]]
+
     def sizes(self, labels: Ints) -> Ints:
         return self._starts[labels + 1] - self._starts[labels]
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Ints
-from linkreview.core.progress import Progress
 from linkreview.project.journal.decisions import (
     NO_ROW,
     WORDS,
@@ -16,32 +15,29 @@ from linkreview.project.journal.decisions import (
     day_of,
     is_pair,
     record_subject,
+    records_of,
     side_and_row,
 )
 from linkreview.project.journal.replay import Journal, as_pairs
 from linkreview.project.journal.subject_status import Entry
 from linkreview.review.differences import FieldLine, field_lines, other_lines
-from linkreview.review.households import Line
-from linkreview.review.search import highest
+from linkreview.review.household_pairs import household_pairs
+from linkreview.review.household_sheet import HouseholdSheet
+from linkreview.review.offers import NUMBERED_OPTIONS
 from linkreview.review.session import Review
-
-# One for each of the keys 1 to 9.
-NUMBERED_OPTIONS = 9
-DRAWN_OPTIONS = 5
-_CHUNK = 200_000
 
 
 class Option(NamedTuple):
     """A pair on offer. `side` is the file of the record that sets it apart (None for the pair under review).
 
-    `taken` says that this record has a likelier partner elsewhere.
+    `elsewhere` says, in a few words, that this record has a likelier partner.
     """
 
     subject: Subject
     side: int | None
     probability: float | None = None
     state: State | None = None
-    taken: bool = False
+    elsewhere: str = ""
 
 
 class Weighing(NamedTuple):
@@ -53,33 +49,23 @@ class Weighing(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """`pair` is what lies side by side: the option being looked at, or the record alone while it has none."""
+    """`pair` is what lies side by side: the option being looked at, or the record alone while it has none.
+
+    In a case of two households, the options are pairs of households, and `pair` is their most doubtful line.
+    `folded` counts the faint rivals that are not among the options.
+    """
 
     subject: Subject
     options: Sequence[Option]
+    folded: int
     looking_at: int
     pair: Subject
     lines: Sequence[FieldLine]
     other_lines: Sequence[FieldLine]
     weighing: Weighing | None
-    household: Sequence[Line]
+    household: HouseholdSheet
+    household_note: str
     remarks: Sequence[str]
-
-
-def best_candidates(review: Review, record: Subject, progress: Progress) -> Ints:
-    """The rows of the whole other file that weigh most with this record, whatever the blocking and w₀."""
-    side, row = side_and_row(record)
-    size = len(review.journal.records[1 - side])
-    weights = np.empty(size, np.float32)
-
-    def weigh(start: int) -> None:
-        others = np.arange(start, min(start + _CHUNK, size), dtype=np.int32)
-        own = np.full(len(others), row, np.int32)
-        weights[start : start + _CHUNK] = review.weights(*((others, own) if side else (own, others)))
-
-    for _ in progress.map(weigh, range(0, size, _CHUNK)):
-        pass
-    return highest(weights, NUMBERED_OPTIONS, np.arange(size))
 
 
 def rival_options(review: Review, pair: Subject) -> list[Option]:
@@ -97,17 +83,18 @@ def rival_options(review: Review, pair: Subject) -> list[Option]:
     return options
 
 
-def pairs_beyond(review: Review, options: Sequence[Option]) -> list[Option]:
-    """What else holds the first rivals' own records: the likeliest other pair of each, unless it is negligible."""
-    beyond: dict[Subject, Option] = {}
-    for option in options[:DRAWN_OPTIONS]:
-        if option.side is not None:
-            pairs = review.candidates.by_record[option.side].of(option.subject[option.side])
-            pairs = pairs[review.candidates.rows[1 - option.side][pairs] != option.subject[1 - option.side]]
-            for best in highest(review.probability, 1, pairs[review.probability[pairs] >= 0.01]).tolist():
-                a, b = (int(rows[best]) for rows in review.candidates.rows)
-                beyond[a, b] = Option((a, b), None, float(review.probability[best]), review.journal.state((a, b)))
-    return list(beyond.values())
+def rival_households(review: Review, case: Subject) -> list[Option]:
+    """The two households themselves, then every other pair of households that either could be in, likeliest first."""
+    members = (homes.members(row) for homes, row in zip(review.households, case, strict=True))
+    near = review.candidates.touching(*members)
+    a, b = review.candidates.pairs(near).T
+    firsts = review.households[0].first, review.households[1].first
+    found = household_pairs(firsts, a, b, review.probability[near])
+    chances = {
+        (a, b): p for a, b, p in zip(found.a.tolist(), found.b.tolist(), found.probability.tolist(), strict=True)
+    }
+    own = Option(case, None, chances.pop(case, 0.0))
+    return [own, *(Option(x, int(x[0] == case[0]), chances[x]) for x in sorted(chances, key=lambda x: -chances[x]))]
 
 
 def partner_options(review: Review, record: Subject, rows: Ints, blind: bool) -> list[Option]:
@@ -120,26 +107,28 @@ def partner_options(review: Review, record: Subject, rows: Ints, blind: bool) ->
 
 
 def _option(review: Review, subject: Subject, side: int | None, probability: float, in_full: bool) -> Option:
-    taken = (
-        side is not None and in_full and review.likely_partner(side, subject[side]) not in (NO_ROW, subject[1 - side])
-    )
-    return Option(subject, side, probability, review.journal.state(subject), taken)
+    elsewhere = review.link_elsewhere(side, subject[side], subject[1 - side]) if side is not None and in_full else ""
+    return Option(subject, side, probability, review.journal.state(subject), elsewhere)
 
 
 def lay_out(review: Review, pair: Subject) -> tuple[list[FieldLine], list[FieldLine], Weighing | None]:
     """The compared fields, the other columns, and the pair's weight."""
     tables = [records.table for records in review.journal.records]
     ids = tuple("" if row == NO_ROW else own.ids[row] for own, row in zip(review.journal.records, pair, strict=True))
+    deciding = [each.name for part in review.household_columns for each in part]
+    deciding += [name for field in review.fields for names in field.sources for name in names]
     others = [line for line in other_lines(tables, review.fields, pair) if line.texts != ids]
-    if not is_pair(pair):
+    others.sort(key=lambda line: line.name not in deciding)
+    if not (is_pair(pair) and review.is_weighed(pair)):
         return field_lines(tables, review.fields, pair, None), others, None
     levels, by_field, context, weight = (part[0].tolist() for part in review.evidence(*np.array([pair], np.int32).T))
+    (used,) = review.groups_used(*np.array([pair], np.int32).T).tolist()
     parts = {
         "Allowing for fields that go together, and for relatives": weight - context - sum(by_field),
         f"Records like these {'usually have a' if context > 0 else 'often have no'} partner": context,
     }
     weighing = Weighing(weight, [(why, part) for why, part in parts.items() if abs(part) >= 0.05])
-    return field_lines(tables, review.fields, pair, levels, by_field), others, weighing
+    return field_lines(tables, review.fields, pair, levels, by_field, used), others, weighing
 
 
 def in_words(entry: Entry) -> str:
@@ -162,6 +151,9 @@ def remarks_on(journal: Journal, subject: Subject) -> list[str]:
         remarks.append(f"Disputed: {said}." if status.state == "disputed" else f"{said[0].upper()}{said[1:]}.")
     elif journal.state(subject) == "prelinked":
         remarks.append("Linked beforehand.")
+    for side, record in ((side_and_row(each)[0], each) for each in records_of(subject)):
+        if residence := journal.said["residence"].get(record):
+            remarks.append(f"Residence in {'AB'[side]}: {'; '.join(map(in_words, residence.entries))}.")
     for other in sorted(journal.claims_on(subject)):
         if claim := journal.status(other):
             remarks.append(f"The {journal.describe(other)} was {in_words(claim.entries[0])}.")

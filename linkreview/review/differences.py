@@ -54,20 +54,39 @@ def field_lines(
     subject: Subject,
     levels: Sequence[int] | None,
     weights: Sequence[float] | None = None,
+    used: Sequence[Sequence[int]] | None = None,
 ) -> list[FieldLine]:
-    """`levels` and `weights` are the pair's, by field; a single record has none."""
+    """`levels`, `weights` and the groups of columns that were `used` are the pair's, by field. A record has none."""
     lines = []
     for i, field in enumerate(fields):
-        a, b = (shown(*each) for each in zip(tables, field.columns, subject, strict=True))
+        groups = used[i] if used and levels and field.agreement[levels[i]] != Agreement.MISSING else (0, 0)
+        columns = [(field.columns[side], *field.alternatives[side])[groups[side]] for side in (0, 1)]
+        a, b = (shown(*each) for each in zip(tables, columns, subject, strict=True))
         if levels is None:
             lines.append(FieldLine(field.name, (a, b), agreement=Agreement.MISSING))
             continue
         agreement, finding = field.agreement[levels[i]], field.level_names[levels[i]]
+        if others := [f"{' '.join(columns[side])} in {'AB'[side]}" for side in (0, 1) if groups[side]]:
+            finding += f", by {' and '.join(others)}"
+            # The main columns stay in view, after the values that counted.
+            main = (shown(tables[side], field.columns[side], subject[side]) * bool(groups[side]) for side in (0, 1))
+            after = [f" ({field.name}: {text})" * bool(text) for text in main]
+        else:
+            after = ["", ""]
         marks = marked(a, b) if agreement == Agreement.CLOSE else ((), ())
         # Letters that differ all over, as in swapped names or a nickname, are clearer named than marked.
         if sum(end - start for spans in marks for start, end in spans) > 0.6 * (len(a) + len(b)):
             marks = (), ()
-        lines.append(FieldLine(field.name, (a, b), marks, finding, agreement, None if weights is None else weights[i]))
+        lines.append(
+            FieldLine(
+                field.name,
+                (a + after[0], b + after[1]),
+                marks,
+                finding,
+                agreement,
+                None if weights is None else weights[i],
+            )
+        )
     return lines
 
 

@@ -1,32 +1,55 @@
 """How the desk is told about the compared fields, and about the weight of a pair."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from linkreview.core.arrays import Floats, Levels
+import numpy as np
+
+from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.engine.compare.comparison import Comparison, EncodedField
 from linkreview.engine.compare.levels import Agreement
+from linkreview.project.state import SIDES
 from linkreview.project.weigher import Weigher
 
+Columns = tuple[str, ...]
 _CLOSE_CUTS = 3
 
 
 @dataclass(frozen=True)
 class FieldGuide:
-    """One compared field: its columns in file A and in file B, and the words for its levels."""
+    """One compared field: its columns in file A and in file B, and the words for its levels.
+
+    `alternatives` are each file's further groups of columns, and `sources` the columns that any of them derive from.
+    """
 
     name: str
-    columns: tuple[tuple[str, ...], tuple[str, ...]]
+    columns: tuple[Columns, Columns]
     level_names: tuple[str, ...]
     agreement: tuple[Agreement, ...]
     kind: str = ""
+    alternatives: tuple[tuple[Columns, ...], tuple[Columns, ...]] = ((), ())
+    sources: tuple[Columns, Columns] = ((), ())
+
+    def read(self, side: int) -> Columns:
+        """Every column that it compares in one file."""
+        return tuple(name for group in (self.columns[side], *self.alternatives[side]) for name in group)
 
 
 def guides_to(comparison: Comparison) -> tuple[FieldGuide, ...]:
-    return tuple(
-        FieldGuide(field.name, (field.settings.a, field.settings.b), field.level_names, _as_shown(field), field.kind)
-        for field in comparison.fields
-    )
+    def guide(field: EncodedField) -> FieldGuide:
+        own = field.settings
+        a, b = (tuple(sorted(comparison.settings.source_columns(own, side) - set(own.columns(side)))) for side in SIDES)
+        others = own.groups("a")[1:], own.groups("b")[1:]
+        return FieldGuide(field.name, (own.a, own.b), field.level_names, _as_shown(field), field.kind, others, (a, b))
+
+    return tuple(map(guide, comparison.fields))
+
+
+def groups_used(comparison: Comparison, fields: Sequence[FieldGuide], a: Ints, b: Ints) -> Ints:
+    """(pairs, fields, 2): which of each file's columns counted. 0 is the main ones, and 1 the first alternative."""
+    encoded = {field.name: field for field in comparison.fields}
+    return np.array([encoded[field.name].groups_used(a, b) for field in fields], np.uint8).transpose(2, 0, 1)
 
 
 def _as_shown(field: EncodedField) -> tuple[Agreement, ...]:
@@ -42,7 +65,9 @@ def fitted_guides(weigher: Weigher) -> tuple[FieldGuide, ...]:
     """With the fit's own levels, which are not today's in a project that an earlier version saved."""
     model, guides = weigher.fit.model, {guide.name: guide for guide in guides_to(weigher.comparison)}
     return tuple(
-        replace(guides[name], level_names=levels, agreement=weigher.agreement(field))
+        guides[name]
+        if guides[name].level_names == levels
+        else replace(guides[name], level_names=levels, agreement=weigher.agreement(field))
         for field, (name, levels) in enumerate(zip(model.names, model.level_names, strict=True))
     )
 

@@ -1,6 +1,6 @@
 """A project as the review desk sees it, and what other pages ask of the desk."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -8,20 +8,26 @@ from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.settings.review import ReviewSettings
+from linkreview.engine.compare.households import household_numbers
 from linkreview.project.journal.decisions import Action, Decision
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import FinishedRun, awaits
-from linkreview.project.state import Stage
+from linkreview.project.state import SIDES, Stage
 from linkreview.review.audit.accuracy import estimate
 from linkreview.review.audit.project_audits import is_outdated, latest_audit
 from linkreview.review.band import BandCosts
-from linkreview.review.batches.team import handouts, rows_away
+from linkreview.review.batches.progress import concerns
+from linkreview.review.batches.team import handouts, records_away, rows_away
+from linkreview.review.columns import area_columns
 from linkreview.review.desk import Desk
-from linkreview.review.evidence import Evidence, fitted_guides
-from linkreview.review.households import number_homes
-from linkreview.review.lists import View
+from linkreview.review.e_sample import e_sample
+from linkreview.review.evidence import Evidence, fitted_guides, groups_used
+from linkreview.review.households import without_institutions
+from linkreview.review.lists import ListName, View
+from linkreview.review.outcomes import follow_up_cases
 from linkreview.review.session import Review
+from linkreview.review.worklist import among, single_records
 
 
 class ProjectReview(Review):
@@ -36,9 +42,20 @@ class ProjectReview(Review):
             raise InputError("The comparisons are still being prepared. Try again in a moment.")
         self.linkage, self._weigher = linkage, weigher
         weigher.levels(finished.fit.a[:1], finished.fit.b[:1])  # so that the first case does not wait for its index
-        self._keys = key_a, key_b = self.household_keys
-        homes = number_homes(finished.records_a.compared, key_a), number_homes(finished.records_b.compared, key_b)
-        super().__init__(live, fitted_guides(weigher), homes, rows_away(linkage))
+        self._keys = self._choices
+        files, settings = (finished.records_a, finished.records_b), finished.settings
+        a, b = (
+            without_institutions(household_numbers(x.compared, settings, side))
+            for x, side in zip(files, SIDES, strict=True)
+        )
+        area = area_columns(settings, [records.table for records in files])
+        super().__init__(live, fitted_guides(weigher), (a, b), area, rows_away(linkage))
+        self.note_handouts()
+
+    def note_handouts(self) -> None:
+        """Call it whenever batches have gone out or come back."""
+        self.away = rows_away(self.linkage)
+        self._records_away = {audit: records_away(self.linkage, audit) for audit in (False, True)}
 
     @property
     def band(self) -> ReviewSettings:
@@ -47,11 +64,21 @@ class ProjectReview(Review):
     @property
     def current(self) -> bool:
         same_run = self.linkage.is_current(Stage.SAMPLE) and self.linkage.live is self.live
-        return same_run and self._keys == self.household_keys
+        return same_run and self._keys == self._choices
 
     @property
-    def household_keys(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return self.linkage.settings.a.household or (), self.linkage.settings.b.household or ()
+    def _choices(self) -> object:
+        """The settings that the desk rests on and no run does."""
+        settings = self.linkage.settings
+        return settings.a.household, settings.b.household, settings.review.area, settings.design
+
+    def cases_here(self, name: ListName, whole_list: Callable[[], Ints]) -> Ints:
+        cases = whole_list()
+        return cases[~among(cases, self._records_away[name == ListName.AUDIT])]
+
+    def sampled_area_records(self) -> Ints | None:
+        sample = e_sample(self.linkage.finished_run)
+        return None if sample is None else single_records(SIDES.index(sample.side), sample.rows)
 
     def levels(self, a: Ints, b: Ints) -> Levels:
         return self._weigher.levels(a, b)
@@ -62,6 +89,9 @@ class ProjectReview(Review):
     def evidence(self, a: Ints, b: Ints) -> Evidence:
         fit, levels = self._weigher.fit, self.levels(a, b)
         return Evidence(levels, fit.model.field_weights(levels), fit.context(a, b), self.weights(a, b))
+
+    def groups_used(self, a: Ints, b: Ints) -> Ints:
+        return groups_used(self._weigher.comparison, self.fields, a, b)
 
     def _save(self, actions: Sequence[Action]) -> None:
         if not self.current:
@@ -108,8 +138,10 @@ def outstanding(linkage: Linkage) -> list[str]:
         "Referrals awaiting adjudication": journal.waiting("refer"),
         "Disagreements awaiting adjudication": journal.waiting("disputed"),
         "Cases marked unsure": journal.waiting("unsure"),
+        "Cases awaiting field follow-up": follow_up_cases(journal),
     }
     found += [f"{what}: {len(subjects):,}." for what, subjects in waiting.items() if subjects]
+    found += concerns(journal)
     if audit := latest_audit(linkage):
         if not estimate(audit.tallies()).complete:
             found.append(f"Audit {audit.sample.number} is not finished.")

@@ -1,30 +1,61 @@
 """What a desk works on. A project and a batch file differ only in where evidence comes from and decisions go."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
+from linkreview.core.progress import Progress
 from linkreview.core.settings.review import ReviewSettings
-from linkreview.project.journal.decisions import NO_ROW, Action, Subject, is_pair
+from linkreview.engine.compare.levels import Agreement
+from linkreview.project.journal.decisions import NO_ROW, Action, Subject, is_pair, record_subject, side_and_row
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.review.candidates import Candidates
+from linkreview.review.columns import household_columns
 from linkreview.review.evidence import Evidence, FieldGuide
+from linkreview.review.finder import Finder
+from linkreview.review.households import Households
+from linkreview.review.lists import ListName
+from linkreview.review.search import highest
+
+_CHUNK = 200_000
 
 
 class Review(ABC):
-    """`homes` numbers each record's household. `away` marks the rows of A whose pairs are someone else's to review."""
+    """`homes` numbers each record's household, and `area` names the column of each file that holds its small area.
+
+    `away` marks the rows of A whose pairs are someone else's to review.
+    """
 
     # Why one of the live posterior's flagged pairs is in the queue, and why a pair that is away is not.
     FLAGGED: str
     AWAY = ""
+    main_list = ListName.QUEUE
 
     def __init__(
-        self, live: LivePosterior, fields: tuple[FieldGuide, ...], homes: tuple[Ints, Ints], away: Flags
+        self,
+        live: LivePosterior,
+        fields: tuple[FieldGuide, ...],
+        homes: tuple[Ints, Ints],
+        area: tuple[str, str] | None,
+        away: Flags,
     ) -> None:
-        self.live, self.journal, self.fields, self.homes, self.away = live, live.journal, fields, homes, away
+        self.live, self.journal, self.fields, self.homes, self.area, self.away = (
+            live,
+            live.journal,
+            fields,
+            homes,
+            area,
+            away,
+        )
+        self.households = [Households(own) for own in homes]
+        tables = [records.table for records in self.journal.records]
+        self.finders = [
+            Finder(tables[side], fields, side, area[side] if area else None, homes[side]) for side in (0, 1)
+        ]
+        self.household_columns = household_columns(tables, fields, self.households)
         self.probability = live.update().probability
         self.candidates = Candidates(live.sampled.a, live.sampled.b, *live.sampled.sizes)
 
@@ -44,6 +75,47 @@ class Review(ABC):
 
     def weights(self, a: Ints, b: Ints) -> Floats:
         return self.evidence(a, b).weights
+
+    def weights_with(self, record: Subject, others: Ints) -> Floats:
+        """The weights of a single record with these rows of the other file."""
+        side, row = side_and_row(record)
+        own = np.full(len(others), row, np.int32)
+        return self.weights(*((others, own) if side else (own, others)))
+
+    def best_candidates(self, record: Subject, count: int, progress: Progress) -> Ints:
+        """The rows of the whole other file that weigh most with this record, whatever the blocking and w₀."""
+        others = np.arange(len(self.journal.records[1 - side_and_row(record)[0]]), dtype=np.int32)
+        parts = progress.map(
+            lambda start: self.weights_with(record, others[start : start + _CHUNK]), range(0, len(others), _CHUNK)
+        )
+        return highest(np.concatenate(list(parts)), count, others)
+
+    @abstractmethod
+    def groups_used(self, a: Ints, b: Ints) -> Ints:
+        """As `evidence.groups_used`."""
+
+    def is_weighed(self, pair: Subject) -> bool:
+        return True
+
+    def is_linked_outside(self, side: int, row: int) -> bool:
+        """Whether the record has a link to one that is not here."""
+        return False
+
+    @abstractmethod
+    def cases_here(self, name: ListName, whole_list: Callable[[], Ints]) -> Ints:
+        """Of a list of single records, the (n, 2) subjects that are this desk's to work on."""
+
+    @property
+    def has_households(self) -> bool:
+        return any(homes.anyone_shares for homes in self.households)
+
+    def sampled_area_records(self) -> Ints | None:
+        """The census records of a survey's sampled areas, as (n, 2) subjects, if the design has such areas."""
+        return None
+
+    def hidden_link_chance(self, side: int) -> Floats:
+        """For each record, the probability of a link that is no candidate."""
+        return np.zeros(len(self.homes[side]))
 
     def record(self, actions: Sequence[Action]) -> Ints:
         """Returns the (n, 2) records and pairs whose constraints or probability the actions may have changed."""
@@ -70,6 +142,14 @@ class Review(ABC):
     def likely_partner(self, side: int, row: int) -> int:
         return int(self.likely_partners(side, np.array([row]))[0])
 
+    def link_elsewhere(self, side: int, row: int, other: int) -> str:
+        """In a few words, whether a record has a likelier partner than the row `other`; "" if it has none."""
+        partner = self.likely_partner(side, row)
+        if partner in (NO_ROW, other):
+            return "linked elsewhere" if partner == NO_ROW and self.is_linked_outside(side, row) else ""
+        found = self.candidates.find(np.array([record_subject(side, row, partner)], np.int32))
+        return "likelier elsewhere" if found[0] >= 0 and self.live.awaits(found, self.band)[0] else "linked elsewhere"
+
     def awaiting(self) -> Ints:
         """Every pair that awaits review here, (n, 2)."""
         likely = self.candidates.pairs(np.flatnonzero(self.probability >= self.band.low))
@@ -95,4 +175,8 @@ class Review(ABC):
             return ""
         if self.live.alone[self.candidates.find(pair)[0]]:
             return "Another question about one of these records is still open."
-        return "Likely only because these records have no better partner. They say too little to be linked unseen."
+        blank = Agreement.MISSING in (
+            field.agreement[level] for field, level in zip(self.fields, self.levels(*pair.T)[0], strict=True)
+        )
+        why = "Too little is filled in" if blank else "Too little agrees"
+        return f"Likely only because these records have no better partner. {why} to link them unseen."

@@ -1,14 +1,39 @@
 """An ordered list of pairs or records, and the reviewer's place in it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.project.journal.decisions import Subject
+from linkreview.project.journal.decisions import NO_ROW, Subject
 
 
 def subject_keys(subjects: Ints) -> Ints:
     """One integer for each of (n, 2) subjects; unlike `pair_keys`, either row may be NO_ROW."""
     return np.ascontiguousarray(subjects, np.int32).view(np.int64).reshape(-1)
+
+
+def as_subjects(rows: Ints) -> list[Subject]:
+    return [(a, b) for a, b in rows.tolist()]
+
+
+def single_records(side: int, rows: Ints) -> Ints:
+    """These rows of one file as (n, 2) subjects."""
+    subjects = np.full((len(rows), 2), NO_ROW, np.int32)
+    subjects[:, side] = rows
+    return subjects
+
+
+def rows_in(subjects: Ints, side: int) -> Ints:
+    return np.unique(subjects[subjects[:, side] != NO_ROW, side])
+
+
+def distinct(subjects: Ints) -> Ints:
+    return subjects[np.unique(subject_keys(subjects), return_index=True)[1]].astype(np.int32)
+
+
+def among(subjects: Ints, others: Ints) -> Flags:
+    return np.isin(subject_keys(subjects), subject_keys(others))
 
 
 class Worklist:
@@ -77,9 +102,10 @@ class Checklist(Worklist):
     def place(self, subject: Subject | None) -> int:
         return -1 if subject is None else int(self._places(np.array([subject]))[0])
 
-    def tick(self, subjects: Ints, done: Flags) -> None:
+    def tick(self, subjects: Ints, is_done: Callable[[Ints], Flags]) -> None:
+        """Ask again about those of these distinct subjects that are in the list."""
         places = self._places(subjects)
-        places, done = places[places >= 0], done[places >= 0]
+        places, done = places[places >= 0], is_done(subjects[places >= 0])
         self._left += int(self.done[places].sum()) - int(done.sum())
         self.done[places] = done
 

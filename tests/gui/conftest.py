@@ -58,7 +58,7 @@ def answers(monkeypatch):
         assert waiting, f"no answer is ready for the dialog '{title}'"
         return waiting.pop(0)
 
-    for name in ("ask", "ask_text", "ask_number", "ask_open", "ask_open_many", "ask_save", "ask_folder"):
+    for name in ("ask", "ask_choice", "ask_text", "ask_number", "ask_open", "ask_open_many", "ask_save", "ask_folder"):
         monkeypatch.setattr(dialogs, name, answer)
 
     def type_passphrase(dialog):

@@ -17,15 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from linkreview.core import warmup
-from linkreview.core.progress import Progress
 from linkreview.gui import help
 from linkreview.gui.pages import PAGES
 from linkreview.gui.preferences import preferences, projects_folder, recent_projects
 from linkreview.gui.review.batch_window import BatchWindow
 from linkreview.gui.theme import DARK, colours
 from linkreview.project.linkage import Linkage
-from linkreview.review.batches import team
 from linkreview.review.batches.shares import Plan, needed_columns
+from tests.project.made import written
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -192,7 +191,7 @@ def test_a_batch_opens_in_a_window_of_its_own_and_a_damaged_one_is_refused(
     page = window.show_page("review")
     settle(window)
     plan = Plan(("Bo",), needed_columns(page.review), twice=0)
-    (handout,) = team.write_batches(page.linkage, page.review, plan, tmp_path, Progress())
+    (handout,) = written(page.review, plan, tmp_path)
 
     (tmp_path / "cut.linkbatch").write_bytes((tmp_path / handout.name).read_bytes()[:3000])
     answers += [[handout.passphrase, "Open"]] * 2

@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 
+from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.project.journal.decisions import Decision
@@ -11,6 +12,7 @@ from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES
 from linkreview.project.store.project_file import Project
 from linkreview.review.audit.project_audits import audit_job, keep_audit
+from linkreview.review.hand_out import make_batches, write_batches
 
 QUICK = Settings(sampler=SamplerSettings(burn_in=20, sweeps=60))
 
@@ -78,3 +80,7 @@ def read_links(path):
 
 def draw_audit(linkage, links, unlinked):
     return keep_audit(linkage, audit_job(linkage, links, unlinked)())
+
+
+def written(review, plan, folder):
+    return write_batches(make_batches(review, plan, Progress()), folder, plan.encrypted, Progress())

@@ -7,7 +7,6 @@ import pytest
 
 from linkreview.api import Result
 from linkreview.core.errors import InputError
-from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.duplicates.resolution import Duplicates, search
 from linkreview.project.journal.decisions import NO_ROW, Decision
@@ -20,7 +19,7 @@ from linkreview.review.batches import team
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.case import remarks_on
 from linkreview.review.project_review import ProjectReview
-from tests.project.made import awaiting, draw_audit, read_rows, say, statuses, write_rows
+from tests.project.made import awaiting, draw_audit, read_rows, say, statuses, write_rows, written
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def deliver(linkage, rows, columns=None):
 
 def hand_out(linkage, folder):
     review = ProjectReview(linkage)
-    made = team.write_batches(linkage, review, Plan(("Bo",), needed_columns(review), 0), folder, Progress())
+    made = written(review, Plan(("Bo",), needed_columns(review), 0), folder)
     team.note_handouts(linkage, made)
     return folder / made[0].name
 

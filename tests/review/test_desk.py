@@ -9,7 +9,7 @@ from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.records.table import Table
 from linkreview.review.candidates import Candidates
 from linkreview.review.differences import marked, shown
-from linkreview.review.households import number_homes
+from linkreview.review.households import without_institutions
 from linkreview.review.lists import Filter, ListName, View
 from linkreview.review.project_review import band_costs, open_desk, outstanding, send_to_review
 from linkreview.review.search import SearchIndex
@@ -139,8 +139,8 @@ def test_a_household_is_decided_and_undone_as_one(linkage, desk):
     assert len(linkage.log) == 3
 
 
-def test_blanks_and_institutions_are_no_households():
-    homes = number_homes(Table.of("t", {"home": ["x", "", "x", "", *["barracks"] * 30]}), ["home"])
+def test_institutions_are_no_households():
+    homes = without_institutions(np.array([0, 1, 0, 2, *[3] * 30]))
     assert homes[0] == homes[2]
     assert len(set(homes)) == 33
 

@@ -23,7 +23,7 @@ class ReviewSettings(Section, frozen=True):
     """The review band: pairs with a probability from `low` up to, but not including, `high`.
 
     `reasons` are the codes that a reviewer can give with a decision, and `outcomes` those for a record.
-    `area` names the column of file A and of file B that work is dealt and counted by; None is suggested.
+    `area` is the column that work is dealt and counted by, or A's and B's. None is suggested, and () is no area.
     """
 
     low: Annotated[float, Meta(ge=0, le=0.5)] = 0.05
@@ -46,7 +46,7 @@ class ReviewSettings(Section, frozen=True):
         OutcomeCode("Died before census day", "erroneous"),
         OutcomeCode("Lived abroad", "erroneous"),
     )
-    area: tuple[str, str] | None = None
+    area: Annotated[tuple[str, ...], Meta(max_length=2)] | None = None
 
 
 class PrelinkRule(Section, frozen=True):

@@ -14,7 +14,6 @@ from linkreview.duplicates.resolution import Duplicates, Proposal, merged_count,
 from linkreview.gui.duplicates.clusters import ClusterTable
 from linkreview.gui.duplicates.rules import RulesCard
 from linkreview.gui.job_runner import Job
-from linkreview.gui.results.tab import TABLE_KINDS
 from linkreview.gui.review.checker import PairCheck
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Figure
@@ -23,6 +22,7 @@ from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
 from linkreview.results.writers.outputs import Outputs
+from linkreview.review.duplicate_check import DuplicateCheck
 
 _INTRO = (
     "Review the doubtful pairs, look over the clusters, then merge. "
@@ -144,9 +144,7 @@ class DuplicatesDialog(QDialog):
                 else "Doubtful duplicates: beware of twins and namesakes"
             )
             self.hide()
-            self.workspace.go_to(
-                "review", PairCheck(title, self.duplicates, self.duplicates.places(sure), self._reviewed)
-            )
+            self.workspace.go_to("review", PairCheck(title, DuplicateCheck.of(self.duplicates, sure), self._reviewed))
 
     def _reviewed(self) -> None:
         self.workspace.go_to("files")
@@ -174,7 +172,7 @@ class DuplicatesDialog(QDialog):
 
     def _save(self) -> None:
         """Once there is a merge, the clusters that count are those of the merge."""
-        path = dialogs.ask_save(self, "Save the clusters", "clusters.csv", TABLE_KINDS)
+        path = dialogs.ask_save(self, "Save the clusters", "clusters.csv", dialogs.TABLE_KINDS)
         if not (path and self.duplicates and self.proposal):
             return
         records, kept = self.duplicates.found.records, self.proposal.kept

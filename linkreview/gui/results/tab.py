@@ -20,7 +20,6 @@ from linkreview.results.writers.outputs import Outputs
 from linkreview.results.writers.table_formats import Columns
 
 Work = Callable[[Results, Progress], Any]
-TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Parquet (*.parquet);;Stata (*.dta);;SPSS (*.sav)"
 _FORM_WIDTH = 350
 
 
@@ -45,7 +44,7 @@ def save_table(page: Page, title: str, name: str, make: Work, remark: str = "") 
         outputs.table(path, table := make(results, progress), progress)
         return f"{count(len(next(iter(table.values()))), 'row')}. {remark}"
 
-    save(page, title, f"{name}.csv", TABLE_KINDS, write)
+    save(page, title, f"{name}.csv", dialogs.TABLE_KINDS, write)
 
 
 class ExportButton(QPushButton):

@@ -19,7 +19,7 @@ _BUTTONS = (
 )
 _MORE = (
     ("accept household", "reject household"),
-    ("duplicate", "out_of_scope", "too_little"),
+    ("follow_up", "outcome", "duplicate", "out_of_scope", "too_little"),
     ("bulk",),
     ("probabilities", "auto advance", "larger", "smaller"),
     ("help",),

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QDoubleSpinBox
 
 from linkreview.core.estimate import Estimate
 from linkreview.gui.page import Page
+from linkreview.gui.review import phrases
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card, Figure
@@ -90,6 +91,8 @@ class AuditPanel(Panel):
             f"{sum(each.answered for each in found.strata):,} of {len(sample.items):,}", f"records of {file}"
         )
         cautions = [] if found.complete else ["These figures are provisional until the whole sample has been checked."]
+        if self.desk.audit:
+            cautions += filter(None, [phrases.who_must_finish(self.desk.audit, self.desk.reviewer)])
         if outdated:
             cautions.append("The links have changed since this sample was drawn: it describes them as they were.")
         self.caution.setText(" ".join(cautions))

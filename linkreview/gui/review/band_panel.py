@@ -1,4 +1,4 @@
-"""Setting the review band and the household keys."""
+"""Setting the review band."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,9 +12,8 @@ from linkreview.gui.review.panel import Panel
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import named, row
-from linkreview.gui.widgets.forms import ColumnPicker
 from linkreview.gui.widgets.plot import Plot, pen
-from linkreview.gui.widgets.text import ElidedLabel, Label, duration
+from linkreview.gui.widgets.text import Label, duration
 from linkreview.review.band import BandCosts
 from linkreview.review.pace import ASSUMED_SECONDS, seconds_a_decision
 from linkreview.review.project_review import band_costs
@@ -71,19 +70,12 @@ class BandPanel(Panel):
         self.links, self.queue = Figure("Links"), Figure("Pairs to review")
         self.hours = Figure("Time to review them")
         self.false_links, self.missed_links = Figure("Expected false links"), Figure("Expected missed links")
-        self.keys = [ColumnPicker(f"Household key of file {side}") for side in "AB"]
-        self._files = [ElidedLabel(role="muted") for _ in self.keys]
 
         band = Card("Review band")
         band.header.addLayout(row(Label("Review from"), self.low, Label("Link without review from"), self.high))
         band.body.addWidget(self.plot, 1)
         band.body.addLayout(row(self.links, self.queue, self.hours, self.false_links, self.missed_links))
-        homes = Card("Households", "Tick the columns that together name a household. Reviewers see its members.")
-        for name, picker in zip(self._files, self.keys, strict=True):
-            homes.body.addWidget(name)
-            homes.body.addWidget(picker, 1)
-            picker.itemChanged.connect(self._choose_households)
-        self.setLayout(row((band, 4), (homes, 1)))
+        self.setLayout(row(band))
         self.plot.band.sigRegionChanged.connect(self._dragged)
         self.plot.band.sigRegionChangeFinished.connect(self._choose_band)
 
@@ -92,10 +84,6 @@ class BandPanel(Panel):
         with QSignalBlocker(self.plot.band):
             self.plot.band.setRegion((band.low, band.high))
         self._dragged()
-        for side, (records, key) in enumerate(zip(self.desk.journal.records, self.review.household_keys, strict=True)):
-            self._files[side].setText(f"{'AB'[side]} · {records.table.name}")
-            if not self.keys[side].hasFocus() or self.keys[side].ticked != key:
-                self.keys[side].offer(records.table.columns, key)
         finished = self.linkage.finished_run
         self.page.run("Counting", lambda _: band_costs(finished), self._show_costs, key="band costs", quiet=True)
 
@@ -132,11 +120,4 @@ class BandPanel(Panel):
         with self.page.notice.catching():
             self.linkage.choose(
                 chosen.replace(review=chosen.review.replace(low=self.low.value(), high=self.high.value()))
-            )
-
-    def _choose_households(self) -> None:
-        chosen, (key_a, key_b) = self.linkage.chosen, (picker.ticked for picker in self.keys)
-        with self.page.notice.catching():
-            self.linkage.choose(
-                chosen.replace(a=chosen.a.replace(household=key_a), b=chosen.b.replace(household=key_b))
             )

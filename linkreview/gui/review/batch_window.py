@@ -8,19 +8,26 @@ from PySide6.QtWidgets import QMainWindow
 
 from linkreview.gui import help
 from linkreview.gui.job_runner import Jobs
+from linkreview.gui.review.checker import PairChecker
 from linkreview.gui.review.desk_view import DeskView
 from linkreview.gui.status import StatusBar
 from linkreview.gui.widgets.controls import column, command, holding
 from linkreview.gui.widgets.notice import Notice
 from linkreview.review.batches.batch_file import BatchReview
-from linkreview.review.desk import Desk
 
 
 class BatchWindow(QMainWindow):
     def __init__(self, review: BatchReview) -> None:
         super().__init__()
         self.review, self.jobs, self.notice = review, Jobs(self), Notice()
-        self.view = DeskView(self.jobs, self.notice)
+        self.view: DeskView | PairChecker
+        if check := review.duplicates():
+            self.view = PairChecker(
+                "One person, entered twice? Beware of twins and namesakes.", check, review.batch.reviewer
+            )
+            self.view.finished.connect(self.close)
+        else:
+            self.view = DeskView(self.jobs, self.notice)
         layout = column(self.notice, (self.view, 1))
         layout.setContentsMargins(12, 10, 12, 6)
         self.setCentralWidget(holding(layout))
@@ -37,10 +44,11 @@ class BatchWindow(QMainWindow):
         undo = command(self, "&Undo", self.view.undo, "Ctrl+Z")
         bar.addMenu("&Edit").addActions([undo, command(self, "&Redo", self.view.redo, ["Ctrl+Shift+Z", "Ctrl+Y"])])
         guide = command(self, "&Guide for reviewers", lambda: help.Manual(self).open_at("reviewing.md"), "F1")
-        keys = command(self, "&Keyboard shortcuts", self.view.commands["help"].trigger, "Ctrl+/")
-        bar.addMenu("&Help").addActions([guide, keys])
-
-        self.view.set_desk(Desk(review, review.batch.reviewer))
+        help_menu = bar.addMenu("&Help")
+        help_menu.addAction(guide)
+        if isinstance(self.view, DeskView):
+            help_menu.addAction(command(self, "&Keyboard shortcuts", self.view.commands["help"].trigger, "Ctrl+/"))
+            self.view.set_desk(review.desk())
         self.view.setFocus()
         if review.project.read_only:
             self.notice.warn(review.project.read_only)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
 from linkreview.gui.review.habits import Habits
@@ -12,17 +12,18 @@ from linkreview.gui.review.household_view import HouseholdView
 from linkreview.gui.review.keys import labelled
 from linkreview.gui.review.paint import as_probability
 from linkreview.gui.review.pair_view import PairView
-from linkreview.gui.review.rivals import BlockDrawing, RivalList, Values
+from linkreview.gui.review.rivals import RivalList, Values
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import column, holding, named, row, scrolling
 from linkreview.gui.widgets.text import ElidedLabel, Label, count
 from linkreview.project.journal.decisions import NO_ROW, is_pair, side_and_row
-from linkreview.review.case import Case, Option, pairs_beyond
+from linkreview.review.case import Case, Option
 from linkreview.review.desk import Desk
 from linkreview.review.differences import shown
 from linkreview.review.session import Review
 
-_HOUSEHOLD_LINES_IN_SIGHT = 6
+# Beside a pair, the households may take this share of the height. As the case itself, they may take more.
+_BESIDE_A_PAIR, _AS_THE_CASE = 0.36, 0.72
 
 
 def quiet_scrolling(content: QWidget) -> QScrollArea:
@@ -52,19 +53,22 @@ class CasePanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.pair, self.household = PairView(), HouseholdView()
-        self.rivals, self.drawing = RivalList(), BlockDrawing()
+        self.rivals, self.folded = RivalList(), Label(role="muted", wrap=True)
         self.question, self.probability = ElidedLabel(role="heading"), Label(role="heading")
         self.remarks = Label(role="warning", wrap=True)
         self.search = named(QLineEdit(clearButtonEnabled=True), "Search the other file")
-        self.household_hint = ElidedLabel(role="muted")
+        self.household_note = Label(role="heading", wrap=True)
+        self.household_hint = Label(role="muted", wrap=True)
         self.household_hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._pair_area, self._rival_area = quiet_scrolling(self.pair), quiet_scrolling(self.rivals)
         self._household_area = quiet_scrolling(self.household)
         self._shown: object = None
+        self._by_household = False
 
-        heading = row(Label("Households", "heading"), (self.household_hint, 1))
-        self._households = holding(column(heading, self._household_area))
-        records = Card()
+        heading = row((self.household_note, 1), (self.household_hint, 1))
+        self._households = holding(column(heading, self._household_area, spacing=2))
+        self.household.grown.connect(self._fit_households)
+        records = self._records = Card()
         records.body.addLayout(row((self.question, 1), self.probability))
         # The fields start at the same height for every pair, so the eye need not hunt; the rest follows them.
         records.body.addWidget(self._pair_area, 1000)
@@ -78,7 +82,7 @@ class CasePanel(QWidget):
         self._offers = Card("Rivals")
         self._offer_keys = named(Label("← → to look", "muted"), "", "A rival's number accepts it.")
         self._offers.header.addWidget(self._offer_keys)
-        self._offers.body.addLayout(column(self.search, (self._rival_area, 1), self.drawing))
+        self._offers.body.addLayout(column(self.search, (self._rival_area, 1), self.folded))
         self._offers.setMinimumWidth(250)
         self.setLayout(row((records, 13), (self._offers, 5)))
 
@@ -86,6 +90,13 @@ class CasePanel(QWidget):
         for area in (self._pair_area, self._household_area):
             bar = area.verticalScrollBar()
             bar.setValue(bar.value() + pages * bar.pageStep() * 3 // 4)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_households()
+
+    def _fit_households(self) -> None:
+        most = self.height() * (_AS_THE_CASE if self._by_household else _BESIDE_A_PAIR)
+        self._household_area.setFixedHeight(min(self.household.minimumHeight() + 2, int(most)))
 
     def show_case(self, desk: Desk, case: Case, habits: Habits) -> None:
         records = desk.journal.records
@@ -95,6 +106,12 @@ class CasePanel(QWidget):
         if self._shown != case.subject:
             self._shown = case.subject
             self._pair_area.verticalScrollBar().setValue(0)
+            self._household_area.verticalScrollBar().setValue(0)
+        if self._by_household != desk.by_household:
+            self._by_household = desk.by_household
+            self._records.body.removeWidget(self._households)
+            self._records.body.insertWidget(1 if desk.by_household else 3, self._households)
+            self._offers.setVisible(not desk.by_household)
 
         def title(side: int, row: int) -> str:
             return "" if row == NO_ROW else f"{'AB'[side]} · {records[side].table.name} · {records[side].ids[row]}"
@@ -104,40 +121,54 @@ class CasePanel(QWidget):
         self.remarks.setText(" ".join(case.remarks))
         self.remarks.setVisible(bool(case.remarks))
         self._show_heading(desk, case, figures)
-        self.rivals.show_options(case.options, case.looking_at, partial(_describe, desk.review), figures)
-        in_sight = self.rivals.area_of(case.looking_at)
-        self._rival_area.ensureVisible(0, int(in_sight.center().y()), 0, int(in_sight.height() / 2))
-        self.drawing.setVisible(is_pair(case.subject) and len(case.options) > 1)
-        if is_pair(case.subject):
-            self.drawing.show_block(case.options, pairs_beyond(desk.review, case.options), case.looking_at, figures)
+        self._show_households(desk, case, figures)
+        if not desk.by_household:
+            self.rivals.show_options(case.options, case.looking_at, partial(_describe, desk.review), figures)
+            in_sight = self.rivals.area_of(case.looking_at)
+            self._rival_area.ensureVisible(0, int(in_sight.center().y()), 0, int(in_sight.height() / 2))
+            self.folded.setText(f"{count(case.folded, 'faint rival')} folded away. → unfolds.")
+            self.folded.setVisible(case.folded > 0)
 
-        self._households.setVisible(bool(case.household))
-        self.household.show_lines(case.household, case.pair, desk.summary, figures)
-        lines_in_sight = min(len(case.household), _HOUSEHOLD_LINES_IN_SIGHT)
-        self._household_area.setFixedHeight(int(self.household.area_of(lines_in_sight).top()) + 2)
-        ticked = sum(line.ticked for line in case.household)
-        hints = [
-            labelled(f"Accept the {ticked} ticked", "accept household"),
-            labelled("reject all", "reject household"),
-        ]
-        self.household_hint.setText(" · ".join([*hints, "Alt+number ticks"]) if ticked else "")
+    def _show_households(self, desk: Desk, case: Case, figures: bool) -> None:
+        lines, rivals = case.household.lines, len(case.options) - 1
+        self._households.setVisible(bool(lines))
+        self.household.show_sheet(case.household, case.pair, figures, desk.by_household)
+        ticked = sum(line.ticked for line in lines)
+        if desk.by_household:
+            note = f"{count(rivals, 'rival household')}: ← → to look" if rivals else "No rival household"
+            hint = "To pair anew, press two lines' numbers, or drag"
+        else:
+            note = case.household_note or "Households"
+            accept = labelled(f"Accept the {ticked} ticked", "accept household")
+            hint = f"{accept} · {labelled('reject all', 'reject household')}" if ticked else ""
+        self.household_note.setText(note)
+        self.household_hint.setText(hint)
+        self.household_hint.setVisible(bool(hint))
 
     def _show_heading(self, desk: Desk, case: Case, figures: bool) -> None:
         option = case.options[case.looking_at] if case.options else None
         self._offer_keys.setVisible(len(case.options) > 1)
-        self.search.setVisible(not is_pair(case.subject) and not desk.journal.batch)
+        self.search.setVisible(not is_pair(case.subject))
+        if desk.by_household and option:
+            self.question.setText(
+                f"Rival {case.looking_at}: the same household?" if case.looking_at else "The same household?"
+            )
+            self.probability.setText(f"Probability {as_probability(option.probability or 0)}" if figures else "")
+            return
         if is_pair(case.subject):
             rivals = len(case.options) - 1
             self.question.setText(
                 f"Rival {case.looking_at + 1}: the same person?" if case.looking_at else "The same person?"
             )
-            self._offers.title.setText(count(rivals, "rival") if rivals else "No rivals")
+            self._offers.title.setText(
+                count(rivals, "rival") if rivals else "No serious rival" if case.folded else "No rivals"
+            )
         else:
             other = desk.journal.records[1 - side_and_row(case.subject)[0]].table.name
             self.question.setText(
                 f"Is this person in {other}?" + (f"  Candidate {case.looking_at + 1}" if option else "")
             )
-            self.search.setPlaceholderText(labelled(f"Search {other}", "search other"))
+            self.search.setPlaceholderText(labelled("Name, address or postcode", "search other"))
             found = "Search results" if self.search.text().strip() else "Best candidates"
             self._offers.title.setText("Looking…" if desk.needs_candidates else found if option else "Nothing found")
         text = ""

@@ -4,16 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from linkreview.core.arrays import Ints
-from linkreview.duplicates.resolution import Duplicates
 from linkreview.gui.review import phrases
 from linkreview.gui.review.action_bar import key_button
 from linkreview.gui.review.case_panel import quiet_scrolling, sized
-from linkreview.gui.review.habits import Habits, reviewer_name
+from linkreview.gui.review.habits import Habits
 from linkreview.gui.review.keys import KEYS
 from linkreview.gui.review.paint import as_probability
 from linkreview.gui.review.pair_view import PairView
@@ -21,9 +18,10 @@ from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label
-from linkreview.project.journal.decisions import WORDS, Action, Subject, Verdict
+from linkreview.project.journal.decisions import WORDS, Action, Verdict
 from linkreview.review.differences import field_lines, other_lines
-from linkreview.review.evidence import guides_to
+from linkreview.review.duplicate_check import DuplicateCheck
+from linkreview.review.worklist import as_subjects
 
 _ANSWERS: tuple[tuple[Verdict, str, str | None], ...] = (
     ("accept", "The same person", "good"),
@@ -33,11 +31,10 @@ _ANSWERS: tuple[tuple[Verdict, str, str | None], ...] = (
 
 
 class PairCheck(NamedTuple):
-    """The pairs at these `places` of those found. `finished` is called once the page has gone back to the desk."""
+    """A request to the Review page. `finished` is called once it has gone back to the desk."""
 
     title: str
-    duplicates: Duplicates
-    places: Ints
+    check: DuplicateCheck
     finished: Callable[[], object]
 
 
@@ -46,15 +43,13 @@ class PairChecker(QWidget):
     said = Signal(str)
     intro = "Are these one person? Press A for yes or R for no, and Finish when you have seen enough."
 
-    def __init__(self, check: PairCheck) -> None:
+    def __init__(self, title: str, check: DuplicateCheck, reviewer: str) -> None:
         super().__init__()
-        self.duplicates, self._found = check.duplicates, check.duplicates.found
-        self._pairs: list[Subject] = [(a, b) for a, b in self._found.pairs[check.places].tolist()]
-        self._probabilities = self._found.probability[check.places]
+        self.check, self.reviewer, self._pairs = check, reviewer, as_subjects(check.pairs)
         self.place = self._next_open(0)
         self.notice, self.view, self.status = Notice(), PairView(), Label(role="heading")
         self.view.setFont(sized(self.font(), Habits.remembered()))
-        card = Card(check.title)
+        card = Card(title)
         card.header.addWidget(self.status)
         card.body.addWidget(quiet_scrolling(self.view), 1)
         buttons = row()
@@ -69,48 +64,46 @@ class PairChecker(QWidget):
         self._draw()
 
     def undo(self) -> None:
-        self._step("undone", self.duplicates.log.draft_undo(reviewer_name()))
+        self._step("undone", self.check.log().draft_undo(self.reviewer))
 
     def redo(self) -> None:
-        self._step("redone", self.duplicates.log.draft_redo(reviewer_name()))
+        self._step("redone", self.check.log().draft_redo(self.reviewer))
 
     def _step(self, verb: str, step: Action | None) -> None:
         with self.notice.catching():
             if step:
-                self.duplicates.linkage.record([step])
-                pairs = self.duplicates.log.subjects_of(step, self.duplicates.kind)
+                self.check.save([step])
+                pairs = self.check.log().subjects_of(step, self.check.kind)
                 self.place = next((self._pairs.index(pair) for pair in pairs if pair in self._pairs), self.place)
-            self.said.emit(phrases.stepped(verb, step and self.duplicates.log.action(step.target)))
+            self.said.emit(phrases.stepped(verb, step and self.check.log().action(step.target)))
         self._draw()
 
     def _answer(self, verdict: Verdict) -> None:
         if self.place < len(self._pairs):
             with self.notice.catching():
-                self.duplicates.answer(
-                    self._pairs[self.place], verdict, reviewer_name(), self._probabilities[self.place]
-                )
+                self.check.answer(self.place, verdict, self.reviewer)
                 self.place = self._next_open(self.place + 1)
             self._draw()
 
     def _next_open(self, start: int) -> int:
-        places, answers = (*range(start, len(self._pairs)), *range(start)), self.duplicates.answers
-        return next((place for place in places if self._pairs[place] not in answers), len(self._pairs))
+        places = self.check.open_places()
+        return next((place for place in places if place >= start), places[0] if places else len(self._pairs))
 
     def _move(self, step: int) -> None:
         self.place = max(min(self.place + step, len(self._pairs) - 1), 0)
         self._draw()
 
     def _draw(self) -> None:
-        records, comparison, answers = self._found.records, self._found.comparison, self.duplicates.answers
+        check, records, answers = self.check, self.check.log().records[0], self.check.states()
         self.view.setVisible(self.place < len(self._pairs))
         if self.place == len(self._pairs):
-            self.status.setText(f"All {len(self._pairs):,} answered. Undo still works.")
+            self.status.setText(f"All {len(self._pairs):,} answered and saved. Undo still works.")
             return
-        pair, tables, fields = self._pairs[self.place], (records.table, records.table), guides_to(comparison)
-        levels = comparison.levels(*np.array([pair], np.int32).T)[0].tolist()
+        pair, tables, fields = self._pairs[self.place], (records.table, records.table), check.fields
+        levels = check.levels[self.place].tolist()
         titles = str(records.ids[pair[0]]), str(records.ids[pair[1]])
         self.view.show_pair(titles, field_lines(tables, fields, pair, levels), other_lines(tables, fields, pair), None)
         said = [WORDS[answers[pair]]] if pair in answers else []
-        chance = [f"probability {as_probability(self._probabilities[self.place])}"]
-        shown = [] if Habits.remembered().hide_probabilities else chance
+        chance = None if check.probability is None or Habits.remembered().hide_probabilities else check.probability
+        shown = [] if chance is None else [f"probability {as_probability(chance[self.place])}"]
         self.status.setText(" · ".join([f"{self.place + 1:,} of {len(self._pairs):,}", *shown, *said]))

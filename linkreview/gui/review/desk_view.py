@@ -9,10 +9,9 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSignalBlocker, QTimer, Sig
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from linkreview.core.arrays import Ints
 from linkreview.gui import help
 from linkreview.gui.job_runner import Jobs
-from linkreview.gui.review import phrases
+from linkreview.gui.review import phrases, questions
 from linkreview.gui.review.action_bar import ActionBar
 from linkreview.gui.review.case_panel import CasePanel
 from linkreview.gui.review.finish import FinishCard
@@ -23,13 +22,13 @@ from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import count
-from linkreview.project.journal.decisions import WORDS, Action, Decision, Subject, Verdict, is_pair, side_and_row
+from linkreview.project.journal.decisions import Action, Decision, Subject, Verdict, is_pair
 from linkreview.project.journal.replay import Journal
-from linkreview.review.case import NUMBERED_OPTIONS
 from linkreview.review.desk import Desk
-from linkreview.review.lists import Listing, ListName, View
+from linkreview.review.listing import Listing
+from linkreview.review.lists import ListName, View
+from linkreview.review.offers import NUMBERED_OPTIONS, Offer
 
-KEEP, REPLACE = "&Keep the earlier decision", "&Replace it with mine"
 BULK: dict[str, Verdict] = {
     "&Accept all": "accept",
     "&Reject all": "reject",
@@ -80,7 +79,7 @@ class DeskView(QWidget):
         self.done.opened.connect(self.open_list)
         self.list.chosen.connect(lambda place: self._move(lambda desk: desk.go_to(desk.items[place])))
         self.case.rivals.chosen.connect(lambda place: self._move(lambda desk: desk.look_at(place)))
-        self.case.household.toggled.connect(lambda line: self._move(lambda desk: desk.toggle(line)))
+        self.case.household.joined.connect(lambda *lines: self._move(lambda desk: desk.join(*lines)))
 
     @property
     def finished(self) -> bool:
@@ -148,8 +147,14 @@ class DeskView(QWidget):
                 self.case.search.clear()
         self.list.show_items(desk, not self.habits.hide_probabilities)
         case = desk.case()
+        self.case.household.picked = None
         self._stack.setCurrentWidget(self.case if case else self.done)
-        self._seen = case and (desk.view, case.subject, case.pair, [x.subject for x in case.household if x.ticked])
+        self._seen = case and (
+            desk.view,
+            case.subject,
+            case.pair,
+            [x.subject for x in case.household.lines if x.ticked],
+        )
         for name, each in self.bar.buttons.items():
             each.setEnabled(case is not None and not (desk.blind and name in ("reject", "refer")))
         if case is None:
@@ -178,8 +183,11 @@ class DeskView(QWidget):
             "note": lambda: self.bar.note.setFocus(),
             "search": self.list.search.setFocus,
             "search other": lambda: self.case.search.isVisible() and self.case.search.setFocus(),
-            "back": self.setFocus,
+            "back": self._back,
             "list": self.list.lists.showPopup,
+            "by household": self.list.by_household.click,
+            "outcome": partial(decide, partial(questions.outcome, self)),
+            "duplicate": partial(decide, partial(questions.duplicate, self)),
             "order": self.list.useful_first.click,
             "bulk": partial(decide, self._ask_about_bulk),
             "probabilities": lambda: self._adopt(hide_probabilities=not self.habits.hide_probabilities),
@@ -188,14 +196,33 @@ class DeskView(QWidget):
             "smaller": lambda: self._adopt(text_step=max(self.habits.text_step - 1, SMALLEST_STEP)),
             "help": lambda: help.Shortcuts(self, {"Reviewing": self.commands.values()}).show(),
         }
-        for verdict in ("accept", "reject", "unsure", "refer"):
+        for verdict in ("accept", "reject", "unsure", "refer", "follow_up"):
             acts[verdict] = partial(decide, partial(Desk.rule, verdict=verdict))
-        for code in ("duplicate", "out_of_scope", "too_little"):
-            acts[code] = partial(decide, partial(self._code, code))
+        for code in ("out_of_scope", "too_little"):
+            acts[code] = partial(decide, partial(questions.code, self, code))
         for place in range(NUMBERED_OPTIONS):
-            acts[f"pick {place + 1}"] = partial(decide, partial(Desk.pick, option=place))
+            acts[f"pick {place + 1}"] = partial(self._number, place)
             acts[f"tick {place + 1}"] = partial(move, partial(Desk.toggle, line=place))
         return acts
+
+    def _number(self, place: int) -> None:
+        """Accepts that rival. By household, the first number chooses a member of A and the second a member of B."""
+        view = self.case.household
+        if not (self.desk and self.desk.subject and self.desk.by_household):
+            self._decide(partial(Desk.pick, option=place))
+        elif (first := view.picked) is not None:
+            self._move(lambda desk: desk.join(first, place))
+        elif place < len(view.lines):
+            view.picked = place
+            view.update()
+            self.said.emit(
+                f"Now press the line of this person's partner. {place + 1} again ticks or unticks; Esc cancels."
+            )
+
+    def _back(self) -> None:
+        self.case.household.picked = None
+        self.case.household.update()
+        self.setFocus()
 
     def _ready_desk(self) -> Desk | None:
         return None if self.listing or self._jobs.held else self.desk
@@ -225,11 +252,7 @@ class DeskView(QWidget):
             return
         with self._notice.catching():
             decisions = propose(desk)
-            if conflicts := desk.conflicts(decisions):
-                question = phrases.conflicting(desk.journal, conflicts)
-                if dialogs.ask(self, "Which decision stands?", question, KEEP, REPLACE) != REPLACE:
-                    return
-            if not decisions:
+            if not (decisions and questions.may_overturn(self, desk, decisions)):
                 return
             left = desk.items.left
             desk.decide(decisions, self.bar.reason.value or "", self.bar.note.text().strip())
@@ -266,16 +289,8 @@ class DeskView(QWidget):
         self._stack.setCurrentWidget(self.done)
         self._jobs.run(title, lambda _: work(), done, notice=self._notice, ended=self.draw, alone=True)
 
-    def _code(self, verdict: Verdict, desk: Desk) -> list[Decision]:
-        assert desk.subject
-        if not is_pair(desk.subject):
-            return desk.code(verdict, side_and_row(desk.subject)[0])
-        choices = ["The &left one, in A", "The &right one, in B"]
-        answer = dialogs.ask(self, "Code a record", f"Which record is to be coded as {WORDS[verdict]}?", *choices)
-        return desk.code(verdict, choices.index(answer)) if answer else []
-
     def _ask_about_bulk(self, desk: Desk) -> list[Decision]:
-        if not is_pair(desk.items[0] if len(desk.items) else (-1, -1)):
+        if desk.by_household or not is_pair(desk.items[0] if len(desk.items) else (-1, -1)):
             self.said.emit("Only a list of pairs can be decided at once.")
             return []
         question = (
@@ -300,7 +315,7 @@ class DeskView(QWidget):
         if decisions:
             self.said.emit(phrases.decided(desk.journal, decisions))
         if left_out:
-            why = "are rivals of each other or conflict with earlier decisions, so they need deciding one by one"
+            why = "are rivals of each other or would overturn something, so they need deciding one by one"
             self._notice.inform(f"{left_out:,} of the pairs {why}.")
 
     def _look_now(self) -> None:
@@ -314,8 +329,8 @@ class DeskView(QWidget):
         if desk is None or (record := desk.subject) is None or is_pair(record):
             return
 
-        def offer(rows: Ints) -> None:
-            desk.offer(record, rows)
+        def offer(found: Offer) -> None:
+            desk.offer(record, found)
             self.draw()
             if following := desk.next_record:
                 self._jobs.run("Looking ahead", partial(desk.look_for, following, ""), key=_AHEAD, quiet=True)

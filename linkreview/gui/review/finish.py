@@ -9,19 +9,20 @@ from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.text import Label
 from linkreview.review.desk import Desk
-from linkreview.review.lists import ListName
+from linkreview.review.lists import QUEUES, ListName
 
 _OTHER_LISTS = {
     ListName.QUEUE: "Back to the queue",
-    ListName.UNSURE: "Look at the unsure again",
+    ListName.UNSURE: "The unsure",
     ListName.ADJUDICATION: "Adjudicate",
-    ListName.UNLINKED_A: "Check the unlinked in A",
-    ListName.UNLINKED_B: "Check the unlinked in B",
+    ListName.LEFTOVERS: "Households' leftovers",
+    ListName.UNLINKED_A: "Unlinked in A",
+    ListName.UNLINKED_B: "Unlinked in B",
 }
 
 
 class FinishCard(Card):
-    """`opened` asks for another list. What is added to `onward` goes after the buttons for those."""
+    """`opened` asks for another list. What is added to `onward` goes below the buttons for those."""
 
     opened = Signal(ListName)
 
@@ -32,8 +33,8 @@ class FinishCard(Card):
         for label in (self.heading, self.detail, self.elsewhere):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.buttons = {name: button(text, partial(self.opened.emit, name)) for name, text in _OTHER_LISTS.items()}
-        self.onward = row(*self.buttons.values())
-        self._ways_on = holding(row(None, self.onward, None))
+        self.onward = row()
+        self._ways_on = holding(column(row(None, *self.buttons.values(), None), row(None, self.onward, None)))
         self._ways_on.setContentsMargins(0, 10, 0, 0)
         self.body.addLayout(column(None, self.heading, self.detail, self.elsewhere, self._ways_on, None))
 
@@ -41,9 +42,10 @@ class FinishCard(Card):
         journal = desk.journal
         self.say(*phrases.finished(desk))
         away = not journal.batch and desk.review.away.any()
-        self.elsewhere.setVisible(bool(away) and desk.view.name == ListName.QUEUE)
+        self.elsewhere.setVisible(bool(away) and desk.view.name in QUEUES)
         worth_opening = {
-            ListName.QUEUE: True,
+            ListName.QUEUE: desk.view.name not in QUEUES and desk.review.main_list in QUEUES,
+            ListName.LEFTOVERS: not journal.batch and desk.review.has_households,
             ListName.UNSURE: bool(journal.waiting("unsure")),
             ListName.ADJUDICATION: not journal.batch and bool(journal.waiting("refer", "disputed")),
         }

@@ -14,42 +14,58 @@ from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, column, named
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, duration
-from linkreview.project.journal.decisions import DEFINITE, WORDS, is_pair, side_and_row
+from linkreview.project.journal.decisions import DEFINITE, is_pair, side_and_row
 from linkreview.review.desk import Desk
-from linkreview.review.lists import ORDERED_LISTS, UNLINKED_LISTS, Filter, ListName, View
+from linkreview.review.lists import ORDERED_LISTS, QUEUES, TITLES, UNLINKED_LISTS, Filter, ListName, View
 from linkreview.review.pace import seconds_a_decision
 from linkreview.review.worklist import Checklist
 
 _TYPING_PAUSE_MS = 200
 _ROWS_AHEAD = 3
-_SHORT_WORDS = WORDS | {
-    "no_match": "no match",
-    "too_little": "too little",
-    "out_of_scope": "out",
-    "prelinked": "prelinked",
-}
 _COMPARES = {
     Agreement.DIFFERENT: "differs",
     Agreement.CLOSE: "is close",
     Agreement.SAME: "agrees",
     Agreement.MISSING: "is missing",
 }
-_ANY, _CONTESTED = ("", Agreement.DIFFERENT, False), ("", Agreement.DIFFERENT, True)
+# A column with more values than this is filtered by typing one of them.
+_MOST_VALUES, _MOST_AREAS = 12, 300
 
 
 def list_titles(desk: Desk) -> dict[ListName, str]:
-    titles = {ListName.QUEUE: "To review", ListName.UNSURE: "Unsure"}
-    if desk.journal.batch:
-        return titles | {ListName.ADJUDICATION: "Referred", ListName.DECIDED: "Decided"}
-    a, b = (records.table.name for records in desk.journal.records)
-    titles |= {
-        ListName.ADJUDICATION: "To adjudicate",
-        ListName.UNLINKED_A: f"Unlinked in A ({a})",
-        ListName.UNLINKED_B: f"Unlinked in B ({b})",
-        ListName.DECIDED: "Decided",
-        ListName.ALL: "Every candidate pair",
+    """Only the lists that could have something in them here."""
+    review, journal = desk.review, desk.journal
+    if journal.batch:
+        others = [] if desk.audit else [ListName.UNSURE, ListName.ADJUDICATION, ListName.FOLLOW_UP, ListName.DECIDED]
+        names = [*(QUEUES if review.main_list in QUEUES else [review.main_list]), *others]
+        return {name: "Referred" if name == ListName.ADJUDICATION else TITLES[name] for name in names}
+    offered = {
+        ListName.HOUSEHOLDS: review.has_households,
+        ListName.LEFTOVERS: review.has_households,
+        ListName.SAMPLED_AREAS: review.sampled_area_records() is not None,
+        ListName.AUDIT: desk.audit is not None,
     }
+    titles = {name: title for name, title in TITLES.items() if offered.get(name, True) or name == desk.view.name}
+    for name, records in zip((ListName.UNLINKED_A, ListName.UNLINKED_B), journal.records, strict=True):
+        titles[name] += f" ({records.table.name})"
     return titles | ({ListName.AUDIT: f"Audit {desk.audit.sample.number}"} if desk.audit else {})
+
+
+def filters(desk: Desk) -> dict[Filter, str]:
+    """Those that make sense for the desk's list."""
+    review, name, found = desk.review, desk.view.name, {Filter(): "No filter"}
+    if isinstance(desk.items, Checklist):
+        found[Filter(to_do=True)] = "Not done yet"
+    if name not in (*UNLINKED_LISTS, ListName.AUDIT, ListName.HOUSEHOLDS):
+        found[Filter(contested=True)] = "With a serious rival"
+        for field in review.fields:
+            found |= {Filter("", field.name, how): f"{field.name} {words}" for how, words in _COMPARES.items()}
+    sides = {ListName.UNLINKED_A: [0], ListName.UNLINKED_B: [1]}.get(name, [0, 1])
+    for finder in sorted((review.finders[side] for side in sides), key=lambda each: len(each.table)):
+        for heading, cells in finder.table.columns.items():
+            if 1 < len(cells.values) <= (_MOST_AREAS if heading == finder.area else _MOST_VALUES):
+                found |= {Filter(holds=(heading, x)): f"{heading} is {x[:60] or 'blank'}" for x in sorted(cells.values)}
+    return found
 
 
 class ListPanel(QWidget):
@@ -67,6 +83,8 @@ class ListPanel(QWidget):
             "Most useful first",
             "Put first the decisions that are expected to remove the most errors, not the likeliest pairs",
         )
+        self.by_household = QCheckBox(labelled("By household", "by household"))
+        self.by_household.clicked.connect(self._regrouped)
         self.search = QLineEdit(placeholderText=labelled("Search this list", "search"), clearButtonEnabled=True)
         self.search.setAccessibleName("Search this list")
         self.table = LazyTable("Cases")
@@ -88,11 +106,19 @@ class ListPanel(QWidget):
         self.search.returnPressed.connect(self._picked)
         self._typing.timeout.connect(self._ask)
         layout = column(
-            self.lists, self.search, self.only, self.useful_first, (self.table, 1), self.bar, self.progress, self.pace
+            self.lists,
+            self.search,
+            self.only,
+            self.by_household,
+            self.useful_first,
+            (self.table, 1),
+            self.bar,
+            self.progress,
+            self.pace,
         )
         layout.setSpacing(5)
         self.setLayout(layout)
-        self.setFixedWidth(17 * self.fontMetrics().height())
+        self.setFixedWidth(15 * self.fontMetrics().height())
 
     def show_view(self, desk: Desk) -> None:
         """Set the controls to the desk's view."""
@@ -100,16 +126,13 @@ class ListPanel(QWidget):
         self._name = view.name
         self.lists.set_options(list_titles(desk))
         self.lists.set_value(view.name)
-        by_field = {
-            (field.name, agreement, False): f"{field.name} {words}"
-            for field in desk.review.fields
-            for agreement, words in _COMPARES.items()
-        }
-        self.only.set_options({_ANY: "No filter", _CONTESTED: "With a serious rival"} | by_field)
-        self.only.set_value((wanted.field, wanted.agreement, wanted.contested))
-        self.only.setEnabled(view.name not in (*UNLINKED_LISTS, ListName.AUDIT))
+        self.only.set_options(filters(desk))
+        self.only.set_value(replace(wanted, text=""))
+        self.by_household.setChecked(view.name == ListName.HOUSEHOLDS)
+        self.by_household.setEnabled(view.name in QUEUES and desk.review.has_households)
+        self.by_household.setVisible(self.by_household.isEnabled())
         self.useful_first.setChecked(view.most_useful_first)
-        self.useful_first.setEnabled(view.name in ORDERED_LISTS)
+        self.useful_first.setVisible(view.name in ORDERED_LISTS)
         if not self.search.hasFocus():
             with QSignalBlocker(self.search):
                 self.search.setText(wanted.text)
@@ -124,7 +147,7 @@ class ListPanel(QWidget):
             header.setStretchLastSection(False)
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             header.setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
-        widest = "<0.011" if desk.view.name == ListName.QUEUE else "no match 1"
+        widest = "<0.011" if desk.view.name in QUEUES else "erroneous 1"
         self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 6)
         with QSignalBlocker(self):
             if (place := items.place(desk.subject)) >= 0:
@@ -156,7 +179,8 @@ class ListPanel(QWidget):
 
     def _show_progress(self, desk: Desk) -> None:
         items, name = desk.items, desk.view.name
-        done = len(items) - items.left if isinstance(items, Checklist) else desk.journal.count(*DEFINITE)
+        decided = len(desk.journal.said["households"]) if name == ListName.HOUSEHOLDS else desk.journal.count(*DEFINITE)
+        done = len(items) - items.left if isinstance(items, Checklist) else decided
         tracked = name not in (ListName.DECIDED, ListName.ALL)
         self.bar.setVisible(tracked)
         self.bar.setValue(round(100 * done / max(done + items.left, 1)))
@@ -166,13 +190,17 @@ class ListPanel(QWidget):
         to_go = f" · {duration(seconds * items.left)} to go" if seconds and tracked and items.left else ""
         self.pace.setText(f"{phrases.pace(seconds)} each{to_go}" if seconds else "Your pace will show here")
 
+    def _regrouped(self, by_household: bool) -> None:
+        self.lists.set_value(ListName.HOUSEHOLDS if by_household else ListName.QUEUE)
+        self._picked()
+
     def _picked(self, *_: object) -> None:
         self._ask()
         self.table.setFocus()
 
     def _ask(self) -> None:
         self._typing.stop()
-        view = View(self.lists.value, self.useful_first.isChecked(), Filter(self.search.text(), *self.only.value))
+        view = View(self.lists.value, self.useful_first.isChecked(), replace(self.only.value, text=self.search.text()))
         if view.name != self._name:
             self.search.clearFocus()
             view = replace(view, filter=Filter())
@@ -188,14 +216,20 @@ class _Rows:
     def text(self, place: int) -> str:
         desk, subject = self._desk, self._items[place]
         side, row = side_and_row(subject)
-        homes, by_household = desk.households[side].of_row, desk.view.name in UNLINKED_LISTS
-        housemate = by_household and place > 0 and homes[row] == homes[self._items[place - 1][side]]
+        homes, by_household = desk.review.homes[side], desk.view.name in UNLINKED_LISTS
+        housemate = (
+            by_household and place > 0 and (above := self._items[place - 1][side]) >= 0 and homes[row] == homes[above]
+        )
         return "    " * bool(housemate) + (desk.summary(side, row) or desk.journal.describe(subject))
 
     def status(self, place: int) -> str:
         desk, subject = self._desk, self._items[place]
+        if desk.view.name == ListName.HOUSEHOLDS:
+            return " : ".join(
+                str(len(own.members(row))) for own, row in zip(desk.review.households, subject, strict=True)
+            )
         if desk.view.name not in (ListName.QUEUE, ListName.AUDIT) and (state := desk.journal.state(subject)):
-            return _SHORT_WORDS[state]
+            return phrases.SHORT_WORDS[state]
         if is_pair(subject):
             return as_probability(desk.review.probability_of(np.array([subject]))[0]) if self._probabilities else ""
         return ("done" if desk.blind else "linked") if self.is_done(place) else ""

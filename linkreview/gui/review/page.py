@@ -1,4 +1,4 @@
-"""The Review page: the desk, with the band, the team, the audit and the log beside it."""
+"""The Review page: the desk, with the band, the team, field follow-up, the audit and the log beside it."""
 
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from linkreview.gui.review.audit_panel import AuditPanel
 from linkreview.gui.review.band_panel import BandPanel
 from linkreview.gui.review.checker import PairCheck, PairChecker
 from linkreview.gui.review.desk_view import DeskView
+from linkreview.gui.review.follow_up_panel import FollowUpPanel
 from linkreview.gui.review.habits import remember_name, reviewer_name
 from linkreview.gui.review.log_panel import LogPanel
 from linkreview.gui.review.panel import Panel
@@ -21,7 +22,6 @@ from linkreview.gui.workspace import Workspace
 from linkreview.project.journal.decisions import Subject
 from linkreview.project.journal.reviewers import checked_name
 from linkreview.project.state import Stage
-from linkreview.review.batches.team import rows_away
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
 from linkreview.review.project_review import ProjectReview, open_desk
@@ -30,9 +30,11 @@ TABS: dict[str, type[Panel] | None] = {
     "Decide": None,
     "Band": BandPanel,
     "Team": TeamPanel,
+    "Follow-up": FollowUpPanel,
     "Audit": AuditPanel,
     "Log": LogPanel,
 }
+_TAB_KEYS = {"Follow-up": "Alt+U"}  # Alt+F is the File menu's
 _OPENING, _LEARNING = "review desk", "review learning"
 
 
@@ -65,8 +67,9 @@ class ReviewPage(Page):
         self.tabs.setUsesScrollButtons(False)
         for place, name in enumerate(TABS):
             self.tabs.addTab(name)
-            self.tabs.setTabToolTip(place, f"Alt+{name[0]}")
-            self.shortcut(f"Alt+{name[0]}", f"Show the {name} tab", partial(self.show_tab, name))
+            keys = _TAB_KEYS.get(name, f"Alt+{name[0]}")
+            self.tabs.setTabToolTip(place, keys)
+            self.shortcut(keys, f"Show the {name} tab", partial(self.show_tab, name))
         self.tabs.currentChanged.connect(self._turned)
         tip = "Fit the weights again in the background, with your decisions as known links and non-links"
         self.learn_button = button("Learn from my decisions", self._learn, tip=tip)
@@ -121,7 +124,7 @@ class ReviewPage(Page):
     def _check_pairs(self, check: PairCheck) -> None:
         """Show these pairs in place of the desk until the reviewer has finished with them."""
         self._stop_checking()
-        self.checker = PairChecker(check)
+        self.checker = PairChecker(check.title, check.check, self.reviewer)
         self.checker.finished.connect(self._stop_checking)
         self.checker.finished.connect(check.finished)
         self.checker.said.connect(self.workspace.say)
@@ -233,7 +236,7 @@ class ReviewPage(Page):
         self._show_panel()
 
     def _open_pair(self, desk: Desk, pair: Subject) -> None:
-        if desk.blind:
+        if desk.view.name in (ListName.AUDIT, ListName.HOUSEHOLDS):
             desk.show(desk.listing_for(View()))
             self.view.list.show_view(desk)
         desk.go_to(pair)
@@ -269,7 +272,7 @@ class ReviewPage(Page):
 
     def _lists_altered(self) -> None:
         if self.desk and (review := self.review):
-            review.away = rows_away(self.linkage)
+            review.note_handouts()
             self.view.show_view(self.desk.view, from_the_top=True)
             self._show_panel()
 

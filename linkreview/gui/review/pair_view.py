@@ -28,7 +28,7 @@ _SIGNS = {Agreement.SAME: "=", Agreement.CLOSE: "≈", Agreement.DIFFERENT: "≠
 # A bar of this weight fills its half. The scale is fixed, so that bars compare from pair to pair.
 _FULL_BAR = 9.0
 _PAD = 6
-_LEADING = 10
+_LEADING = 7
 
 
 class _Columns(NamedTuple):
@@ -48,6 +48,7 @@ class _Row(NamedTuple):
     height: float
     texts: list[QTextLayout]
     finding: QTextLayout
+    name: QTextLayout
 
 
 class PairView(QWidget):
@@ -93,7 +94,7 @@ class PairView(QWidget):
 
     def _columns(self) -> _Columns:
         width, unit = self.width(), self.fontMetrics().height()
-        name, sign, finding = width * 0.135, unit * 1.2, width * 0.235
+        name, sign, finding = width * 0.16, unit * 1.2, width * 0.22
         bar = width * 0.12 if self.weights_shown else 0
         value = (width - name - sign - finding - bar) / 2
         return _Columns(name, name + value, name + value + sign, width - bar - finding, width - bar, width)
@@ -110,8 +111,10 @@ class PairView(QWidget):
                 for text, marks in zip(line.texts, line.marks, strict=True)
             ]
             finding = wrapped(line.finding, small, columns.bar - columns.finding - _PAD)
-            height = max(*(text.boundingRect().height() + _LEADING for text in texts), finding.boundingRect().height())
-            self._rows.append(_Row(line, top, max(height, step), texts, finding))
+            name = wrapped(line.name.replace("_", " "), small, columns.a - 2)
+            labels = (label.boundingRect().height() for label in (finding, name))
+            height = max(step, *labels, *(text.boundingRect().height() + _LEADING for text in texts))
+            self._rows.append(_Row(line, top, height, texts, finding, name))
             top += self._rows[-1].height
         self.setMinimumHeight(int(top if self.other_lines else top + parts))
         self.grown.emit(self.minimumHeight())
@@ -138,13 +141,14 @@ class PairView(QWidget):
                 write(painter, QRectF(0, top, columns.end, step), "Not compared", shades.muted, bold(small))
 
     def _paint_row(self, painter: QPainter, row: _Row, columns: _Columns) -> None:
-        shades, line, small, step = colours(), row.line, smaller(self.font()), self._line_height
+        shades, line, step = colours(), row.line, self._line_height
         ink, tint = ink_and_tint(line.agreement)
         if tint:
             panel(painter, QRectF(columns.a, row.top + 1, columns.finding - columns.a, row.height - 2), tint)
         elif line.agreement is not None:
             painter.fillRect(QRectF(0, row.top + row.height - 1, columns.end, 1), QColor(shades.raised))
-        write(painter, QRectF(0, row.top, columns.a - 2, step), line.name, shades.muted, small)
+        painter.setPen(QColor(shades.muted))
+        row.name.draw(painter, QPointF(0, row.top + max(step - row.name.boundingRect().height(), 0) / 2))
         painter.setPen(QColor(shades.muted if line.agreement is None else shades.text))
         for left, text in zip((columns.a, columns.b), row.texts, strict=True):
             text.draw(painter, QPointF(left + _PAD, row.top + _LEADING / 2))

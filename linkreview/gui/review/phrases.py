@@ -2,21 +2,35 @@
 
 from collections.abc import Sequence
 
+from linkreview.gui.review.paint import as_probability
 from linkreview.gui.widgets.text import count
-from linkreview.project.journal.decisions import WITHIN, WORDS, Action, Decision
-from linkreview.project.journal.replay import Conflict, Journal
+from linkreview.project.journal.decisions import CLAIMS, WITHIN, WORDS, Action, Decision, records_of, side_and_row
+from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.reviewers import is_own_case
+from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.case import in_words
 from linkreview.review.desk import Desk
-from linkreview.review.lists import ListName
+from linkreview.review.lists import QUEUES, ListName
+from linkreview.review.outcomes import follow_up_cases
 
 _CONFLICTS_LISTED = 6
+SHORT_WORDS = WORDS | {
+    "no_match": "no match",
+    "too_little": "too little",
+    "out_of_scope": "out",
+    "erroneous": "erroneous",
+    "follow_up": "follow-up",
+    "prelinked": "prelinked",
+}
 
 
 def decided(journal: Journal, decisions: Sequence[Decision]) -> str:
-    main = [decision for decision in decisions if decision.verdict == "accept"] or decisions
+    decisions = [each for each in decisions if each.kind in ("link", "residence")] or decisions
+    main = [each for each in decisions if each.verdict == "accept"] or decisions
     what = journal.describe(main[0].subject) if len(main) == 1 else count(len(main), "pair")
-    return f"{WORDS[main[0].verdict].capitalize()}: {what}."
+    copies = [each.subject for each in decisions if each.verdict == "duplicate" and each not in main]
+    also = "".join(f" The {journal.describe(record)} is marked as a duplicate." for record in copies)
+    return f"{WORDS[main[0].verdict].capitalize()}: {what}.{also}"
 
 
 def pace(seconds: float) -> str:
@@ -31,13 +45,31 @@ def stepped(verb: str, action: Action | None) -> str:
     return f"{verb.capitalize()}: {count(len(action.decisions), what, what.replace('decision', 'decisions'))} ({said})."
 
 
-def conflicting(journal: Journal, conflicts: Sequence[Conflict]) -> str:
-    lines = []
-    for subject, verdict, entry in dict.fromkeys(conflict[1:] for conflict in conflicts):
-        what = in_words(entry) if entry else WORDS[verdict]
-        lines.append(f"The {journal.describe(subject)} was {what}.")
+def overturning(desk: Desk, decisions: Sequence[Decision]) -> str:
+    """What these decisions would displace, or "" if there is nothing to ask about."""
+    journal, lines = desk.journal, []
+    for subject, verdict, entry in dict.fromkeys(conflict[1:] for conflict in desk.conflicts(decisions)):
+        lines.append(f"The {journal.describe(subject)} was {in_words(entry) if entry else WORDS[verdict]}.")
+    heading = "This conflicts with an earlier decision." if lines else "This undoes a near-certain link."
+    for _, (a, b), probability in desk.overturned(decisions):
+        chance = f"probability {as_probability(probability)}"
+        lines.append(
+            f"The {journal.describe((a, b))} is linked ({chance}):\n  {desk.summary(0, a)}\n  {desk.summary(1, b)}"
+        )
+    for each in (each for each in decisions if each.kind == "link" and each.verdict in CLAIMS):
+        for record in (x for x in records_of(each.subject) if desk.review.is_linked_outside(*side_and_row(x))):
+            lines.append(f"The {journal.describe(record)} is linked to someone who is not in this batch.")
     more = [f"… and {len(lines) - _CONFLICTS_LISTED:,} more."] if len(lines) > _CONFLICTS_LISTED else []
-    return "\n".join(["This conflicts with an earlier decision.", "", *lines[:_CONFLICTS_LISTED], *more])
+    return "\n".join([heading, "", *lines[:_CONFLICTS_LISTED], *more]) if lines else ""
+
+
+def who_must_finish(audit: PlacedSample, reviewer: str) -> str:
+    """Of the audit's unanswered records, those that this reviewer may not check; "" if there are none."""
+    barred = int((audit.barred(reviewer) & audit.still_to_check()).sum())
+    return (
+        f"Someone other than {reviewer} must check {count(barred, 'record')}, since nobody audits their own decisions. "
+        "Change the reviewer's name here, or hand the audit out on the Team tab."
+    ) * bool(barred)
 
 
 def finished(desk: Desk) -> tuple[str, str]:
@@ -50,16 +82,19 @@ def finished(desk: Desk) -> tuple[str, str]:
     left = [f"{len(unsure):,} marked unsure."] if unsure else []
     if referred:
         left.append(f"{len(referred):,} {'referred' if journal.batch else 'to adjudicate'}.")
+    if visits := follow_up_cases(journal):
+        left.append(f"{len(visits):,} for field follow-up.")
     if own:
         left.append(f"You had a say in {own:,} of those, so someone else must settle them.")
     if journal.batch:
-        heading = "This batch is done" if name == ListName.QUEUE else "Nothing is left in this list"
+        heading = "This batch is done" if name == desk.review.main_list else "Nothing is left in this list"
         return heading, " ".join(
             [*left, "Everything is saved. When you have finished, close this window and send the file back."]
         )
     if name == ListName.AUDIT:
-        return "Your part of the audit is done", "The Audit tab has the precision and the recall."
-    heading = "The queue is done" if name == ListName.QUEUE else "Nothing is left in this list"
-    if not journal.actions and name == ListName.QUEUE:
+        others = desk.audit and who_must_finish(desk.audit, desk.reviewer)
+        return "Your part of the audit is done", others or "The Audit tab has the precision and the recall."
+    heading = "The queue is done" if name in QUEUES else "Nothing is left in this list"
+    if not journal.actions and name in QUEUES:
         return "Nothing here needs a decision", "To look at more pairs, widen the review band on the Band tab."
     return heading, " ".join([*left, "Everything is saved, and undo still works."])

@@ -1,10 +1,10 @@
-"""The pairs on offer: as a numbered list, and as a drawing of their block."""
+"""The pairs on offer, as a numbered list."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTextCharFormat
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat
 from PySide6.QtWidgets import QWidget
 
 from linkreview.engine.compare.levels import Agreement
@@ -20,13 +20,15 @@ from linkreview.gui.review.paint import (
     wrapped,
     write,
 )
+from linkreview.gui.review.phrases import SHORT_WORDS
 from linkreview.gui.theme import colours
-from linkreview.project.journal.decisions import WORDS
-from linkreview.review.case import DRAWN_OPTIONS, NUMBERED_OPTIONS, Option
+from linkreview.review.case import Option
+from linkreview.review.offers import NUMBERED_OPTIONS
 
 Values = Sequence[tuple[str, Agreement]]
 Describe = Callable[[Option], tuple[str, Values]]
 _BETWEEN = " · "
+_MOST_LINES = 3
 
 
 def _joined(values: Values) -> str:
@@ -101,7 +103,9 @@ class RivalList(QWidget):
         measure = QFontMetrics(smaller(self.font())).horizontalAdvance
         texts = (_joined(self.describe(option)[1]) for option in self.options[:NUMBERED_OPTIONS])
         widest = max(map(measure, texts), default=0)
-        self._value_lines = 1 if widest < self.width() - self.fontMetrics().height() - 20 else 2
+        # Wrapping at words wastes some of each line.
+        room = max(self.width() - self.fontMetrics().height() - 20, 1)
+        self._value_lines = 1 if widest < room else min(int(widest / room / 0.8) + 1, _MOST_LINES)
         self.setMinimumHeight(int(self.area_of(len(self.options)).top()))
         self.update()
 
@@ -117,7 +121,7 @@ class RivalList(QWidget):
         heading, values = self.describe(option)
         top = QRectF(area.left() + unit + 12, area.top() + 3, area.width() - unit - 18, unit)
         figure = as_probability(option.probability) if self.probabilities_shown and option.probability else ""
-        status = WORDS[option.state] if option.state else "linked elsewhere" if option.taken else ""
+        status = SHORT_WORDS[option.state] if option.state else option.elsewhere
         right = "  ".join(filter(None, [status, "" if option.state in ("accept", "prelinked") else figure]))
         ink = {"accept": shades.good, "prelinked": shades.good, "reject": shades.bad}.get(
             option.state or "", shades.text
@@ -131,52 +135,3 @@ class RivalList(QWidget):
         text = wrapped(fitted, small, top.width(), _differences(values))
         for line in range(min(text.lineCount(), self._value_lines)):
             text.lineAt(line).draw(painter, top.bottomLeft())
-
-
-class BlockDrawing(QWidget):
-    """Records of file A on the left and of file B on the right, joined by lines as thick as the pairs are likely."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Drawing of the block")
-        self.setFixedHeight(104)
-        self._options: Sequence[Option] = ()
-        self._beyond: Sequence[Option] = ()
-        self._looking_at = 0
-        self._weighted = True
-
-    def show_block(self, options: Sequence[Option], beyond: Sequence[Option], looking_at: int, weighted: bool) -> None:
-        """`beyond` are the likely pairs of the rivals' other records."""
-        self._options, self._beyond = options[:DRAWN_OPTIONS], beyond
-        self._looking_at, self._weighted = looking_at, weighted
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        shades, small, edges = colours(), smaller(self.font()), [*self._options, *self._beyond]
-        points = []
-        for side, x in enumerate((0.2, 0.8)):
-            rows = list(dict.fromkeys(edge.subject[side] for edge in edges))
-            step = min((self.height() - 16) / max(len(rows) - 1, 1), 34)
-            top = (self.height() - step * (len(rows) - 1)) / 2
-            points.append({row: QPointF(x * self.width(), top + i * step) for i, row in enumerate(rows)})
-        with smooth_painter(self) as painter:
-            for place, edge in reversed(list(enumerate(edges))):
-                decided = {"accept": shades.good, "prelinked": shades.good, "reject": shades.bad}.get(edge.state or "")
-                colour = decided or (shades.accent if place == self._looking_at else shades.muted)
-                width = 0.8 + 4.5 * (edge.probability or 0) if self._weighted else 1.5
-                style = Qt.PenStyle.DotLine if edge.state == "reject" else Qt.PenStyle.SolidLine
-                painter.setPen(QPen(QColor(colour), width, style))
-                painter.drawLine(points[0][edge.subject[0]], points[1][edge.subject[1]])
-            numbers = {
-                (side, option.subject[side]): str(place + 1)
-                for place, option in enumerate(self._options)
-                for side in (0, 1)
-                if option.side in (side, None)
-            }
-            for side, column in enumerate(points):
-                for row, point in column.items():
-                    circle = QRectF(point.x() - 7, point.y() - 7, 14, 14)
-                    panel(painter, circle, shades.surface, shades.text if (side, row) in numbers else shades.muted, 7)
-                    write(painter, circle, numbers.get((side, row), ""), shades.text, smaller(small), CENTRE)
-                label = QRectF(side * 0.88 * self.width(), 0, 0.12 * self.width(), self.height())
-                write(painter, label, "AB"[side] if column else "", shades.muted, bold(small), CENTRE)

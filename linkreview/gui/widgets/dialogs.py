@@ -1,12 +1,18 @@
 """Questions that wait for an answer. Each gives None if the analyst cancels."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QLabel, QListWidget, QMessageBox, QWidget
 
 from linkreview.gui.preferences import preferences
+from linkreview.gui.widgets.controls import button, column, command, named, row
+from linkreview.gui.widgets.text import Label
+
+TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Parquet (*.parquet);;Stata (*.dta);;SPSS (*.sav)"
 
 
 def ask_open(parent: QWidget, title: str, filter: str = "") -> Path | None:
@@ -41,6 +47,31 @@ def ask(parent: QWidget, title: str, text: str, *choices: str) -> str | None:
     box.exec()
     box.deleteLater()
     return next((choice for choice, button in buttons.items() if button is box.clickedButton()), None)
+
+
+def ask_choice(parent: QWidget, title: str, text: str, choices: Sequence[str]) -> int | None:
+    """The place of the line that was chosen, by a click, by Enter, or by its number."""
+    dialog, lines = QDialog(parent), named(QListWidget(), title)
+    dialog.setWindowTitle(title)
+    lines.addItems([f"{number}   {choice}" for number, choice in enumerate(choices, 1)])
+    lines.setWordWrap(True)
+    lines.setCurrentRow(0)
+
+    def choose(place: int) -> None:
+        lines.setCurrentRow(place)
+        dialog.accept()
+
+    for place in range(min(len(choices), 9)):
+        command(dialog, "", partial(choose, place), str(place + 1))
+    command(dialog, "", dialog.accept, ["Return", "Enter"])
+    lines.itemClicked.connect(dialog.accept)
+    dialog.setLayout(
+        column(Label(text, wrap=True), lines, row(None, button("Cancel", dialog.reject)), margins=(12, 12, 12, 12))
+    )
+    dialog.resize(620, 360)
+    chosen = lines.currentRow() if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
 
 
 def ask_text(parent: QWidget, title: str, label: str, text: str = "") -> str | None:

@@ -74,9 +74,18 @@ def estimate(strata: Sequence[Tally]) -> AuditEstimate:
 
 
 def allocate(sizes: Sequence[int], wanted: int) -> list[int]:
-    """About `wanted` in all, in proportion to size; no stratum is left with too few to say anything."""
-    total = max(sum(sizes), 1)
-    return [min(size, max(_SMALLEST_STRATUM_SAMPLE, -(-wanted * size // total))) if wanted else 0 for size in sizes]
+    """Exactly `wanted` in all, or everything if there are fewer.
+
+    Each stratum first gets enough to say something, as far as that goes. The rest is in proportion to what the strata
+    have left, by largest remainders.
+    """
+    size, counts = np.array(sizes, np.int64), np.zeros(len(sizes), np.int64)
+    for _ in range(_SMALLEST_STRATUM_SAMPLE):
+        counts[np.flatnonzero(counts < size)[: wanted - counts.sum()]] += 1
+    rest = min(wanted, size.sum()) - counts.sum()
+    whole, remainder = np.divmod((size - counts) * rest, max((size - counts).sum(), 1))
+    whole[np.argsort(-remainder, kind="stable")[: rest - whole.sum()]] += 1
+    return (counts + whole).tolist()
 
 
 def sample_size(sizes: Sequence[int], target: float, errors: int = 0) -> int | None:

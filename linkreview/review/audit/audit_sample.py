@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkreview.core.arrays import Flags
 from linkreview.project.documents import Document
 from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, now, record_subject
 from linkreview.project.journal.replay import Journal
+from linkreview.project.journal.reviewers import is_team, same_person
 from linkreview.project.journal.subject_status import Entry
 from linkreview.project.links import FinishedRun
 from linkreview.project.record_map import RecordMaps
@@ -102,6 +104,19 @@ class PlacedSample:
         own, other = journal.records[sample.side], journal.records[1 - sample.side]
         self.rows = own.rows_of_keys(np.array([item.key for item in sample.items], object))
         self.partners = other.rows_of_keys(np.array([item.partner or "" for item in sample.items], object))
+
+    def had_a_hand(self, reviewer: str) -> Flags:
+        """For each item, whether this reviewer decided something about its record."""
+        return np.array(
+            [any(same_person(name, reviewer) for name in item.deciders) for item in self.sample.items], bool
+        )
+
+    def barred(self, reviewer: str) -> Flags:
+        """In a team, nobody checks their own work."""
+        return self.had_a_hand(reviewer) & is_team(self._journal)
+
+    def still_to_check(self) -> Flags:
+        return np.array([outcome is None for outcome in self.outcomes()], bool)
 
     def answer(self, row: int) -> tuple[Subject, Entry] | None:
         """The latest answer for this record."""

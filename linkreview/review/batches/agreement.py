@@ -1,14 +1,15 @@
-"""How often two reviewers said the same of a pair that both saw blind."""
+"""How often two reviewers said the same of a case that both saw blind."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
-from linkreview.project.journal.decisions import Subject, is_pair, records_of
+from linkreview.project.journal.decisions import CLAIMS, CLOSING_CODES, WITHIN, Kind, Subject, is_pair, records_of
 from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.subject_status import last_words
 
 _OPINIONS = ("accept", "reject", "unsure")
+_KINDS: tuple[Kind, ...] = ("link", *WITHIN)
 
 
 @dataclass(frozen=True)
@@ -19,28 +20,42 @@ class Agreement:
     agreed: int
     kappa: float | None
     by_reviewers: tuple[tuple[str, str, "Agreement"], ...] = ()
+    with_others: tuple[tuple[str, "Agreement"], ...] = ()
 
 
 def agreement(journal: Journal) -> Agreement:
-    """Over the decisions made in batches. Accepting a rival of a pair counts as rejecting that pair."""
-    said: dict[Subject, dict[str, str]] = defaultdict(dict)
-    linked_by: dict[Subject, set[str]] = defaultdict(set)
-    subjects = {subject for action in journal.actions if action.batch for subject in journal.subjects_of(action)}
-    for subject in filter(is_pair, subjects):
-        for action, decision, _ in last_words(journal.history(subject)):
-            if action.batch and decision.verdict in _OPINIONS:
-                said[subject][action.reviewer] = decision.verdict
-                for record in records_of(subject) if decision.verdict == "accept" else ():
-                    linked_by[record].add(action.reviewer)
+    """Over the decisions made in batches.
+
+    Accepting a rival of a pair, or closing one of its records, counts as rejecting that pair. Two reviewers who both
+    close a record agree.
+    """
+    said: dict[tuple[Kind, Subject], dict[str, str]] = defaultdict(dict)
+    settled_by: dict[Subject, set[str]] = defaultdict(set)
+    in_batches = [action for action in journal.actions if action.batch]
+    for kind in _KINDS:
+        for subject in {subject for action in in_batches for subject in journal.subjects_of(action, kind)}:
+            for action, decision, *_ in last_words(journal.history(subject, kind=kind)):
+                verdict = "reject" if decision.verdict in CLOSING_CODES else decision.verdict
+                if action.batch and verdict in _OPINIONS:
+                    said[kind, subject][action.reviewer] = verdict
+                    for record in records_of(subject) if kind == "link" and decision.verdict in CLAIMS else ():
+                        settled_by[record].add(action.reviewer)
     tables: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for subject, verdicts in said.items():
-        implied = {reviewer: "reject" for record in records_of(subject) for reviewer in linked_by[record]}
+    for (kind, subject), verdicts in said.items():
+        records = records_of(subject) if kind == "link" and is_pair(subject) else []
+        implied = {reviewer: "reject" for record in records for reviewer in settled_by[record]}
         for (one, first), (other, second) in combinations(sorted((implied | verdicts).items()), 2):
             if one in verdicts or other in verdicts:
                 tables[one, other][first, second] += 1
-    by_reviewers = tuple((*names, _summary(tables[names])) for names in sorted(tables))
-    overall = _summary(sum(tables.values(), Counter()))
-    return Agreement(overall.compared, overall.agreed, overall.kappa, by_reviewers)
+    own: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for (one, other), table in tables.items():
+        own[one].update(table)
+        own[other].update({(second, first): count for (first, second), count in table.items()})
+    return replace(
+        _summary(sum(tables.values(), Counter())),
+        by_reviewers=tuple((*names, _summary(tables[names])) for names in sorted(tables)),
+        with_others=tuple((name, _summary(own[name])) for name in sorted(own)),
+    )
 
 
 def _summary(table: Counter[tuple[str, str]]) -> Agreement:

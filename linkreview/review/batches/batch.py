@@ -1,7 +1,7 @@
-"""What a batch file holds: some whole blocks, the records in them, and the evidence worked out beforehand."""
+"""What a batch file holds: one reviewer's cases, their records, and the evidence worked out beforehand."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,16 +15,23 @@ from linkreview.project.aliases import Alias, aliases_after
 from linkreview.project.documents import Document
 from linkreview.project.record_map import RecordMaps
 from linkreview.project.state import SIDES
+from linkreview.review.audit.audit_sample import AuditSample
 from linkreview.review.evidence import Evidence, FieldGuide
+from linkreview.review.lists import ListName
 
 BATCH_SUFFIX = ".linkbatch"
+
+
+def _no_subjects() -> Ints:
+    return np.empty((0, 2), np.int32)
 
 
 @dataclass(frozen=True, eq=False)
 class BatchRecords:
     """Some records of one file, under the keys and fingerprints that they have in the project.
 
-    `homes` numbers their households, so the household key itself need not travel.
+    `homes` numbers their households, so the household key itself need not travel. `linked` lists the rows whose
+    link is to a record that stays behind.
     """
 
     table: Table
@@ -32,6 +39,7 @@ class BatchRecords:
     record_keys: Texts
     fingerprints: Hashes
     homes: Ints
+    linked: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -54,8 +62,12 @@ class BatchRecords:
 class Batch:
     """It holds nobody's earlier decisions, and does not say which pairs someone else is reviewing too.
 
-    The arrays from `pairs` to `queued` have an entry for each candidate. Those not `assigned` link housemates, and are
-    only there to be seen. `evidence` is for the `weighed` pairs: the candidates, and the members of their households.
+    The arrays from `pairs` to `queued` have an entry for each candidate. Those not `assigned` are only there to
+    be seen. `evidence` and `groups_used` are for the `weighed` pairs.
+
+    `work` is a list's name, or the kind of a pair within one file.
+    Unless that is a queue, `cases` are its (n, 2) subjects, and `offered` the pairs of their best candidates, in order.
+    An `audit` is the sample's number and records, and says nothing of their links.
     """
 
     uid: str
@@ -71,6 +83,12 @@ class Batch:
     queued: Flags
     weighed: Ints
     evidence: Evidence
+    groups_used: Ints | None = None
+    work: str = ListName.QUEUE
+    cases: Ints = field(default_factory=_no_subjects)
+    offered: Ints = field(default_factory=_no_subjects)
+    audit: AuditSample | None = None
+    area: tuple[str, str] | None = None
 
 
 class Marks(NamedTuple):
@@ -85,6 +103,8 @@ class Handout:
     """The project's note of a batch. `keys_a` are the records of file A whose pairs are away while it is `out`.
 
     `sent` are the batch's records of each file. `aliases` say what they are called now, as `now` did in format 1.
+    `pairs` counts its cases, of which `left` were undecided when it was last merged. If they are single `records`,
+    those are the keys of A's and of B's.
     `passphrase` opens the file whose `salt` this is. Both are empty for a batch that is not encrypted.
     """
 
@@ -100,6 +120,9 @@ class Handout:
     now: tuple[Marks, ...] = ()
     passphrase: str = ""
     salt: str = ""
+    work: str = ListName.QUEUE
+    records: tuple[Texts, ...] = ()
+    left: int = 0
     aliases: tuple[Alias, ...] = ()
 
     def all_aliases(self) -> tuple[Alias, ...]:
@@ -113,7 +136,13 @@ class Handout:
 
     def rekeyed(self, maps: RecordMaps) -> "Handout":
         aliases = aliases_after(maps, (), self.all_aliases())
-        return replace(self, keys_a=maps[0].keys(self.keys_a), now=(), aliases=aliases)
+        return replace(
+            self,
+            keys_a=maps[0].keys(self.keys_a),
+            records=tuple(own.keys(keys) for own, keys in zip(maps, self.records, strict=False)),
+            now=(),
+            aliases=aliases,
+        )
 
 
 HANDOUTS: Document[tuple[Handout, ...]] = Document(

@@ -1,6 +1,6 @@
 """A batch file as the review desk sees it. It needs neither the project nor the files."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -9,15 +9,20 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.posterior import SampledPairs
-from linkreview.project.journal.decisions import Action
+from linkreview.project.journal.decisions import WITHIN, Action, Subject, side_and_row
 from linkreview.project.journal.replay import Journal
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.project.store.project_file import Project
+from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.batches.batch import Batch
 from linkreview.review.candidates import Candidates
+from linkreview.review.desk import Desk
+from linkreview.review.duplicate_check import DuplicateCheck
 from linkreview.review.evidence import Evidence
+from linkreview.review.lists import ListName, View
 from linkreview.review.session import Review
 
 _BATCH = "batch"
@@ -45,7 +50,9 @@ class BatchReview(Review):
             Journal(a, b, project.log(Action), batch=batch.uid), sampled, ~flagged, batch.pairs[flagged]
         )
         away = ~np.isin(np.arange(len(a)), batch.pairs[batch.assigned, 0])
-        super().__init__(live, batch.fields, (a.homes, b.homes), away)
+        super().__init__(live, batch.fields, (a.homes, b.homes), batch.area, away)
+        self.main_list = ListName.QUEUE if batch.work in WITHIN else ListName(batch.work)
+        self.audit = PlacedSample(batch.audit, self.journal) if batch.audit else None
 
     @classmethod
     def open(cls, path: Path, read_only: bool = False, passphrase: str = "") -> Self:
@@ -75,6 +82,43 @@ class BatchReview(Review):
         for part in evidence:
             part[found < 0] = 0
         return evidence
+
+    def groups_used(self, a: Ints, b: Ints) -> Ints:
+        used = self.batch.groups_used
+        return (
+            np.zeros((len(a), len(self.fields), 2), np.uint8)
+            if used is None
+            else used[self._weighed.find(np.column_stack([a, b]))]
+        )
+
+    def is_weighed(self, pair: Subject) -> bool:
+        return bool(self._weighed.find(np.array([pair]))[0] >= 0)
+
+    def is_linked_outside(self, side: int, row: int) -> bool:
+        return row in self.batch.records[side].linked
+
+    def best_candidates(self, record: Subject, count: int, progress: Progress) -> Ints:
+        side, row = side_and_row(record)
+        return self.batch.offered[self.batch.offered[:, side] == row, 1 - side][:count]
+
+    def cases_here(self, name: ListName, whole_list: Callable[[], Ints]) -> Ints:
+        return self.batch.cases if name == self.batch.work else self.batch.cases[:0]
+
+    def desk(self) -> Desk:
+        return Desk(self, self.batch.reviewer, View(self.main_list), self.audit)
+
+    def duplicates(self) -> DuplicateCheck | None:
+        """For a batch of pairs within one file, which needs this and no desk."""
+        for kind in WITHIN:
+            if (batch := self.batch).work == kind:
+                levels = self.levels(*batch.cases.T)
+                return DuplicateCheck(kind, self.fields, batch.cases, levels, None, lambda: self.journal, self._save)
+        return None
+
+    @property
+    def left(self) -> int:
+        """How many of its cases are still to be looked at."""
+        return check.left if (check := self.duplicates()) else self.desk().items.left
 
     def _save(self, actions: Sequence[Action]) -> None:
         self.project.append(actions)

@@ -1,33 +1,32 @@
-"""Dealing the queue out to reviewers by whole blocks, so that no two of them decide rivals unknowingly."""
+"""Dealing cases out to reviewers, keeping together those that bear on each other."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.core.constraints import pair_keys
+from linkreview.core.arrays import Flags, Ints
 from linkreview.core.errors import InputError
 from linkreview.engine.blocks.graph import connect
-from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW
 from linkreview.project.journal.reviewers import checked_name
-from linkreview.review.batches.batch import Batch, BatchRecords
-from linkreview.review.evidence import Evidence
-from linkreview.review.households import Households, crossed_members
+from linkreview.review.columns import deciding_columns
+from linkreview.review.lists import ListName
 from linkreview.review.session import Review
 
 MOST_REVIEWERS = 200
 # A block with more pairs would swamp one reviewer, so it is cut at unlikely pairs that are not queued.
 _LARGEST_WHOLE_BLOCK = 200
 _UNLIKELY = 0.05
-_NEGLIGIBLE = 0.001
+_MOST_RIVAL_HOUSEHOLDS = 30
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`twice` is the share of the pairs that two reviewers get. `columns` are those that may leave, for A and for B."""
+    """`work` is a list's name, or the kind of a pair within one file. `twice` is the share that two reviewers get.
+
+    `columns` are those that may leave, for A and for B. With `whole_areas`, a batch of single records carries
+    everyone in their areas, to be searched.
+    """
 
     reviewers: tuple[str, ...]
     columns: tuple[tuple[str, ...], tuple[str, ...]]
@@ -35,14 +34,9 @@ class Plan:
     most_pairs: int | None = None
     households: bool = True
     encrypted: bool = True
-
-
-class Parcels(NamedTuple):
-    """The open pairs of the blocks in which something is queued."""
-
-    pairs: Ints
-    block: Ints
-    queued: Flags
+    work: str = ListName.QUEUE
+    by_area: bool = False
+    whole_areas: bool = True
 
 
 def checked_reviewers(plan: Plan) -> list[str]:
@@ -58,132 +52,86 @@ def checked_reviewers(plan: Plan) -> list[str]:
     return names
 
 
-def parcel_up(review: Review, queue: Ints) -> Parcels:
-    candidates, journal = review.candidates, review.journal
-    in_queue = candidates.find(queue)
-    is_open = journal.constraints().open(*candidates.rows)
-    is_open[in_queue[in_queue >= 0]] = False
-    others = np.flatnonzero(is_open)
-    pairs = np.concatenate([queue, candidates.pairs(others)])
-    queued = np.arange(len(pairs)) < len(queue)
-    block = _blocks(pairs, len(journal.partner_a))
-    kept = queued | (np.bincount(block)[block] <= _LARGEST_WHOLE_BLOCK)
-    kept[~queued] |= review.probability[others] >= _UNLIKELY
-    pairs, queued = pairs[kept], queued[kept]
-    block = _blocks(pairs, len(journal.partner_a))
-    wanted = np.isin(block, block[queued])
-    return Parcels(pairs[wanted], np.unique(block[wanted], return_inverse=True)[1], queued[wanted])
-
-
-def deal(parcels: Parcels, plan: Plan, rng: np.random.Generator) -> list[Parcels]:
-    """A share for each reviewer, as equal as whole blocks allow."""
-    work = np.bincount(parcels.block[parcels.queued])
-    blocks = _filling(rng.permutation(len(work)), work, plan.most_pairs or work.sum())
-    copies = np.ones(len(work), int)
-    copies[_filling(blocks, work, plan.twice * work[blocks].sum())] = 2
-    load = np.zeros(len(plan.reviewers))
-    theirs = np.zeros((len(plan.reviewers), len(work)), bool)
-    for block in blocks[np.argsort(-work[blocks], kind="stable")]:
-        # The jitter mixes who is paired with whom, so that agreement is measured between all of them.
-        least_busy = np.argsort(load + 2 * rng.random(len(load)))[: copies[block]]
-        theirs[least_busy, block] = True
-        load[least_busy] += work[block]
-    return [Parcels._make(part[own[parcels.block]] for part in parcels) for own in theirs]
-
-
-def _filling(blocks: Ints, work: Ints, wanted: float) -> Ints:
-    """Blocks in turn, passing over any that would overshoot by more than it fills; one at least if any is wanted."""
-    taken = []
-    for block, size in zip(blocks.tolist(), work[blocks].tolist(), strict=True):
-        if size <= 2 * wanted:
-            taken.append(block)
-            wanted -= size
-    return np.array(taken or [blocks[np.argmin(work[blocks])]] * bool(wanted), int)
-
-
-def pack(
-    review: Review,
-    homes: Sequence[Households],
-    share: Parcels,
-    plan: Plan,
-    theta: float,
-    **label: str,
-) -> Batch:
-    """A pair with no rival has odds exp(weight - theta). `label` is the batch's uid, name and reviewer."""
-    share = _with_rivals(review, share)
-    in_blocks = [np.unique(column) for column in share.pairs.T]
-    in_question = share.pairs[review.probability_of(share.pairs) >= _NEGLIGIBLE]
-    in_question = np.concatenate([in_question, share.pairs[share.queued]])
-    rows = [np.union1d(in_blocks[side], homes[side].with_housemates(in_question[:, side])) for side in (0, 1)]
-    housemates_a = np.setdiff1d(rows[0], in_blocks[0])
-    partners = review.likely_partners(0, housemates_a)
-    inside = (partners != NO_ROW) & np.isin(partners, np.setdiff1d(rows[1], in_blocks[1]))
-    context = np.column_stack([housemates_a[inside], partners[inside]])
-    pairs = np.concatenate([share.pairs, context]).astype(np.int32)
-    probability = review.probability_of(pairs)
-    own_odds = review.weights(*share.pairs.T) - theta + np.log(_availability(review, share))
-    log_odds = np.concatenate([own_odds, np.zeros(len(context))])  # a pair with no rival is never worked out again
-    crossed = np.concatenate([pairs, *(crossed_members(homes, pair) for pair in share.pairs.tolist())])
-    weighed = np.unique(crossed[np.isin(crossed[:, 0], rows[0]) & np.isin(crossed[:, 1], rows[1])], axis=0)
-    # A field whose columns stay behind would still give away whether they agree.
-    shown = [i for i, f in enumerate(review.fields) if all(map(set.issuperset, map(set, plan.columns), f.columns))]
-    levels, field_weights, context_weights, weights = review.evidence(*weighed.T)
-    assigned = np.arange(len(pairs)) < len(share.pairs)
-
-    def renumbered(subjects: Ints) -> Ints:
-        return np.column_stack([np.searchsorted(rows[side], subjects[:, side]) for side in (0, 1)]).astype(np.int32)
-
-    a, b = (_some_records(review, side, rows[side], plan.columns[side], homes[side]) for side in (0, 1))
-    return Batch(
-        records=(a, b),
-        fields=tuple(review.fields[i] for i in shown),
-        band=review.band,
-        pairs=renumbered(pairs),
-        log_odds=log_odds,
-        probability=probability,
-        assigned=assigned,
-        queued=np.concatenate([share.queued, np.zeros(len(context), bool)]),
-        weighed=renumbered(weighed),
-        evidence=Evidence(levels[:, shown], field_weights[:, shown], context_weights, weights),
-        **label,
-    )
-
-
 def needed_columns(review: Review) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """For each file, the columns that are compared: what a batch holds unless the analyst says otherwise."""
-    a, b = (tuple(dict.fromkeys(name for field in review.fields for name in field.columns[side])) for side in (0, 1))
+    """For each file, what a batch holds unless the analyst says otherwise."""
+    a, b = (
+        tuple(dict.fromkeys([*deciding_columns(finder.table, review.fields, side), *filter(None, [finder.area])]))
+        for side, finder in enumerate(review.finders)
+    )
     return a, b
 
 
-def _with_rivals(review: Review, share: Parcels) -> Parcels:
-    """Where a block was cut, a reviewer still needs to see the rivals of a queued pair."""
-    queued, blocks = share.pairs[share.queued], share.block[share.queued]
-    found = [groups.of_each(queued[:, side]) for side, groups in enumerate(review.candidates.by_record)]
-    rivals, owners = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    rivals, first = np.unique(rivals, return_index=True)
-    cut_off = (review.probability[rivals] >= _NEGLIGIBLE) & ~np.isin(rivals, review.candidates.find(share.pairs))
-    cut_off &= review.journal.constraints().open(*review.candidates.pairs(rivals).T)
-    added = review.candidates.pairs(rivals[cut_off]), blocks[owners[first[cut_off]]], np.zeros(cut_off.sum(), bool)
-    return Parcels._make(np.concatenate(parts) for parts in zip(share, added, strict=True))
+def blocks_of(review: Review, queue: Ints) -> tuple[Ints, Ints]:
+    """The queued pairs, then the other open pairs of their blocks, (n, 2); and each one's block."""
+    candidates, journal = review.candidates, review.journal
+    in_queue = candidates.find(queue)
+    is_open = journal.is_open(*candidates.rows)
+    is_open[in_queue[in_queue >= 0]] = False
+    others = np.flatnonzero(is_open)
+    pairs = np.concatenate([queue, candidates.pairs(others)])
+    block = components(pairs)
+    kept = np.bincount(block)[block] <= _LARGEST_WHOLE_BLOCK
+    kept[: len(queue)] = True
+    kept[len(queue) :] |= review.probability[others] >= _UNLIKELY
+    block = components(pairs[kept])
+    wanted = np.isin(block, block[: len(queue)])
+    return pairs[kept][wanted], block[wanted]
 
 
-def _availability(review: Review, share: Parcels) -> Floats:
-    """For each pair, the chance that neither record is taken by a pair outside its block, which a batch cannot see."""
-    own, available = review.probability_of(share.pairs), np.ones(len(share.pairs))
-    for rows, all_rows in zip(share.pairs.T, review.candidates.rows, strict=True):
-        in_all = np.bincount(all_rows, review.probability, rows.max() + 1)[rows]
-        record_in_block = np.unique(pair_keys(share.block, rows), return_inverse=True)[1]
-        available *= np.clip(1 - in_all + np.bincount(record_in_block, own)[record_in_block], 1e-6, 1)
-    return available
-
-
-def _some_records(review: Review, side: int, rows: Ints, columns: Sequence[str], homes: Households) -> BatchRecords:
-    records = review.journal.records[side]
-    table = Table(records.table.name, {name: records.table[name] for name in columns}).take(rows)
-    numbers = np.unique(homes.of_row[rows], return_inverse=True)[1]
-    return BatchRecords(table, records.ids[rows], records.keys(rows), records.fingerprints[rows], numbers)
-
-
-def _blocks(pairs: Ints, n_a: int) -> Ints:
-    u, v = pairs[:, 0].astype(np.int32), (pairs[:, 1] + n_a).astype(np.int32)
+def components(pairs: Ints) -> Ints:
+    u, v = pairs[:, 0].astype(np.int32), (pairs[:, 1] + pairs[:, 0].max() + 1).astype(np.int32)
     return connect(u, v, int(v.max()) + 1).label
+
+
+def household_units(review: Review, cases: Ints) -> Ints:
+    """A label for each case: its household if it is a record, or its group of rival pairs of households."""
+    a, b = cases.T
+    if (cases == NO_ROW).any():
+        return np.where(b == NO_ROW, review.homes[0][a], -1 - review.homes[1][b])
+    group = components(cases)
+    return np.where(np.bincount(group)[group] <= _MOST_RIVAL_HOUSEHOLDS, group, -1 - a)
+
+
+def areas_of(review: Review, subjects: Ints) -> list[str]:
+    """A pair is in the area of its record in the smaller file, which is the survey if there is one."""
+    main = int(len(review.homes[1]) <= len(review.homes[0]))
+    sides = np.where(subjects[:, main] == NO_ROW, 1 - main, main).tolist()
+    return [review.finders[side].area_of(subject[side]) for side, subject in zip(sides, subjects.tolist(), strict=True)]
+
+
+def deal(units: Ints, plan: Plan, rng: np.random.Generator, areas: list[str], barred: Flags | None = None) -> Flags:
+    """(reviewers, cases): shares as equal as whole units allow. A unit goes with the area of its first case, if any.
+
+    `barred`, of the same shape, says who may not have which case.
+    """
+    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+    if areas:
+        unit = np.unique(np.array(areas)[first], return_inverse=True)[1][unit]
+    work = np.bincount(unit)
+    chosen = _filling(rng.permutation(len(work)), work, plan.most_pairs or work.sum())
+    copies = np.ones(len(work), int)
+    copies[_filling(chosen, work, plan.twice * work[chosen].sum())] = 2
+    load = np.zeros(len(plan.reviewers))
+    theirs = np.zeros((len(plan.reviewers), len(work)), bool)
+    for one in chosen[np.argsort(-work[chosen], kind="stable")]:
+        # The jitter mixes who is paired with whom, so that agreement is measured between all of them.
+        least_busy = np.argsort(load + 2 * rng.random(len(load)))[: copies[one]]
+        theirs[least_busy, one] = True
+        load[least_busy] += work[one]
+    shares = theirs[:, unit]
+    for reviewer, case in np.argwhere(shares & barred) if barred is not None else ():
+        assert barred is not None
+        shares[reviewer, case] = False
+        if len(free := np.flatnonzero(~barred[:, case])):
+            shares[rng.choice(free), case] = True
+    return shares
+
+
+def _filling(units: Ints, work: Ints, wanted: float) -> Ints:
+    """Units in turn, passing over any that would overshoot by more than it fills; one at least if any is wanted."""
+    taken = []
+    for unit, size in zip(units.tolist(), work[units].tolist(), strict=True):
+        if size <= 2 * wanted:
+            taken.append(unit)
+            wanted -= size
+    return np.array(taken or [units[np.argmin(work[units])]] * bool(wanted), int)

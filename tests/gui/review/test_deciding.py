@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QLabel
 from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.help import Shortcuts
 from linkreview.gui.review import desk_view
-from linkreview.gui.review.desk_view import KEEP, REPLACE
 from linkreview.gui.review.keys import KEYS
+from linkreview.gui.review.questions import KEEP, REPLACE
 from linkreview.project.linkage import Linkage
 from linkreview.review.lists import ListName
 from tests.project.made import statuses
@@ -177,11 +177,12 @@ def test_a_household_with_one_line_unticked(page, linkage, press):
     assert linkage.journal.subjects("accept") == {lines[place].subject for place in ticked[:-1]} != set()
 
 
-def test_unlinked_records_are_coded_searched_for_and_linked(page, linkage, press, settle):
+def test_unlinked_records_are_coded_searched_for_and_linked(page, linkage, press, settle, answers):
+    answers.append(0)
     choose_list(page, ListName.UNLINKED_B, settle)
     coded = {}
     for key, code in zip("NDOT", ("no_match", "duplicate", "out_of_scope", "too_little"), strict=True):
-        assert len(page.view.case.rivals.options) == 9
+        assert len(page.view.case.rivals.options) >= 9
         coded[page.desk.subject] = code
         press(page, key)
     assert {record: linkage.journal.state(record) for record in coded} == coded
@@ -240,7 +241,7 @@ def test_a_changed_record_reopens_its_pair_with_the_earlier_decision_shown(page,
     place = table.model().index(listed(page.desk).index(pair), 0)
     table.scrollTo(place)
     QTest.mouseClick(table.viewport(), LEFT, pos=table.visualRect(place).center())
-    assert page.view.case.remarks.text().startswith("A record has changed since it was decided. Earlier: accepted by")
+    assert page.view.case.remarks.text().startswith("Changed since it was decided: occupation in B")
     view = page.view.case.pair
     assert "<b>astronaut</b>" in [line.texts[1] for line in [*view.lines, *view.other_lines]]
     assert {label.textFormat() for label in page.view.findChildren(QLabel)} == {Qt.TextFormat.PlainText}

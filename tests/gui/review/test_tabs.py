@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from linkreview.gui.review.batch_window import BatchWindow
+from linkreview.gui.review.team_panel import WRITE
 from linkreview.review.batches.team import handouts, open_batch
 from linkreview.review.lists import ListName
 from tests.project.made import awaiting
@@ -40,34 +41,23 @@ def test_the_band_is_dragged_and_typed_and_the_queue_follows(page, linkage, pres
     assert (linkage.log, page.covered) == ([], "")
 
 
-def test_the_household_key_can_be_changed_without_a_new_run(page, linkage, press):
-    press(page, "Alt+B")
-    posterior = linkage.posterior
-    for picker in page.panels["Band"].keys:
-        picker.setFocus()
-        for column in picker.ticked:
-            picker.setCurrentItem(picker.findItems(column, Qt.MatchFlag.MatchExactly)[0])
-            press(page, "Space")
-    assert (linkage.settings.a.household, linkage.settings.b.household, linkage.posterior) == ((), (), posterior)
-    assert page.desk.household() == []
-
-
 def test_batches_go_out_are_reviewed_come_back_and_are_adjudicated(
     page, linkage, press, settle, answers, qtbot, tmp_path
 ):
     press(page, "Alt+T")
     team = page.panels["Team"]
-    enter(team.reviewers, "Bo, Cy")
-    enter(team.twice, "100")
-    answers.append(tmp_path)
     QTest.mouseClick(team.hand_out_button, LEFT)
+    enter(team.dialog.reviewers, "Bo, Cy")
+    enter(team.dialog.twice, "100")
+    answers.extend([WRITE, tmp_path])
+    QTest.mouseClick(team.dialog.go, LEFT)
     settle(page)
     paths = sorted(tmp_path.glob("*.linkbatch"))
     assert [path.stem for path in paths] == ["messy-1-Bo", "messy-2-Cy"]
     assert page.view.finished
     team.batches.selectRow(1)
     QTest.mouseClick(team.copy_button, LEFT)
-    assert QApplication.clipboard().text() == team.batches.model().index(1, 2).data() == handouts(linkage)[1].passphrase
+    assert QApplication.clipboard().text() == team.batches.model().index(1, 5).data() == handouts(linkage)[0].passphrase
     for path, keys in zip(paths, ("a", "r"), strict=True):
         window = BatchWindow(open_batch(linkage, path))
         window.show()
@@ -82,7 +72,7 @@ def test_batches_go_out_are_reviewed_come_back_and_are_adjudicated(
     answers.append(paths)
     QTest.mouseClick(team.merge_button, LEFT)
     settle(page)
-    assert (team.agreed.value.text(), team.waiting.value.text()) == ("0.0%", "1")
+    assert ("0% agreement" in team.agreed.text(), team.adjudicate_button.text()) == (True, "Adjudicate 1")
     QTest.mouseClick(team.adjudicate_button, LEFT)
     settle(page)
     disputed = page.desk.subject

@@ -29,7 +29,7 @@ from linkreview.review.audit.project_audits import audit_job, keep_audit
 from linkreview.review.batches import team
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.project_review import ProjectReview
-from tests.project.made import QUICK, read_rows, say, statuses, write_pairs, write_rows
+from tests.project.made import QUICK, read_rows, say, statuses, write_pairs, write_rows, written
 from tests.project.store import shown
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -102,7 +102,7 @@ def _hand_out(linkage):
     columns = needed_columns(ProjectReview(linkage))
     handouts = []
     for plan in Plan(("Bo", "Cy"), columns, twice=1.0, most_pairs=2), Plan(("Di",), columns, twice=0, most_pairs=7):
-        handouts += (made := team.write_batches(linkage, ProjectReview(linkage), plan, Path(), Progress()))
+        handouts += (made := written(ProjectReview(linkage), plan, Path()))
         team.note_handouts(linkage, made)
     for handout, verdicts in zip(handouts, (["accept"], ["reject"], ["accept", "reject", "unsure"]), strict=True):
         with team.open_batch(linkage, Path(handout.name)) as review:

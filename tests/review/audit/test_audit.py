@@ -6,6 +6,7 @@ from linkreview.review.audit import accuracy
 from linkreview.review.audit.accuracy import Tally, allocate, estimate, sample_size
 from linkreview.review.audit.project_audits import audit_estimate
 from linkreview.review.lists import ListName, View
+from linkreview.review.offers import Offer
 from linkreview.review.project_review import open_desk, outstanding
 from tests.project.made import draw_audit, say, statuses
 from tests.review.made import listed, true_pairs
@@ -66,13 +67,13 @@ def test_auditing_every_record_gives_the_true_figures_and_moves_no_link(linkage)
     sample = draw_audit(linkage, 1000, 1000)
     desk = open_desk(linkage, "Zoe", View(ListName.AUDIT))
     desk.offer(desk.subject, desk.look_for(desk.subject, "", Progress()))
-    assert {(option.probability, option.state, option.taken) for option in desk.options} == {(None, None, False)}
+    assert {(option.probability, option.state, option.elsewhere) for option in desk.options} == {(None, None, "")}
     assert outstanding(linkage) == ["Audit 1 is not finished."]
     partner = {b: a for a, b in true_pairs()}
     decisions = []
     for record in listed(desk):
         desk.go_to(record)
-        desk.offer(record, np.array([partner.get(record[1], 0)]))
+        desk.offer(record, Offer(np.array([partner.get(record[1], 0)])))
         decisions += desk.pick(0) if record[1] in partner else desk.none_of_them()
     desk.decide(decisions)
     result, right = audit_estimate(linkage), len(links & true_pairs())

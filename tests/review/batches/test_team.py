@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from linkreview.core.errors import InputError
-from linkreview.core.progress import Progress
 from linkreview.project.store.passphrases import WrongPassphrase
 from linkreview.review.batches import team
 from linkreview.review.batches.agreement import agreement
@@ -11,13 +10,13 @@ from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
 from linkreview.review.project_review import open_desk, outstanding
-from tests.project.made import awaiting
+from tests.project.made import awaiting, written
 from tests.review.made import answer_truly, contested, listed, project, true_pairs
 
 
 def hand_out(desk, folder, reviewers=("Bo", "Cy", "Di"), columns=None, **options):
     plan = Plan(reviewers, columns or needed_columns(desk.review), **options)
-    made = team.write_batches(desk.review.linkage, desk.review, plan, folder, Progress())
+    made = written(desk.review, plan, folder)
     team.note_handouts(desk.review.linkage, made)
     return [folder / handout.name for handout in made]
 
@@ -133,7 +132,7 @@ def test_merged_disagreements_wait_for_someone_who_had_no_say(linkage, desk, tmp
     while judge.subject:
         answer_truly(judge)
     assert linkage.journal.subjects("accept") >= disputed
-    assert outstanding(linkage) == []
+    assert outstanding(linkage) == ["Bo took 0.0 seconds a case, which is too little to read one."]
 
 
 def test_files_are_never_overwritten_and_strangers_are_not_merged(linkage, desk, tmp_path):

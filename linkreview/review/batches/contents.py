@@ -1,0 +1,179 @@
+"""Cutting a batch out of a project: one reviewer's cases, and no more of the records than deciding them takes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from linkreview.core.arrays import Floats, Ints
+from linkreview.core.progress import Progress
+from linkreview.engine.records.table import Table
+from linkreview.project.journal.decisions import NO_ROW, WITHIN
+from linkreview.project.journal.record_keys import Keyed
+from linkreview.review.audit.audit_sample import Item
+from linkreview.review.batches.batch import Batch, BatchRecords
+from linkreview.review.batches.shares import Plan
+from linkreview.review.browser import Browser
+from linkreview.review.duplicate_check import DuplicateCheck
+from linkreview.review.evidence import Evidence, FieldGuide
+from linkreview.review.households import Households, crossed_members, household_cases
+from linkreview.review.lists import QUEUES, ListName
+from linkreview.review.session import Review
+from linkreview.review.worklist import among, as_subjects, distinct, rows_in, single_records
+
+_NEGLIGIBLE = 0.001
+# A record is weighed beforehand against everyone in its area, unless the area holds more than this.
+_LARGEST_WEIGHED_AREA = 1000
+_NO_PAIRS = np.empty((0, 2), np.int32)
+
+
+def pack(
+    browser: Browser, cases: Ints, in_blocks: Ints, plan: Plan, theta: float, progress: Progress, **label: Any
+) -> Batch:
+    """`cases` are of the browser's list, and `in_blocks` any further pairs that go with them.
+
+    A pair with no rival has odds exp(weight - theta). `label` is the batch's uid, name and reviewer.
+    """
+    review, of_pairs = browser.review, plan.work in QUEUES
+    alone = not plan.households and plan.work != ListName.HOUSEHOLDS
+    homes = [Households(np.arange(len(own))) for own in review.homes] if alone else review.households
+    own = [rows_in(np.concatenate([cases, in_blocks]), side) for side in (0, 1)]
+    if plan.work == ListName.HOUSEHOLDS:
+        own = [each.with_housemates(rows) for each, rows in zip(homes, own, strict=True)]
+    awaiting = review.awaiting() if of_pairs else _NO_PAIRS
+    queued = awaiting[among(household_cases(homes, awaiting) if browser.by_household else awaiting, cases)]
+    offered = _NO_PAIRS if of_pairs else _offered(browser, cases, progress)
+    searched = _in_their_areas(review, cases) if plan.whole_areas and not of_pairs else [_NO_PAIRS] * 2
+    rivals = _NO_PAIRS if browser.blind else _likely(review, review.candidates.touching(*own))
+    in_question = np.concatenate([queued, rivals, offered])
+    seen = np.concatenate([cases, in_question, searched[0]])
+    rows = [np.union1d(own[side], homes[side].with_housemates(rows_in(seen, side))) for side in (0, 1)]
+
+    def inside(pairs: Ints) -> Ints:
+        return pairs[np.isin(pairs[:, 0], rows[0]) & np.isin(pairs[:, 1], rows[1])]
+
+    def renumbered(subjects: Ints) -> Ints:
+        places = np.column_stack([np.searchsorted(rows[side], subjects[:, side]) for side in (0, 1)])
+        return np.where(subjects == NO_ROW, NO_ROW, places).astype(np.int32)
+
+    between = inside(_likely(review, review.candidates.touching(*rows)))
+    pairs = _NO_PAIRS if browser.blind else distinct(np.concatenate([queued, in_blocks, between]))
+    rival_homes = distinct(household_cases(homes, np.concatenate([in_question, in_blocks])))
+    crossed = (crossed_members(homes, pair) for pair in rival_homes.tolist())
+    weighed = inside(distinct(np.concatenate([pairs, searched[1], *crossed])))
+    shown = _shown_fields(review.fields, plan.columns)
+    evidence = review.evidence(*weighed.T)
+    a, b = (_some_records(review.journal.records[x], rows[x], plan.columns[x], homes[x].of_row) for x in (0, 1))
+    if not browser.blind:
+        a, b = (replace(x, linked=_linked_outside(review, side, rows, pairs)) for side, x in enumerate((a, b)))
+    audit = browser.listing.audit
+    items = (
+        tuple(Item(key, None, 0, ()) for key in review.journal.records[audit.sample.side].keys(cases.max(axis=1)))
+        if audit
+        else ()
+    )
+    return Batch(
+        records=(a, b),
+        fields=tuple(review.fields[i] for i in shown),
+        band=review.band,
+        pairs=renumbered(pairs),
+        log_odds=_log_odds(review, pairs, theta),
+        probability=review.probability_of(pairs),
+        assigned=np.isin(pairs[:, 0], own[0]) & of_pairs,
+        queued=among(pairs, queued),
+        weighed=renumbered(weighed),
+        evidence=evidence._replace(levels=evidence.levels[:, shown], field_weights=evidence.field_weights[:, shown]),
+        groups_used=review.groups_used(*weighed.T)[:, shown],
+        work=plan.work,
+        cases=renumbered(cases),
+        offered=renumbered(offered),
+        audit=replace(audit.sample, names=("",), sizes=(0,), items=items, links_mark="") if audit else None,
+        area=review.area if review.area and all(map(tuple.__contains__, plan.columns, review.area)) else None,
+        **label,
+    )
+
+
+def pack_duplicates(review: Review, check: DuplicateCheck, places: Ints, plan: Plan, **label: Any) -> Batch:
+    """The one file's records stand in both places."""
+    rows, columns = np.unique(check.pairs[places]), plan.columns[WITHIN.index(check.kind)]
+    whole = check.log().records[0]
+    columns = tuple(name for name in columns if name in whole.table.columns)
+    records = _some_records(whole, rows, columns, np.arange(len(whole)))
+    cases = np.searchsorted(rows, check.pairs[places]).astype(np.int32)
+    shown = _shown_fields(check.fields, (columns, columns))
+    levels, nothing = check.levels[places][:, shown], np.zeros(len(cases))
+    return Batch(
+        records=(records, records),
+        fields=tuple(check.fields[i] for i in shown),
+        band=review.band,
+        pairs=_NO_PAIRS,
+        log_odds=np.empty(0),
+        probability=np.empty(0),
+        assigned=np.empty(0, bool),
+        queued=np.empty(0, bool),
+        weighed=cases,
+        evidence=Evidence(levels, np.zeros(levels.shape), nothing, nothing),
+        work=plan.work,
+        cases=cases,
+        **label,
+    )
+
+
+def _offered(browser: Browser, records: Ints, progress: Progress) -> Ints:
+    pairs = []
+    for done, record in enumerate(as_subjects(records)):
+        progress.report("Finding each case's candidates", done / len(records))
+        rows = browser.look_for(record, "", progress).rows
+        pairs.append(np.where(np.array(record) == NO_ROW, rows[:, None], record))
+    return np.concatenate(pairs).astype(np.int32)
+
+
+def _in_their_areas(review: Review, records: Ints) -> list[Ints]:
+    """Everyone in the records' areas, as single records; and each record's pairs with the other file's people there."""
+    if not review.area:
+        return [_NO_PAIRS] * 2
+    people: dict[tuple[int, str], Ints] = {}
+    pairs = [_NO_PAIRS]
+    for record in as_subjects(records):
+        own = int(record[0] == NO_ROW)
+        if area := review.finders[own].area_of(record[own]):
+            for side in (side for side in (0, 1) if (side, area) not in people):
+                column = review.finders[side].table[review.area[side]]
+                people[side, area] = np.flatnonzero((column.values == area)[column.codes])
+            if len(others := people[1 - own, area]) <= _LARGEST_WEIGHED_AREA:
+                pairs.append(np.where(np.array(record) == NO_ROW, others[:, None], record))
+    everyone = [single_records(side, rows) for (side, _), rows in people.items()]
+    return [np.concatenate([_NO_PAIRS, *everyone]), np.concatenate(pairs)]
+
+
+def _likely(review: Review, candidates: Ints) -> Ints:
+    return review.candidates.pairs(candidates[review.probability[candidates] >= _NEGLIGIBLE])
+
+
+def _log_odds(review: Review, pairs: Ints, theta: float) -> Floats:
+    """Each pair's own, times the chance that neither record is taken by a pair that the batch cannot see."""
+    own, log_odds = review.probability_of(pairs), review.weights(*pairs.T) - theta
+    found = review.candidates.find(pairs)
+    log_odds[found >= 0] = review.live.sampled.log_odds[found[found >= 0]]
+    for rows, all_rows, homes in zip(pairs.T, review.candidates.rows, review.homes, strict=True):
+        outside = np.bincount(all_rows, review.probability, len(homes)) - np.bincount(rows, own, len(homes))
+        log_odds = log_odds + np.log(np.clip(1 - outside[rows], 1e-6, 1))
+    return log_odds
+
+
+def _linked_outside(review: Review, side: int, rows: Sequence[Ints], pairs: Ints) -> tuple[int, ...]:
+    partners = review.likely_partners(side, rows[side])
+    links = np.column_stack([rows[side], partners][:: -1 if side else 1])
+    return tuple(np.flatnonzero((partners != NO_ROW) & ~among(links, pairs)).tolist())
+
+
+def _shown_fields(fields: Sequence[FieldGuide], columns: Sequence[Sequence[str]]) -> list[int]:
+    """A field whose columns stay behind would still give away whether they agree."""
+    return [i for i, field in enumerate(fields) if all(set(columns[side]) >= set(field.read(side)) for side in (0, 1))]
+
+
+def _some_records(records: Keyed, rows: Ints, columns: Sequence[str], homes: Ints) -> BatchRecords:
+    table = Table(records.table.name, {name: records.table[name] for name in columns}).take(rows)
+    numbers = np.unique(homes[rows], return_inverse=True)[1]
+    return BatchRecords(table, records.ids[rows], records.keys(rows), records.fingerprints[rows], numbers)

@@ -1,0 +1,71 @@
+"""Two households as a table: a line for each member or pair of members, and what a household shares given once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.engine.compare.levels import Agreement
+from linkreview.project.journal.decisions import NO_ROW, is_pair
+from linkreview.review.columns import Shown
+from linkreview.review.differences import shown
+from linkreview.review.pairing import Line
+from linkreview.review.session import Review
+
+
+class SheetColumn(NamedTuple):
+    """`cells` holds, for A and for B, a text for each line. `agreement` has one entry a line."""
+
+    name: str
+    essential: bool
+    cells: tuple[list[str], list[str]]
+    agreement: list[Agreement | None]
+
+
+class HouseholdSheet(NamedTuple):
+    """`in_common` is what both households share, and `apart` what each has besides."""
+
+    lines: Sequence[Line] = ()
+    columns: Sequence[SheetColumn] = ()
+    in_common: str = ""
+    apart: tuple[str, str] = ("", "")
+
+
+def household_sheet(review: Review, lines: Sequence[Line]) -> HouseholdSheet:
+    if not lines:
+        return HouseholdSheet()
+    tables = [records.table for records in review.journal.records]
+    pairs = [line.subject for line in lines if is_pair(line.subject)]
+    levels = dict(zip(pairs, review.levels(*np.array(pairs, np.int32).reshape(-1, 2).T).tolist(), strict=True))
+
+    def cells(each: Shown, side: int) -> list[str]:
+        return [shown(tables[side], each.columns[side], line.subject[side]) for line in lines]
+
+    def agreement(each: Shown, line: Line) -> Agreement | None:
+        if each.field is None or line.subject not in levels:
+            return None
+        return review.fields[each.field].agreement[levels[line.subject][each.field]]
+
+    own, shared = review.household_columns
+    columns = [
+        SheetColumn(each.name, each.essential, (cells(each, 0), cells(each, 1)), [agreement(each, x) for x in lines])
+        for each in own
+    ]
+    in_common: list[str] = []
+    apart: tuple[list[str], list[str]] = [], []
+    both_there = all(any(line.subject[side] != NO_ROW for line in lines) for side in (0, 1))
+    for each in shared:
+        a, b = (_labelled(review, each, " / ".join(dict.fromkeys(filter(None, cells(each, side))))) for side in (0, 1))
+        if both_there and a.casefold() == b.casefold():
+            in_common.append(a)
+        else:
+            apart[0].append(a)
+            apart[1].append(b)
+    together, a, b = (" · ".join(filter(None, texts)) for texts in (in_common, *apart))
+    return HouseholdSheet(lines, [each for each in columns if any(map(any, each.cells))], together, (a, b))
+
+
+def _labelled(review: Review, each: Shown, text: str) -> str:
+    """An address or a postcode speaks for itself."""
+    plain = each.field is not None and review.fields[each.field].kind in ("address", "postcode")
+    return text if plain or not text else f"{each.name.replace('_', ' ')}: {text}"

@@ -1,0 +1,250 @@
+"""Who is in each list, and in what order. A new list is a name in lists.py and a rule in RULES."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.project.journal.decisions import DEFINITE, NO_ROW, RECORD_CODES, State, is_pair, side_and_row
+from linkreview.project.journal.replay import as_pairs
+from linkreview.project.journal.reviewers import is_own_case
+from linkreview.review.audit.audit_sample import PlacedSample
+from linkreview.review.household_pairs import household_pairs
+from linkreview.review.households import household_cases
+from linkreview.review.lists import ListName, View
+from linkreview.review.outcomes import follow_up_cases
+from linkreview.review.session import Review
+from linkreview.review.worklist import among, as_subjects, distinct, rows_in, single_records, subject_keys
+
+SET_ASIDE: tuple[State, ...] = ("unsure", "refer", "follow_up", "disputed")
+
+
+@dataclass
+class Rule(ABC):
+    """Subjects are (n, 2) rows throughout."""
+
+    review: Review
+    view: View
+    reviewer: str
+    audit: PlacedSample | None
+
+    @abstractmethod
+    def members(self) -> Ints: ...
+
+
+class LiveRule(Rule):
+    """Of a list whose members come and go. `members` may give more than belong."""
+
+    @abstractmethod
+    def belong(self, subjects: Ints) -> Flags: ...
+
+    def cases_of(self, subjects: Ints) -> Ints:
+        """The distinct cases of this list that these pairs and records are part of."""
+        return subjects
+
+    def scores(self, subjects: Ints) -> Floats:
+        review = self.review
+        scores = review.probability_of(subjects)
+        if self.view.most_useful_first:
+            found = review.candidates.find(subjects)
+            scores = np.minimum(scores, 1 - scores)
+            scores[found >= 0] = review.candidates.errors_removed(found[found >= 0], review.probability)
+        return scores
+
+
+class FixedRule(Rule):
+    """Of a list that keeps its members, in the order given, and ticks them off."""
+
+    @abstractmethod
+    def done(self, subjects: Ints) -> Flags: ...
+
+
+class Queue(LiveRule):
+    """The pairs that await review and have not been put aside, and the records that have been reopened."""
+
+    def members(self) -> Ints:
+        reopened = as_pairs(subject for subject in self.review.journal.subjects("reopen") if not is_pair(subject))
+        return np.concatenate([self.review.awaiting(), reopened])
+
+    def belong(self, subjects: Ints) -> Flags:
+        journal, pairs = self.review.journal, (subjects != NO_ROW).all(axis=1)
+        belong = np.zeros(len(subjects), bool)
+        belong[pairs] = self.review.awaits(subjects[pairs])
+        belong[belong] = [journal.state(each) not in SET_ASIDE for each in as_subjects(subjects[belong])]
+        belong[~pairs] = [journal.state(x) == "reopen" and journal.is_pending(x) for x in as_subjects(subjects[~pairs])]
+        return belong
+
+
+class HouseholdQueue(Queue):
+    """The pairs of households that have a pair of members in the queue, each named by its two first members."""
+
+    def members(self) -> Ints:
+        return self.cases_of(self.review.awaiting())
+
+    def cases_of(self, subjects: Ints) -> Ints:
+        return distinct(household_cases(self.review.households, subjects[(subjects != NO_ROW).all(axis=1)]))
+
+    def belong(self, subjects: Ints) -> Flags:
+        return among(subjects, household_cases(self.review.households, self.queued_in(subjects)))
+
+    def scores(self, subjects: Ints) -> Floats:
+        """The expected number of links to be confirmed, or of errors to be removed."""
+        pairs, keys = self.queued_in(subjects), subject_keys(subjects)
+        order = np.argsort(keys)
+        case = order[np.searchsorted(keys, subject_keys(household_cases(self.review.households, pairs)), sorter=order)]
+        return sums_by(case, super().scores(pairs), len(subjects))
+
+    def queued_in(self, cases: Ints) -> Ints:
+        review = self.review
+        candidates, _ = review.candidates.by_record[0].of_each(review.households[0].with_housemates(cases[:, 0]))
+        likely = review.candidates.pairs(candidates[review.probability[candidates] >= review.band.low])
+        pairs = distinct(np.concatenate([likely, review.live.pending.pairs]))
+        pairs = pairs[among(household_cases(review.households, pairs), cases)]
+        return pairs[super().belong(pairs)]
+
+
+class Unsure(LiveRule):
+    STATES: tuple[State, ...] = ("unsure",)
+
+    def members(self) -> Ints:
+        return as_pairs(self.review.journal.subjects(*self.STATES))
+
+    def belong(self, subjects: Ints) -> Flags:
+        journal = self.review.journal
+        listed = (
+            journal.state(each) in self.STATES
+            and journal.is_pending(each)
+            and not is_own_case(journal, each, self.reviewer)
+            for each in as_subjects(subjects)
+        )
+        return np.fromiter(listed, bool)
+
+
+class Adjudication(Unsure):
+    STATES = ("refer", "disputed")
+
+
+class FollowUp(LiveRule):
+    def members(self) -> Ints:
+        return as_pairs(follow_up_cases(self.review.journal))
+
+    def belong(self, subjects: Ints) -> Flags:
+        return among(subjects, self.members())
+
+
+class Decided(LiveRule):
+    def members(self) -> Ints:
+        return as_pairs(self.review.journal.subjects(*DEFINITE))
+
+    def belong(self, subjects: Ints) -> Flags:
+        return np.array([self.review.journal.state(each) in DEFINITE for each in as_subjects(subjects)], bool)
+
+    def scores(self, subjects: Ints) -> Floats:
+        journal = self.review.journal
+        return np.array([journal.step_of(journal.history(each)[-1].action) for each in as_subjects(subjects)], float)
+
+
+class EveryPair(FixedRule):
+    def members(self) -> Ints:
+        linked, candidates = self.review.journal.constraints().accepted, self.review.candidates
+        return np.concatenate([linked[candidates.find(linked) < 0], np.column_stack(candidates.rows)])
+
+    def done(self, subjects: Ints) -> Flags:
+        return ~self.review.journal.is_open(*subjects.T)
+
+
+class Unlinked(FixedRule):
+    """Household by household, starting with those that are likeliest to hide a link."""
+
+    def members(self) -> Ints:
+        return self.review.cases_here(self.view.name, self.whole_list)
+
+    def whole_list(self) -> Ints:
+        side = int(self.view.name == ListName.UNLINKED_B)
+        return self._likeliest_first(side, self._unlinked(side))
+
+    def done(self, subjects: Ints) -> Flags:
+        done = among(subjects, as_pairs(self.review.journal.subjects(*RECORD_CODES, *SET_ASIDE)))
+        for side in (0, 1):
+            own = subjects[:, side] != NO_ROW
+            done[own] |= self.review.likely_partners(side, subjects[own, side]) != NO_ROW
+        return done
+
+    def _unlinked(self, side: int) -> Ints:
+        journal = self.review.journal
+        unlinked = self.review.likely_partners(side, np.arange(len(journal.records[side]))) == NO_ROW
+        # Records for which a reviewer found a link that the model lacked stay listed, as done.
+        for subject in journal.subjects("accept"):
+            unlinked[subject[side]] |= (journal.history(subject)[-1].decision.probability or 0) <= 0.5
+        return np.flatnonzero(unlinked)
+
+    def _likeliest_first(self, side: int, rows: Ints) -> Ints:
+        review, homes = self.review, self.review.homes[side][rows]
+        chance = review.hidden_link_chance(side) + sums_by(
+            review.candidates.rows[side], review.probability, len(review.homes[side])
+        )
+        likeliest = np.zeros(homes.max(initial=0) + 1)
+        np.maximum.at(likeliest, homes, chance[rows] * ~self.done(single_records(side, rows)))
+        return single_records(side, rows[np.lexsort((homes, -likeliest[homes]))])
+
+
+class SampledAreas(Unlinked):
+    """A census record that the survey did not find there may be a duplicate or an erroneous enumeration."""
+
+    def whole_list(self) -> Ints:
+        records = self.review.sampled_area_records()
+        if records is None or not len(records):
+            return as_pairs([])
+        side, _ = side_and_row(as_subjects(records[:1])[0])
+        return self._likeliest_first(side, np.intersect1d(self._unlinked(side), rows_in(records, side)))
+
+
+class Leftovers(Unlinked):
+    """Both households' unlinked members come together, and first those of households that have some on both sides."""
+
+    def whole_list(self) -> Ints:
+        review = self.review
+        partners = review.likely_partners(0, np.arange(len(review.homes[0])))
+        a = np.flatnonzero(partners != NO_ROW)
+        pairs = household_pairs(review.homes, a, partners[a], np.ones(len(a)))
+        records, matches = [], []
+        for side, numbers in enumerate((pairs.a, pairs.b)):
+            match_of = np.full(review.homes[side].max(initial=0) + 1, -1)
+            match_of[numbers[pairs.matched]] = np.flatnonzero(pairs.matched)
+            rows = self._unlinked(side)
+            match = match_of[review.homes[side][rows]]
+            records.append(single_records(side, rows[match >= 0]))
+            matches.append(match[match >= 0])
+        match = np.concatenate(matches)
+        return np.concatenate(records)[np.lexsort((match, ~np.isin(match, np.intersect1d(matches[0], matches[1]))))]
+
+
+class Audit(FixedRule):
+    def members(self) -> Ints:
+        return self.review.cases_here(ListName.AUDIT, self.whole_list)
+
+    def whole_list(self) -> Ints:
+        if not (audit := self.audit):
+            return as_pairs([])
+        return single_records(audit.sample.side, audit.rows[(audit.rows != NO_ROW) & ~audit.barred(self.reviewer)])
+
+    def done(self, subjects: Ints) -> Flags:
+        audit = self.audit
+        return np.array([bool(audit and audit.answer(row)) for row in subjects.max(axis=1).tolist()], bool)
+
+
+RULES: dict[ListName, type[LiveRule] | type[FixedRule]] = {
+    ListName.QUEUE: Queue,
+    ListName.HOUSEHOLDS: HouseholdQueue,
+    ListName.UNSURE: Unsure,
+    ListName.ADJUDICATION: Adjudication,
+    ListName.FOLLOW_UP: FollowUp,
+    ListName.LEFTOVERS: Leftovers,
+    ListName.UNLINKED_A: Unlinked,
+    ListName.UNLINKED_B: Unlinked,
+    ListName.SAMPLED_AREAS: SampledAreas,
+    ListName.DECIDED: Decided,
+    ListName.ALL: EveryPair,
+    ListName.AUDIT: Audit,
+}

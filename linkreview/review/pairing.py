@@ -1,0 +1,95 @@
+"""Which members of two households are the same people: the lines that the desk proposes and a reviewer corrects."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.project.journal.decisions import NO_ROW, WORDS, Subject, is_pair, record_subject, records_of
+from linkreview.review.households import crossed_members
+from linkreview.review.search import highest
+from linkreview.review.session import Review
+
+_WORTH_PROPOSING = 0.05
+
+
+class Line(NamedTuple):
+    """Two members who are or may be the same person, or one member alone. `open` lines can be ticked and accepted."""
+
+    subject: Subject
+    note: str
+    probability: float | None = None
+    open: bool = False
+    ticked: bool = False
+
+
+def pairing(
+    review: Review, homes: Subject, in_question: Subject | None, by_hand: Mapping[Subject, bool], whole: bool
+) -> list[Line]:
+    """The households of the two records `homes`, paired greedily from the likeliest pair down.
+
+    `by_hand` holds the pairs that the reviewer has ticked or unticked, the latest last. If the households are judged
+    as a `whole`, automatic links are open too, and a pair is ticked if it is likely given that the households are one.
+    """
+    journal, crossed = review.journal, crossed_members(review.households, homes)
+    weights, probability = review.weights(*crossed.T), review.probability_of(crossed)
+    waiting, likeliest = review.awaits(crossed), probability.max(initial=0)
+    pairs = [(a, b) for a, b in crossed.tolist()]
+    # A pair that the reviewer made takes its two members from any other line.
+    made = {pair: place for place, pair in enumerate(by_hand, 1) if by_hand[pair]}
+    order = sorted(
+        range(len(pairs)), key=lambda i: (-made.get(pairs[i], 0), pairs[i] != in_question, -probability[i], -weights[i])
+    )
+    lines, used = [], set[Subject]()
+    for i in order:
+        pair, chance = pairs[i], float(probability[i])
+        if not used.isdisjoint(records_of(pair)):
+            continue
+        state = journal.state(pair)
+        free = not journal.is_settled(pair) and state != "reject"
+        unattached = all(review.likely_partner(side, pair[side]) in (pair[1 - side], NO_ROW) for side in (0, 1))
+        automatic = free and chance > 0.5 and not waiting[i] and pair != in_question
+        if journal.partner_a[pair[0]] == pair[1]:
+            line = Line(pair, "accepted" if state == "accept" else "prelinked")
+        elif automatic and not whole:
+            line = Line(pair, "linked", chance)
+        elif pair in by_hand or (
+            free and (pair == in_question or chance >= _WORTH_PROPOSING or (weights[i] > 0 and unattached))
+        ):
+            likely = chance > likeliest / 2 if whole else chance >= _WORTH_PROPOSING and unattached and state is None
+            note = "this pair" if pair == in_question else "linked" if automatic else "possible" if chance else ""
+            line = Line(pair, note, chance, True, by_hand.get(pair, pair == in_question or likely))
+        else:
+            continue
+        lines.append(line)
+        used.update(records_of(pair))
+    # In the order of file A, so that a line stays where it is while others are paired anew.
+    return sorted(lines) + [
+        Line(record, _alone(review, record)) for record in _members(review, homes) if record not in used
+    ]
+
+
+def blind_pairing(review: Review, homes: Subject, in_question: Subject | None) -> list[Line]:
+    """For an auditor: members who look alike share a line, by their values alone."""
+    crossed = crossed_members(review.households, homes)
+    weights = review.weights(*crossed.T)
+    alike = [(a, b) for a, b in crossed[highest(weights, len(weights), np.flatnonzero(weights > 0))].tolist()]
+    lines, used = [], set[Subject]()
+    for subject in [*filter(None, [in_question]), *alike, *_members(review, homes)]:
+        if used.isdisjoint(records_of(subject)):
+            used.update(records_of(subject))
+            lines.append(Line(subject, ""))
+    return sorted(lines, key=lambda line: (not is_pair(line.subject), line.subject[0] == NO_ROW, line.subject))
+
+
+def _members(review: Review, homes: Subject) -> list[Subject]:
+    return [
+        record_subject(side, row) for side in (0, 1) for row in review.households[side].members(homes[side]).tolist()
+    ]
+
+
+def _alone(review: Review, record: Subject) -> str:
+    if (state := review.journal.state(record)) in ("no_match", "duplicate"):
+        return "no match" if state == "no_match" else WORDS["duplicate"]
+    side = int(record[0] == NO_ROW)
+    return review.link_elsewhere(side, record[side], NO_ROW) or "not linked"
