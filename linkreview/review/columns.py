@@ -53,7 +53,7 @@ def address_columns(table: Table, fields: Sequence[FieldGuide], side: int) -> Ad
 
     street = found("address", Role.ADDRESS)
     address = tuple(dict.fromkeys([*_with_role(table, Role.HOUSE)[:1], *street])) if street else ()
-    compared = {name for field in fields for name in field.columns[side]}
+    compared = {name for field in fields for name in (*field.columns[side], *field.restated(side))}
     others = tuple(name for name in _with_role(table, Role.ADDRESS) if name not in (*address, *compared))
     return AddressColumns(address, found("postcode", Role.POSTCODE), others)
 
@@ -91,17 +91,12 @@ def household_columns(
         of_the_home = field.kind in ("address", "postcode") or (alike and field.kind not in NAME_KINDS)
         essential = field.kind in (*NAME_KINDS, "date", "number")
         (shared if of_the_home else own).append(Shown(field.name, field.columns, number, essential))
-    # What only restates a field, such as a whole name or a year worked out from an age, would take room for nothing.
-    left_out = {
-        name
-        for x in fields
-        for side in (0, 1)
-        for name in (*x.columns[side], *x.sources[side], *x.read(side) * (x.kind == "date"))
-    }
-    context = [
-        [name for name in deciding_columns(table, fields, side) if name not in left_out or _is_age(name, fields, side)]
-        for side, table in enumerate(tables)
-    ]
+    context = []
+    for side, table in enumerate(tables):
+        # A whole name that has been split into fields would take room for nothing.
+        split = [name for field in fields if not field.alternatives[side] for name in field.sources[side]]
+        left_out = {*split, *(name for field in fields for name in (*field.columns[side], *field.restated(side)))}
+        context.append([name for name in deciding_columns(table, fields, side) if name not in left_out])
     for name in dict.fromkeys([*context[0], *context[1]]):
         a, b = ((name,) * (name in names) for names in context)
         role = read_heading(name).role
@@ -110,11 +105,6 @@ def household_columns(
     is_name = [each.field is not None and fields[each.field].kind in NAME_KINDS for each in own]
     order = sorted(range(len(own)), key=lambda place: (not is_name[place], not own[place].essential))
     return [own[place] for place in order], shared
-
-
-def _is_age(name: str, fields: Sequence[FieldGuide], side: int) -> bool:
-    """And not a field of its own."""
-    return read_heading(name).role == Role.AGE and not any(name in field.columns[side] for field in fields)
 
 
 def _housemates_agree(table: Table, columns: Sequence[str], homes: Households) -> bool:

@@ -66,7 +66,9 @@ def field_lines(
             lines.append(FieldLine(field.name, (a, b), agreement=Agreement.MISSING))
             continue
         agreement, finding = field.agreement[levels[i]], field.level_names[levels[i]]
-        if others := [f"{' '.join(columns[side])} in {'AB'[side]}" for side in (0, 1) if groups[side]]:
+        if others := [
+            f"{' '.join(columns[side]).replace('_', ' ')} in {'AB'[side]}" for side in (0, 1) if groups[side]
+        ]:
             finding += f", by {' and '.join(others)}"
             # The main columns stay in view, after the values that counted.
             main = (shown(tables[side], field.columns[side], subject[side]) * bool(groups[side]) for side in (0, 1))
@@ -93,7 +95,11 @@ def field_lines(
 def other_lines(tables: Sequence[Table], fields: Sequence[FieldGuide], subject: Subject) -> list[FieldLine]:
     """The columns that were not compared. Those with the same name in both files share a line."""
     others = [
-        [name for name in table.columns if not any(name in field.columns[side] for field in fields)]
+        [
+            name
+            for name in table.columns
+            if not any(name in (*field.columns[side], *field.restated(side)) for field in fields)
+        ]
         for side, table in enumerate(tables)
     ]
     lines = []

@@ -35,6 +35,10 @@ class FieldGuide:
         """Every column that it compares in one file."""
         return tuple(name for group in (self.columns[side], *self.alternatives[side]) for name in group)
 
+    def restated(self, side: int) -> Columns:
+        """The alternatives, if they were derived: a reviewer would rather see what was typed."""
+        return self.read(side)[len(self.columns[side]) :] if self.sources[side] else ()
+
 
 def guides_to(comparison: Comparison) -> tuple[FieldGuide, ...]:
     def guide(field: EncodedField) -> FieldGuide:

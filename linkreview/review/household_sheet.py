@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkreview.engine.compare.comparators.addresses import ADDRESS, POSTCODE
 from linkreview.engine.compare.levels import Agreement
 from linkreview.project.journal.decisions import NO_ROW, is_pair
 from linkreview.review.columns import Shown
 from linkreview.review.differences import shown
 from linkreview.review.pairing import Line
 from linkreview.review.session import Review
+
+_TIDY = {"address": ADDRESS.tidy, "postcode": POSTCODE.tidy}
 
 
 class SheetColumn(NamedTuple):
@@ -48,15 +51,21 @@ def household_sheet(review: Review, lines: Sequence[Line]) -> HouseholdSheet:
 
     own, shared = review.household_columns
     columns = [
-        SheetColumn(each.name, each.essential, (cells(each, 0), cells(each, 1)), [agreement(each, x) for x in lines])
+        SheetColumn(
+            each.name.replace("_", " "),
+            each.essential,
+            (cells(each, 0), cells(each, 1)),
+            [agreement(each, x) for x in lines],
+        )
         for each in own
     ]
     in_common: list[str] = []
     apart: tuple[list[str], list[str]] = [], []
     both_there = all(any(line.subject[side] != NO_ROW for line in lines) for side in (0, 1))
     for each in shared:
-        a, b = (_labelled(review, each, " / ".join(dict.fromkeys(filter(None, cells(each, side))))) for side in (0, 1))
-        if both_there and a.casefold() == b.casefold():
+        texts = [_variants(review, each, cells(each, side)) for side in (0, 1)]
+        a, b = (_labelled(review, each, " / ".join(own.values())) for own in texts)
+        if both_there and texts[0].keys() == texts[1].keys():
             in_common.append(a)
         else:
             apart[0].append(a)
@@ -65,7 +74,14 @@ def household_sheet(review: Review, lines: Sequence[Line]) -> HouseholdSheet:
     return HouseholdSheet(lines, [each for each in columns if any(map(any, each.cells))], together, (a, b))
 
 
+def _variants(review: Review, each: Shown, texts: list[str]) -> dict[str, str]:
+    """The distinct texts, by their tidy form: "4 Church Rd" is "4 CHURCH ROAD"."""
+    kind, filled = "" if each.field is None else review.fields[each.field].kind, list(filter(None, texts))
+    tidy = _TIDY[kind](filled) if kind in _TIDY and filled else [text.casefold() for text in filled]
+    return dict(zip(tidy, filled, strict=True))
+
+
 def _labelled(review: Review, each: Shown, text: str) -> str:
     """An address or a postcode speaks for itself."""
-    plain = each.field is not None and review.fields[each.field].kind in ("address", "postcode")
+    plain = each.field is not None and review.fields[each.field].kind in _TIDY
     return text if plain or not text else f"{each.name.replace('_', ' ')}: {text}"

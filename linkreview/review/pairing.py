@@ -58,7 +58,7 @@ def pairing(
         ):
             likely = chance > likeliest / 2 if whole else chance >= _WORTH_PROPOSING and unattached and state is None
             note = "this pair" if pair == in_question else "linked" if automatic else "possible" if chance else ""
-            line = Line(pair, note, chance, True, by_hand.get(pair, pair == in_question or likely))
+            line = Line(pair, note, chance, True, by_hand.get(pair, bool(pair == in_question or likely)))
         else:
             continue
         lines.append(line)

@@ -7,6 +7,7 @@ import pytest
 
 from linkreview.api import Result
 from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.duplicates.resolution import Duplicates, search
 from linkreview.project.journal.decisions import NO_ROW, Decision

@@ -102,10 +102,7 @@ class PairView(QWidget):
     def _lay_out(self) -> None:
         columns, step, small = self._columns(), self._line_height, smaller(self.font())
         top, marked, self._rows = step, _marked(), []
-        # Below the compared fields lie the other parts of the weight, and then the heading of the other columns.
-        parts = step * len(self._other_parts)
-        for place, line in enumerate([*self.lines, *self.other_lines]):
-            top += (parts + step) * (place == len(self.lines))
+        for line in self.lines:
             texts = [
                 wrapped(text, self.font(), columns.sign - columns.a - 2 * _PAD, ((*span, marked) for span in marks))
                 for text, marks in zip(line.texts, line.marks, strict=True)
@@ -116,9 +113,27 @@ class PairView(QWidget):
             height = max(step, *labels, *(text.boundingRect().height() + _LEADING for text in texts))
             self._rows.append(_Row(line, top, height, texts, finding, name))
             top += self._rows[-1].height
-        self.setMinimumHeight(int(top if self.other_lines else top + parts))
+        if self.other_lines:
+            self._rows.append(self._not_compared(top, columns))
+            top += self._rows[-1].height
+        self.setMinimumHeight(int(top + step * len(self._other_parts)))
         self.grown.emit(self.minimumHeight())
         self.update()
+
+    def _not_compared(self, top: float, columns: _Columns) -> _Row:
+        """One paragraph a record, so that columns such as mover status stay in view."""
+        small, muted, texts = smaller(self.font()), QTextCharFormat(), []
+        muted.setForeground(QColor(colours().muted))
+        for side, width in enumerate((columns.b - columns.a, columns.end - columns.b)):
+            text, names = "", []
+            for line in (line for line in self.other_lines if line.texts[side]):
+                text += " · " * bool(text)
+                names.append((len(text), len(text) + len(line.name), muted))
+                text += f"{line.name.replace('_', ' ')} {line.texts[side]}"
+            texts.append(wrapped(text, small, width - 2 * _PAD, names))
+        name = wrapped("Not compared", small, columns.a - 2)
+        height = max(each.boundingRect().height() for each in (*texts, name)) + _LEADING
+        return _Row(FieldLine("", ("", "")), top, max(height, self._line_height), texts, name, name)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shades, columns, small, step = colours(), self._columns(), smaller(self.font()), self._line_height
@@ -131,14 +146,11 @@ class PairView(QWidget):
             for row in self._rows:
                 if row.top < event.rect().bottom() and row.top + row.height > event.rect().top():
                     self._paint_row(painter, row, columns)
-            compared = self._rows[: len(self.lines)]
-            top = compared[-1].top + compared[-1].height if compared else step
+            top = self._rows[-1].top + self._rows[-1].height if self._rows else step
             for why, weight in self._other_parts:
                 write(painter, QRectF(0, top, columns.bar - _PAD, step), why, shades.muted, small, RIGHT)
                 self._paint_bar(painter, QRectF(columns.bar, top, columns.end - columns.bar, step), weight)
                 top += step
-            if self.other_lines:
-                write(painter, QRectF(0, top, columns.end, step), "Not compared", shades.muted, bold(small))
 
     def _paint_row(self, painter: QPainter, row: _Row, columns: _Columns) -> None:
         shades, line, step = colours(), row.line, self._line_height
@@ -149,7 +161,7 @@ class PairView(QWidget):
             painter.fillRect(QRectF(0, row.top + row.height - 1, columns.end, 1), QColor(shades.raised))
         painter.setPen(QColor(shades.muted))
         row.name.draw(painter, QPointF(0, row.top + max(step - row.name.boundingRect().height(), 0) / 2))
-        painter.setPen(QColor(shades.muted if line.agreement is None else shades.text))
+        painter.setPen(QColor(shades.text))
         for left, text in zip((columns.a, columns.b), row.texts, strict=True):
             text.draw(painter, QPointF(left + _PAD, row.top + _LEADING / 2))
         if line.agreement is None or not line.finding:
