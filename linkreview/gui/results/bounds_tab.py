@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit
 from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
 from linkreview.gui.results.sheet_view import SheetView
-from linkreview.gui.results.tab import Tab
+from linkreview.gui.results.tab import Tab, stacked
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, button, column, holding, named, row
 from linkreview.gui.widgets.forms import ColumnPicker, form, spin
@@ -56,9 +56,10 @@ class BoundsTab(Tab):
             named(QLineEdit(placeholderText="value"), f"Value of the {n} column") for n in ("first", "second")
         ]
         self._values_row = row(*self.values)
-        self.widen = QCheckBox("Widen for sampling error")
+        self.widen = QCheckBox("With sampling error")
         self._form = form(
-            ("May differ on", row((self.epsilon, 1), Label("Error rate"), (self.error_rate, 2))),
+            ("May differ on", self.epsilon),
+            self.error_rate,
             ("Also bound", self.statistic),
             ("First column", self.first),
             ("Second column", self.second),
@@ -66,18 +67,17 @@ class BoundsTab(Tab):
         )
         self.find_button = button("Find the bounds", self._find, "primary")
         left = column(
-            Label("Key: columns that together nearly identify a person"),
+            Label("Key: columns that nearly identify a person"),
             (self.key, 1),
             self._form,
-            row(self.find_button, self.widen, None),
         )
 
         self.plot = Plot("The number of links across error rates", "Error rate, %", "Links")
         self.plot.setFixedHeight(230)
         self.plot.legend(offset=(-6, -24))
         self.notes, self.mean = SheetView(), SheetView()
-        self._beside = holding(column(self.mean, self.plot, self.notes, None))
-        self.arrange(left, row((column(self.view, None), 1), (self._beside, 1), spacing=16))
+        self._below = holding(column(self.mean, self.plot, self.notes))
+        self.arrange(left, row(self.find_button, self.widen, None), stacked(self.view, self._below))
         self._show_form()
 
     def offer(self) -> None:
@@ -88,7 +88,7 @@ class BoundsTab(Tab):
     def outdate(self) -> None:
         super().outdate()
         self.found = None
-        self._beside.hide()
+        self._below.hide()
         self.view.say(_INVITATION)
 
     def draw(self) -> None:
@@ -145,5 +145,5 @@ class BoundsTab(Tab):
         self.mean.setVisible(mean is not None)
         if bounds.cautions:
             self.page.notice.warn("\n".join(bounds.cautions))
-        self._beside.show()
+        self._below.show()
         self.draw()

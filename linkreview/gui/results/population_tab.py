@@ -6,9 +6,9 @@ from linkreview.gui.page import Page
 from linkreview.gui.results.design_form import DesignForm
 from linkreview.gui.results.interval_plot import IntervalPlot
 from linkreview.gui.results.sheet_view import SheetView
-from linkreview.gui.results.tab import ExportButton, Tab
+from linkreview.gui.results.tab import ExportButton, Tab, stacked
 from linkreview.gui.widgets import dialogs
-from linkreview.gui.widgets.controls import button, clear, column, holding, row, scrolling, tabbed
+from linkreview.gui.widgets.controls import button, clear, column, holding, row, tabbed
 from linkreview.gui.widgets.text import Label
 from linkreview.results.population import tables
 from linkreview.results.population.coverage import Coverage, estimate_coverage
@@ -48,10 +48,10 @@ class PopulationTab(Tab):
             "Post-strata": self.strata,
             "Method": self.method,
         }
-        self.parts = tabbed("The estimate", {title: scrolling(column(part, None)) for title, part in parts.items()})
+        self.parts = tabbed("The estimate", {title: holding(stacked(part)) for title, part in parts.items()})
         self._waiting = holding(column(self.message, None))
         figures = column(self.cautions, (self.parts, 1), (self._waiting, 1))
-        self.arrange_around(column(self.form, None), figures, row(self.declare, self.export, None))
+        self.arrange(column(self.form, None), row(self.declare, self.export, None), figures)
 
     def offer(self) -> None:
         self._is_drafted = False

@@ -21,7 +21,7 @@ class RegressionTab(Tab):
         self.export = ExportButton(page, "Export the coefficients", "regression")
         pickers = row(column(Label("By numbers"), self.predictors), column(Label("By categories"), self.categories))
         buttons = row(self.fit, self.export, None)
-        self.arrange(column(form(("Explain", self.response)), (pickers, 1), buttons))
+        self.arrange(column(form(("Explain", self.response)), (pickers, 1)), buttons)
 
     def offer(self) -> None:
         self.response.set_options({None: "Choose a column…"} | self.every_column())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLineEdit
 
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.results.tab import Tab, save_table, stacked
 from linkreview.gui.review.habits import reviewer_name
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, named, row
@@ -37,10 +37,11 @@ class ReleaseTab(Tab):
             self.standing,
             self.unfinished,
             form(("Signed by", self.signer), ("Note", self.note)),
-            row(self.sign, None),
             None,
         )
-        self.arrange(left, self.view, row(self.which, self.export, self.differences, None))
+        self.arrange(
+            left, row(self.sign, None), stacked(self.view, row(self.which, self.export, self.differences, None))
+        )
 
     def outdate(self) -> None:
         super().outdate()

@@ -20,10 +20,7 @@ from linkreview.results.sheets import Sheet
 from linkreview.results.variables import MOST_GROUPS
 from linkreview.results.writers.outputs import Outputs
 
-_MEANING = (
-    "One HTML file that prints well: inputs, settings, diagnostics, counts, review and audit figures, and the "
-    "estimates. It holds no record values, and withholds groups under 10."
-)
+_MEANING = "One HTML file that prints well. It holds no record values, and no group of under 10."
 _NO_GROUPS = "Tick columns to see their link rates, which show who is being missed. Groups under 10 are combined."
 
 
@@ -40,9 +37,8 @@ class ReportTab(Tab):
             Label(_MEANING, "muted", wrap=True),
             form(("Link rates by columns of", self.file)),
             (self.groups, 1),
-            row(self.save, (self._with_bounds, 1)),
         )
-        self.arrange(left)
+        self.arrange(left, row(self.save, (self._with_bounds, 1)))
 
     def offer(self) -> None:
         side, names = suggested_groups(Results(self.linkage))
@@ -80,7 +76,8 @@ class ReportTab(Tab):
 
         def write(results: Results, progress: Progress, outputs: Outputs, path: Path) -> str:
             # Columns that were only suggested must not become post-strata, and change the total.
-            groups = None if ticked == suggested_groups(results) else ticked
+            side, names = suggested_groups(results)
+            groups = None if (side, set(names)) == (ticked[0], set(ticked[1])) else ticked
             outputs.text(path, report_html(results, progress, groups, bounds))
             return "Open it in a browser to print it."
 

@@ -9,7 +9,7 @@ from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
 from linkreview.results.sheets import FIGURES, Sheet
 
-_MOST_ROWS_SHOWN = 12
+_MOST_ROWS_SHOWN = 14
 
 
 class SheetView(QWidget):

@@ -47,6 +47,11 @@ def save_table(page: Page, title: str, name: str, make: Work, remark: str = "") 
     save(page, title, f"{name}.csv", dialogs.TABLE_KINDS, write)
 
 
+def stacked(*items: Item) -> QLayout:
+    """One under another, in an area that scrolls."""
+    return column(scrolling(column(*items, None, margins=(0, 4, 4, 0))))
+
+
 class ExportButton(QPushButton):
     """Exports the table that it was last offered, and is disabled while it has none."""
 
@@ -69,15 +74,12 @@ class Tab(QWidget):
         self.view = SheetView()
         self._keys: set[str] = set()
 
-    def arrange(self, left: QLayout, *right: Item) -> None:
-        self.arrange_around(left, column(scrolling(column(*(right or [self.view]), None))))
-
-    def arrange_around(self, left: QLayout, figures: QLayout, *buttons: Item) -> None:
-        """The `buttons` stay in view below the form, however far it scrolls."""
-        left.setContentsMargins(0, 0, 8, 0)
-        panel = holding(column((scrolling(left), 1), *buttons))
+    def arrange(self, form: QLayout, buttons: QLayout, figures: QLayout | None = None) -> None:
+        """The `buttons` stay in view below the form, however far it scrolls. By default the figures are the `view`."""
+        form.setContentsMargins(0, 0, 8, 0)
+        panel = holding(column((scrolling(form), 1), buttons))
         panel.setFixedWidth(_FORM_WIDTH)
-        self.setLayout(row(panel, (figures, 1), spacing=12))
+        self.setLayout(row(panel, (figures or stacked(self.view), 1), spacing=12))
 
     def offer(self) -> None:
         """Fill the form's lists from the records."""

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
-from linkreview.gui.results.tab import Tab, save_table
+from linkreview.gui.results.tab import Tab, save_table, stacked
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.forms import ColumnPicker, spin
 from linkreview.gui.widgets.text import ElidedLabel, Label
@@ -28,7 +28,6 @@ class TablesTab(Tab):
         joining = column(
             Label("The links, with columns of both files", "heading"),
             (row(*((column(self._names[side], self.pickers[side]), 1) for side in SIDES)), 1),
-            row(self.joined, None),
         )
         self.buttons = {kind: button(f"{EXPORTS[kind].title}…", partial(self._export, kind)) for kind in EXPORTS}
         self.buttons["draws"] = button("Plausible link sets…", self._export_draws)
@@ -43,7 +42,7 @@ class TablesTab(Tab):
             grid.addWidget(made, place, 0)
             grid.addWidget(Label(hint, "muted", wrap=True), place, 1)
         grid.addLayout(row(Label("How many"), (self.draws, 1)), len(hints), 0)
-        self.arrange(joining, Label("More to export", "heading"), grid, self.view)
+        self.arrange(joining, row(self.joined, None), stacked(Label("More to export", "heading"), grid, self.view))
 
     def offer(self) -> None:
         for side, picker in self.pickers.items():

@@ -16,7 +16,7 @@ from linkreview.project.state import SIDES, of_side
 from linkreview.results.population.design import who_counts
 from linkreview.results.report.disclosure import SMALLEST_GROUP, withheld_groups
 from linkreview.results.run_results import Results, facing, other
-from linkreview.results.variables import Grouping, columns_of, fields_with
+from linkreview.results.variables import MOST_GROUPS, Grouping, columns_of
 
 _MOST_SUGGESTED_GROUPS = 20
 _CATEGORIES = ("code", "sex")
@@ -46,7 +46,7 @@ def names_people(results: Results, side: Side, name: str) -> bool:
             if derived.how == "split" and source.role == Role.POSTCODE:
                 return len(column.values) >= len(records.table[derived.columns[0]].values)
             return derived.how != "sex" and any(names_people(results, side, each) for each in derived.columns)
-    compared_as = [field.kind for field in fields_with(settings, side, name)]
+    compared_as = [field.kind for field in settings.fields or () if name in settings.source_columns(field, side)]
     return (
         any(kind not in _HARMLESS_KINDS for kind in compared_as)
         or sketch.role in _IDENTIFYING
@@ -70,7 +70,8 @@ def suggested_groups(results: Results) -> tuple[Side, tuple[str, ...]]:
     smaller: Side = "a" if len(results.records("a")) < len(results.records("b")) else "b"
     side = design.survey if design and design.kind == "survey" else smaller
     if design and design.group_by:
-        side, names = design.group_file, design.group_by
+        side, columns = design.group_file, results.records(design.group_file).compared.columns
+        names = tuple(name for name in design.group_by if name in columns and len(columns[name].values) <= MOST_GROUPS)
     else:
         columns = results.records(side).table.columns
         coded = (
