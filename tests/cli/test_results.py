@@ -88,3 +88,17 @@ def test_a_bad_request_is_explained_and_changes_nothing(run, here, line, message
     project = Path("job.linkreview").read_bytes()
     assert message in run(line, 2).err
     assert not [*Path().glob("out.*"), *Path().glob("*.part")] and Path("job.linkreview").read_bytes() == project
+
+
+def test_post_strata_apply_to_one_run_and_a_survey_larger_than_its_census_is_questioned(run, here):
+    def summary(options):
+        run(f"population job.linkreview --summary p.json {options}")
+        return read_json("p.json")
+
+    assert "other way round" in run("population job.linkreview --survey a", code=2).err
+    assert "other way round" in summary("--survey a --anyway")["warnings"][0]
+    assert summary("--two-lists")["post_strata"] == {"columns": [], "cells": 1}
+    assert summary("--post-strata sex")["post_strata"] == {"columns": ["sex"], "cells": 2}
+    assert summary("")["groups"] == {}
+    assert "cannot be a post-stratum" in run("population job.linkreview --survey b --post-strata household", code=2).err
+    assert summary("")["design"] == "two_lists"
