@@ -10,6 +10,7 @@ from linkreview.core.arrays import Ints, Texts
 from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
 from linkreview.duplicates.detection import Found
+from linkreview.duplicates.second_returns import in_second_returns, merits_of_returns, strays
 from linkreview.engine.records.dates import date_column, read_dates
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Column, Table
@@ -33,7 +34,10 @@ class MergeRules:
 
 
 def kept_rows(found: Found, clusters: Ints, rules: MergeRules, *preferred: Ints) -> Ints:
-    """For each record, the row that stands for its cluster. Any `preferred` rows win; the last tie goes by id."""
+    """For each record, the row that stands for its cluster. Any `preferred` rows win; the last tie goes by id.
+
+    Where a household was counted twice, its returns compete as wholes.
+    """
     records, settings = found.records, found.comparison.settings
     rows = _clustered(clusters)
     table = records.source.take(records.source_rows[rows])
@@ -42,10 +46,13 @@ def kept_rows(found: Found, clusters: Ints, rules: MergeRules, *preferred: Ints)
     in_file = records.source.columns.values()
     usual = np.sum([np.log(column.counts()[column.codes[records.source_rows[rows]]]) for column in in_file], axis=0)
     recency = [_recency(records, settings, rules, rows)] if rules.keep == "most_recent" else []
-    merits = [*(np.isin(rows, these) for these in preferred), *recency, filled, usual.round(6)]
-    by_key = np.argsort(np.argsort(records.keys(rows)))
+    chosen, by_key = [np.isin(rows, these) for these in preferred], np.argsort(np.argsort(records.keys(rows)))
+    own = [*recency, filled, usual.round(6), -by_key]
+    homes = found.comparison.homes[0]
+    returned = in_second_returns(homes, rows, clusters)
+    of_the_return = merits_of_returns(homes, rows, returned, [*chosen, *recency, np.bincount(homes)[homes[rows]], *own])
     kept = np.arange(len(records), dtype=np.int32)
-    kept[rows] = rows[_best(clusters[rows], [*merits, -by_key])]
+    kept[rows] = rows[_best(clusters[rows], [*chosen, *of_the_return, homes[rows] * returned, *own])]
     return kept
 
 
@@ -59,10 +66,17 @@ def merge(found: Found, kept: Ints, rules: MergeRules) -> Table:
     in_source, is_kept = records.source_rows[rows], kept[rows] == rows
     table = source.take(in_source)
     by_key = np.argsort(np.argsort(records.keys(rows)))
-    columns = dict(source.columns)
+    columns, (alone, hosts) = dict(source.columns), strays(found.comparison.homes[0], rows, kept)
     for name, column in source.columns.items():
         rule = rules.by_column.get(name, rules.rule)
-        if rule != "kept" and name not in records.id_columns:
+        if name in records.id_columns:
+            continue
+        if name in (settings.a.household or ()):
+            # A rule must not move anyone to another household, but those whom only a second return has join the first.
+            codes = column.codes.copy()
+            codes[records.source_rows[alone]] = codes[records.source_rows[hosts]]
+            columns[name] = Column(codes, column.values)
+        elif rule != "kept":
             merit = (
                 _recency(records, settings, rules, rows)
                 if rule == "most_recent"

@@ -9,6 +9,7 @@ from linkreview.cli import execute
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
+from linkreview.core.settings.files import FileSettings
 from linkreview.duplicates.clusters import cluster
 from linkreview.duplicates.detection import find_duplicates
 from linkreview.duplicates.merge import MergeRules, kept_rows, merge
@@ -169,3 +170,25 @@ def test_a_twin_of_the_other_sex_with_no_first_name_is_not_merged(found):
     twin = {"id": "twin", "first_name": "", "sex": next(sex for sex in file["sex"].values if sex != file["sex"][305])}
     result = find(Table.of("f", {name: [*c.cells(), twin.get(name, c[305])] for name, c in file.columns.items()}))
     assert cluster(result, 0.5)[-1] == len(file)
+
+
+def test_a_household_that_is_counted_twice_keeps_one_return_and_all_its_people():
+    rows = [
+        ("1", "first", "Ann", ""),
+        ("2", "first", "Bo", "cook"),
+        ("3", "first", "Cy", "pupil"),
+        ("4", "second", "Ann", "nurse"),
+        ("5", "second", "Bo", ""),
+        ("6", "second", "Di", "pupil"),
+        ("7", "parents", "Ed", ""),
+        ("8", "parents", "Flo", "clerk"),
+        ("9", "hall", "Ed", "student"),
+    ]
+    file = Table.of("f", dict(zip(["id", "home", "name", "job"], zip(*rows, strict=True), strict=True)))
+    small = find_duplicates(file, Settings(a=FileSettings(id=("id",), household=("home",))), "a", Progress())
+    clusters, rules = np.array([0, 1, 2, 0, 1, 5, 6, 7, 6]), MergeRules(rule="most_complete")
+    for preferred, home, ids in (([0], "first", "123"), ([4], "second", "345")):
+        merged = merge(small, kept_rows(small, clusters, MergeRules(), np.array(preferred)), rules)
+        assert "".join(merged["id"].cells()) == ids + "689"
+        assert merged["home"].cells().tolist() == [home] * 4 + ["parents", "hall"]
+    assert len({file["home"][row] for row in kept_rows(small, clusters, rules)[:2]}) == 1

@@ -3,11 +3,13 @@
 import shutil
 import tempfile
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.records.table import Table
 from linkreview.example import Recipe, generate
+from linkreview.project.journal.decisions import records_of
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from tests.project.made import QUICK
@@ -72,3 +74,29 @@ def edited(table, row, **cells):
     for name, value in cells.items():
         columns[name][row] = value
     return Table.of(table.name, columns)
+
+
+def corrections(desk, truth):
+    """The next two lines to join (one line twice to tick or untick it) for the pairing to be true, or None."""
+    lines = desk.household()
+    done = {
+        record
+        for line in lines
+        if line.subject in truth and (line.ticked or not line.open)
+        for record in records_of(line.subject)
+    }
+    for one, other in product(range(len(lines)), repeat=2):
+        pair = lines[one].subject[0], lines[other].subject[1]
+        if pair in truth and done.isdisjoint(records_of(pair)) and not desk.journal.is_settled(pair):
+            return one, other
+    wrong = [place for place, line in enumerate(lines) if line.ticked and line.subject not in truth]
+    return (wrong[0], wrong[0]) if wrong and done else None
+
+
+def pair_truly(desk, truth, join=None):
+    """Corrects the households on show. Returns whether they have anyone in common, and the keys that it took."""
+    keys = 0
+    while lines := corrections(desk, truth):
+        (join or desk.join)(*lines)
+        keys += len(set(lines))
+    return any(line.subject in truth for line in desk.household()), keys

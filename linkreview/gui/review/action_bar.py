@@ -13,7 +13,7 @@ LONGEST_NOTE = 2000
 _BUTTONS = (
     ("accept", "Accept", "good"),
     ("reject", "Reject", "bad"),
-    ("none", "None of these", None),
+    ("none", "None", None),
     ("unsure", "Unsure", None),
     ("refer", "Refer", None),
 )
@@ -39,8 +39,9 @@ class ActionBar(QWidget):
         self.buttons = {name: key_button(text, name, commands[name], role) for name, text, role in _BUTTONS}
         self.reason = Choice("Reason", {})
         self.reason.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.reason.setMaximumWidth(200)
+        self.reason.setMaximumWidth(140)
         self.note = QLineEdit(placeholderText=labelled("Note", "note"), maxLength=LONGEST_NOTE)
+        self.note.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.note.placeholderText()) + 24)
         self.undo = button("Undo", undo, tip="Take back your last step, and return to its pair (Ctrl+Z)")
         self.undo.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.more = QPushButton("More ")
@@ -52,7 +53,7 @@ class ActionBar(QWidget):
         self.setLayout(row(*self.buttons.values(), self.reason, (named(self.note, "Note"), 1), self.undo, self.more))
 
     def offer_reasons(self, reasons: Sequence[str]) -> None:
-        self.reason.set_options({"": labelled("No reason", "reason")} | {reason: reason for reason in reasons})
+        self.reason.set_options({"": labelled("Reason", "reason")} | {reason: reason for reason in reasons})
 
     def next_reason(self) -> None:
         self.reason.setCurrentIndex((self.reason.currentIndex() + 1) % self.reason.count())

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 from linkreview.gui.review.habits import Habits
 from linkreview.gui.review.household_view import HouseholdView
 from linkreview.gui.review.keys import labelled
-from linkreview.gui.review.paint import as_probability
+from linkreview.gui.review.paint import as_probability, smaller
 from linkreview.gui.review.pair_view import PairView
 from linkreview.gui.review.rivals import RivalList, Values
 from linkreview.gui.widgets.cards import Card
@@ -23,7 +23,7 @@ from linkreview.review.differences import shown
 from linkreview.review.session import Review
 
 # Beside a pair, the households may take this share of the height. As the case itself, they may take more.
-_BESIDE_A_PAIR, _AS_THE_CASE = 0.36, 0.72
+_BESIDE_A_PAIR, _AS_THE_CASE = 0.33, 0.7
 
 
 def quiet_scrolling(content: QWidget) -> QScrollArea:
@@ -76,7 +76,7 @@ class CasePanel(QWidget):
         records.body.addWidget(self._households)
         records.body.addStretch(1)
         records.body.setSpacing(4)
-        self._households.setContentsMargins(0, 8, 0, 0)
+        self._households.setContentsMargins(0, 2, 0, 0)
         self.remarks.setContentsMargins(0, 4, 0, 0)
         self.pair.grown.connect(self._pair_area.setMaximumHeight)
         self._offers = Card("Rivals")
@@ -101,8 +101,9 @@ class CasePanel(QWidget):
     def show_case(self, desk: Desk, case: Case, habits: Habits) -> None:
         records = desk.journal.records
         figures = not (habits.hide_probabilities or desk.blind)
-        for view in (self.pair, self.household, self.rivals, self.remarks):
+        for view in (self.pair, self.household, self.rivals):
             view.setFont(sized(self.font(), habits))
+        self.remarks.setFont(smaller(self.pair.font()))
         if self._shown != case.subject:
             self._shown = case.subject
             self._pair_area.verticalScrollBar().setValue(0)

@@ -160,7 +160,7 @@ class DeskView(QWidget):
         if case is None:
             self.done.show_finished(desk)
             return
-        self.bar.buttons["none"].setText(labelled("None of these" if is_pair(case.subject) else "No match", "none"))
+        self.bar.buttons["none"].setText(labelled("None" if is_pair(case.subject) else "No match", "none"))
         self.case.show_case(desk, case, self.habits)
         # Settling the layout now spares a second painting, and the flicker of it.
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)

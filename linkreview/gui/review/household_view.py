@@ -41,7 +41,7 @@ class HouseholdView(QWidget):
         self.sheet = HouseholdSheet()
         self.picked: int | None = None
         self.stacked = False
-        self.columns: list[tuple[SheetColumn, float]] = []
+        self.columns: list[list[tuple[SheetColumn, float]]] = [[], []]
         self._pair: Subject | None = None
         self._probabilities = self._in_full = True
         self._dragged_to: QPointF | None = None
@@ -105,17 +105,24 @@ class HouseholdView(QWidget):
         font, unit, sheet = smaller(self.font()), self._unit, self.sheet
         measure, heading = QFontMetricsF(font).horizontalAdvance, QFontMetricsF(smaller(font)).horizontalAdvance
         start, self._note_width = 1.7 * unit, heading(_WIDEST_NOTE) + _GAP
-        columns = [(x, max(heading(x.name), *map(measure, [*x.cells[0], *x.cells[1]])) + _GAP) for x in sheet.columns]
         room = self.width() - start - self._note_width
-        needed = sum(width for each, width in columns if each.essential or self._in_full)
-        self.stacked = 2 * needed > room
-        room = room - unit if self.stacked else room / 2
-        while sum(width for _, width in columns) > room and len(columns) > 1 and not columns[-1][0].essential:
+
+        def width(column: SheetColumn, *sides: int) -> float:
+            texts = [text for side in sides for text in column.cells[side] if text]
+            return max(heading(column.name), *map(measure, texts)) + _GAP if texts else 0
+
+        # Side by side, a column that one file alone fills takes room on that side alone.
+        columns = [(x, [width(x, *[0, 1] if x.essential else [side]) for side in (0, 1)]) for x in sheet.columns]
+        self.stacked = sum(sum(widths) for each, widths in columns if each.essential or self._in_full) > room
+        if self.stacked:
+            columns, room = [(each, [width(each, 0, 1)] * 2) for each in sheet.columns], 2 * (room - unit)
+        while sum(sum(widths) for _, widths in columns) > room and len(columns) > 1 and not columns[-1][0].essential:
             columns.pop()
-        spare = (room - sum(width for _, width in columns)) / max(len(columns), 1)
-        self.columns = [(each, width + min(spare, 2 * unit)) for each, width in columns]
-        self._lefts = (start + unit,) * 2 if self.stacked else (start, start + room + self._note_width)
-        self._note_left = self._lefts[0] + room
+        spare = min((room - sum(sum(widths) for _, widths in columns)) / max(2 * len(columns), 1), 1.5 * unit)
+        self.columns = [[(each, widths[side] + spare) for each, widths in columns if widths[side]] for side in (0, 1)]
+        first = start + unit * self.stacked
+        self._note_left = first + sum(width for _, width in self.columns[0])
+        self._lefts = first, first if self.stacked else self._note_left + self._note_width
 
         top, self._homes = 0.0, []
         if sheet.in_common:
@@ -127,7 +134,8 @@ class HouseholdView(QWidget):
         for side, text in enumerate(sheet.apart):
             if text:
                 at = QPointF(start if self.stacked else self._lefts[side], bottom if self.stacked else top)
-                self._homes.append((at, layout := wrapped(f"{'AB'[side]}: {text}", font, room)))
+                end = self.width() if side or self.stacked or not sheet.apart[1] else self._lefts[1] - _GAP
+                self._homes.append((at, layout := wrapped(f"{'AB'[side]}: {text}", font, end - at.x())))
                 bottom = max(bottom, at.y() + layout.boundingRect().height())
         self._tops = [bottom + unit]
         for line in sheet.lines:
@@ -142,8 +150,8 @@ class HouseholdView(QWidget):
             painter.setPen(QColor(shades.text))
             for at, text in self._homes:
                 text.draw(painter, at)
-            for left in set(self._lefts):
-                for each, width in self.columns:
+            for left, columns in dict(zip(self._lefts, self.columns, strict=True)).items():
+                for each, width in columns:
                     write(
                         painter,
                         QRectF(left, self._tops[0] - self._unit, width, self._unit),
@@ -187,10 +195,10 @@ class HouseholdView(QWidget):
             )
             if self.stacked:
                 write(painter, cell.adjusted(-unit, 0, 0, 0), "AB"[side], shades.muted, tiny)
-            for each, width in self.columns:
+            for each, width in self.columns[side]:
                 cell.setWidth(width)
                 ink, tint = ink_and_tint(each.agreement[place])
-                if tint:
+                if tint and each.cells[side][place]:
                     panel(painter, cell.adjusted(-3, 0, -5, 0), tint, radius=2)
                 write(painter, cell, each.cells[side][place], ink if tint else shades.text, small)
                 cell.moveLeft(cell.right())

@@ -39,7 +39,7 @@ _OPENING, _LEARNING = "review desk", "review learning"
 
 
 class ReviewPage(Page):
-    intro = "Are these one person? Press A to accept or R to reject, and ? for all the keys."
+    intro = "A accepts, R rejects, and ? lists all the keys."
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

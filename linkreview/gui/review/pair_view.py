@@ -94,7 +94,7 @@ class PairView(QWidget):
 
     def _columns(self) -> _Columns:
         width, unit = self.width(), self.fontMetrics().height()
-        name, sign, finding = width * 0.16, unit * 1.2, width * 0.22
+        name, sign, finding = width * 0.15, unit * 1.2, width * 0.25
         bar = width * 0.12 if self.weights_shown else 0
         value = (width - name - sign - finding - bar) / 2
         return _Columns(name, name + value, name + value + sign, width - bar - finding, width - bar, width)
