@@ -12,7 +12,7 @@ Levels = NDArray[np.uint8]
 Texts = NDArray[np.object_]
 
 
-def sums_by(groups: Ints, values: Floats | Ints, size: int = 0) -> Floats:
+def sums_by(groups: Ints, values: Floats | Ints | Flags, size: int = 0) -> Floats:
     """The total of the values in each of at least `size` groups."""
     return np.asarray(np.bincount(groups, values, size), np.float64)
 

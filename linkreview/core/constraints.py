@@ -34,3 +34,10 @@ class Constraints:
         settled |= np.isin(b, np.concatenate([self.accepted[:, 1], self.closed_b]))
         settled |= np.isin(pair_keys(a, b), pair_keys(self.rejected[:, 0], self.rejected[:, 1]))
         return ~settled
+
+    def same_as(self, other: "Constraints") -> bool:
+        return all(map(np.array_equal, self._sorted(), other._sorted()))
+
+    def _sorted(self) -> list[Ints]:
+        parts = pair_keys(*self.accepted.T), pair_keys(*self.rejected.T), self.closed_a, self.closed_b
+        return [np.sort(part) for part in parts]

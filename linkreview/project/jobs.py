@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from linkreview.core.arrays import Flags
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -126,7 +125,7 @@ class Job:
         constraints = self._constraints(state, replays, prelinks)
         posterior = (self.sampler or sample)(fitted.fit, blocked.blocks, constraints, state.settings, progress)
         made_from = fitted.token, blocked.blocks.candidates, state.settings, state.prior_token
-        alone = _stands_alone(fitted.fit, blocked.blocks)
+        alone = fitted.fit.stands_alone(np.arange(blocked.blocks.candidates))
         return state.replace(sampled=Sampled(*made_from, prelinks, posterior, alone, len(self.log), _since(started)))
 
     def _constraints(self, state: State, replays: ReplayCache, prelinks: Prelinks) -> Constraints:
@@ -137,13 +136,6 @@ class Job:
 
 def _since(started: float) -> float:
     return time.perf_counter() - started
-
-
-def _stands_alone(fit: Fit, blocks: Blocks) -> Flags:
-    pattern = fit.pattern[: blocks.candidates]
-    alone = np.bincount(pattern, minlength=len(fit.patterns)) > 0
-    alone[alone] = fit.model.stands_alone(fit.patterns[alone])
-    return alone[pattern]
 
 
 def _read(state: State, sides: Sequence[Side], progress: Progress) -> State:

@@ -11,7 +11,7 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.blocks import Blocks
 from linkreview.engine.model.fit_result import Fit
-from linkreview.engine.posterior import Posterior, bayes_estimate
+from linkreview.engine.posterior import LinkCount, Posterior, bayes_estimate, count_links
 from linkreview.engine.records.prepare import Records
 from linkreview.project.prelinks import Prelinks
 
@@ -101,6 +101,10 @@ class FinishedRun:
         awaiting = np.column_stack(np.divmod(keys, 1 << 32)).astype(np.int32)
         order = np.argsort(rows_a)
         return Links(rows_a[order], rows_b[order], probability[order], status[order], awaiting)
+
+    @cached_property
+    def link_count(self) -> LinkCount:
+        return count_links(self.fit, self.posterior, self.probability, self.constraints)
 
     def _doubted_with_no_better(self, linked_a: Ints, linked_b: Ints) -> Ints:
         """A doubted link made beforehand stays listed, as unreviewed, unless the model has another for its records."""

@@ -36,8 +36,7 @@ class LivePosterior:
     @property
     def as_sampled(self) -> bool:
         """Whether the decisions constrain the links just as they did when the sampler ran."""
-        then, now = vars(self.sampled.constraints), vars(self.journal.constraints())
-        return all(np.array_equal(then[name], now[name]) for name in then)
+        return self.sampled.constraints.same_as(self.journal.constraints())
 
     @property
     def probability(self) -> Floats:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
@@ -14,7 +12,7 @@ from linkreview.engine.blocks import Blocks
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.evaluate.scores import is_true
 from linkreview.engine.model.fit_result import Fit
-from linkreview.engine.posterior import Posterior
+from linkreview.engine.posterior import LinkCount, Posterior
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.source import Source
 from linkreview.project.aliases import renamed
@@ -192,14 +190,8 @@ class LinkageView:
     def links(self) -> Links:
         return self.finished_run.links
 
-    def link_count(self) -> tuple[float, tuple[int, int]]:
-        """The expected number of links and its 95% interval, given the decisions so far."""
-        live, sampled = self.live, self._state.current_sampled
-        assert sampled
-        if live.as_sampled and not any(map(live.journal.subjects_of, live.journal.actions[sampled.actions :])):
-            return sampled.posterior.expected_links, sampled.posterior.link_interval
-        low, high = np.quantile(live.update().link_draws(sampled.posterior.link_draws), [0.025, 0.975])
-        return live.update().expected_links, (int(np.floor(low)), int(np.ceil(high)))
+    def link_count(self) -> LinkCount:
+        return self.finished_run.link_count
 
     @property
     def warnings(self) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design, Side
 from linkreview.engine.compare.households import household_numbers
 from linkreview.engine.evaluate.scores import Score, score_links
-from linkreview.engine.posterior import draw_link_sets
+from linkreview.engine.posterior import LinkCount, draw_link_sets
 from linkreview.engine.records.prepare import Records
 from linkreview.project.journal.decisions import NO_ROW, State, is_pair
 from linkreview.project.journal.replay import Journal, as_pairs
@@ -109,15 +108,9 @@ class Results:
         truth = self.linkage.truth
         return None if truth is None else score_links(self.accepted.a, self.accepted.b, truth)
 
-    @cached_property
-    def link_count(self) -> Any:
-        from types import SimpleNamespace
-
-        expected, interval = self.linkage.link_count()
-        a, b = (np.zeros(len(self.records(side))) for side in SIDES)
-        return SimpleNamespace(
-            expected=expected, interval=interval, hidden_a=a, hidden_b=b, caveat="", found=expected, hidden=0.0
-        )
+    @property
+    def link_count(self) -> LinkCount:
+        return self.finished_run.link_count
 
     def homes(self, side: Side) -> Ints:
         """Each record's household, numbered from 0. Without a key, everybody lives alone."""

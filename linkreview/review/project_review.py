@@ -88,7 +88,7 @@ class ProjectReview(Review):
 
     def evidence(self, a: Ints, b: Ints) -> Evidence:
         fit, levels = self._weigher.fit, self.levels(a, b)
-        return Evidence(levels, fit.model.field_weights(levels), fit.context(a, b), self.weights(a, b))
+        return Evidence(levels, fit.field_weights(levels, a, b), fit.context(a, b), self.weights(a, b))
 
     def groups_used(self, a: Ints, b: Ints) -> Ints:
         return groups_used(self._weigher.comparison, self.fields, a, b)

@@ -83,7 +83,7 @@ def public_bounds(name: str) -> None:
     keys = [key for size in (3, 4) for key in combinations(fields, size)]
     intervals = [find_bounds(results, key, Progress()).safe.links_interval for key in keys]
     too_high, too_low = sum(low > truth for low, _ in intervals), sum(high < truth for _, high in intervals)
-    low, high = linkage.link_count()[1]
+    low, high = linkage.link_count().interval
     print(
         f"{name}: {truth:,} true links; Bayesian {low:,} to {high:,}; of {len(keys)} keys, the lower end is too high "
         f"for {too_high} and the upper too low for {too_low}; lowest upper end {min(high for _, high in intervals):,}"

@@ -261,7 +261,8 @@ def test_with_no_id_a_changed_record_is_recognised_and_reopened(linkage, rows, c
 
 def test_a_newcomer_is_found_even_where_the_blocking_misses_it(linkage, rows):
     a, b = surest(linkage, 1)[0]
-    linkage.choose(linkage.chosen.replace(passes=(Pass(("postcode",)),)))
+    alone = linkage.chosen.model.replace(households=False)  # or housemates would propose the pair
+    linkage.choose(linkage.chosen.replace(passes=(Pass(("postcode",)),), model=alone))
     deliver(linkage, rows[:b] + rows[b + 1 :])
     say(linkage, a, NO_ROW, "no_match")
     rows[b]["postcode"] = ""

@@ -109,10 +109,11 @@ def test_a_record_with_a_question_over_it_gets_no_automatic_link(linkage):
 
 
 def test_an_accepted_pair_need_not_be_a_candidate_and_counts_as_a_link(linkage):
-    expected, _ = linkage.link_count()
+    counted = linkage.link_count()
+    expected, _ = counted.expected, counted.interval
     say(linkage, *STRANGERS, "accept")
     assert statuses(linkage)[STRANGERS] == "accepted"
-    assert linkage.link_count()[0] == pytest.approx(expected + 1, abs=0.3)
+    assert linkage.link_count().expected == pytest.approx(expected + 1, abs=0.3)
 
 
 def test_the_same_action_is_logged_once(linkage):

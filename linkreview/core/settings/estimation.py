@@ -10,8 +10,9 @@ Weight = Annotated[float, Meta(ge=-500, le=500)]
 
 
 class ModelSettings(Section, frozen=True):
-    """With all the switches off the model is McVeigh & Murray's. `theta = None` learns the cost of a link.
+    """With the first five switches off the model is McVeigh & Murray's, which has no households.
 
+    `theta = None` learns the cost of a link.
     `traits_a`, `traits_b`: columns that are not compared but may tell which records have a partner, for `context`.
     """
 
@@ -20,6 +21,7 @@ class ModelSettings(Section, frozen=True):
     messiness: bool = True
     relatives: bool = True
     context: bool = True
+    households: bool = True
     theta: Weight | None = None
     traits_a: tuple[str, ...] | None = None
     traits_b: tuple[str, ...] | None = None

@@ -64,8 +64,11 @@ def expected_links(fit: Fit) -> Floats:
     return np.concatenate([[0.0], np.cumsum(fit.rough_probability, dtype=np.float64)])
 
 
-def estimated_completeness(fit: Fit, candidates: Ints) -> Floats:
-    """The share of the expected links that are kept, for each number of candidates."""
-    kept = expected_links(fit)
-    total = kept[-1] + fit.links_beyond
+def estimated_completeness(fit: Fit, candidates: Ints, quantile: float | None = None) -> Floats:
+    """The share of the true links that are kept, for each number of candidates: as expected, or a quantile of it."""
+    kept, beyond = expected_links(fit), fit.links_beyond
+    if quantile is not None and fit.hidden:
+        drawn = float(np.quantile(np.maximum(fit.hidden.beyond + fit.hidden.faint, 0), 1 - quantile))
+        beyond = max(drawn, beyond) if quantile < 0.5 else min(drawn, beyond)
+    total = kept[-1] + beyond
     return kept[candidates] / total if total > 0 else np.ones(len(candidates))

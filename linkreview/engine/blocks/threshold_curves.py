@@ -31,6 +31,9 @@ class Curves:
     largest_size: Ints
     reduction_ratio: Floats
     completeness: Floats
+    # The ends of its 95% interval.
+    completeness_low: Floats
+    completeness_high: Floats
     from_truth: bool
     order: Ints
     joined: Ints
@@ -61,11 +64,11 @@ def curves(fit: Fit, is_true: Flags | None = None, true_links: int = 0) -> Curve
     stops = np.append(firsts, len(weights))
     steps, nodes, joined = merge_history(*pair_nodes(fit, len(weights)), fit.n_a + fit.n_b, stops, (*QUANTILES, 1.0))
     if is_true is None:
-        completeness = estimated_completeness(fit, stops)
+        completeness, low, high = (estimated_completeness(fit, stops, quantile) for quantile in (None, 0.025, 0.975))
     else:
         found = np.concatenate([[0], np.cumsum(is_true)])
         total = max(true_links, found[-1])
-        completeness = found[stops] / total if total else np.ones(len(stops))
+        completeness = low = high = found[stops] / total if total else np.ones(len(stops))
     blocks, single_pair, largest_a, largest_b = steps[:, :4].T.copy()
     return Curves(
         w0=np.append(weights[firsts], fit.floor),
@@ -78,6 +81,8 @@ def curves(fit: Fit, is_true: Flags | None = None, true_links: int = 0) -> Curve
         largest_size=steps[:, -1].copy(),
         reduction_ratio=reduction_ratio(fit, stops),
         completeness=completeness,
+        completeness_low=low,
+        completeness_high=high,
         from_truth=is_true is not None,
         order=nodes,
         joined=joined,

@@ -5,7 +5,7 @@ It is quick and good enough to fit with, but overconfident between near ties, so
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, for_kernel
 from linkreview.core.kernels import kernel
 
 _LARGEST_LOG_ODDS = 150.0
@@ -14,38 +14,33 @@ _LARGEST_LOG_ODDS = 150.0
 class BeliefPropagation:
     """Messages are kept between calls, so a few rounds are enough when the odds have changed little."""
 
-    def __init__(self, a: Ints, b: Ints, pattern: Ints, n_a: int, n_b: int) -> None:
-        self._a, self._b, self._pattern = a, b, pattern
-        self._b_is_free, self._a_is_free = np.ones(len(a)), np.ones(len(a))
-        self._context = np.ones(1)
-        self._claims_a, self._claims_b = np.empty((n_a, 2)), np.empty((n_b, 2))
-
-    def set_context(self, context_a: Floats, context_b: Floats) -> None:
-        """Log odds that each record adds to all its pairs."""
-        self._context = np.exp(context_a)[self._a] * np.exp(context_b)[self._b]
+    def __init__(self, a: Ints, b: Ints) -> None:
+        self._a, self._b = a, b
+        self._a_is_free: Floats = np.ones(len(a))
 
     def probabilities(self, log_odds: Floats, rounds: int) -> Floats:
-        """`log_odds` has one entry a pattern; the result, one a pair."""
-        odds = np.exp(np.minimum(log_odds, _LARGEST_LOG_ODDS)).take(self._pattern)
-        odds *= self._context
+        odds = np.exp(np.minimum(log_odds, _LARGEST_LOG_ODDS))
         for _ in range(rounds):
-            _pass_messages(self._b, odds, self._a_is_free, self._claims_b, self._b_is_free)
-            _pass_messages(self._a, odds, self._b_is_free, self._claims_a, self._a_is_free)
-        odds *= self._b_is_free
-        odds *= self._a_is_free
-        return odds / (1 + odds)
+            claims = odds * free_of_others(self._b, odds * self._a_is_free)
+            self._a_is_free = free_of_others(self._a, claims)
+        claims *= self._a_is_free
+        return claims / (1 + claims)
+
+
+def free_of_others(owners: Ints, claims: Floats) -> Floats:
+    """For each claim, which is the odds of taking its owner, the chance that no other claim takes that owner."""
+    free = np.empty(len(claims))
+    _free_of_others(for_kernel(owners, np.int32), claims, np.zeros((int(owners.max(initial=0)) + 1, 2)), free)
+    return free
 
 
 @kernel
-def _pass_messages(rows: Ints, odds: Floats, other_is_free: Floats, claims: Floats, is_free: Floats) -> None:
-    """How free each pair's record is, but for that pair. A record's largest claim is kept apart from the sum of the
-    rest, as taking it from their total would lose them to rounding."""
-    for row in range(len(claims)):
-        claims[row, 0], claims[row, 1] = 0.0, 1.0
-    for pair in range(len(rows)):
-        record, claim = np.uint32(rows[pair]), odds[pair] * other_is_free[pair]
-        claims[record, 1] += min(claim, claims[record, 0])
-        claims[record, 0] = max(claim, claims[record, 0])
-    for pair in range(len(rows)):
-        record, claim = np.uint32(rows[pair]), odds[pair] * other_is_free[pair]
-        is_free[pair] = 1 / (claims[record, 1] + (claims[record, 0] - claim))
+def _free_of_others(owners: Ints, claims: Floats, totals: Floats, free: Floats) -> None:
+    """An owner's largest claim is kept apart from the rest, as taking it from their total would round them away."""
+    for place in range(len(owners)):
+        owner = np.uint32(owners[place])
+        totals[owner, 1] += min(claims[place], totals[owner, 0])
+        totals[owner, 0] = max(claims[place], totals[owner, 0])
+    for place in range(len(owners)):
+        owner = np.uint32(owners[place])
+        free[place] = 1 / (1 + totals[owner, 1] + (totals[owner, 0] - claims[place]))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, Levels, for_kernel
+from linkreview.core.arrays import Floats, Ints, Levels, for_kernel
 from linkreview.core.kernels import kernel
 from linkreview.engine.model.level_index import LevelIndex
 
@@ -23,13 +23,6 @@ class Edges:
     @classmethod
     def none(cls, layout: LevelIndex, own_terms: Floats | float = 0.0) -> "Edges":
         return cls(np.arange(layout.fields), np.eye(layout.size) * own_terms, np.zeros(layout.fields))
-
-    @property
-    def joined(self) -> Flags:
-        """Which fields are at either end of an edge."""
-        fields = np.arange(len(self.parents))
-        has_parent = self.parents != fields
-        return has_parent | np.isin(fields, self.parents[has_parent])
 
     def total(self, layout: LevelIndex, patterns: Levels) -> Floats:
         result = np.empty(len(patterns))

@@ -1,213 +1,250 @@
 """Fit the full model by expectation-maximisation, with no labels.
 
-Every pair is a link, a pair of relatives of some kind, or a pair of strangers.
+Every pair is a link, a pair of relatives of some class, or a pair of strangers. What is costly to renew (the pairs
+that are held, u's tree, the context and the count of hidden links) is held through the steps of a stage. The fit ends
+when a whole stage has hardly moved the probabilities.
 """
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, Levels
-from linkreview.engine.model.belief_propagation import BeliefPropagation
-from linkreview.engine.model.edges import Edges
-from linkreview.engine.model.link_model import HousemateDiscount
-from linkreview.engine.model.m_distribution import LinkCounts, fit_couplings, fit_matches, match_prior
-from linkreview.engine.model.pattern_counts import identical_pairs, thinned
-from linkreview.engine.model.problem import Estimate, Pairs, Problem
-from linkreview.engine.model.relatives import (
-    CAUTION,
-    RelativeClasses,
-    across_files,
-    densities,
-    find_kinds,
-    telling_apart,
-)
-from linkreview.engine.model.u_tree import fit_margins, fit_tree, independent
+from linkreview.core.arrays import Floats, sums_by
+from linkreview.engine.model.band_dependence import fit_band_dependence, records_bands
+from linkreview.engine.model.context import context_weights, linked_rates
+from linkreview.engine.model.error_chain_fit import ChainFit
+from linkreview.engine.model.estimate import Estimate
+from linkreview.engine.model.further_parents import FurtherParents
+from linkreview.engine.model.held_pairs import SIZES, Expected, HeldPairs, HouseholdModel, PairTerms
+from linkreview.engine.model.hidden_links import Count
+from linkreview.engine.model.households.homes import SORTS, HomeFields, has_known_home, home_fields
+from linkreview.engine.model.households.housemates import fit_housemates
+from linkreview.engine.model.households.members import Members
+from linkreview.engine.model.households.rates import first_rates, fit_rates
+from linkreview.engine.model.link_model import LinkModel
+from linkreview.engine.model.m_distribution import MDistribution, match_prior
+from linkreview.engine.model.non_links import NonLinks
+from linkreview.engine.model.problem import Problem
+from linkreview.engine.model.relatives import RelativeClasses, find_kinds
+from linkreview.engine.model.value_tables import ValueTable, code_tables, refit_tables
 
-# The pairs, the tree and the relatives' shapes are costly to renew, so they are held through the steps of a stage.
-_STEPS = (4, 8, 8, 8)
-_STEP_OF_CONTEXT = 3
+_FEWEST_STAGES, _MOST_STAGES, _MOST_STEPS = 3, 10, 6
+# m stays at its prior until the number of links and of relatives has had these steps to settle.
+_STEPS_AT_PRIOR = 2
+# The fit has converged when a stage moves the number of links by under half a link, plus this share of those in doubt.
+_TOLERANCE = 0.02
 # Pairs whose weight is within this of theta are held one by one; the rest are known only by their patterns.
 _DEPTH = 7.0
-_LEAST_WEIGHT, _MOST_WEAK_SHARE, _WEAK_LINKS_ANYWAY = 3.0, 0.1, 10.0
-# However many there seem to be, links with another given name teach m as at most this share of the rest.
-_MOST_DOUBTFUL_SHARE = 0.25
-_MOST_OTHER_PATTERNS = 8000
-# A record has at most this many times more relatives of a kind in the other file than in its own.
-_MOST_KIND_EXCESS = 2
-# One sampled pair stands for thousands, so the links that it may stand for are limited.
-_MOST_LINKS_PER_SAMPLED_PAIR = 3
-# An excess up to this share of a cell's links may be links not yet found, which the tree would hide for good.
-_UNFOUND_LINKS = 0.3
-
-
-@dataclass(frozen=True, eq=False)
-class _Stage:
-    """The patterns that a stage works on: first those of `pairs`, then a weighted choice of the rest."""
-
-    pairs: Pairs
-    beliefs: BeliefPropagation
-    patterns: Levels
-    is_scanned: Flags
-    inexact: Ints
-    is_doubtful: Flags
-    counts: Floats
-    strangers: Floats
-    kind_shapes: Floats
-    kinds: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class _Expected:
-    """For each of a stage's patterns, its log odds, links and relatives; and a probability for each pair held."""
-
-    log_odds: Floats
-    linked: Floats
-    related: Floats
-    probabilities: Floats
+_SIMULATED = 8000
+# A link teaches m only as far as it would still be one with relatives this many times commoner. m is free to take any
+# shape, so where links are few it would otherwise win over relatives whom their classes describe a little less well.
+_CAUTION = 3.0
+# A faint link teaches m as only this share of one, rising to a whole as its probability passes _FAINT. Faint links hide
+# among thousands of non-links, so any misfit of u passes for more of them, and m would widen to take in yet more.
+_FAINT_SHARE, _FAINT = 0.5, 0.2
+_LARGEST_TABLED_SIZE = 6
 
 
 def fit_by_expectation(problem: Problem) -> Estimate:
     fitting = _Fitting(problem)
-    may_couple = problem.settings.dependence and problem.settings.messiness
-    for number, steps in enumerate(_STEPS):
-        stage = fitting.next_stage()
-        for step in range(steps):
-            problem.progress.report("Fitting the model", (number + step / steps) / len(_STEPS))
-            expected = fitting.step(stage, rounds=2 if step else 4, coupled=may_couple and number > 0)
-            if problem.settings.context and number and step == _STEP_OF_CONTEXT:
-                fitting.context = problem.context(stage.pairs, expected.probabilities)
-                stage.beliefs.set_context(*fitting.context)
-        if number < len(_STEPS) - 1:
-            fitting.renew_tables(stage, expected)
-    return fitting.estimate(stage, expected)
-
-
-def _without_phantoms(linked: Floats, weights: Floats, is_weak: Flags, records: int) -> Floats:
-    """Weak links, messy and less likely than not, hide among millions of non-links. Any misfit of u there passes for
-    more of them, and m widens to take in yet more. So those that look just like strangers are dropped, and the rest
-    are held to a share of the strong links, and of the records that those leave free.
-    """
-    weak, strong = linked * (is_weak & (weights > _LEAST_WEIGHT)), linked * ~is_weak
-    most = _MOST_WEAK_SHARE * min(strong.sum(), max(records - strong.sum(), 0)) + _WEAK_LINKS_ANYWAY
-    return strong + weak * most / max(weak.sum(), most)
+    fitting.hold_pairs()
+    for _ in range(_STEPS_AT_PRIOR):
+        fitting.step(rounds=3, learn=False)
+    fitting.renew_strangers()
+    for stage in range(_MOST_STAGES):
+        before = fitting.found
+        if stage:
+            fitting.renew()
+        fitting.hold_pairs()
+        for step in range(_MOST_STEPS):
+            problem.progress.report("Fitting the model", 1 - 0.6 ** (stage + step / _MOST_STEPS))
+            last = fitting.found
+            fitting.step(rounds=2 if step else 6, learn=True)
+            if step > 1 and abs(fitting.found - last) < fitting.tolerance / 4:
+                break
+        drift = fitting.found - before
+        if stage + 1 >= _FEWEST_STAGES and abs(drift) < fitting.tolerance:
+            break
+    return Estimate(
+        fitting.model,
+        fitting.theta,
+        fitting.terms,
+        fitting.expected,
+        fitting.rates,
+        abs(drift) < fitting.tolerance,
+    )
 
 
 class _Fitting:
-    """The parameters as they stand."""
+    """The parameters as they stand. `found` is the number of links among the held pairs, and `beyond` the others."""
 
     def __init__(self, problem: Problem) -> None:
-        layout, evidence, comparison = problem.layout, problem.evidence, problem.plan.comparison
-        self.problem, self.layout, self.evidence = problem, layout, evidence
-        self.all_pairs = evidence.counts.sum()
-        self.tables = layout.two_way(evidence.patterns, evidence.counts, evidence.is_scanned)
-        self.identical = identical_pairs(problem.plan, layout) if evidence.unit else np.full(layout.size, np.nan)
-        # In a tiny file a link is the only pair at its level, and must not be taken for how often strangers get there.
-        own = np.array([np.diag(layout.alike * 1.0), np.zeros((layout.size, layout.size))])
-        u = fit_margins(layout, self.tables - own, evidence.unit, self.identical)
-        self.strangers = independent(layout, u)
-
+        layout, comparison, settings = problem.layout, problem.plan.comparison, problem.settings
+        self.problem, self.layout, self.comparison = problem, layout, comparison
+        self.non_links = NonLinks(problem)
+        u = self.non_links.strangers.margins
         self.prior = match_prior(layout, [field.settings for field in comparison.fields], u)
-        self.matches = fit_matches(layout, self.prior, problem.settings.messiness, u)
-        self.kinds, self.doubt = RelativeClasses.none(layout), HousemateDiscount.none(layout)
-        if problem.settings.relatives:
-            self.kinds = find_kinds(comparison, problem.passes, layout, self.matches.margins, u, problem.progress)
-            self.doubt = HousemateDiscount(telling_apart(comparison, layout, self.matches.margins, u), 1.0)
-        self.couplings = Edges.none(layout)
-        self.context: tuple[Floats, Floats] = np.zeros(comparison.n_a), np.zeros(comparison.n_b)
-        accepted = problem.accepted_patterns()
-        self.accepted = len(accepted)
-        self.pinned = LinkCounts.of(layout, accepted, np.ones(len(accepted)))
-        self.pinned_table = layout.joint_margins(accepted, np.ones(len(accepted)))
-        # The fit starts with nearly no links and many relatives, so that m does not begin by describing relatives.
-        self.links = 1.0 + self.accepted
-        self.most_shares = np.tile(_MOST_KIND_EXCESS * self.kinds.per_record * min(problem.sizes) / self.all_pairs, 2)
-        self.shares = self.most_shares / 6
+        self.m = ChainFit(layout, self.prior, u, [field.kind for field in comparison.fields], settings)
+        self.bands: FurtherParents | None = None
+        self.records_bands = records_bands(comparison, layout)
 
-    def next_stage(self) -> _Stage:
-        problem, layout, evidence = self.problem, self.layout, self.evidence
-        log_strangers = self.strangers.log_density(layout, evidence.patterns)
-        coupling = self.couplings.total(layout, evidence.patterns)
-        rough = self.matches.log_density(layout, evidence.patterns) + coupling - log_strangers
-        theta = problem.theta(max(self.links, min(problem.sizes) / 4))
-        changed = across_files(layout, self.kinds.shapes, self.matches.margins, self.strangers.margins)
-        shapes = np.vstack([self.kinds.shapes, changed])
-        compared = rough[: evidence.scanned].copy()
-        likely = np.flatnonzero(compared > theta - _DEPTH)
-        relatives = self.shares @ densities(layout, shapes, evidence.patterns[likely])
-        compared[likely] -= np.log1p(relatives / (np.exp(log_strangers[likely]) + 1e-300))
-        floor = problem.lowest_useful(compared, evidence.scan.counts, theta, _DEPTH)
-        pairs = problem.undecided(problem.pairs_above(compared, floor))
-        beliefs = BeliefPropagation(pairs.a, pairs.b, pairs.pattern, *problem.sizes)
-        beliefs.set_context(*self.context)
+        self.members = Members.of(*(comparison.homes if settings.households else map(np.arange, problem.sizes)))
+        sizes = np.split(np.minimum(self.members.sizes[self.members.home], _LARGEST_TABLED_SIZE), [comparison.n_a])
+        self.has_households = min(own.max() for own in sizes) > 1
+        self.home_fields = HomeFields.none(layout)
+        tables = code_tables(comparison) if settings.frequency else ()
+        if self.has_households:
+            self.home_fields = home_fields(comparison, self.members, layout, self.m.chain)
+            self.known = has_known_home(comparison, self.home_fields)
+            tables += (ValueTable.empty(SIZES, *np.split(np.append(*sizes) * self.known, [comparison.n_a])),)
+        relatives = RelativeClasses.none(layout)
+        if settings.relatives:
+            relatives = find_kinds(
+                comparison, problem.passes, layout, self.m.margins, u, self.home_fields.shared, problem.progress
+            )
+        self.non_links.allow_for(relatives, self.m.margins)
 
-        rough[: evidence.scanned] = compared
-        importance = evidence.counts * (1 + np.exp(np.minimum(rough / 2, 10)))
-        importance[pairs.scanned] = 0
-        others, stands_for = thinned(importance, _MOST_OTHER_PATTERNS)
-        places = np.append(pairs.scanned, others)
-        patterns = evidence.patterns[places]
-        return _Stage(
-            pairs,
-            beliefs,
-            patterns,
-            is_scanned=places < evidence.scanned,
-            inexact=layout.inexact(patterns),
-            is_doubtful=self.doubt.covers(layout, patterns),
-            counts=evidence.counts[places] * np.append(np.ones(len(pairs.scanned)), stands_for),
-            strangers=np.exp(log_strangers[places]) + 1e-300,
-            kind_shapes=shapes,
-            kinds=densities(layout, shapes, patterns),
-        )
+        self.terms = replace(PairTerms.none(*problem.sizes), tables=tables)
+        self.found, self.tolerance = min(problem.sizes) / 4, 0.0
+        self.beyond: Floats = np.zeros(len(SORTS))
+        self.expected: Expected | None = None
+        self.rates: tuple[Floats, ...] = ()
+        self.renewed = False
 
-    def step(self, stage: _Stage, rounds: int, coupled: bool) -> _Expected:
-        """Expect the links and relatives; then renew m, the number of links and the relatives' shares."""
-        problem, layout, matches, held = self.problem, self.layout, self.matches, len(stage.pairs.scanned)
-        relatives = self.shares @ stage.kinds
-        log_m = layout.total(stage.patterns, matches.log_levels) + matches.log_messiness[stage.inexact]
-        weights = log_m + self.couplings.total(layout, stage.patterns) - np.log(stage.strangers + CAUTION * relatives)
-        log_odds = weights - problem.theta(self.links)
-        # Pairs that are too light to hold, or were never compared, still hold links. Leaving those out would narrow m
-        # at every step, until a level that true pairs do reach had no links at all.
-        alone = np.exp(np.minimum(log_odds, 0)) * problem.both_free(self.links)
-        most = np.where(stage.is_scanned, 1, _MOST_LINKS_PER_SAMPLED_PAIR / max(self.evidence.unit, 1))
-        linked = stage.counts * np.minimum(alone / (1 + alone), most)
-        probabilities = stage.beliefs.probabilities(log_odds[:held], rounds)
-        linked[:held] = np.bincount(stage.pairs.pattern, probabilities, held)
-        linked = _without_phantoms(linked, weights, (log_odds < 0) & (stage.inexact > 1), min(problem.sizes))
+    @property
+    def theta(self) -> float:
+        return self.problem.theta(self.found, self.beyond.sum())
 
-        self.links = float(linked.sum()) + self.accepted
-        doubtful = linked @ stage.is_doubtful
-        most_doubtful = _MOST_DOUBTFUL_SHARE * (self.links - doubtful) + 1
-        self.doubt = HousemateDiscount(self.doubt.levels, most_doubtful / max(doubtful, most_doubtful))
-        trusted = linked * np.where(stage.is_doubtful, self.doubt.trust, 1)
-        counts = self.prior.plus(LinkCounts.of(layout, stage.patterns, trusted, stage.inexact)).plus(self.pinned)
-        self.matches = fit_matches(layout, counts, problem.settings.messiness, self.strangers.margins, matches.odds)
-        if coupled:
-            self.couplings = fit_couplings(layout, layout.joint_margins(stage.patterns, trusted) + self.pinned_table)
-        non_links = (stage.counts - linked) / (stage.strangers + relatives)
-        shares = self.shares * (stage.kinds @ non_links) / self.all_pairs
-        either_way = np.tile(shares.reshape(2, -1).sum(axis=0), 2)
-        self.shares = shares * self.most_shares / np.maximum(either_way, self.most_shares)
-        return _Expected(log_odds, linked, non_links * relatives, probabilities)
+    @property
+    def matches(self) -> MDistribution:
+        return MDistribution(self.m.margins, self.m.chain, self.bands)
 
-    def renew_tables(self, stage: _Stage, expected: _Expected) -> None:
-        """The strangers, from the pairs that are neither links nor relatives."""
-        layout, unit = self.layout, self.evidence.unit
-        taken = layout.two_way(stage.patterns, expected.linked + expected.related, stage.is_scanned)
-        taken[0] += self.pinned_table
-        left = self.tables - taken
-        u = fit_margins(layout, left, unit, self.identical - np.diag(taken.sum(axis=0)))
-        self.strangers = independent(layout, u)
+    @property
+    def model(self) -> LinkModel:
+        return self.problem.model(self.prior, self.matches, self.non_links.strangers, self.non_links.used_classes())
+
+    def hold_pairs(self) -> None:
+        problem, layout, evidence, non_links = self.problem, self.layout, self.problem.evidence, self.non_links
+        theta = problem.theta(max(self.found, min(problem.sizes) / 4), self.beyond.sum())
+        log_m = self.matches.log_density(layout, evidence.patterns)
+        weights = log_m - non_links.strangers.log_given_blanks(layout, evidence.patterns)
+        likely = np.flatnonzero(weights[: evidence.scanned] > theta - _DEPTH)
+        weights[likely] = log_m[likely] - non_links.densities(evidence.patterns[likely]).log_u(non_links.shares)
+        self.floor = problem.lowest_useful(weights[: evidence.scanned], evidence.scan.counts, theta, _DEPTH)
+        scanned = problem.pairs_above(weights[: evidence.scanned], self.floor)
+        self.held = HeldPairs(problem, scanned, self.terms, self.m.chain, self.expected)
+        non_links.work_on(scanned.scanned, weights)
+        patterns = self.held.pairs.patterns
+        self.densities, self.log_bands = non_links.densities(patterns), self.matches.log_bands(layout, patterns)
+        self.states, self.state_rows = layout.distinct(self.m.chain.states_of(layout, patterns))
+
+    def step(self, rounds: int, learn: bool) -> None:
+        """Expect the links; then renew the relatives' shares, the households' rates, the tables and m."""
+        layout, chain, pairs, theta = self.layout, self.m.chain, self.held.pairs, self.theta
+        log_m = chain.log_state_density(self.states)[self.state_rows] + layout.total(pairs.patterns, chain.log_within)
+        log_u, cautious = (self.densities.log_u(times * self.non_links.shares) for times in (1, _CAUTION))
+        self.expected = expected = self.held.expect(log_m + self.log_bands - log_u, theta, self.terms, chain, rounds)
+        probability, size = expected.probability, len(pairs.patterns)
+        self.found = float(probability.sum())
+        self.tolerance = 0.5 + _TOLERANCE * float(probability @ (1 - probability))
+        self.non_links.renew_shares(sums_by(pairs.pattern, probability, size)[: len(pairs.scanned)])
+        self._renew_household_rates(expected)
+        if self.renewed:
+            self._renew_tables(expected, theta)
+        if learn:
+            wary = probability / (probability + (1 - probability) * np.exp(cautious - log_u)[pairs.pattern])
+            taught = sums_by(pairs.pattern, wary * (1 - (1 - _FAINT_SHARE) * np.exp(-wary / _FAINT)), size)
+            at_levels, by_state = (
+                layout.margins(pairs.patterns, taught),
+                sums_by(self.state_rows, taught, len(self.states)),
+            )
+            for _ in range(2):
+                self.m.step(self.states, by_state, at_levels)
+
+    def renew_strangers(self) -> None:
+        self.non_links.renew_strangers(self.m.margins)
+        self.m.u = self.non_links.strangers.margins
         if self.problem.settings.dependence:
-            links = layout.joint_margins(stage.patterns, expected.linked) + self.pinned_table
-            self.strangers = fit_tree(layout, u, left, unit, _UNFOUND_LINKS * links, self.matches.margins)
+            self.bands = fit_band_dependence(self.layout, self.non_links.strangers, *self.records_bands)
 
-    def estimate(self, stage: _Stage, expected: _Expected) -> Estimate:
-        # The sampler sees only the candidates, so the links expected elsewhere reach its m through the prior.
-        unseen = expected.linked * (~stage.is_scanned | (expected.log_odds < -_DEPTH))
-        prior = self.prior.plus(LinkCounts.of(self.layout, stage.patterns, unseen))
-        used = self.shares * self.all_pairs > 0.05
-        kinds = stage.kind_shapes[used], self.shares[used] / max(2 * self.shares.sum(), 1)
-        model = self.problem.model(prior, self.matches, self.strangers, self.couplings, kinds, self.doubt)
-        return Estimate(model, self.problem.theta(self.links), *self.context)
+    def renew(self) -> None:
+        """Between two stages."""
+        problem, expected, self.renewed = self.problem, self.expected, True
+        assert expected
+        self.beyond = Count(problem, self.model, self.held, expected, self.theta, self.floor, _SIMULATED).by_sort()
+        self.renew_strangers()
+        linked = expected.linked(*problem.sizes)
+        if problem.settings.context:
+            self.rates = tuple(problem.progress.map(lambda side: self._linked_rates(side, linked[side]), range(2)))
+            self.terms = replace(
+                self.terms, context_a=context_weights(self.rates[0]), context_b=context_weights(self.rates[1])
+            )
+        if self.has_households:
+            before, margins = self.terms.households, (self.m.margins, self.non_links.strangers.margins)
+            chances = expected.probability, expected.look_alikes(linked, self.members)
+            housemates = fit_housemates(
+                self.comparison,
+                self.members,
+                self.layout,
+                self.home_fields.shared,
+                (expected.a, expected.b),
+                chances,
+                margins,
+            )
+            rates = (
+                before.rates
+                if before
+                else first_rates(
+                    self.found + self.beyond.sum(),
+                    self.theta,
+                    self.members.by_file_and_size(sums_by(self.members.home, self.known) > 0),
+                )
+            )
+            self.terms = replace(
+                self.terms, households=HouseholdModel(self.members, self.home_fields, housemates, rates)
+            )
+
+    def _renew_household_rates(self, expected: Expected) -> None:
+        households, held = self.terms.households, self.held
+        if households and held.households:
+            links = sums_by(held.sorts, expected.probability, len(SORTS))
+            alone = sums_by(held.sorts, expected.probability * (1 - expected.support), len(SORTS))
+            linked = np.append(*expected.linked(*self.problem.sizes))
+            tally = held.households.tally(
+                expected.probability,
+                linked,
+                self.known,
+                np.append(self.terms.context_a, self.terms.context_b),
+                links + self.beyond,
+                self.beyond / (alone + 1),
+                bool(self.home_fields.key.any()),
+            )
+            self.terms = replace(self.terms, households=replace(households, rates=fit_rates(tally, self.theta)))
+
+    def _renew_tables(self, expected: Expected, theta: float) -> None:
+        """The tables are fitted to the odds that a pair would have if nothing were known of any other pair."""
+        held, tables, share = (
+            self.held,
+            self.terms.tables,
+            (self.found + self.beyond.sum()) / self.problem.evidence.counts.sum(),
+        )
+        some = np.flatnonzero(held.decided[: held.scanned] == 0)
+        a, b = expected.a[some], expected.b[some]
+        log_odds = expected.alone[some] - held.context[some] + theta + np.log(share)
+        if self.has_households:
+            # How often each two sizes are linked is the households' own prior. Their table is for how alike they look.
+            sizes = tables[-1]
+            links = sums_by(sizes.cells(expected.a, expected.b), expected.probability, sizes.weights.size) + 0.5
+            by_chance = np.outer(
+                *(np.bincount(own, minlength=len(sizes.weights)) + 1e-9 for own in (sizes.a, sizes.b))
+            ).ravel()
+            log_odds += np.log(links / links.sum() / (by_chance / by_chance.sum()))[sizes.cells(a, b)]
+        self.terms = replace(self.terms, tables=refit_tables(tables, a, b, log_odds, expected.probability[some]))
+
+    def _linked_rates(self, side: int, linked: Floats) -> Floats:
+        comparison = self.comparison
+        codes = [(field.values.a, field.values.b)[side][0] for field in comparison.fields]
+        traits, shuffled = ((comparison.traits_a, comparison.shuffled_a), (comparison.traits_b, comparison.shuffled_b))[
+            side
+        ]
+        return linked_rates([*codes, *traits], linked, shuffled, np.split(self.members.home, [comparison.n_a])[side])

@@ -4,9 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.engine.model.hidden_links import HiddenLinks
+from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.model.link_model import LinkModel
-from linkreview.engine.model.parameter_draws import WeightChain
+from linkreview.engine.model.value_tables import ValueTable
+
+_LEAST_OWN_WEIGHT = 1.0
 
 
 def _none() -> Floats:
@@ -37,7 +41,7 @@ class Fit:
     pattern_weights: Floats
     # The fit's own approximate probability for each kept pair: good for choosing w0, never to be reported.
     rough_probability: Floats
-    # Links that the model expects outside the kept pairs, for an estimate of pairs completeness.
+    # Links that the model expects besides those of `rough_probability`.
     links_beyond: float
     # The penalized-likelihood estimate, as indexes of kept pairs.
     best_links: Ints
@@ -47,11 +51,16 @@ class Fit:
     never_compared_a: Ints
     never_compared_b: Ints
     warnings: tuple[str, ...]
-    # What each record adds to the weights of its pairs, and their sum in each pattern (part of its weight).
-    # Patterns with the same levels can differ in it. All three are empty where no record adds anything.
+    # What each record adds to the weights of its pairs. Both are empty where no record adds anything.
     context_a: Floats = field(default_factory=_none)
     context_b: Floats = field(default_factory=_none)
-    pattern_context: Floats = field(default_factory=_none)
+    tables: tuple[ValueTable, ...] = ()
+    # For each kept pair. A pattern's weight has its pairs' context, tables and households in it, so patterns with the
+    # same levels can differ in weight.
+    households: HouseholdTerms | None = None
+    # McVeigh & Murray's model counts only the links among the candidates, and has none.
+    hidden: HiddenLinks | None = None
+    converged: bool = True
 
     @property
     def weights(self) -> Floats:
@@ -62,11 +71,25 @@ class Fit:
         return self.context_a[a] + self.context_b[b] if len(self.context_a) else np.zeros(len(a))
 
     def weigh(self, levels: Levels, a: Ints, b: Ints) -> Floats:
-        """The whole weight of any pairs, as `weights` has it for the kept ones."""
-        return self.model.weigh(levels) + self.context(a, b)
+        """The weight of any pairs, but for their households' share."""
+        return sum((table.weigh(a, b) for table in self.tables), self.model.weigh(levels) + self.context(a, b))
 
-    def chain(self, patterns: Ints) -> WeightChain:
-        """One chain's updates of the weights of these of `patterns`."""
-        return self.model.chain(
-            self.patterns[patterns], self.pattern_context[patterns] if len(self.context_a) else 0.0, self.theta
-        )
+    def field_weights(self, levels: Levels, a: Ints, b: Ints) -> Floats:
+        """(pairs, fields). With the context, they add up to what `weigh` gives."""
+        weights = self.model.field_weights(levels)
+        for table in self.tables:
+            weights[:, table.field] += table.weigh(a, b)
+        return weights
+
+    def stands_alone(self, pairs: Ints) -> Flags:
+        """Whether these kept pairs' own values support a link, and not just the lack of anyone else to link to.
+
+        A household's support counts, but not for two people whose values do not tell them from their housemates.
+        """
+        used, places = np.unique(self.pattern[pairs], return_inverse=True)
+        weights = self.pattern_weights[used][places] - self.context(self.a[pairs], self.b[pairs])
+        alone = self.model.has_support(self.patterns[used])[places] & (weights >= self.model.enough_weight)
+        if self.households:
+            unsure = np.flatnonzero(alone & (self.households.own_weights[pairs] < _LEAST_OWN_WEIGHT))
+            alone[unsure] = self.model.stands_alone(self.patterns[used][places[unsure]])
+        return alone

@@ -1,53 +1,83 @@
 """A fitted model -> the pairs worth keeping, and the Fit that holds them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
+from linkreview.core.constraints import Constraints
 from linkreview.engine.compare.hashes import Numbering, combined
 from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.belief_propagation import BeliefPropagation
+from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.fit_result import Fit
-from linkreview.engine.model.problem import Estimate, Pairs, Problem
+from linkreview.engine.model.held_pairs import SIZES, HeldPairs, PairTerms
+from linkreview.engine.model.hidden_links import Count
+from linkreview.engine.model.problem import Pairs, Problem
 
 _DEPTH = 12.0
 _HISTOGRAM_BINS = 200
-# Context is rounded to this, so that pairs still fall into few patterns.
-_CONTEXT_STEP = 0.25
+# What is added to a pattern's weight is rounded to this, so that pairs still fall into few patterns.
+_STEP = 0.125
+_MOST_STEPS = 1 << 15
 _FEW_RECORDS = 20
+_ROUNDS, _DRAWS = 12, 2000
+# Links are simulated at this rate for each record of the smaller file, within these limits.
+_SIMULATED = (1, 24_000, 400_000)
 
 
 def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     """Keeps every pair above `w0`, if that is lower than the fit would go by itself."""
-    scan, constraints, theta = problem.evidence.scan, problem.constraints, estimate.theta
-    weights = estimate.model.weigh(scan.patterns)
-    contexts = estimate.context_a, estimate.context_b
-    steps_a, steps_b = (np.round(context / _CONTEXT_STEP).astype(np.int16) for context in contexts)
+    scan, constraints, theta, model = problem.evidence.scan, problem.constraints, estimate.theta, estimate.model
+    weights, terms, chain = model.weigh(scan.patterns), _rounded(estimate.terms), model.matches.chain
     highest_floor = np.inf if w0 is None else w0 - 1e-6
-    floor = min(problem.lowest_useful(weights, scan.counts, theta, _DEPTH), highest_floor)
-    pairs, context = _pairs_in_context(problem, weights, floor, steps_a, steps_b)
-    kept_weights = weights[pairs.scanned] + context
+    first_floor = min(problem.lowest_useful(weights, scan.counts, theta, _DEPTH), highest_floor)
+    highest = max(terms.context_a.max() + terms.context_b.max(), 0)
+    scanned = problem.pairs_above(
+        weights,
+        first_floor - highest,
+        lambda a, b, own: weights[own] + np.maximum(terms.context_a[a] + terms.context_b[b], 0) > first_floor,
+    )
+    # The weights leave decisions out, so that the sampler and the desk can follow them as they are made and undone.
+    held = HeldPairs(replace(problem, constraints=Constraints()), scanned, terms, chain, estimate.expected)
+    own_weights = np.append(weights[scanned.scanned], model.weigh(held.pairs.patterns[len(scanned.scanned) :]))
+    expected = held.expect(own_weights, theta, terms, chain, _ROUNDS if chain else 1)
+    added = expected.alone + expected.household + theta - own_weights[held.pairs.pattern]
+    pairs, kept_weights = _with_weights(held.pairs, own_weights, added)
+
     in_hand = np.bincount(pairs.pattern, minlength=len(kept_weights))
-    floor = max(floor, min(problem.lowest_useful(kept_weights, in_hand, theta, _DEPTH), highest_floor))
+    floor = max(first_floor, min(problem.lowest_useful(kept_weights, in_hand, theta, _DEPTH), highest_floor))
     in_hand *= kept_weights > floor
     order = _heaviest_first(problem, pairs, kept_weights)[: in_hand.sum()]
     a, b, pattern = pairs.a[order], pairs.b[order], pairs.pattern[order]
+    is_dropped = (kept_weights <= floor)[pairs.pattern]
 
     problem.progress.report("Assigning the links")
     undecided, pinned = np.flatnonzero(constraints.open(a, b)), constraints.pinned(a, b)
-    free = a[undecided], b[undecided], pattern[undecided]
+    free, gains = (a[undecided], b[undecided]), kept_weights[pattern[undecided]] - theta
     rough = pinned.astype(np.float32)
-    rough[undecided] = BeliefPropagation(*free, *problem.sizes).probabilities(kept_weights - theta, 8)
-    chosen = best_assignment(free[0], free[1], kept_weights[free[2]] - theta)
+    rough[undecided] = BeliefPropagation(*free).probabilities(gains, 8)
+    chosen = best_assignment(*free, gains)
 
-    dropped = scan.counts - np.bincount(pairs.scanned, in_hand, len(weights)).astype(np.int64)
-    odds_dropped = dropped @ np.exp(np.minimum(np.minimum(weights, floor) - theta, 0))
+    kept_scanned = np.bincount(scanned.pattern[~is_dropped[: held.scanned]], minlength=len(scanned.scanned))
+    dropped = scan.counts.copy()
+    dropped[scanned.scanned] -= kept_scanned
+    if chain:
+        problem.progress.report("Counting the links that cannot be seen")
+        simulations = int(np.clip(_SIMULATED[0] * min(problem.sizes), *_SIMULATED[1:]))
+        count = Count(problem, model, held, expected, theta, first_floor, simulations, _DRAWS)
+        hidden = count.hidden_links(is_dropped, estimate.rates)
+        links_beyond = hidden.expected
+    else:
+        odds_dropped = dropped @ np.exp(np.minimum(np.minimum(weights, floor) - theta, 0))
+        hidden, links_beyond = None, float(problem.both_free(float(rough.sum())) * odds_dropped)
     shown = np.append(np.clip(weights, min(floor, 0) - 30, floor), kept_weights)
     counts, edges = np.histogram(shown, _HISTOGRAM_BINS, weights=np.append(dropped, in_hand))
     never_a, never_b = problem.plan.never_compared_a, problem.plan.never_compared_b
     return Fit(
         *problem.sizes,
         pairs_compared=int(scan.counts.sum()),
-        model=estimate.model,
+        model=model,
         theta=theta,
         theta_is_fixed=problem.settings.theta is not None,
         prior_offset=problem.prior_offset,
@@ -58,33 +88,42 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         patterns=pairs.patterns,
         pattern_weights=kept_weights,
         rough_probability=rough,
-        links_beyond=float(problem.both_free(float(rough.sum())) * odds_dropped),
+        links_beyond=links_beyond,
         best_links=np.sort(np.append(undecided[chosen], np.flatnonzero(pinned))),
         histogram_edges=edges,
         histogram_counts=counts,
         never_compared_a=never_a,
         never_compared_b=never_b,
         warnings=(*problem.plan.comparison.warnings, *_warnings(problem, len(never_a), len(never_b))),
-        context_a=(steps_a * _CONTEXT_STEP).astype(np.float32),
-        context_b=(steps_b * _CONTEXT_STEP).astype(np.float32),
-        pattern_context=context,
+        context_a=terms.context_a.astype(np.float32),
+        context_b=terms.context_b.astype(np.float32),
+        tables=tuple(table for table in terms.tables if table.field != SIZES and table.weights.any()),
+        households=held.households.terms(order) if held.households else None,
+        hidden=hidden,
+        converged=estimate.converged,
     )
 
 
-def _pairs_in_context(
-    problem: Problem, weights: Floats, floor: float, steps_a: Ints, steps_b: Ints
-) -> tuple[Pairs, Floats]:
-    """The pairs whose whole weight is above the floor, with a pattern for each context; and each pattern's context."""
-    highest = (int(steps_a.max()) + int(steps_b.max())) * _CONTEXT_STEP
-    pairs = problem.pairs_above(
-        weights, floor - highest, lambda a, b, own: weights[own] + (steps_a[a] + steps_b[b]) * _CONTEXT_STEP > floor
-    )
-    both, numbering = pairs.pattern.astype(np.int64) << 8 | steps_a[pairs.a] + steps_b[pairs.b] + 128, Numbering()
-    numbers = numbering.add(both)
+def _rounded(terms: PairTerms) -> PairTerms:
+    def rounded(weights: Floats, step: float) -> Floats:
+        return np.round(weights / step) * step
+
+    context_a, context_b = (rounded(context, 2 * _STEP) for context in (terms.context_a, terms.context_b))
+    tables = tuple(replace(table, weights=rounded(table.weights, _STEP)) for table in terms.tables)
+    return replace(terms, context_a=context_a, context_b=context_b, tables=tables)
+
+
+def _with_weights(pairs: Pairs, weights: Floats, added: Floats) -> tuple[Pairs, Floats]:
+    """The pairs with a pattern for each whole weight, and those weights. `added` has one entry a pair."""
+    steps = np.clip(np.round(added / _STEP), 1 - _MOST_STEPS, _MOST_STEPS - 1).astype(np.int64) + _MOST_STEPS
+    numbering = Numbering()
+    numbers = numbering.add(pairs.pattern.astype(np.int64) * 2 * _MOST_STEPS + steps)
     order = np.argsort(numbering.keys)
-    pattern, levels = np.argsort(order).astype(np.int32)[numbers], numbering.keys[order] >> 8
-    context = ((numbering.keys[order] & 255) - 128) * _CONTEXT_STEP
-    return Pairs(pairs.a, pairs.b, pattern, pairs.patterns[levels], pairs.scanned[levels]), context
+    levels, steps = np.divmod(numbering.keys[order], 2 * _MOST_STEPS)
+    pattern = np.argsort(order).astype(np.int32)[numbers]
+    return replace(pairs, pattern=pattern, patterns=pairs.patterns[levels]), weights[levels] + (
+        steps - _MOST_STEPS
+    ) * _STEP
 
 
 def _heaviest_first(problem: Problem, pairs: Pairs, weights: Floats) -> Ints:

@@ -51,8 +51,18 @@ class LevelIndex:
         return np.repeat(np.arange(self.fields), np.diff(self.starts))
 
     @cached_property
+    def band(self) -> Ints:
+        """Each level's place among the bands of its base."""
+        return np.arange(self.size) - np.searchsorted(self.base, self.base)
+
+    @cached_property
     def same(self) -> Flags:
         return self.agreement == Agreement.SAME
+
+    @cached_property
+    def first_same(self) -> Ints:
+        """For each level, the place of the first band of "same" in its field."""
+        return np.flatnonzero(self.same)[np.searchsorted(self.field[self.same], self.field)]
 
     @cached_property
     def alike(self) -> Flags:
@@ -116,9 +126,9 @@ class LevelIndex:
         """Joint margins of the compared pairs, and of the sampled ones."""
         return np.array([self.joint_margins(patterns, counts * part) for part in (is_scanned, ~is_scanned)])
 
-    def inexact(self, patterns: Levels) -> Ints:
-        """How many fields of each pattern are not in exact agreement, blank ones included."""
-        return self.total(patterns, ~self.same * 1.0).astype(np.int64)
+    def log_known_shares(self, counts: Floats) -> Floats:
+        """Logs of each field's shares among its known levels; 0 for a blank."""
+        return np.log(self.normalised(counts * ~self.missing) + self.missing)
 
 
 @kernel

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Levels
-from linkreview.engine.model.edges import Edges
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.m_distribution import LinkCounts, MDistribution
-from linkreview.engine.model.parameter_draws import Parameters, WeightChain
-from linkreview.engine.model.relatives import CAUTION, densities
+from linkreview.engine.model.monotone import credit_for_agreeing, no_heavier_than_agreeing
+from linkreview.engine.model.parameter_draws import WeightChain
+from linkreview.engine.model.relatives import densities
 from linkreview.engine.model.u_tree import UTree
 
 # An edge of the tree that moves a typical link's weight by less than this is not worth telling the analyst of.
 _NOTABLE = 0.1
+# Lighter patterns than this are not worth putting in order.
+_LEAST_ORDERED = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,25 +28,10 @@ class FieldTable:
 
 
 @dataclass(frozen=True, eq=False)
-class HousemateDiscount:
-    """A link with any of these `levels` could be two housemates, and counts towards m as only `trust` of a link."""
-
-    levels: Flags
-    trust: float
-
-    @classmethod
-    def none(cls, layout: LevelIndex) -> "HousemateDiscount":
-        return cls(np.zeros(layout.size, bool), 1.0)
-
-    def covers(self, layout: LevelIndex, patterns: Levels) -> Flags:
-        return layout.total(patterns, self.levels * 1.0) > 0
-
-
-@dataclass(frozen=True, eq=False)
 class LinkModel:
     """u is a mixture: `kind_shares` of the non-links are relatives of `kind_shapes`, and the rest are strangers.
 
-    `u_counts` is not empty if u is sampled too: it holds u's prior plus the levels of all compared pairs.
+    `u_counts` is not empty if the sampler draws m and u: it holds u's prior plus the levels of all compared pairs.
     """
 
     names: tuple[str, ...]
@@ -52,55 +39,60 @@ class LinkModel:
     identifying: Flags
     layout: LevelIndex
     prior: LinkCounts
-    messiness: bool
     matches: MDistribution
-    couplings: Edges
     strangers: UTree
     kind_shapes: Floats
     kind_shares: Floats
-    doubt: HousemateDiscount
     u_counts: Floats
     enough_weight: float
 
     def weigh(self, levels: Levels) -> Floats:
-        return self.log_m(levels) - self.log_u(levels)
+        """log(m / u) of each of (pairs, fields) patterns, moved so that agreeing more closely never weighs less."""
+        chain = self.matches.chain
+        if not chain:
+            return self.weigh_as_learned(levels)
 
-    def log_m(self, levels: Levels) -> Floats:
-        return self.matches.log_density(self.layout, levels) + self.couplings.total(self.layout, levels)
+        def against_strangers(levels: Levels) -> Floats:
+            return self.matches.log_density(self.layout, levels) - self.strangers.log_given_blanks(self.layout, levels)
 
-    def log_u(self, levels: Levels, caution: float = 1.0) -> Floats:
-        strangers = self.strangers.log_density(self.layout, levels)
-        if not len(self.kind_shares):
-            return strangers
-        kinds = caution * self.kind_shares @ densities(self.layout, self.kind_shapes, levels)
-        return np.logaddexp(strangers + np.log1p(-self.kind_shares.sum()), np.log(kinds + 1e-300))
+        def credited(levels: Levels) -> Floats:
+            return against_strangers(levels) + credit_for_agreeing(self.layout, chain, self._level_weights, levels)
+
+        weights = credited(levels)
+        some = np.flatnonzero(weights > _LEAST_ORDERED)
+        weights[some] = no_heavier_than_agreeing(self.layout, chain, levels[some], weights[some], credited)
+        return weights + self.weigh_as_learned(levels) - against_strangers(levels)
+
+    def weigh_as_learned(self, levels: Levels) -> Floats:
+        log_u = self.strangers.log_given_blanks(self.layout, levels)
+        if len(self.kind_shares):
+            relatives = self.kind_shares @ densities(self.layout, self.kind_shapes, levels)
+            log_u = np.logaddexp(log_u + np.log1p(-self.kind_shares.sum()), np.log(relatives + 1e-300))
+        return self.matches.log_density(self.layout, levels) - log_u
 
     def field_weights(self, levels: Levels) -> Floats:
-        """(pairs, fields): each field's weight alone. The rest of a pair's weight is how its fields go together."""
-        return self._level_weights[self.layout.places(levels)]
+        """(pairs, fields): what each field adds to the weight of the fields before it. A blank adds nothing."""
+        if not self.matches.chain:
+            return self._level_weights[self.layout.places(levels)]
+        distinct, places = self.layout.distinct(levels)
+        rank = np.argsort(self.matches.chain.order)
+        so_far = [self.weigh(distinct * (rank < count)) for count in range(self.layout.fields + 1)]
+        return np.diff(so_far, axis=0)[rank].T[places]
 
     def stands_alone(self, levels: Levels) -> Flags:
         """Whether a pair's own values support a link, not just the lack of anyone else to link to."""
+        return self.has_support(levels) & (self.weigh(levels) >= self.enough_weight)
+
+    def has_support(self, levels: Levels) -> Flags:
+        """Whether two fields speak for a link, or one that identifies a person."""
         layout = self.layout
         supports = layout.alike & (self._level_weights > 0)
         support = np.where(supports, 1.0 + (self.identifying[layout.field] & layout.same), 0.0)
-        return (layout.total(levels, support) >= min(2, layout.fields)) & (self.weigh(levels) >= self.enough_weight)
+        return layout.total(levels, support) >= min(2, layout.fields)
 
-    def chain(self, patterns: Levels, context: Floats | float = 0.0, theta: float = 0.0) -> WeightChain:
-        """`context` is added to the patterns' weights at every draw."""
-        distinct, places = self.layout.distinct(patterns)
-        log_m, log_u = self.log_m(distinct), self.log_u(distinct)
-        # A link counts towards m only as far as it would still be one with relatives as common as the fit took them.
-        against = theta - context - log_m[places]
-        cautious = self.log_u(distinct, CAUTION)
-        trust = np.exp(np.logaddexp(0, against + log_u[places]) - np.logaddexp(0, against + cautious[places]))
-        trust *= np.where(self.doubt.covers(self.layout, distinct), self.doubt.trust, 1)[places]
-        parameters = Parameters(
-            self.layout, self.prior, self.messiness, self.matches, self.u_counts, self.couplings.joined
-        )
-        return WeightChain(
-            parameters, distinct, places, log_u - self.couplings.total(self.layout, distinct), context, trust
-        )
+    def chain(self, patterns: Levels) -> WeightChain | None:
+        """One Markov chain's updates of these patterns' weights, if the sampler draws them."""
+        return WeightChain(self.layout, self.prior.levels, self.u_counts, patterns) if len(self.u_counts) else None
 
     @property
     def tables(self) -> tuple[FieldTable, ...]:

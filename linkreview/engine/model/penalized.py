@@ -4,9 +4,11 @@ import numpy as np
 
 from linkreview.core.arrays import Floats
 from linkreview.engine.model.assignment import best_assignment
+from linkreview.engine.model.estimate import Estimate
+from linkreview.engine.model.held_pairs import PairTerms
 from linkreview.engine.model.link_model import LinkModel
-from linkreview.engine.model.m_distribution import LinkCounts, fit_matches, match_prior, stated_prior
-from linkreview.engine.model.problem import Estimate, Problem
+from linkreview.engine.model.m_distribution import LinkCounts, MDistribution, match_prior, stated_prior, with_blanks_as
+from linkreview.engine.model.problem import Problem
 from linkreview.engine.model.u_tree import independent
 
 _MOST_ROUNDS = 50
@@ -23,7 +25,8 @@ def fit_penalized(problem: Problem) -> Estimate:
 
     def maximised(linked: Floats) -> LinkModel:
         u = layout.normalised(np.maximum(u_counts - linked, 0.5))
-        matches = fit_matches(layout, prior.plus(LinkCounts(linked, 0 * prior.inexact, linked)), False, u)
+        counts = LinkCounts(prior.levels + linked, prior.bands + linked).by_level(layout)
+        matches = MDistribution(with_blanks_as(layout, counts, u))
         return problem.model(prior, matches, independent(layout, u), u_counts=u_counts)
 
     linked, theta = np.zeros(layout.size), problem.theta(min(problem.sizes) / 2)
@@ -32,10 +35,11 @@ def fit_penalized(problem: Problem) -> Estimate:
         problem.progress.report("Fitting the model", done / _MOST_ROUNDS)
         weights = model.weigh(evidence.scan.patterns)
         if pairs is None or (np.delete(weights, pairs.scanned) > theta).any():
-            pairs = problem.undecided(problem.pairs_above(weights, theta - 3))
+            pairs = problem.pairs_above(weights, theta - 3)
+            pairs = pairs.take(problem.constraints.open(pairs.a, pairs.b))
         patterns = pairs.pattern[best_assignment(pairs.a, pairs.b, weights[pairs.scanned][pairs.pattern] - theta)]
         before, linked = linked, pinned + layout.margins(pairs.patterns[patterns], np.ones(len(patterns)))
         model, theta = maximised(linked), problem.theta(len(patterns) + len(accepted))
         if done and np.array_equal(before, linked):
             break
-    return Estimate(model, theta, *map(np.zeros, problem.sizes))
+    return Estimate(model, theta, PairTerms.none(*problem.sizes))

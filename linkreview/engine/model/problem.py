@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -13,10 +13,8 @@ from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import Plan
 from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.scan import Sieve
-from linkreview.engine.model.context import context_weights
-from linkreview.engine.model.edges import Edges
 from linkreview.engine.model.level_index import LevelIndex
-from linkreview.engine.model.link_model import HousemateDiscount, LinkModel
+from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.m_distribution import LinkCounts, MDistribution
 from linkreview.engine.model.pattern_counts import PatternCounts
 from linkreview.engine.model.u_tree import UTree
@@ -28,7 +26,10 @@ _FEWEST_PAIRS_TO_JUDGE = 10
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Some compared pairs. `pattern` indexes `patterns`, which are the scan's patterns numbered `scanned`."""
+    """`pattern` indexes `patterns`, the first of which are the scan's patterns numbered `scanned`.
+
+    Any further patterns are of pairs that were taken in for another reason than their weight.
+    """
 
     a: Ints
     b: Ints
@@ -36,15 +37,8 @@ class Pairs:
     patterns: Levels
     scanned: Ints
 
-
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    """`context_a` and `context_b` are what each record adds to the weights of its pairs."""
-
-    model: LinkModel
-    theta: float
-    context_a: Floats
-    context_b: Floats
+    def take(self, some: Ints | Flags) -> "Pairs":
+        return Pairs(self.a[some], self.b[some], self.pattern[some], self.patterns, self.scanned)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +58,15 @@ class Problem:
     def sizes(self) -> tuple[int, int]:
         return self.plan.comparison.n_a, self.plan.comparison.n_b
 
-    def theta(self, links: float) -> float:
-        """The cost of one more link: as set, or as Sadinle's beta-bipartite prior implies when there are so many."""
+    def theta(self, links: float, hidden: float = 0.0) -> float:
+        """The cost of one more link: as set, or as Sadinle's beta-bipartite prior implies when so many are found.
+
+        A record with one of the `hidden` links looks like one with none, so it counts as free.
+        """
         if self.settings.theta is not None:
             return self.settings.theta
         free_a, free_b = (max(size - links, 0) + 1 for size in self.sizes)
-        return float(np.log(free_a * free_b / (links + 1))) - self.prior_offset
+        return float(np.log(free_a * free_b / (links + hidden + 1))) - self.prior_offset
 
     def both_free(self, links: float) -> float:
         """The chance that neither record of a pair taken at random has a link."""
@@ -98,29 +95,8 @@ class Problem:
         numbers = (np.cumsum(wanted) - 1).astype(np.int32)
         return Pairs(a, b, numbers[pattern], self.evidence.scan.patterns[wanted], np.flatnonzero(wanted))
 
-    def undecided(self, pairs: Pairs) -> Pairs:
-        kept = self.constraints.open(pairs.a, pairs.b)
-        return Pairs(pairs.a[kept], pairs.b[kept], pairs.pattern[kept], pairs.patterns, pairs.scanned)
-
     def accepted_patterns(self) -> Levels:
         return self.plan.comparison.levels(*self.constraints.accepted.T)
-
-    def context(self, pairs: Pairs, probabilities: Floats) -> tuple[Floats, Floats]:
-        comparison = self.plan.comparison
-        values = [field.values for field in comparison.fields]
-        traits = (
-            [*(own.a[0] for own in values), *comparison.traits_a],
-            [*(own.b[0] for own in values), *comparison.traits_b],
-        )
-        shuffled = comparison.shuffled_a, comparison.shuffled_b
-
-        def of_file(side: int) -> Floats:
-            linked = np.minimum(sums_by((pairs.a, pairs.b)[side], probabilities, self.sizes[side]), 1)
-            linked[self.constraints.accepted[:, side]] = 1
-            return context_weights(traits[side], linked, shuffled[side])
-
-        context_a, context_b = self.progress.map(of_file, range(2))
-        return context_a, context_b
 
     @property
     def _enough_weight(self) -> float:
@@ -134,9 +110,7 @@ class Problem:
         prior: LinkCounts,
         matches: MDistribution,
         strangers: UTree,
-        couplings: Edges | None = None,
         kinds: tuple[Floats, Floats] | None = None,
-        doubt: HousemateDiscount | None = None,
         u_counts: Floats | None = None,
     ) -> LinkModel:
         fields = self.plan.comparison.fields
@@ -147,13 +121,10 @@ class Problem:
             np.array([comparator_of(field.settings).identifying for field in fields]),
             self.layout,
             prior,
-            self.settings.messiness,
             matches,
-            couplings or Edges.none(self.layout),
             strangers,
             kind_shapes,
             kind_shares,
-            doubt or HousemateDiscount.none(self.layout),
             np.empty(0) if u_counts is None else u_counts,
             self._enough_weight,
         )

@@ -16,15 +16,15 @@ from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.pattern_counts import gather
-from linkreview.engine.model.relative_mixture import WithinPairs, fit_kinds, heavily_against, telling_fields
+from linkreview.engine.model.relative_mixture import WithinPairs, fit_kinds, telling_fields
 from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree
 
 _MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 700_000, 100_000
-# m learns as if relatives were this many times commoner. It is free to take any shape, so where links are few it
-# would otherwise win over whatever relatives their kinds describe a little less well than it can.
-CAUTION = 3.0
 _SHARED_AT_HOME = ("family_name", "address", "postcode", "phone")
-_OWN = ("given_name", "full_name", "date")
+_ADDRESS = ("address", "postcode")
+# How many housemates and successors a record is presumed to have, and how often what they share is written alike.
+_HOUSEMATES, _SUCCESSORS, _ALIKE = 1.0, 1.5, 0.85
+_OWN = ("given_name", "full_name", "date", "suffix")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,13 @@ class _Within:
 
 
 def find_kinds(
-    comparison: Comparison, passes: Sequence[Pass], layout: LevelIndex, m: Floats, u: Floats, progress: Progress
+    comparison: Comparison,
+    passes: Sequence[Pass],
+    layout: LevelIndex,
+    m: Floats,
+    u: Floats,
+    at_home: Flags,
+    progress: Progress,
 ) -> RelativeClasses:
     """`m` and `u` are first guesses for the pairs across the files.
 
@@ -59,11 +65,15 @@ def find_kinds(
     """
     learned = _learned_kinds([comparison.within("a"), comparison.within("b")], passes, layout, m, u, progress)
     kinds = [field.kind for field in comparison.fields]
-    is_shared = np.isin(kinds, _SHARED_AT_HOME)
-    if is_shared.sum() < 2 or not np.isin(kinds, _OWN).any():
-        return learned
-    housemates = np.where(is_shared[layout.field], 0.85 * m + 0.15 * u, u)
-    return RelativeClasses(np.vstack([learned.shapes, housemates]), np.append(learned.per_record, 1.0))
+    presumed = []
+    if np.isin(kinds, _OWN).any():
+        at_home = at_home | np.isin(kinds, _ADDRESS)
+        housemates = at_home | np.isin(kinds, _SHARED_AT_HOME)
+        presumed += [(housemates, _HOUSEMATES)] * bool(housemates.sum() >= 2)
+        presumed += [(at_home, _SUCCESSORS)] * bool(at_home.any())
+    shapes = [np.where(shared[layout.field], _ALIKE * m + (1 - _ALIKE) * u, u) for shared, _ in presumed]
+    per_record = [each for _, each in presumed]
+    return RelativeClasses(np.vstack([learned.shapes, *shapes]), np.append(learned.per_record, per_record))
 
 
 def _learned_kinds(
@@ -94,20 +104,6 @@ def _learned_kinds(
     return RelativeClasses(layout.normalised(across), sizes.sum(axis=1) / sum(file.records for file in found))
 
 
-def telling_apart(comparison: Comparison, layout: LevelIndex, m: Floats, u: Floats) -> Flags:
-    """The levels that say "another person" in the one field that best tells housemates apart.
-
-    That is the most varied given name, or failing one a date. Other dates may be of interviews, and never agree.
-    """
-    variety = 1 - layout.by_field(u * (layout.same | layout.missing))
-    ranks = [
-        (field.kind != "date", variety[number], number)
-        for number, field in enumerate(comparison.fields)
-        if field.kind in _OWN
-    ]
-    return (layout.field == max(ranks, default=(False, 0, -1))[2]) & heavily_against(layout, m, u)
-
-
 def across_files(layout: LevelIndex, shapes: Floats, m: Floats, u: Floats) -> Floats:
     """The shapes as they would look if what is shared changed between the files as a link's values do."""
     shared = np.maximum(shapes - u, 0) * layout.same
@@ -115,8 +111,8 @@ def across_files(layout: LevelIndex, shapes: Floats, m: Floats, u: Floats) -> Fl
 
 
 def densities(layout: LevelIndex, shapes: Floats, patterns: Levels) -> Floats:
-    """(kinds, patterns)"""
-    logs = np.array([layout.total(patterns, shape) for shape in np.log(shapes)])
+    """(classes, patterns): the density of each pattern in each class, given its blanks."""
+    logs = np.array([layout.total(patterns, shape) for shape in layout.log_known_shares(shapes)])
     return np.exp(logs).reshape(len(shapes), len(patterns))
 
 

@@ -1,12 +1,13 @@
 """u for unrelated people: a Chow-Liu tree, in which each field's level depends on at most one other field's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.edges import Edges
+from linkreview.engine.model.further_parents import FurtherParents
 from linkreview.engine.model.level_index import LevelIndex
 
 # A cell of a two-way table departs from what coarser tables expect only as it gathers about this many pairs.
@@ -20,9 +21,25 @@ class UTree:
 
     margins: Floats
     edges: Edges
+    further: FurtherParents | None = None
 
     def log_density(self, layout: LevelIndex, patterns: Levels) -> Floats:
         return self.edges.total(layout, patterns)
+
+    def log_given_blanks(self, layout: LevelIndex, patterns: Levels) -> Floats:
+        """The density of each pattern among those with the same blanks."""
+        given = self.log_known_given_parent(layout)
+        density = replace(self.edges, terms=given).total(layout, patterns)
+        if self.further:
+            density += self.further.log_corrections(layout, patterns)
+        return density
+
+    def log_known_given_parent(self, layout: LevelIndex) -> Floats:
+        """Like the terms of `edges`, but among each field's known levels, and 0 for a blank."""
+        terms, roots = self.edges.terms, (self.edges.parents == np.arange(layout.fields))[layout.field]
+        with np.errstate(divide="ignore"):
+            given = terms - np.log(layout.by_field(np.exp(terms) * ~layout.missing))[:, layout.field]
+        return np.where(roots, layout.log_known_shares(self.margins), given * ~layout.missing)
 
 
 def independent(layout: LevelIndex, margins: Floats) -> UTree:

@@ -10,6 +10,7 @@ from linkreview.core.progress import Progress
 from linkreview.engine.blocks.components import pair_nodes
 from linkreview.engine.blocks.graph import connect
 from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.posterior.household_shifts import given_decisions
 from linkreview.engine.posterior.moves import to_odds
 from linkreview.engine.posterior.pair_graph import LinkState, PairGraph, fits_a_cell, lay_out
 
@@ -44,6 +45,7 @@ class SamplingPlan:
         cls, fit: Fit, candidates: int, constraints: Constraints, progress: Progress, theta: float | None = None
     ) -> "SamplingPlan":
         """The layout suits `theta`, or the fit's own."""
+        fit = given_decisions(fit, candidates, constraints)
         used = np.bincount(fit.pattern[:candidates], minlength=len(fit.patterns)) > 0
         pattern = (np.cumsum(used, dtype=np.int32) - 1)[fit.pattern[:candidates]]
         a, b = fit.a[:candidates], fit.b[:candidates]
@@ -104,7 +106,10 @@ class Chain:
         self._learn_theta = learn_theta
         self._theta = theta
         self._weights: Floats = fit.pattern_weights[problem.patterns].astype(np.float64)
-        self._weight_chain = fit.chain(problem.patterns)
+        self._weight_chain = fit.model.chain(fit.patterns[problem.patterns])
+        self._hidden = (
+            fit.links_beyond + float(fit.rough_probability[len(problem.pattern) :].sum()) if fit.hidden else 0.0
+        )
         self._pinned_counts = problem.count_patterns(problem.pinned)
         lone_counts = problem.count_patterns(problem.lone)
         self._lone_patterns = np.flatnonzero(lone_counts)
@@ -135,10 +140,11 @@ class Chain:
             traces[:, sweep] = links + beyond, self._theta, (counts * self._weights).sum() / max(links, 1)
             lone_total += alone
             weight_total += self._weights
-            evidence = np.where(self._is_telling, counts, self._expected_counts)
-            for _ in range(1 + self._settling):
-                self._weights = self._weight_chain.draw(evidence, rng)
-            self._settling = 0
+            if self._weight_chain:
+                evidence = np.where(self._is_telling, counts, self._expected_counts)
+                for _ in range(1 + self._settling):
+                    self._weights = self._weight_chain.draw(evidence, rng)
+                self._settling = 0
             if self._learn_theta:
                 self._theta = self._draw_theta(links + beyond)
         estimates = np.concatenate([self._links.take_probability(), lone_total / sweeps])
@@ -156,5 +162,5 @@ class Chain:
     def _draw_theta(self, links: int) -> float:
         """Sadinle's beta-bipartite prior, with its share of linked records drawn as a ratio of two gammas."""
         fit, gamma = self._problem.fit, self._rng.standard_gamma
-        odds_against = gamma(min(fit.n_a, fit.n_b) - links + 1) / gamma(links + 1)
+        odds_against = gamma(min(fit.n_a, fit.n_b) - links + 1) / gamma(links + self._hidden + 1)
         return float(np.log(odds_against * gamma(max(fit.n_a, fit.n_b) - links + 1))) - fit.prior_offset

@@ -48,6 +48,7 @@ class Diagnostics:
     ess: tuple[float, ...]
     largest_error: float = 0.0
     unsteady_pairs: int = 0
+    fit_converged: bool = True
 
     @classmethod
     def of(cls, traces: Traces, error: Floats | None = None) -> "Diagnostics":
@@ -67,7 +68,7 @@ class Diagnostics:
 
     @property
     def converged(self) -> bool:
-        return self.max_rhat <= ENOUGH_RHAT and self.min_ess >= ENOUGH_ESS
+        return self.fit_converged and self.max_rhat <= ENOUGH_RHAT and self.min_ess >= ENOUGH_ESS
 
     @property
     def ample(self) -> bool:
@@ -75,6 +76,8 @@ class Diagnostics:
 
     @property
     def verdict(self) -> str:
+        if not self.fit_converged:
+            return "The model did not settle on these files. Check the links with an audit before relying on them."
         if self.max_rhat > ENOUGH_RHAT:
             return "The sampler's chains do not agree yet. Run more sweeps before relying on the results."
         if not self.converged:

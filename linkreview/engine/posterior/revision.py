@@ -9,9 +9,11 @@ from linkreview.core.constraints import Constraints
 from linkreview.engine.blocks import Blocks
 from linkreview.engine.blocks.graph import Groups, connect, gather
 from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.posterior import neighbourhood
 from linkreview.engine.posterior.estimate import make_coherent
 from linkreview.engine.posterior.fixed_odds import solve_region
+from linkreview.engine.posterior.household_shifts import HouseholdShifts
 from linkreview.engine.posterior.moves import to_odds
 from linkreview.engine.posterior.pair_graph import fits_a_cell
 from linkreview.engine.posterior.posterior_result import Posterior
@@ -19,6 +21,7 @@ from linkreview.engine.posterior.posterior_result import Posterior
 _FREE, _CLOSED = -1, -2
 # A block with no more pairs than this is recomputed whole.
 _SMALL_BLOCK = 40
+_LEAST_SHIFT = 0.05
 
 
 class SampledPairs(NamedTuple):
@@ -26,6 +29,7 @@ class SampledPairs(NamedTuple):
 
     `sizes` counts the records of A and of B. `linked` lists the pairs of one draw, from which sampling restarts.
     `blocks` are the connected components, which are worked out if they are not given.
+    With `households`, the `log_odds` are those before any decision.
     """
 
     a: Ints
@@ -36,13 +40,15 @@ class SampledPairs(NamedTuple):
     constraints: Constraints = Constraints()
     linked: Ints = np.empty(0, np.int32)
     blocks: Groups | None = None
+    households: HouseholdTerms | None = None
 
     @classmethod
     def of(cls, fit: Fit, blocks: Blocks, posterior: Posterior) -> Self:
         count, groups = blocks.candidates, Groups(blocks.block, blocks.size_a, blocks.size_b, blocks.size_pairs)
         log_odds = (posterior.held_weights - posterior.held_theta)[fit.pattern[:count]]
         sampled = posterior.probability, posterior.constraints, posterior.last_links[0]
-        return cls(fit.a[:count], fit.b[:count], (fit.n_a, fit.n_b), log_odds, *sampled, groups)
+        households = fit.households and fit.households.take(slice(count))
+        return cls(fit.a[:count], fit.b[:count], (fit.n_a, fit.n_b), log_odds, *sampled, groups, households)
 
 
 class Reviser:
@@ -59,7 +65,6 @@ class Reviser:
         self._u, self._v = u, v = sampled.a.astype(np.int32), sampled.b.astype(np.int32) + np.int32(self._n_a)
         self._node_start, order = gather(np.column_stack([u, v]).ravel(), n_nodes)
         self._incident = order >> 1
-        self._odds = to_odds(sampled.log_odds)
         blocks = sampled.blocks or connect(u, v, n_nodes)
         self._in_small_block = (fits_a_cell(blocks) | (blocks.size_pairs <= _SMALL_BLOCK))[blocks.label]
         linked = np.bincount(u, self.probability, n_nodes) + np.bincount(v, self.probability, n_nodes)
@@ -71,6 +76,12 @@ class Reviser:
         self._partner, self._rejected = self._partners(self._constraints), self._rejects(self._constraints)
         self._was_open = sampled.constraints.open(sampled.a, sampled.b)
         self._is_open = self._was_open.copy()
+        self._households = sampled.households and HouseholdShifts(sampled.households, sampled.a, sampled.b)
+        self._log_odds, self._shift = sampled.log_odds, np.zeros(count)
+        if self._households:
+            pairs, shifts = self._households.given(sampled.constraints)
+            self._shift[pairs] = shifts
+        self._sampled_shift, self._odds = self._shift.copy(), to_odds(self._log_odds + self._shift)
         self._best = np.ones(n_nodes)
         for ends in (u, v):
             np.maximum.at(self._best, ends[self._is_open], self._odds[self._is_open])
@@ -88,26 +99,11 @@ class Reviser:
         found[owner[is_it]] = pairs[is_it]
         return found
 
-    @property
-    def expected_links(self) -> float:
-        return float(self.probability[self._is_open].sum()) + len(self._constraints.accepted)
-
-    def link_draws(self, draws: Ints) -> Floats:
-        """The sampled draws of the number of links, moved and narrowed as far as decisions have settled records."""
-
-        def doubt(probability: Floats) -> float:
-            linked = np.minimum(np.bincount(self._u, probability), 1.0)
-            return float((linked * (1 - linked)).sum())
-
-        before = doubt(self._sampled)
-        narrowing = np.sqrt(doubt(self.probability) / before) if before else 0.0
-        moved = self.expected_links + (draws - draws.mean()) * narrowing
-        return np.clip(moved, len(self._constraints.accepted), min(self._n_a, len(self._unlinked) - self._n_a))
-
     def update(self, constraints: Constraints) -> Ints:
         """Bring `probability` in line with all the constraints now in force; returns the candidates that changed."""
         u, v, sampled = self._u, self._v, self._sampled
-        ruled, switched = self._rule(constraints)
+        ruled, switched, redecided = self._rule(constraints)
+        switched = _distinct(switched, self._follow_households(_distinct(redecided, u[switched], v[switched])))
         old_records, old_pairs = self._regions_of(self._disturb(_distinct(u[switched], v[switched])))
         self._influence[old_records], self._is_reached[old_pairs] = 0.0, False
         records, pairs = self._regions_of(self._spread_from(old_records[self._freed[old_records] > 0]))
@@ -121,8 +117,11 @@ class Reviser:
         self.probability[pairs] = recomputed
         return affected[self.probability[affected] != before]
 
-    def _rule(self, constraints: Constraints) -> tuple[Ints, Ints]:
-        """Open and close pairs. Returns those whose ruling may have changed, and those that opened or closed."""
+    def _rule(self, constraints: Constraints) -> tuple[Ints, Ints, Ints]:
+        """Open and close pairs. Returns those whose ruling may have changed, and those that opened or closed.
+
+        Last come the records whose partner, or lack of one, has changed.
+        """
         partner, rejected = self._partners(constraints), self._rejects(constraints)
         redecided = np.flatnonzero(partner != self._partner)
         ruled = _distinct(self._pairs_of(redecided)[0], np.setxor1d(rejected, self._rejected, assume_unique=True))
@@ -131,14 +130,32 @@ class Reviser:
         switched = ruled[is_open != self._is_open[ruled]]
         self._is_open[ruled] = is_open
         self._constraints, self._partner, self._rejected = constraints, partner, rejected
-        return _distinct(ruled[~is_open], switched), switched
+        return _distinct(ruled[~is_open], switched), switched, redecided
+
+    def _follow_households(self, records: Ints) -> Ints:
+        """Renew the odds of the pairs in these records' households. Returns those that changed."""
+        if not self._households or not len(records):
+            return np.empty(0, np.int64)
+        pairs, shifts = self._households.around(records, self._is_open, self._partner)
+        # A trifle is not followed, so that a decision does not stir every household that has a faint pair with it.
+        shifts = np.where(
+            np.abs(shifts - self._sampled_shift[pairs]) > _LEAST_SHIFT, shifts, self._sampled_shift[pairs]
+        )
+        changed = shifts != self._shift[pairs]
+        pairs = pairs[changed]
+        self._shift[pairs] = shifts[changed]
+        self._odds[pairs] = to_odds(self._log_odds[pairs] + self._shift[pairs])
+        return pairs
 
     def _disturb(self, records: Ints) -> Ints:
         """Take stock of records that gained or lost a pair. Returns them, with the neighbours that would notice."""
         pairs, owner = self._pairs_of(records)
         is_open = self._is_open[pairs]
         share = np.where(is_open | self._in_small_block[pairs], 1.0, self._sampled[pairs])
-        freed = np.bincount(owner, share * (is_open != self._was_open[pairs]), len(records))
+        shifted = self._sampled[pairs] * np.abs(
+            np.expm1(np.minimum(self._shift[pairs] - self._sampled_shift[pairs], 50))
+        )
+        freed = np.bincount(owner, np.where(is_open != self._was_open[pairs], share, shifted * is_open), len(records))
         freed = np.minimum(freed, 1.0) * ((freed > neighbourhood.NEGLIGIBLE) & (self._partner[records] == _FREE))
         best = np.ones(len(records))
         np.maximum.at(best, owner[is_open], self._odds[pairs[is_open]])

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
-from linkreview.core.constraints import Constraints, pair_keys
+from linkreview.core.constraints import Constraints
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.estimation import SamplerSettings
@@ -132,7 +133,7 @@ def sample(
     progress.report("Arranging the blocks")
     problem = SamplingPlan.of(fit, blocks.candidates, constraints, progress)
     plan = settings.sampler
-    if earlier and not (earlier.traces.chains == plan.chains and _same(earlier.constraints, constraints)):
+    if earlier and not (earlier.traces.chains == plan.chains and earlier.constraints.same_as(constraints)):
         earlier = None
     chains = _start_chains(problem, settings, earlier, progress)
     run = Run(chains, earlier.traces if earlier else None, progress, watch, enough)
@@ -144,7 +145,7 @@ def sample(
         run.advance(sweeps, max(min(batch, sweeps // 4), sweeps // 1000), "Sampling links", sweeps)
     else:
         _run_until_steady(run, problem.work, batch, may_discard=plan.burn_in is None)
-    return _summarise(problem, run, constraints, earlier)
+    return _summarise(problem, run, constraints, earlier, len(fit.patterns))
 
 
 def expected_seconds(candidates: Ints | int, single_pairs: Ints | int, settings: SamplerSettings) -> Floats:
@@ -184,12 +185,16 @@ def _run_until_steady(run: Run, work: float, batch: int, may_discard: bool) -> N
         run.advance(batch * math.ceil(run.sweeps / 8 / batch), batch, "Sampling until the chains agree", None)
 
 
-def _summarise(problem: SamplingPlan, run: Run, constraints: Constraints, earlier: Posterior | None) -> Posterior:
+def _summarise(
+    problem: SamplingPlan, run: Run, constraints: Constraints, earlier: Posterior | None, n_patterns: int
+) -> Posterior:
+    """`n_patterns` counts the fit's own patterns, without those that decisions have added for the run."""
     fit, traces = problem.fit, run.traces
     mean, standard_error = run.estimates()
     probability, error = problem.spread(mean, pinned=1.0), problem.spread(standard_error, pinned=0.0)
     weights = fit.pattern_weights.astype(np.float64)
     weights[problem.patterns] = run.mean_weights
+    weights = weights[:n_patterns]
     if earlier:
         new = run.sweeps / traces.sweeps
         old, apart = 1 - new, np.abs(probability - earlier.probability)
@@ -206,18 +211,10 @@ def _summarise(problem: SamplingPlan, run: Run, constraints: Constraints, earlie
         held_weights=weights,
         held_theta=fit.theta if fit.theta_is_fixed else float(traces.theta[:, traces.burn_in :].mean()),
         traces=traces,
-        diagnostics=Diagnostics.of(traces, error),
+        diagnostics=replace(Diagnostics.of(traces, error), fit_converged=fit.converged),
         last_links=tuple(chain.contested_links().astype(np.int32) for chain in run.chains),
     )
 
 
 def _length(work: float, budget: float, fewest: int, most: int) -> int:
     return int(np.clip(budget / max(work, 1), fewest, most)) // BATCH * BATCH
-
-
-def _same(first: Constraints, second: Constraints) -> bool:
-    def keys(constraints: Constraints) -> list[np.ndarray]:
-        pairs = [pair_keys(*constraints.accepted.T), pair_keys(*constraints.rejected.T)]
-        return [np.sort(values) for values in (*pairs, constraints.closed_a, constraints.closed_b)]
-
-    return all(map(np.array_equal, keys(first), keys(second)))

@@ -15,12 +15,13 @@ from linkreview.gui.widgets.text import Label
 _SWITCHES = {
     "frequency": ("Rare values count for more", "Agreeing on Smith says less than agreeing on a rare name."),
     "dependence": ("Fields can go together", "A first name gives away sex, so the two are not counted twice."),
-    "messiness": ("Errors come together", "A record with one mistake or blank often has more."),
+    "messiness": ("Errors come together", "A record with one mistake often has more."),
     "relatives": ("Allow for relatives", "People who share a home and a surname are not taken for one person."),
     "context": (
         "Some records seldom have a partner",
         "A newborn or a newcomer is less likely to be in the other file.",
     ),
+    "households": ("Housemates support each other", "People who are found together are likelier to be the same."),
 }
 _LARGEST_SEED = 2**31 - 1
 

@@ -134,7 +134,8 @@ class ProbabilitiesPage(Page):
             self._say("The probabilities are ready.", "good", diagnostics.verdict)
         else:
             self._say("The probabilities have not settled yet.", "warning", diagnostics.verdict)
-        expected, (low, high) = linkage.link_count()
+        counted = linkage.link_count()
+        expected, (low, high) = counted.expected, counted.interval
         self.links.set(f"{expected:,.0f}", f"95%: {low:,} to {high:,}")
         finished = linkage.finished_run
 

@@ -6,14 +6,18 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
+from linkreview.core.settings.estimation import ModelSettings
 from linkreview.engine.compare.comparators import levels_of
 from linkreview.engine.compare.scale import build_scale
 from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.belief_propagation import BeliefPropagation
-from linkreview.engine.model.context import context_weights
+from linkreview.engine.model.context import context_weights, linked_rates
+from linkreview.engine.model.error_chain import GROSS
+from linkreview.engine.model.error_chain_fit import ChainFit
+from linkreview.engine.model.further_parents import FurtherParents
 from linkreview.engine.model.level_index import LevelIndex
-from linkreview.engine.model.m_distribution import LinkCounts, fit_couplings, fit_matches, match_prior
-from linkreview.engine.model.parameter_draws import Parameters, WeightChain
+from linkreview.engine.model.m_distribution import match_prior
+from linkreview.engine.model.parameter_draws import WeightChain
 from linkreview.engine.model.u_tree import fit_tree
 from tests.engine.compare.made import field
 
@@ -39,34 +43,63 @@ def test_the_assignment_matches_a_dense_solver(seed):
 
 
 def test_beliefs_are_exact_without_loops():
-    beliefs = BeliefPropagation(np.int32([0, 1, 0]), np.int32([0, 0, 1]), np.int32([0, 1, 2]), 2, 2)
+    beliefs = BeliefPropagation(np.int32([0, 1, 0]), np.int32([0, 0, 1]))
     assert beliefs.probabilities(np.log([20, 10, 5]), 5) == pytest.approx(np.array([20, 60, 55]) / 86)
 
 
+RARE = LAYOUT.normalised(np.where(LAYOUT.alike, 0.002, 1.0))
+KNOWN = (PATTERNS > 0).all(axis=1)
+IS_DIFFERENT = np.diff(LAYOUT.starts) - 1 == PATTERNS
+
+
 def random_links(seed):
-    return np.random.default_rng(seed).gamma(0.3, 200, len(PATTERNS)) * 0.3 ** LAYOUT.inexact(PATTERNS) * 50
+    inexact = LAYOUT.total(PATTERNS, ~LAYOUT.same * 1.0)
+    return np.random.default_rng(seed).gamma(0.3, 200, len(PATTERNS)) * 0.3**inexact * 50
 
 
-def test_m_sums_to_one_and_has_the_links_margins_and_messiness():
-    counts = PRIOR.plus(LinkCounts.of(LAYOUT, PATTERNS, random_links(1)))
-    matches = fit_matches(LAYOUT, counts, True, FLAT)
-    m = np.exp(matches.log_density(LAYOUT, PATTERNS))
-    assert m.sum() == pytest.approx(1)
-    assert LAYOUT.margins(PATTERNS, m) == pytest.approx(LAYOUT.normalised(counts.levels), abs=1e-3)
-    assert np.bincount(LAYOUT.inexact(PATTERNS), m) == pytest.approx(counts.inexact / counts.inexact.sum())
+def fitted_chain(links):
+    fit = ChainFit(LAYOUT, match_prior(LAYOUT, FIELDS, RARE), RARE, ["code"] * 4, ModelSettings())
+    for _ in range(30):
+        fit.step(fit.chain.states_of(LAYOUT, PATTERNS), links, LAYOUT.margins(PATTERNS, links))
+    return fit.chain
 
 
-def test_couplings_raise_what_goes_wrong_together_and_keep_m_proper():
-    both_different = (PATTERNS[:, 1] == 4) & (PATTERNS[:, 2] == 4)
-    links = 0.3 ** LAYOUT.inexact(PATTERNS) * np.where(both_different, 30_000, 1000)
-    matches = fit_matches(LAYOUT, LinkCounts.of(LAYOUT, PATTERNS, links), True, FLAT)
-    couplings = fit_couplings(LAYOUT, LAYOUT.joint_margins(PATTERNS, links))
-    plain = np.exp(matches.log_density(LAYOUT, PATTERNS))
-    coupled = plain * np.exp(couplings.total(LAYOUT, PATTERNS))
-    assert list(couplings.parents) == [0, 1, 1, 3]
-    assert coupled.sum() == pytest.approx(1)
-    seen = links[both_different].sum() / links.sum()
-    assert abs(coupled[both_different].sum() - seen) < abs(plain[both_different].sum() - seen) / 3
+def test_m_sums_to_one_for_each_set_of_blanks():
+    m = np.exp(fitted_chain(random_links(1)).log_density(LAYOUT, PATTERNS))
+    assert np.bincount((PATTERNS == 0) @ 2 ** np.arange(4), m) == pytest.approx(np.ones(16))
+
+
+def test_one_event_counts_once_however_many_fields_it_changes():
+    slips = np.prod(np.where(PATTERNS == 1, 0.97, 0.01), axis=1) * KNOWN
+    moved = IS_DIFFERENT[:, 1:].all(axis=1) & (PATTERNS[:, 0] == 1)
+    chain = fitted_chain(9000 * slips / slips.sum() + 1000 * moved)
+    assert np.exp(chain.log_density(LAYOUT, PATTERNS[moved])) == pytest.approx(0.1, rel=0.1)
+
+
+def test_links_are_drawn_with_the_chains_own_density():
+    chain = fitted_chain(random_links(2) / 20).messier(1.0)
+    drawn = chain.draw(LAYOUT, np.tile([False, False, False, True], (200_000, 1)), np.random.default_rng(0))
+    patterns, counts = np.unique(drawn, axis=0, return_counts=True)
+    assert counts / len(drawn) == pytest.approx(np.exp(chain.log_density(LAYOUT, patterns)), abs=0.003)
+
+
+def test_a_field_in_which_links_always_differ_never_weighs_for_differing():
+    chain = fitted_chain(1000.0 * (KNOWN & (PATTERNS[:, 1:] == 1).all(axis=1) & IS_DIFFERENT[:, 0]))
+    m = np.exp(chain.log_density(LAYOUT, np.uint8([[2, 0, 0, 0]])))
+    assert chain.states[2] == GROSS and m <= RARE[2] / (1 - RARE[0])
+
+
+def test_further_parents_recover_a_dependence_on_two_fields_and_keep_u_proper():
+    rng = np.random.default_rng(8)
+    on_q, on_r = rng.uniform(0.3, 3, (2, 5, 3))
+    conditional = on_q[PATTERNS[:, 1]] * on_r[PATTERNS[:, 2]] * [0, 1, 1]
+    truth = conditional[np.arange(len(PATTERNS)), PATTERNS[:, 3]] / conditional.sum(axis=1) * KNOWN / 32
+    given = np.tile(np.exp(LAYOUT.log_known_shares(FLAT)), (LAYOUT.size, 1))
+    parents, counts = np.array([[-1] * 6] * 3 + [[1, 2, -1, -1, -1, 0]]), np.column_stack([truth * 1e9, truth * 0 + 1])
+    further = FurtherParents.fit(LAYOUT, np.zeros(4, int), given, parents, PATTERNS, counts)
+    fitted = np.exp(further.log_corrections(LAYOUT, PATTERNS[KNOWN])) / 64
+    assert fitted.sum() == pytest.approx(1)
+    assert fitted == pytest.approx(truth[KNOWN], rel=0.06)
 
 
 def test_the_tree_recovers_a_known_dependence():
@@ -80,39 +113,18 @@ def test_the_tree_recovers_a_known_dependence():
     assert np.exp(tree.log_density(LAYOUT, PATTERNS)) == pytest.approx(truth, rel=1e-3)
 
 
-def draws(messiness, links, u_counts, count):
-    counts = PRIOR.plus(LinkCounts.of(LAYOUT, PATTERNS, links))
-    start = Parameters(
-        LAYOUT, PRIOR, messiness, fit_matches(LAYOUT, counts, messiness, FLAT), u_counts, np.zeros(4, bool)
-    )
-    chain = WeightChain(start, PATTERNS, np.arange(len(PATTERNS)), np.zeros(len(PATTERNS)), 0.0, np.ones(len(PATTERNS)))
-    rng = np.random.default_rng(3)
-    return np.array([chain.draw(links, rng) for _ in range(count)]), counts
-
-
-def test_the_chain_draws_m_from_its_posterior():
-    links = np.random.default_rng(4).poisson(random_links(4) / 200)
-    weights, counts = draws(True, links, np.empty(0), 3000)
-    m = np.exp(weights)
-    assert m.sum(axis=1) == pytest.approx(1)
-    # Under a conjugate prior, the posterior mean of a sufficient statistic's expectation is its observed share.
-    assert LAYOUT.margins(PATTERNS, m.mean(axis=0)) == pytest.approx(LAYOUT.normalised(counts.levels), abs=0.004)
-    share = counts.inexact[0] / counts.inexact.sum()
-    clean = m[:, LAYOUT.inexact(PATTERNS) == 0].sum(axis=1)
-    assert clean.var() == pytest.approx(share * (1 - share) / (counts.inexact.sum() + 1), rel=0.12)
-
-
 def test_the_papers_chain_draws_m_and_u_from_their_dirichlets():
     from scipy.special import digamma
 
     links = np.random.default_rng(5).poisson(random_links(5) / 200)
     linked = LAYOUT.margins(PATTERNS, links)
-    weights, counts = draws(False, links, linked + 40, 3000)
+    chain, rng = WeightChain(LAYOUT, PRIOR.levels, linked + 40, PATTERNS), np.random.default_rng(3)
+    weights = np.array([chain.draw(links, rng) for _ in range(3000)])
 
     def mean_logs(alpha):
         return (digamma(alpha) - digamma(LAYOUT.by_field(alpha * ~LAYOUT.missing))[LAYOUT.field]) * ~LAYOUT.missing
 
-    expected = LAYOUT.total(PATTERNS, mean_logs(counts.levels) - mean_logs(np.full(LAYOUT.size, 40.0)))
+    expected = LAYOUT.total(PATTERNS, mean_logs(PRIOR.levels + linked) - mean_logs(np.full(LAYOUT.size, 40.0)))
     assert weights.mean(axis=0) == pytest.approx(expected, abs=0.06)
 
 
@@ -121,12 +133,21 @@ def test_context_is_the_log_ratio_of_unlinked_shares():
     area, noise = rng.integers(0, 100, 20_000), rng.integers(0, 3000, 20_000)
     surveyed = area < 10
     linked = (surveyed & (rng.random(20_000) < 0.9)) * 1.0
-    weights = context_weights([noise, area], linked, np.arange(20_000))
-    assert weights[surveyed].mean() == pytest.approx(np.log(0.91 / 0.1), abs=0.15)
+    weights = context_weights(linked_rates([noise, area], linked, np.arange(20_000), np.arange(20_000)))
+    assert weights[surveyed].mean() == pytest.approx(
+        np.log((1 - linked.mean()) / (1 - linked[surveyed].mean())), abs=0.15
+    )
     assert weights[~surveyed].mean() == pytest.approx(np.log(0.91), abs=0.02)
 
 
 def test_context_is_nothing_where_no_field_tells_who_is_linked():
     rng = np.random.default_rng(7)
     fields = [rng.integers(0, size, 5000) for size in (2, 50, 2000)] + [np.arange(5000)]
-    assert np.abs(context_weights(fields, (rng.random(5000) < 0.6) * 1.0, np.arange(5000))).max() < 0.01
+    rates = linked_rates(fields, (rng.random(5000) < 0.6) * 1.0, np.arange(5000), np.arange(5000))
+    assert np.abs(context_weights(rates)).max() < 0.01
+
+
+def test_housemates_links_are_no_part_of_a_records_context():
+    homes = np.arange(6000) // 3
+    linked = (np.random.default_rng(9).random(2000) < 0.6)[homes] * 1.0
+    assert np.abs(context_weights(linked_rates([homes], linked, np.arange(6000), homes))).max() < 0.01

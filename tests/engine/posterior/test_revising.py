@@ -3,7 +3,7 @@ import pytest
 
 from linkreview.core.constraints import Constraints
 from linkreview.engine.blocks import make_blocks
-from linkreview.engine.posterior import Reviser, SampledPairs, bayes_estimate
+from linkreview.engine.posterior import Reviser, SampledPairs, bayes_estimate, count_links
 from tests.engine.posterior.problems import (
     FLOOR,
     decisions,
@@ -52,14 +52,17 @@ def review(fit, posterior, count):
 def test_decisions_and_their_withdrawal_match_enumeration(seed, shape, tolerance):
     fit = random_fit(seed, shape, 0.5, theta=0.5)
     sampled_with = random_decisions(fit, 9) if seed % 2 else None
-    reviser = reviser_of(fit, sampled_with, 1000)
+    posterior = run(fit, sampled_with, 1000)
+    reviser = Reviser(SampledPairs.of(fit, make_blocks(fit, FLOOR), posterior))
     for constraints in (random_decisions(fit, 1), random_decisions(fit, 2), Constraints()):
         before = reviser.probability.copy()
         changed = reviser.update(constraints)
         probability, of_count = enumerate_posterior(fit, constraints)
         assert reviser.probability == pytest.approx(probability, abs=tolerance)
         assert changed.tolist() == np.flatnonzero(before != reviser.probability).tolist()
-        assert reviser.expected_links == pytest.approx(of_count @ np.arange(len(of_count)), abs=5 * tolerance)
+        if not constraints.same_as(posterior.constraints):
+            counted = count_links(fit, posterior, reviser.probability, constraints)
+            assert counted.expected == pytest.approx(of_count @ np.arange(len(of_count)), abs=5 * tolerance)
 
 
 @pytest.mark.parametrize(("shape", "density", "tolerance"), [((4, 5), 0.5, 1e-9), ((8, 8), 0.3, 0.03)])
@@ -115,15 +118,20 @@ def test_pairs_are_found_by_their_rows():
 
 def test_draws_of_the_link_count_close_in_as_decisions_are_made():
     fit = make_fit(range(40), range(40), [0.0] * 40)
-    reviser, draws = reviser_of(fit), run(fit).link_draws
-    reviser.update(decisions(accepted=[(i, i) for i in range(30)]))
-    assert (reviser.link_draws(draws).mean(), reviser.link_draws(draws).var()) == pytest.approx((35, 2.5), rel=0.15)
-    reviser.update(decisions(accepted=[(i, i) for i in range(30)], closed_b=range(30, 40)))
-    assert set(reviser.link_draws(draws)) == {30}
+    reviser, posterior = reviser_of(fit), run(fit)
+
+    def draws(**decided):
+        reviser.update(decisions(**decided))
+        return count_links(fit, posterior, reviser.probability, decisions(**decided)).draws
+
+    some = draws(accepted=[(i, i) for i in range(30)])
+    assert (some.mean(), some.var()) == pytest.approx((35, 2.5), rel=0.15)
+    assert set(draws(accepted=[(i, i) for i in range(30)], closed_b=range(30, 40))) == {30}
 
 
 def test_an_accept_stands_when_there_are_no_candidates():
-    fit = make_fit([0], [0], [1.0])
-    reviser = Reviser(SampledPairs.of(fit, make_blocks(fit, 5.0), run(fit, w0=5.0)))
-    assert not len(reviser.update(decisions(accepted=[(0, 0)])))
-    assert set(reviser.link_draws(np.zeros(9, int))) == {1}
+    fit, accepted = make_fit([0], [0], [1.0]), decisions(accepted=[(0, 0)])
+    posterior = run(fit, w0=5.0)
+    reviser = Reviser(SampledPairs.of(fit, make_blocks(fit, 5.0), posterior))
+    assert not len(reviser.update(accepted))
+    assert count_links(fit, posterior, reviser.probability, accepted).interval == (1, 1)

@@ -241,7 +241,7 @@ def test_pairs_that_were_not_kept_are_weighed_when_they_come_into_view(page, qtb
     ]
     a, b, pairs, weights = map(np.array, zip(*cells, strict=True))
     assert None in pairs
-    assert weights == pytest.approx(linkage.fit.weigh(linkage.comparison.levels(a, b), a, b), abs=1e-3)
+    assert weights == pytest.approx(linkage.weigher.weights(a, b), abs=1e-3)
 
 
 def test_hovering_shows_both_records_as_plain_text(page, qtbot):

@@ -62,7 +62,8 @@ def more_work(linkage):
 
 
 def results(linkage):
-    expected, interval = linkage.link_count()
+    counted = linkage.link_count()
+    expected, interval = counted.expected, counted.interval
     candidates = Result(linkage).candidates()
     pairs = zip(*(candidates[name] for name in ("id_a", "id_b", "weight", "probability")), strict=True)
     return {

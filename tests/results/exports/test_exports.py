@@ -81,7 +81,7 @@ def test_plausible_link_sets_honour_decisions(reviewed):
     assert (table.id_a == accepted).sum() == 8 and not table.id_a.isin(coded[:2]).any()
     partner = linkage.records("b").ids[linkage.constraints.rejected[0, 1]]
     assert not ((table.id_a == rejected) & (table.id_b == partner)).any()
-    assert len(table) / 8 == pytest.approx(linkage.link_count()[0], abs=3)
+    assert len(table) / 8 == pytest.approx(linkage.link_count().found, abs=3)
 
 
 def test_household_links_are_those_of_the_accepted_links(linkage, example):

@@ -1,0 +1,22 @@
+"""What a way of fitting hands on, before the pairs worth keeping are chosen."""
+
+from dataclasses import dataclass
+
+from linkreview.core.arrays import Floats
+from linkreview.engine.model.held_pairs import Expected, PairTerms
+from linkreview.engine.model.link_model import LinkModel
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """`expected` is where the fit ended, on the pairs that it held, and `rates` the context of each file's records.
+
+    It has `converged` if its last stage hardly moved the expected number of links.
+    """
+
+    model: LinkModel
+    theta: float
+    terms: PairTerms
+    expected: Expected | None = None
+    rates: tuple[Floats, ...] = ()
+    converged: bool = True

@@ -1,0 +1,69 @@
+"""Which fields belong to the household, and what they say of a pair's two homes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Ints, Levels
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.model.band_dependence import own_levels
+from linkreview.engine.model.error_chain import BLANK, GROSS, IS_GROSS, SAME, ErrorChain
+from linkreview.engine.model.households.members import Members
+from linkreview.engine.model.level_index import LevelIndex
+
+# Two homes are the same, written differently or another. Where the key is an address, a blank leaves them unknown.
+SAME_HOME, MISWRITTEN, MOVED, UNKNOWN = SORTS = range(4)
+_SAMPLED_RECORDS = 3000
+# A field is the household's own if housemates are this often alike in it. An address need only mostly be.
+_SHARED, _SHARED_ADDRESS = 0.95, 0.8
+_ADDRESS_KINDS = ("address", "postcode")
+_NAME_KINDS = ("given_name", "middle_name", "family_name", "full_name", "suffix")
+# A field shows a move if strangers are less often alike in it than this.
+_SHOWS_A_MOVE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class HomeFields:
+    """Flags for the fields that housemates share, those that make the key, and the one that best shows a move."""
+
+    shared: Flags
+    key: Flags
+    address: Flags
+
+    @classmethod
+    def none(cls, layout: LevelIndex) -> "HomeFields":
+        return cls(*np.zeros((3, layout.fields), bool))
+
+    def sorts(self, states: Levels) -> Ints:
+        """One of SORTS for each row of (pairs, fields) states."""
+        unknown, moved = (states[:, self.key] == BLANK).any(axis=1), (states[:, self.address] == GROSS).any(axis=1)
+        miswritten = (states[:, self.key | self.address] % BLANK != SAME).any(axis=1)
+        return np.select([unknown, moved, miswritten], [UNKNOWN, MOVED, MISWRITTEN], SAME_HOME)
+
+
+def home_fields(comparison: Comparison, members: Members, layout: LevelIndex, chain: ErrorChain) -> HomeFields:
+    """From housemates within each file. A field is part of the key if they never differ in it, and never lack it."""
+    counts = np.zeros(layout.size)
+    for file, rows, offset in (
+        (comparison.within("a"), comparison.shuffled_a, 0),
+        (comparison.within("b"), comparison.shuffled_b, members.n_a),
+    ):
+        others, owner = members.housemates(rows[:_SAMPLED_RECORDS] + offset)
+        counts += layout.margins(file.levels(rows[owner], others - offset), np.ones(len(owner)))
+    alike = 1 - layout.by_field(counts * (chain.states == GROSS)) / (layout.by_field(counts * ~layout.missing) + 1e-9)
+    kinds = [field.kind for field in comparison.fields]
+    shared = alike >= np.where(np.isin(kinds, _ADDRESS_KINDS), _SHARED_ADDRESS, _SHARED)
+    shared &= ~np.isin(kinds, _NAME_KINDS)
+    columns = {*(comparison.settings.a.household or ()), *(comparison.settings.b.household or ())}
+    in_key = [not columns.isdisjoint(field.settings.a + field.settings.b) for field in comparison.fields]
+    by_chance = np.where(shared, 1 - chain.ceilings[:, IS_GROSS], 1)
+    address = (np.arange(layout.fields) == by_chance.argmin()) & (by_chance < _SHOWS_A_MOVE)
+    return HomeFields(shared, shared & in_key & (counts[layout.missing] == 0), address)
+
+
+def has_known_home(comparison: Comparison, fields: HomeFields) -> Flags:
+    """For each record of A, and then of B."""
+    if not fields.key.any():
+        return np.ones(comparison.n_a + comparison.n_b, bool)
+    own = own_levels(comparison, "a", np.arange(comparison.n_a)), own_levels(comparison, "b", np.arange(comparison.n_b))
+    return np.vstack(own)[:, fields.key].min(axis=1) > 0

@@ -1,0 +1,89 @@
+"""How a pair of people weighs once their two households are taken to be one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.model.error_chain import ErrorChain
+from linkreview.engine.model.households.members import Members
+from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.pattern_counts import evenly_chosen
+from linkreview.engine.model.u_tree import UTree, fit_tree
+
+_SAMPLED_PAIRS = 3000
+# The prior on two such people is worth so many pairs that look like strangers, and so many that look like links.
+_PRIOR_STRANGERS, _PRIOR_LINKS = 6.0, 2.0
+# Counterparts get half their full density where look-alikes are this share of the links.
+_PLENTY = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Housemates:
+    """u for the fields that are not `shared`, among two different people whose households seem to be one.
+
+    They may be `housemates`. They may also be `counterparts` in two households that only look alike, as the wives of
+    two retired farmers do; the first of these is for couples and the second for larger households. Either is enough to
+    explain a pair, so the densities are added, the counterparts' as far as such households are found (`share`).
+    """
+
+    shared: Flags
+    housemates: UTree
+    counterparts: tuple[UTree, UTree]
+    share: float
+
+    def log_u(self, layout: LevelIndex, patterns: Levels, pattern: Ints, are_couples: Flags) -> Floats:
+        """One entry a pair. `pattern` indexes `patterns`."""
+        own, couples, larger = (
+            u.log_given_blanks(layout, patterns * ~self.shared) for u in (self.housemates, *self.counterparts)
+        )
+        couples, larger = (np.logaddexp(own, np.log(self.share) + other) for other in (couples, larger))
+        return np.where(are_couples, couples[pattern], larger[pattern])
+
+    def log_m(self, layout: LevelIndex, chain: ErrorChain, patterns: Levels) -> Floats:
+        return chain.without(self.shared).log_density(layout, patterns * ~self.shared)
+
+
+def fit_housemates(
+    comparison: Comparison,
+    members: Members,
+    layout: LevelIndex,
+    shared: Flags,
+    pairs: tuple[Ints, Ints],
+    chances: tuple[Floats, Floats],
+    margins: tuple[Floats, Floats],
+) -> Housemates:
+    """`chances` are that each pair of rows is a link and that it only looks like one. `margins` are those of m and u.
+
+    A linked record and its partner's housemate are two people, and so are the housemates of two look-alikes.
+    """
+    (a, b), (links, look_alikes), (m, u) = pairs, chances, margins
+    order = np.flatnonzero(links + look_alikes > 1e-3)
+    order = order[np.lexsort((comparison.ranks_b[b[order]], comparison.ranks_a[a[order]]))]
+    sizes = members.sizes[members.home]
+    in_company = (sizes[a] > 1) & (sizes[b + members.n_a] > 1)
+
+    def sample(weights: Floats) -> tuple[Ints, Ints]:
+        some = order[evenly_chosen(weights[order] * min(1, _SAMPLED_PAIRS / (weights.sum() + 1e-9)))[0]]
+        return a[some], b[some] + members.n_a
+
+    def tree(rows_a: Ints, rows_b: Ints, counts: Floats, prior: Floats) -> UTree:
+        joint = layout.joint_margins(comparison.levels(rows_a, rows_b - members.n_a) * ~shared, counts)
+        margins = layout.normalised(np.diag(joint) + prior)
+        return fit_tree(layout, margins, np.array([joint, 0 * joint]), 0.0, 0 * joint, m)
+
+    one, other = sample(links)
+    (mates_a, of_a), (mates_b, of_b) = members.housemates(one), members.housemates(other)
+    rows = np.append(mates_a, one[of_b]), np.append(other[of_a], mates_b)
+    housemates = tree(*rows, np.ones(len(rows[0])), _PRIOR_STRANGERS * u + _PRIOR_LINKS * m)
+
+    def counterparts(among: Flags) -> UTree:
+        one, other = sample(look_alikes * among)
+        mates_a, of_a = members.housemates(one)
+        mates_b, of_b = members.housemates(other[of_a])
+        return tree(mates_a[of_b], mates_b, 1 / np.bincount(of_a[of_b])[of_a[of_b]], _PRIOR_STRANGERS * u)
+
+    couples, found = members.are_couples(a, b), look_alikes @ in_company
+    share = (found + 0.1) / (found + _PLENTY * (links @ in_company) + 10)
+    return Housemates(shared, housemates, (counterparts(couples), counterparts(in_company & ~couples)), float(share))

@@ -1,0 +1,69 @@
+"""Agreeing more closely never weighs less, whatever was learned."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from linkreview.core.arrays import Floats, Levels
+from linkreview.engine.model.error_chain import CLOSE, GROSS, SAME, ErrorChain
+from linkreview.engine.model.level_index import LevelIndex
+
+
+def in_order_of_agreement(layout: LevelIndex, counts: Floats, u: Floats) -> Floats:
+    """Counts of links at each level, moved so that no level weighs more than "same" or less than "different".
+
+    "Same" is taken in the level's own band, or at its heaviest for a level that has no bands.
+    """
+    ratios, bands = counts / u, np.bincount(layout.base)[layout.base]
+    heaviest = np.maximum.reduceat(ratios * layout.same, layout.starts[:-1])[layout.field]
+    ceiling = np.where(bands > 1, ratios[layout.first_same + layout.band], heaviest)
+    ratios = np.where(layout.same | layout.missing, ratios, np.minimum(ratios, ceiling))
+    different = ratios[layout.starts[1:] - 1][layout.field]
+    return np.where(layout.missing, counts, np.maximum(ratios, different) * u)
+
+
+def credit_for_agreeing(layout: LevelIndex, chain: ErrorChain, level_weights: Floats, patterns: Levels) -> Floats:
+    """What raises a pattern to the weight that it would have with more errors, where true pairs seldom lack errors."""
+    states, places = layout.distinct(chain.states_of(layout, patterns))
+    strangers, same = chain.with_independent_errors(1 - 1e-9), np.exp(chain.log_within) * layout.same
+    # Agreeing must be no lighter even on the commonest values, which weigh this much less than the state as a whole.
+    lightest = np.minimum.reduceat(np.where(layout.same, level_weights, np.inf), layout.starts[:-1])
+    common = np.minimum(lightest + np.log(layout.by_field(same * np.exp(-level_weights))), 0)
+
+    def weigh(states: Levels) -> Floats:
+        return chain.log_state_density(states) - strangers.log_state_density(states) + (states == SAME) @ common
+
+    worse = np.zeros((layout.fields, 4), np.uint8)
+    worse[:, [SAME, CLOSE]] = GROSS
+    weights = weigh(states)
+    return (_climb(states, weights, weigh, worse) - weights)[places]
+
+
+def no_heavier_than_agreeing(
+    layout: LevelIndex, chain: ErrorChain, patterns: Levels, weights: Floats, weigh: Callable[[Levels], Floats]
+) -> Floats:
+    """Each weight, lowered to that of the lightest pattern reached by mending one gross error after another.
+
+    A level with no bands is held against the commonest values, so that it is lighter than agreeing on any.
+    """
+    bands, first = np.bincount(layout.base)[layout.base], layout.starts[layout.field]
+    same = layout.first_same + np.where(bands > 1, layout.band, bands[layout.first_same] - 1)
+    mended = np.zeros((layout.fields, np.diff(layout.starts).max()), np.uint8)
+    mended[layout.field, np.arange(layout.size) - first] = (same - first) * (chain.states == GROSS)
+    return -_climb(patterns, -weights, lambda tried: -weigh(tried), mended)
+
+
+def _climb(rows: Levels, scores: Floats, score: Callable[[Levels], Floats], changes: Levels) -> Floats:
+    """Each row's highest score by steepest ascent. `changes[field, entry]` is what an entry may become, or 0."""
+    scores, rising = scores.copy(), np.arange(len(rows))
+    while len(rising):
+        some, field = np.nonzero(changes[np.arange(rows.shape[1]), rows])
+        tried = rows[some]
+        tried[np.arange(len(some)), field] = changes[field, rows[some, field]]
+        found = score(tried)
+        order = np.flatnonzero(found > scores[rising[some]] + 1e-9)
+        order = order[np.lexsort((-found[order], some[order]))]
+        best = order[np.diff(some[order], prepend=-1) > 0]
+        rising, rows = rising[some[best]], tried[best]
+        scores[rising] = found[best]
+    return scores

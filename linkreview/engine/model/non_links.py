@@ -1,0 +1,112 @@
+"""u as the fit renews it: a mixture of strangers and classes of relatives, learned from the non-links."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.engine.model.further_parents import FurtherParents, choose_parents
+from linkreview.engine.model.pattern_counts import identical_pairs, thinned
+from linkreview.engine.model.problem import Problem
+from linkreview.engine.model.relatives import RelativeClasses, across_files, densities
+from linkreview.engine.model.u_tree import fit_margins, fit_tree, independent
+
+_MOST_OTHER_PATTERNS = 8000
+# A record has at most this many times more relatives of a class in the other file than in its own.
+_MOST_EXCESS = 2
+# An excess up to this share of a cell's links may be links not yet found, which the tree would hide for good.
+_UNFOUND_LINKS = 0.3
+# For a further parent, strangers must agree on both fields this many times more often than there can be links.
+_OUTNUMBER = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Densities:
+    """Of some patterns: `strangers` has one entry each, and `classes` is (classes, patterns)."""
+
+    strangers: Floats
+    classes: Floats
+
+    def log_u(self, shares: Floats) -> Floats:
+        return np.log(self.strangers + shares @ self.classes)
+
+
+class NonLinks:
+    """`shares` is the share of all pairs that each of the relatives' `shapes` has."""
+
+    def __init__(self, problem: Problem) -> None:
+        layout, evidence = problem.layout, problem.evidence
+        self._problem, self._layout, self._evidence = problem, layout, evidence
+        self._all_pairs = evidence.counts.sum()
+        self._tables = layout.two_way(evidence.patterns, evidence.counts, evidence.is_scanned)
+        self._identical = identical_pairs(problem.plan, layout) if evidence.unit else np.full(layout.size, np.nan)
+        # In a tiny file a link is the only pair at its level, and must not be taken for how often strangers get there.
+        own = np.array([np.diag(layout.alike * 1.0), np.zeros((layout.size, layout.size))])
+        self.strangers = independent(layout, fit_margins(layout, self._tables - own, evidence.unit, self._identical))
+
+    def allow_for(self, relatives: RelativeClasses, m: Floats) -> None:
+        """The fit starts with many relatives, so that m does not begin by describing them."""
+        self._relatives = relatives
+        self._most_shares = np.tile(_MOST_EXCESS * relatives.per_record * min(self._problem.sizes) / self._all_pairs, 2)
+        self.shares = self._most_shares / 6
+        self._reshape(m)
+
+    def densities(self, patterns: Levels) -> Densities:
+        strangers = np.exp(self.strangers.log_given_blanks(self._layout, patterns)) + 1e-300
+        return Densities(strangers, densities(self._layout, self.shapes, patterns))
+
+    def work_on(self, held: Ints, weights: Floats) -> None:
+        """Until the next call, use the scan's `held` patterns and a sample of the rest that favours the heavy ones."""
+        evidence = self._evidence
+        importance = evidence.counts * (1 + np.exp(np.minimum(weights / 2, 10)))
+        importance[held] = 0
+        others, stands_for = thinned(importance, _MOST_OTHER_PATTERNS)
+        self._places, self._held = np.append(held, others), len(held)
+        self._counts = evidence.counts[self._places] * np.append(np.ones(len(held)), stands_for)
+        self._densities = self.densities(evidence.patterns[self._places])
+
+    def renew_shares(self, links: Floats) -> None:
+        """`links` counts the links with each held pattern."""
+        self._links = np.pad(links, (0, len(self._places) - len(links)))
+        relatives = self.shares @ self._densities.classes
+        per_density = np.maximum(self._counts - self._links, 0) / (self._densities.strangers + relatives)
+        self._related = per_density * relatives
+        shares = self.shares * (self._densities.classes @ per_density) / self._all_pairs
+        either_way = np.tile(shares.reshape(2, -1).sum(axis=0), 2)
+        self.shares = shares * self._most_shares / np.maximum(either_way, self._most_shares)
+
+    def renew_strangers(self, m: Floats) -> None:
+        """From the pairs that are neither links nor relatives."""
+        layout, unit, patterns = self._layout, self._evidence.unit, self._evidence.patterns[self._places]
+        taken = layout.two_way(patterns, self._links + self._related, self._places < self._evidence.scanned)
+        left = self._tables - taken
+        u = fit_margins(layout, left, unit, self._identical - np.diag(taken.sum(axis=0)))
+        self.strangers = independent(layout, u)
+        if self._problem.settings.dependence:
+            set_aside = _UNFOUND_LINKS * layout.joint_margins(patterns, self._links)
+            self.strangers = fit_tree(layout, u, left, unit, set_aside, m)
+            evidence, tree = self._evidence, self.strangers
+            counts = np.column_stack([evidence.counts, np.where(evidence.is_scanned, 1, unit)])
+            counts[self._places[: self._held], 0] -= (self._links + self._related)[: self._held]
+            joint = np.maximum(left.sum(axis=0), 0) + unit + 1
+            lift = np.log(joint / (self._all_pairs * np.outer(u, u) + unit + 1))
+            effects = layout.by_field(layout.by_field(np.outer(m, m) * lift).T)
+            given = np.exp(tree.log_known_given_parent(layout))
+            alike = layout.by_field(u * layout.same)
+            parents = choose_parents(
+                tree.edges.parents, effects, np.outer(alike, alike) * max(self._problem.sizes) > _OUTNUMBER
+            )
+            if parents.size:
+                further = FurtherParents.fit(
+                    layout, tree.edges.parents, given, parents, evidence.patterns, counts.clip(0)
+                )
+                self.strangers = replace(tree, further=further)
+        self._reshape(m)
+
+    def used_classes(self) -> tuple[Floats, Floats]:
+        used: Flags = self.shares * self._all_pairs > 0.05
+        return self.shapes[used], self.shares[used] / max(2 * self.shares.sum(), 1)
+
+    def _reshape(self, m: Floats) -> None:
+        shapes = self._relatives.shapes
+        self.shapes = np.vstack([shapes, across_files(self._layout, shapes, m, self.strangers.margins)])
