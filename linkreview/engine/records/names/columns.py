@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from functools import cached_property
 from typing import get_args
+from weakref import WeakKeyDictionary, ref
 
 from linkreview.core.settings import Settings
 from linkreview.core.settings.files import Derived, NamePart
 from linkreview.engine.records.names.name_words import bare, is_plain, writes_monsieur
-from linkreview.engine.records.names.split import Layout, Vocabulary, read_names
+from linkreview.engine.records.names.split import Layout, Parts, Vocabulary
 from linkreview.engine.records.table import Column, Table
 
 NAME_PARTS = get_args(NamePart)
+# Suggesting splits the names, and so does each preparing after it. The parts last as long as their column does.
+_SPLIT: WeakKeyDictionary[Column, tuple[object, list[Column]]] = WeakKeyDictionary()
 
 
 def layout_of(derived: Derived) -> Layout:
@@ -26,8 +29,9 @@ class NameSplitter:
     def __init__(
         self, wholes: Sequence[tuple[Table, Derived]], given: Sequence[Column] = (), family: Sequence[Column] = ()
     ) -> None:
-        self._sources = wholes, given, family
-        self._split: dict[tuple[tuple[Column, ...], Layout], dict[str, Column]] = {}
+        named = ((table, own, name) for table, own in wholes if own.how in NAME_PARTS for name in own.columns)
+        self._wholes = list({(table[name], layout_of(own)): 0 for table, own, name in named if name in table.columns})
+        self._given, self._family = list(dict.fromkeys(given)), list(dict.fromkeys(family))
 
     @classmethod
     def of_linkage(cls, a: Table, b: Table, settings: Settings) -> "NameSplitter":
@@ -46,27 +50,23 @@ class NameSplitter:
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
-        wholes, given, family = self._sources
-        samples = {
-            (table[name], layout_of(derived)): None
-            for table, derived in wholes
-            for name in derived.columns
-            if derived.how in NAME_PARTS and name in table.columns
-        }
-        return Vocabulary(samples, given, family)
+        return Vocabulary(self._wholes, self._given, self._family)
 
     def part(self, table: Table, derived: Derived) -> Column:
-        key = tuple(table[name] for name in derived.columns), layout_of(derived)
-        if key not in self._split:
-            column = table.joined(derived.columns)
-            split = [self._vocabulary.parts(written, key[1]) for written in read_names(column.values.tolist())]
-            self._split[key] = {
-                "given_name": column.mapped(parts.given_name for parts in split),
-                "middle_names": column.mapped(parts.middle_names for parts in split),
-                "given_names": column.mapped(f"{given} {middle}" if middle else given for given, middle, _ in split),
-                "family_name": column.mapped(parts.family_name for parts in split),
-            }
-        return self._split[key][derived.how]
+        column, layout = table.joined(derived.columns), layout_of(derived)
+        learned_from = (
+            [(ref(whole), own) for whole, own in self._wholes],
+            *({*map(ref, own)} for own in (self._given, self._family)),
+        )
+        made_with, parts = _SPLIT.get(column, (None, []))
+        if made_with != (layout, learned_from):
+            parts = list(map(column.mapped, self._vocabulary.split(column.values.tolist(), layout)))
+            _SPLIT[column] = (layout, learned_from), parts
+        named = dict(zip(Parts._fields, parts, strict=True))
+        if derived.how == "given_names":
+            both = Table("", named).joined(Parts._fields[:2])
+            return both.mapped(map(str.strip, both.values))
+        return named[derived.how]
 
 
 def beside_name(column: Column, what: str) -> Column:

@@ -9,6 +9,7 @@ from linkreview.core.resources import word_lines
 SUFFIXES = ("junior", "senior", "third", "fourth")
 _SEX_OF_TITLE = {"man": "m", "woman": "f", "title": ""}
 _SPACED = str.maketrans({",": " , ", "，": " , ", "،": " , ", ".": ". ", "(": " ", ")": " ", "・": " ", "·": " "})
+_HAS_MARK = re.compile(f"[{re.escape(''.join(map(chr, _SPACED)))}]").search
 is_initials = re.compile(r"[^\W\d\u3000-\uffff]\.?|[B-DF-HJ-NP-TV-XZ]{2,3}\.?").fullmatch
 
 
@@ -28,8 +29,8 @@ def _key(word: str) -> str:
 
 
 def is_plain(value: str) -> bool:
-    """Whether the value is words and spaces alone, none of them listed, as most names are."""
-    return value.replace(" ", "").isalpha() and _listed().isdisjoint(value.lower().split())
+    """Whether the value has no listed word and no mark that parts words, as is so of most names."""
+    return not _HAS_MARK(value) and _listed().isdisjoint(value.lower().split())
 
 
 class Bare(NamedTuple):

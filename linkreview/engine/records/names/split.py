@@ -28,7 +28,7 @@ from linkreview.engine.records.names.name_words import (
 )
 from linkreview.engine.records.table import Column
 
-_NAMES_LEARNED_FROM, _ROUNDS = 10_000, 4
+_NAMES_LEARNED_FROM, _ROUNDS = 8000, 4
 _LONGEST_NAME = 200
 _INITIAL = "."
 # A compound counts as one name if it is written solid at least this often, for each time that it has a space.
@@ -73,11 +73,11 @@ def name_key(name: str) -> str:
 
 def read_names(values: list[str]) -> list[Written]:
     french = writes_monsieur(values)
-    return [_written(value[:_LONGEST_NAME], french) for value in values]
+    return [_written(value, french) for value in values]
 
 
 def _written(value: str, french: bool) -> Written:
-    words = bare(value, french).words
+    words = bare(value[:_LONGEST_NAME], french).words
     if "," in words:
         comma = words.index(",")
         family, rest = words[:comma], [word for word in words[comma:] if word != ","]
@@ -112,9 +112,9 @@ class Vocabulary:
         for _ in range(_ROUNDS if any(layout.order == "either" for _, layout in samples) else 1):
             counts = stated[0].copy(), stated[1].copy()
             for sample, layout in samples:
-                found = [
-                    self.parts(written, layout._replace(family_names=1)) for written in sample if written.names[1:]
-                ]
+                # Only a name's ends count, so that a second family name is not its own evidence.
+                ends = Layout(layout.order)
+                found = [self.parts(written, ends) for written in sample if len(written.names) > 1]
                 counts[0].update(self._key(parts.given_name) for parts in found)
                 counts[1].update(self._key(parts.family_name) for parts in found)
             self._learn(*counts)
@@ -138,6 +138,23 @@ class Vocabulary:
     def lean(self, name: str) -> float:
         """The log odds that it is a given name and not a family name; 0 if it was never seen as either."""
         return self._log_odds.get(self._key(name), 0.0)
+
+    def split(self, values: list[str], layout: Layout) -> list[list[str]]:
+        """Every value's given name, middle names and family name, as three lists."""
+        given, family = ([value.partition(" ")[end] for value in values] for end in (0, 2))
+        # Most names are two ordinary words in one case, which need no more than the column's order.
+        cases = {word: word[-2:].isupper() for word in {*given, *family} if _is_ordinary(word)}
+        rest = [
+            place
+            for place, (first, last) in enumerate(zip(given, family, strict=True))
+            if layout.order == "either" or cases.get(first, 2) != cases.get(last)
+        ]
+        if layout.order == "family_first":
+            given, family = family, given
+        middle, french = [""] * len(values), writes_monsieur(values)
+        for place in rest:
+            given[place], middle[place], family[place] = self.parts(_written(values[place], french), layout)
+        return [given, middle, family]
 
     def parts(self, written: Written, layout: Layout) -> Parts:
         names, marked = written
@@ -187,6 +204,10 @@ class Vocabulary:
         )
         size = next(known, 1 if len(name) < 4 else 2)
         return [part for part in (name[:size], name[size:]) if part]
+
+
+def _is_ordinary(word: str) -> bool:
+    return 1 < len(word) < _LONGEST_NAME and " " not in word and is_plain(word) and not is_east_asian(word)
 
 
 def _some(values: Sequence[str]) -> list[str]:
