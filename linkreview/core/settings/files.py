@@ -8,7 +8,7 @@ from linkreview.core.settings.section import Section
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Format = Literal["delimited", "fixed_width", "excel", "parquet", "stata", "spss", "sas"]
-NameOrder = Literal["given_first", "family_first", "either"]
+NameOrder = Literal["given_first", "family_first", "given_last", "either"]
 NamePart = Literal["given_name", "middle_names", "given_names", "family_name"]
 Derivation = Literal["year", "month", "day", "year_minus_age", "join", "split", "suffix", "sex", NamePart]
 Test = Literal["is", "is_not", "at_least", "at_most", "blank", "filled"]

@@ -86,7 +86,9 @@ def choose_fields(a: list[Sketch], b: list[Sketch]) -> Choice:
         | {name: why for pairing, why in dropped.items() for name in pairing.sketches(side)[0].columns}
         for side, file in zip(_SIDES, named, strict=True)
     }
-    return Choice(fields, anchors, reasons, [(pairing.a.name, dropped[pairing]) for pairing in warned])
+    return Choice(
+        fields, anchors, reasons, [(pairing.a.name, dropped[pairing]) for pairing in warned if not pairing.a.derived]
+    )
 
 
 def _fill(file: NameColumns, sketch: Sketch) -> tuple[Sketch, ...]:

@@ -14,7 +14,7 @@ from linkreview.engine.compare.hashes import hashes, unique_matches
 from linkreview.engine.compare.scripts import across_scripts
 from linkreview.engine.compare.words import Words
 from linkreview.engine.records.names.name_words import is_initials, with_particles_joined
-from linkreview.engine.records.names.split import Layout, known_given_names, read_names
+from linkreview.engine.records.names.split import Layout, known_given_names, read_names, unspaced_parts
 from linkreview.engine.records.table import Column
 from linkreview.engine.suggest.headings import Role
 from linkreview.engine.suggest.sketch import Sketch
@@ -47,7 +47,8 @@ class _Names:
         if whole:
             sexes = next((sketch.cells for sketch in sketches if sketch.role == Role.SEX), [""] * len(whole.rows))
             for (words, marked), sex, cell in zip(read_names(whole.typed), sexes, whole.cells, strict=True):
-                if cell and marked:
+                if cell and marked and words:
+                    words = words if words[1:] else unspaced_parts(words[0])
                     family.append(with_particles_joined(" ".join(words[:marked]).split(), 1))
                     given.append(words[marked:])
                 elif cell and len(words) > 1:
@@ -63,6 +64,18 @@ class _Names:
         """The given names and the family names, if the open names are read forwards (1) or backwards (-1)."""
         first, last = (Counter(words[::direction][end] for words in self.open) for end in (0, -1))
         return first + _all(self.given), last + _all(self.family)
+
+    def order(self, direction: int) -> NameOrder:
+        """In Vietnamese, one of a few words stands between the family name and the given name."""
+        if direction > 0:
+            return "given_first"
+        long = [words for words in self.open if len(words) > 2]
+        inner, last = (_agreeing_pairs([words[place] for words in long]) for place in (1, -1))
+        return (
+            "given_last"
+            if 2 * len(long) > len(self.open) and inner > max(3 * last, 0.08 * len(long) ** 2)
+            else "family_first"
+        )
 
     def signs_of_given_first(self) -> float:
         """Given names are in the list of names, tell sex, and are what gets cut to an initial."""
@@ -98,18 +111,20 @@ def suggest_layouts(wholes: list[Sketch | None], files: list[list[Sketch]]) -> l
         return float(np.dot(directions, signs)) + 3 * sum(map(_cosine, a, b))
 
     directions = max(product((1, -1), repeat=2), key=merit)
-    mixed = [_cosine(*(Counter(words[end] for words in own.open) for end in (0, -1))) > _ENDS_ALIKE for own in both]
-    # In a chain of fathers' names, too, any name can stand at either end; but there it does so in both files.
+    ends = [own.ends(way) for own, way in zip(both, directions, strict=True)]
+    # In Chinese, or in a chain of fathers' names, a word can stand at either end though the order never changes.
+    alike = [_cosine(*own) for own in ends]
+    could_mix = [bool(own.open) and likeness > _ENDS_ALIKE for own, likeness in zip(both, alike, strict=True)]
+    mixed = [could_mix[side] and (all(could_mix) or alike[side] > alike[1 - side] + _ENDS_ALIKE) for side in (0, 1)]
     if any(mixed) and _keeps_its_order(both):
         mixed = [False, False]
-    given, family = (
-        a + b for a, b in zip(*(own.ends(way) for own, way in zip(both, directions, strict=True)), strict=True)
-    )
+    given, family = (a + b for a, b in zip(*ends, strict=True))
     inner = [words[::way][-2] for own, way in zip(both, directions, strict=True) for words in own.open if words[2:]]
-    leans = np.sign([family[word] - given[word] for word in inner if word != _INITIAL])
-    orders: list[NameOrder] = ["given_first" if way > 0 else "family_first" for way in directions]
-    # Names are put in one order only if both files' are.
-    return [Layout("either" if any(mixed) else order, 2 if leans.sum() > 0 else 1) for order in orders]
+    two = sum(family[word] > 3 * given[word] or -bool(given[word]) for word in inner if word != _INITIAL) > 0
+    return [
+        Layout("either" if is_mixed else own.order(way), 2 if two else 1)
+        for own, way, is_mixed in zip(both, directions, mixed, strict=True)
+    ]
 
 
 def _make_comparable(both: list[_Names]) -> None:

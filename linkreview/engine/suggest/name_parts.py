@@ -8,9 +8,10 @@ from linkreview.engine.records.names.columns import NameSplitter, beside_name
 from linkreview.engine.records.names.name_words import is_initials
 from linkreview.engine.records.names.split import Layout, read_names
 from linkreview.engine.records.table import Column
+from linkreview.engine.suggest.column_pairs import overlap
 from linkreview.engine.suggest.headings import NAMES, Role
 from linkreview.engine.suggest.name_layouts import suggest_layouts
-from linkreview.engine.suggest.sketch import Sketch, joined, share
+from linkreview.engine.suggest.sketch import Sketch, determines, joined, share
 
 _PARTS: dict[Derivation, tuple[str, Role]] = {
     "given_name": ("given name", Role.GIVEN),
@@ -29,6 +30,7 @@ _SOMEONE_ELSE = re.compile(
 _ORDER_WORDS = {
     "given_first": "Given names come first",
     "family_first": "The family name comes first",
+    "given_last": "The family name comes first and the given name last",
     "either": "The order changes from row to row, so it is learned for each name",
 }
 
@@ -60,6 +62,9 @@ class NameColumns:
 def with_names_in_parts(a: list[Sketch], b: list[Sketch]) -> list[NameColumns]:
     files = [NameColumns(list(a)), NameColumns(list(b))]
     wholes = [_own_whole_name(file) for file in files]
+    for file, other, whole in zip(files, files[::-1], wholes[::-1], strict=True):
+        if whole:
+            _find_unnamed_parts(file, other, whole)
     for role, how, least in _TOLD:
         sources = [
             file.first(role) or _telling(file, whole, how, least) for file, whole in zip(files, wholes, strict=True)
@@ -87,6 +92,25 @@ def _own_whole_name(file: NameColumns) -> Sketch | None:
         if holds_parts and not whole.list_separator and not _SOMEONE_ELSE(" ".join(whole.heading.words)):
             return whole
     return None
+
+
+def _find_unnamed_parts(file: NameColumns, other: NameColumns, whole: Sketch) -> None:
+    """Under any heading, a column of words that stand at one end of the other file's whole names is such a part."""
+    lacking = [role for role in (Role.GIVEN, Role.FAMILY) if not file.first(role)]
+    if not lacking or file.first(Role.FULL_NAME):
+        return
+    ends = {name.lower() for names, _ in read_names(whole.typed) for name in (*names[:1], *names[-1:])}
+    found = [
+        sketch
+        for sketch in file.sketches
+        if sketch.role in (Role.TEXT, Role.CODE) and sketch.heading.role is None
+        if share(sketch.glance, lambda cell: len(cell) > 1 and cell.lower() in ends) > 0.4
+        if all(overlap(sketch, theirs) < 0.3 for theirs in other.sketches)
+    ]
+    sexes = file.all(Role.SEX)
+    found.sort(key=lambda sketch: not any(determines(sketch, sex, purity=0.7) for sex in sexes))
+    for sketch, role in zip(found, lacking, strict=False):
+        file.put([sketch.with_role(role)], sketch)
 
 
 def _telling(file: NameColumns, whole: Sketch | None, how: Derivation, least: float) -> Sketch | None:

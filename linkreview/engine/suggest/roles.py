@@ -8,7 +8,7 @@ import numpy as np
 
 from linkreview.core.settings.fields_and_passes import Kind
 from linkreview.engine.records.dates import month_number, read_dates
-from linkreview.engine.records.names.name_words import bare, is_particle, writes_monsieur
+from linkreview.engine.records.names.name_words import bare, column_habits, is_particle, suffix_of
 from linkreview.engine.records.names.split import is_east_asian, known_given_names
 from linkreview.engine.suggest.headings import NAMES, Role
 from linkreview.engine.suggest.sketch import Sketch, determines, fold, share
@@ -87,10 +87,9 @@ def _role_beside_name(values: list[str]) -> Role | None:
     distinct = {value.lower() for value in values}
     if len(distinct) > 40:
         return None
-    french = writes_monsieur(values)
-    if share(values, lambda value: not (name := bare(value, french)).words and name.sex) > 0.7:
+    if share(map(bare, map(column_habits(values), values)), lambda name: name.sex and not name.words) > 0.7:
         return Role.TITLE
-    suffixes = [bare(f"- - {value}").suffix for value in values]
+    suffixes = [suffix_of(value) for value in values]
     if share(suffixes, bool) > 0.8 and "junior" in suffixes:
         return Role.SUFFIX
     is_particles = len(distinct) > 2 and share(values, lambda value: all(map(is_particle, value.split()))) > 0.8

@@ -30,7 +30,7 @@ from linkreview.engine.compare.levels import (
     same,
 )
 from linkreview.engine.compare.words import Members, Words
-from linkreview.engine.records.names.name_words import bare, is_particle, is_plain
+from linkreview.engine.records.names.name_words import bare, is_particle, is_plain, suffix_of
 
 _CUTS = (0.34, 0.5)
 _SPELLINGS = re.compile(r"ck|(?:ie|ey|ee|y)$|(.)\1")
@@ -88,9 +88,7 @@ def _tidy_names(values: Sequence[str], names_before: int = 0) -> list[str]:
 
 def _tidy_suffixes(values: Sequence[str]) -> list[str]:
     """Having none is a value too, as a father often has none beside his son's Jr."""
-    return [
-        bare(f"- - {value}").suffix or text or _NO_SUFFIX for value, text in zip(values, clean(values), strict=True)
-    ]
+    return [suffix_of(value) or text or _NO_SUFFIX for value, text in zip(values, clean(values), strict=True)]
 
 
 def _name_features(texts: Sequence[str], _: Field) -> Features:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary, ref
 
 from linkreview.core.settings import Settings
 from linkreview.core.settings.files import Derived, NamePart
-from linkreview.engine.records.names.name_words import bare, is_plain, writes_monsieur
+from linkreview.engine.records.names.name_words import bare, column_habits
 from linkreview.engine.records.names.split import Layout, Parts, Vocabulary
 from linkreview.engine.records.table import Column, Table
 
@@ -72,5 +72,4 @@ class NameSplitter:
 def beside_name(column: Column, what: str) -> Column:
     """The `suffix` of each name, or the `sex` that its title tells."""
     values = column.values.tolist()
-    french = writes_monsieur(values)
-    return column.mapped("" if is_plain(value) else getattr(bare(value, french), what) for value in values)
+    return column.mapped(getattr(bare(value), what) for value in map(column_habits(values), values))

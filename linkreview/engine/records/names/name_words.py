@@ -1,13 +1,18 @@
 """The words of one name, with its title and suffix set apart and its particles joined on."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 from linkreview.core.resources import word_lines
 
-SUFFIXES = ("junior", "senior", "third", "fourth")
+_SUFFIXES = ("junior", "senior", "third", "fourth")
 _SEX_OF_TITLE = {"man": "m", "woman": "f", "title": ""}
+_SEX_OF_BABY = {"boy": "m", "male": "m", "garçon": "m", "girl": "f", "female": "f", "fille": "f"}
+_MADAME, _MONSIEUR = re.compile(r"^M(?:me|ME)\b", re.M), re.compile(r"^M\b\.? ?")
+_PACKED = re.compile(r"\b(?!II|IV)(?:[A-Z]{2}|[B-DF-HJ-NP-TV-XZ]{3})\b")
+_CAPITALS = re.compile(r"[A-Z]{4}")
 _SPACED = str.maketrans({",": " , ", "，": " , ", "،": " , ", ".": ". ", "(": " ", ")": " ", "・": " ", "·": " "})
 _HAS_MARK = re.compile(f"[{re.escape(''.join(map(chr, _SPACED)))}]").search
 is_initials = re.compile(r"[^\W\d\u3000-\uffff]\.?|[B-DF-HJ-NP-TV-XZ]{2,3}\.?").fullmatch
@@ -41,42 +46,50 @@ class Bare(NamedTuple):
     suffix: str = ""
 
 
-def bare(value: str, french: bool = False, names_before: int = 0) -> Bare:
-    """`names_before` counts the names that stand in other columns. If `french`, a leading M is Monsieur."""
+def bare(value: str, names_before: int = 0) -> Bare:
+    """`names_before` counts the names that stand in other columns, as given names do for a column of family names."""
     if is_plain(value):
         return Bare(value.split())
-    lists, words, sex, suffix = lexicon(), list[str](), "", ""
+    lists, words, sex, suffix, unnamed = lexicon(), list[str](), "", "", False
     spaced = value.translate(_SPACED).split()
-    unnamed = False
-    for place, word in enumerate(spaced):
+    for word in spaced:
         key, opens = _key(word), not words or words[-1] == ","
-        is_last = place == len(spaced) - 1
-        title = next(
-            (kind for kind in _SEX_OF_TITLE if key in lists[kind]), "man" * (french and key == "m" and not sex)
-        )
-        names = names_before + sum(earlier != "," for earlier in words)
-        generation = next(
-            (
-                kind
-                for kind in SUFFIXES
-                if key in lists[kind] or (names > 1 and key in lists.get(f"written {kind}", ()))
-            ),
-            "",
-        )
-        if generation and words and (names > 1 or key != "jun"):
+        title = next((kind for kind in _SEX_OF_TITLE if key in lists[kind]), None)
+        if words and (generation := _generation(key, names_before + len(words) - words.count(","))):
             suffix = generation
-        elif title and opens and not (is_last and names_before and not words):
+        elif title and opens and not (names_before and len(spaced) == 1):
             sex = sex or _SEX_OF_TITLE[title]
         elif (opens and key in lists["baby"] and not names_before) or (unnamed and key in lists["after baby"]):
-            unnamed = True
-            sex = sex or {"boy": "m", "male": "m", "girl": "f", "female": "f"}.get(key, "")
+            unnamed, sex = True, sex or _SEX_OF_BABY.get(key, "")
         elif word != "," or not opens:
             words.append(word)
     return Bare(words[:-1] if words[-1:] == [","] else words, sex, suffix)
 
 
-def writes_monsieur(values: list[str]) -> bool:
-    return sum(value[:3].lower() == "mme" for value in values) > 0.02 * len(values)
+def _generation(key: str, names_before: int) -> str:
+    lists = lexicon()
+    written = ("", "written ") if names_before > 1 else ("",)
+    return next((kind for kind in _SUFFIXES for how in written if key in lists.get(how + kind, ())), "")
+
+
+def suffix_of(cell: str) -> str:
+    """What a cell in a column of suffixes says, or "" if it is none that is known."""
+    return _generation(_key(cell), 2)
+
+
+def column_habits(values: list[str]) -> Callable[[str], str]:
+    """Rewrites what only the whole column can settle: M. for Monsieur, and MS or SR as initials, as in `KR Suresh`."""
+    lines, least = "\n".join(values), 0.02 * len(values)
+    french = len(_MADAME.findall(lines)) > least
+    packs = sum(found.lower() not in _listed() for found in _PACKED.findall(lines)) > least
+    # Among family names in capitals, LI and WU are two of them.
+    packs = packs and len(_CAPITALS.findall(lines)) < 10 * least
+
+    def rewritten(value: str) -> str:
+        value = _MONSIEUR.sub("Mr ", value) if french else value
+        return _PACKED.sub(lambda found: " ".join(found[0]), value) if packs and not value.isupper() else value
+
+    return rewritten
 
 
 def with_particles_joined(words: list[str], fewest: int) -> list[str]:

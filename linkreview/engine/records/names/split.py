@@ -8,7 +8,7 @@ learned by hard expectation-maximisation over both files, so that one name is sp
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 from math import log
@@ -19,18 +19,20 @@ from anyascii import anyascii
 from linkreview.core.settings.files import NameOrder
 from linkreview.engine.records.names.name_words import (
     bare,
+    column_habits,
     is_initials,
     is_particle,
     is_plain,
     lexicon,
     with_particles_joined,
-    writes_monsieur,
 )
 from linkreview.engine.records.table import Column
 
-_NAMES_LEARNED_FROM, _ROUNDS = 8000, 4
+_NAMES_LEARNED_FROM, _ROUNDS = 8000, 5
 _LONGEST_NAME = 200
 _INITIAL = "."
+# The log odds of a name that was seen twice as a family name, and never as a given name.
+_PLAINLY_FAMILY = -1.6
 # A compound counts as one name if it is written solid at least this often, for each time that it has a space.
 _SOLID_SHARE = 0.2
 is_east_asian = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3々 \u3000]+").fullmatch
@@ -72,12 +74,18 @@ def name_key(name: str) -> str:
 
 
 def read_names(values: list[str]) -> list[Written]:
-    french = writes_monsieur(values)
-    return [_written(value, french) for value in values]
+    return list(map(_written, map(column_habits(values), values)))
 
 
-def _written(value: str, french: bool) -> Written:
-    words = bare(value[:_LONGEST_NAME], french).words
+def unspaced_parts(name: str, family_names: Container[str] = ()) -> list[str]:
+    """Of a Chinese, Japanese or Korean name with no space: the longest family name that is known, or the usual."""
+    known = (size for size in (3, 2, 1) if name[:size] in family_names or name[:size] in lexicon()["long family name"])
+    size = next((size for size in known if size < len(name)), 1 if len(name) < 4 else 2)
+    return [part for part in (name[:size], name[size:]) if part]
+
+
+def _written(value: str) -> Written:
+    words = bare(value[:_LONGEST_NAME]).words
     if "," in words:
         comma = words.index(",")
         family, rest = words[:comma], [word for word in words[comma:] if word != ","]
@@ -101,6 +109,9 @@ class Vocabulary:
         samples = [(read_names(_some(column.values.tolist())), layout) for column, layout in wholes]
         self._keys: dict[str, str] = {}
         self._family_spellings = {value for column in family for value in column.values}
+        self._family_spellings.update(
+            own.names[0] for sample, _ in samples for own in sample if own.marked and own.names[1:]
+        )
         stated = self._counted(given), self._counted(family)
         # Initials are given names unless the files show otherwise.
         stated[0].update({**dict.fromkeys(known_given_names(), 2), _INITIAL: 20})
@@ -109,15 +120,34 @@ class Vocabulary:
         spaced = Counter(x + y for keys in names if len(keys) > 2 for x, y in pairwise(keys))
         self._compounds = {key for key, count in solid.items() if count >= _SOLID_SHARE * spaced[key]}
         self._learn(*stated)
-        for _ in range(_ROUNDS if any(layout.order == "either" for _, layout in samples) else 1):
+        for left in reversed(range(_ROUNDS if any(layout.order == "either" for _, layout in samples) else 1)):
             counts = stated[0].copy(), stated[1].copy()
             for sample, layout in samples:
-                # Only a name's ends count, so that a second family name is not its own evidence.
-                ends = Layout(layout.order)
-                found = [self.parts(written, ends) for written in sample if len(written.names) > 1]
-                counts[0].update(self._key(parts.given_name) for parts in found)
-                counts[1].update(self._key(parts.family_name) for parts in found)
+                for written in sample:
+                    for own, found in zip(counts, self._sightings(written, layout, guess=left < 2), strict=True):
+                        own.update(map(self._key, found))
             self._learn(*counts)
+
+    def _sightings(self, written: Written, layout: Layout, guess: bool) -> tuple[list[str], list[str]]:
+        """The given names and the family names that a name shows.
+
+        Unless told to `guess`, a name whose order is open and whose ends lean alike shows nothing, so that what is
+        known spreads first. Where an inner word may be a second family name, it is not its own evidence.
+        """
+        names, marked = written
+        if len(names) == 1 and marked:
+            names = unspaced_parts(names[0], self._family_spellings)
+        if len(names) < 2:
+            return [], []
+        if marked:
+            return names[marked:], with_particles_joined(" ".join(names[:marked]).split(), 1)
+        if layout.order == "either" and not guess and self.lean(names[0]) == self.lean(names[-1]):
+            return [], []
+        if layout.family_names == 1:
+            start, stop = self._family_span(names, layout)
+            return names[:start] + names[stop:], names[start:stop]
+        at = self._family_place(names, layout)
+        return [names[-1 if at == 0 else 0]], [names[at]]
 
     def _key(self, name: str) -> str:
         if name not in self._keys:
@@ -149,65 +179,62 @@ class Vocabulary:
             for place, (first, last) in enumerate(zip(given, family, strict=True))
             if layout.order == "either" or cases.get(first, 2) != cases.get(last)
         ]
-        if layout.order == "family_first":
+        if layout.order != "given_first":
             given, family = family, given
-        middle, french = [""] * len(values), writes_monsieur(values)
+        middle, rewritten = [""] * len(values), column_habits(values)
         for place in rest:
-            given[place], middle[place], family[place] = self.parts(_written(values[place], french), layout)
+            given[place], middle[place], family[place] = self.parts(_written(rewritten(values[place])), layout)
         return [given, middle, family]
 
     def parts(self, written: Written, layout: Layout) -> Parts:
         names, marked = written
         if len(names) == 1 and marked:
-            names = self._unspaced(names[0])
+            names = unspaced_parts(names[0], self._family_spellings)
         if len(names) < 2:
             name = "".join(names)
             return Parts(name, "", "") if self.lean(name) > 0 and not marked else Parts("", "", name)
         if len(names) > 2:
-            names = names[:marked] + self._with_compounds(names[marked:], 1 if marked else 2)
+            names = self._with_compounds(names, marked, layout)
         start, stop = (0, marked) if marked else self._family_span(names, layout)
         rest = names[stop:] + names[:start]
-        if layout.order == "either" and not marked:
+        if layout.order == "given_last":
+            rest.insert(0, rest.pop())
+        elif layout.order == "either" and not marked:
             rest.sort(key=lambda name: bool(is_initials(name)))
         return Parts(rest[0], " ".join(rest[1:]), " ".join(names[start:stop]))
 
+    def _family_place(self, names: list[str], layout: Layout) -> int:
+        if layout.order != "either":
+            return len(names) - 1 if layout.order == "given_first" else 0
+        words = [place for place, name in enumerate(names) if self._key(name) != _INITIAL]
+        ends = (words[-1], words[0]) if len(words) > 1 else (*words, len(names) - 1, 0)
+        return min(ends, key=lambda place: self.lean(names[place]))
+
     def _family_span(self, names: list[str], layout: Layout) -> tuple[int, int]:
-        if layout.order == "either":
-            start = min(reversed(range(len(names))), key=lambda place: self.lean(names[place]))
-        else:
-            start = 0 if layout.order == "family_first" else len(names) - 1
-        if layout.family_names > 1 and len(names) > 2:
-            beside = [at for at in (start - 1, start + 1) if 0 <= at < len(names) and not is_initials(names[at])]
-            second = min(beside, key=lambda place: self.lean(names[place]), default=start)
-            if self.lean(names[second]) <= 0:
-                return min(start, second), max(start, second) + 1
-        return start, start + 1
+        """The name beside the family name joins it unless it is known as a given name; or, where people have one
+        family name, only if it is well known as one."""
+        start = self._family_place(names, layout)
+        beside = [at for at in (start - 1, start + 1) if 0 < at < len(names) - 1 and not is_initials(names[at])]
+        second = min(beside, key=lambda place: self.lean(names[place]), default=start)
+        if self.lean(names[second]) > (0 if layout.family_names > 1 else _PLAINLY_FAMILY):
+            second = start
+        return min(start, second), max(start, second) + 1
 
-    def _with_compounds(self, names: list[str], fewest: int) -> list[str]:
-        """`Xiu Ying` is one name in files that also write `Xiuying`."""
-        joined = names[:1]
-        for place, name in enumerate(names[1:], start=1):
-            spare = len(joined) + len(names) - place > fewest
-            if spare and self._key(joined[-1]) + self._key(name) in self._compounds:
-                joined[-1] += f" {name}"
+    def _with_compounds(self, names: list[str], marked: int, layout: Layout) -> list[str]:
+        """`Xiu Ying` is one name in files that also write `Xiuying`, and `Mac Donald` if that is a family name."""
+        joined, family = names[: marked + 1], -1 if marked else self._family_place(names, layout)
+        for place in range(len(joined), len(names)):
+            key = self._key(joined[-1]) + self._key(names[place])
+            fits = family not in (place - 1, place) or self._log_odds.get(key, 0.0) < 0
+            if key in self._compounds and fits and len(joined) + len(names) - place > 2:
+                joined[-1] += f" {names[place]}"
             else:
-                joined.append(name)
+                joined.append(names[place])
         return joined
-
-    def _unspaced(self, name: str) -> list[str]:
-        """A Chinese, Japanese or Korean name with no space: the longest family name that is known, or the usual."""
-        known = (
-            size
-            for size in (3, 2, 1)
-            if size < len(name)
-            and (name[:size] in self._family_spellings or name[:size] in lexicon()["long family name"])
-        )
-        size = next(known, 1 if len(name) < 4 else 2)
-        return [part for part in (name[:size], name[size:]) if part]
 
 
 def _is_ordinary(word: str) -> bool:
-    return 1 < len(word) < _LONGEST_NAME and " " not in word and is_plain(word) and not is_east_asian(word)
+    return 2 < len(word) < _LONGEST_NAME and " " not in word and is_plain(word) and not is_east_asian(word)
 
 
 def _some(values: Sequence[str]) -> list[str]:
