@@ -46,7 +46,15 @@ _INDIC = (
     _DOUBLES,
 )
 _ALPHABETS = (
-    *(("shch|sch|tch", "ch"), ("[kc]h", "h"), ("x", "ks"), ("w|ff", "v"), ("ph", "f"), ("c", "k"), ("o[uy]", "u")),
+    *(
+        ("shch|sch|tch", "ch"),
+        ("[kc]h", "h"),
+        ("x", "ks"),
+        ("w|ff", "v"),
+        ("ph", "f"),
+        ("c", "k"),
+        ("ou|oy(?![aeiou])", "u"),
+    ),
     *(("[yj]", "i"), ("i(?=e)", "")),
     _DOUBLES,
 )

@@ -25,7 +25,7 @@ def with_dates_joined(sketches: list[Sketch]) -> list[Sketch]:
         if month and day:
             columns = (year.name, month.name, day.name)
             date = replace(year, columns=columns, role=Role.DATE, missing=())
-            result[result.index(year)] = with_placeholders([date])[0]
+            result[result.index(year)] = with_placeholders([date], sketches)[0]
             result.remove(month)
             result.remove(day)
     return result

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from linkreview.core.settings.files import Derivation, Derived
 from linkreview.engine.records.names.columns import NameSplitter, beside_name
 from linkreview.engine.records.names.name_words import is_initials
-from linkreview.engine.records.names.split import Layout, read_names
+from linkreview.engine.records.names.split import Layout, is_east_asian, read_names
 from linkreview.engine.records.table import Column
 from linkreview.engine.suggest.column_pairs import overlap
 from linkreview.engine.suggest.headings import NAMES, Role
@@ -201,7 +201,10 @@ def _parts_wanted(files: list[NameColumns], wholes: list[Sketch | None]) -> list
     wanted: list[Derivation] = ["given_name", "middle_names", "family_name"]
     if min(middles) < 0.03:
         given = [_with_names(own, 2) for file, whole in sides if not whole and (own := file.first(Role.GIVEN))]
-        wanted[:2] = ["given_names" if given and given[0] > 0.4 * max(middles) else "given_name"]
+        # The syllables of a Chinese or Korean given name are written apart or together, and are no middle name.
+        names = (whole or file.first(Role.GIVEN) for file, whole in sides)
+        in_syllables = any(own and share(own.glance, is_east_asian) > 0.5 for own in names)
+        wanted[:2] = ["given_names" if in_syllables or (given and given[0] > 0.4 * max(middles)) else "given_name"]
     return [how for how in wanted if all(whole or file.first(_PARTS[how][1]) for file, whole in sides)]
 
 

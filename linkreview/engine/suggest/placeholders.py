@@ -12,7 +12,7 @@ import numpy as np
 from linkreview.core.arrays import Flags
 from linkreview.core.resources import word_lines
 from linkreview.engine.suggest.headings import NAMES, Role
-from linkreview.engine.suggest.sketch import Sketch
+from linkreview.engine.suggest.sketch import Sketch, fold
 
 _MARKS = re.compile(r"[-?.*_/ ]{1,30}|x{3,30}|z{3,30}|(0+|9+|8+)(?:[-/.](?:00+|99+|88+)){2}", re.I).fullmatch
 # How R, SQL and Python write a blank. They are also surnames.
@@ -43,13 +43,28 @@ def with_written_blanks(sketch: Sketch) -> Sketch:
     return replace(sketch, missing=tuple(sorted(found))) if found else sketch
 
 
-def with_placeholders(sketches: list[Sketch]) -> list[Sketch]:
-    """The columns of one file, with their roles known."""
+def with_placeholders(sketches: list[Sketch], others: Sequence[Sketch] = ()) -> list[Sketch]:
+    """Columns of one file, with their roles known. `others` are more of its columns."""
     habits = {value for sketch in sketches if not _could_be_name(sketch) for value in sketch.missing}
-    found = [_placeholders(sketch, habits) for sketch in sketches]
+    names = [sketch for sketch in (*sketches, *others) if sketch.role in NAMES]
+    found = [
+        tuple(value for value in _placeholders(sketch, habits) if not _is_one_persons(value, sketch, names))
+        for sketch in sketches
+    ]
     return [
         s if missing == s.missing else replace(s, missing=missing) for s, missing in zip(sketches, found, strict=True)
     ]
+
+
+def _is_one_persons(value: str, sketch: Sketch, names: list[Sketch]) -> bool:
+    """Whether a date or a number is common only because one record was entered many times."""
+    if sketch.role not in (Role.DATE, *_OUGHT_TO_BE_RARE) or value in _DEFAULT_DATES:
+        return False
+    if _FILLER_NUMBER(value.translate(_NO_MARKS)):
+        return False
+    rows = np.array(sketch.cells, object) == fold(value)
+    holders = [np.bincount(name.codes[rows], minlength=2)[1:].max() for name in names]
+    return rows.sum() > 1 and max(holders, default=0) > 0.7 * rows.sum()
 
 
 def _could_be_name(sketch: Sketch) -> bool:

@@ -15,6 +15,11 @@ CASES = {
         ("Wm", "William", "nickname"),
         ("Johannes", "Hans", "nickname"),
         ("W", "William", "initial agrees"),
+        ("C. C.", "Carel Christiaan", "all initials agree"),
+        ("Viky", "Victoria", "nickname"),
+        ("Mª", "María", "nickname"),
+        ("Dr. Ann", "Ann", "same"),
+        ("MRS", "Ann", "missing"),
         ("Daniel", "Danielle", "look-alike of the other sex"),
         ("Mario", "Maria", "look-alike of the other sex"),
         ("Anne Marie", "Marie-Anne", "same but for spacing, order or accents"),
@@ -31,6 +36,9 @@ CASES = {
         ("Canady", "Kennedy", "sounds alike"),
         ("Garcia", "Garcia Lopez", "one is part of the other"),
         ("Null", "NULL", "same"),
+        ("Smith Jr.", "Smith", "same"),
+        ("Herr", "HERR", "same"),
+        ("van der Wal", "van der Poelgeest", "same first letter only"),
         ("王伟", "王薇", "one typo"),
     ],
     "full_name": [
@@ -59,6 +67,10 @@ CASES = {
     "postcode": [("SW1A 2AA", "sw1a2aa", "same"), ("01067", "1067", "same"), ("2615", "2651", "one character differs")],
     "phone": [
         ("+44 20 7946 0123", "020 7946-0123", "same"),
+        ("212-555-0100", "312-555-0100", "different"),
+        ("+1 212 555 0100 x12", "(212) 555-0100", "same"),
+        ("0033 6 12 34 56 78", "06 12 34 56 78", "same"),
+        ("212-555-0100", "212-555-0101", "one character differs"),
         ("7946 0123", "020 7946 0123", "one is part of the other"),
         ("", "", "missing"),
     ],
@@ -66,7 +78,12 @@ CASES = {
         ("Ann@x.example", "ann@x.example", "same"),
         ("ann.lee@x.example", "annlee@y.example", "same before the @"),
     ],
-    "identifier": [("123-45-6789", "123456789", "same"), ("123456789", "123456798", "one character differs")],
+    "suffix": [("Jr.", "II", "same"), ("Jr", "", "only one has a suffix"), ("Jr", "Senior", "different")],
+    "identifier": [
+        ("XXX-XX-0789", "123-45-0789", "the last four agree"),
+        ("123-45-6789", "123456789", "same"),
+        ("123456789", "123456798", "one character differs"),
+    ],
     "code": [("101", "101.0", "same"), ("07", "7", "same"), ("-1", "1", "different"), ("A+", "A-", "different")],
     "long_text": [("Joins &amp; caches, in depth", "Joins & Caches in Depth", "same")],
 }
@@ -149,6 +166,26 @@ def test_the_shift_in_age_is_learned(years):
     comparison = compared(a, b, field("name", "text"), field("age", "number"))
     assert comparison.settings.fields[1].shift == years
     assert {names[1] for names in named_levels(comparison, range(80), range(80))} == {"same"}
+
+
+def test_a_name_among_the_other_records_middle_names_is_no_plain_difference():
+    a = {"given": ["Jackson", "Jackson", "Ana"], "middle": ["", "", "Luz"], "family": ["Ash", "Ash", "Garcia"]}
+    b = {
+        "given": ["Andrew", "Andrew", "Ana"],
+        "middle": ["Jackson", "J", "Luz Garcia"],
+        "family": ["Ash", "Ash", "Lopez"],
+    }
+    comparison = compared(a, b, *(field(name, f"{name}_name") for name in a))
+    assert [(names[0], names[2]) for names in named_levels(comparison, range(3), range(3))] == [
+        ("is the other's middle name", "same"),
+        ("fits the other's middle initial", "same"),
+        ("same", "is the other's middle name"),
+    ]
+
+
+def test_priors_without_counts_for_the_newer_levels_are_still_taken():
+    given = field("x", "identifier", m_prior=(2.0, 3.0, 4.0, 50.0))
+    assert compared({"x": ["1", "2"]}, {"x": ["1"]}, given).fields[0].settings.m_prior == (2, 3, 4, 2, 50)
 
 
 def test_a_huge_cell_is_compared_by_its_start():

@@ -109,7 +109,7 @@ def with_particles_joined(words: list[str], fewest: int) -> list[str]:
         else:
             names.append(word)
         if key in lists["particle or name"]:
-            is_open = place > 0 or keys[1:2] in (["de"], ["der"], ["den"], ["la"]) or word.islower()
+            is_open = place > 0 or word.islower() or (word.isupper() and not words[-1].isupper())
         else:
             is_open = joins or key in lists["particle"]
     return names
