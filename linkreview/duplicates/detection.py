@@ -108,9 +108,10 @@ def _fitted_model(comparison: Comparison, progress: Progress) -> tuple[LinkModel
     """Housemates outnumber duplicates, so a fit can take them for links. The file is then dealt again, with the
     duplicates found so far kept across the halves, where they stand out better."""
     rng = np.random.default_rng(comparison.settings.seed)
+    rows = _with_two_copies_at_most(comparison)
     across, passes, tries = np.empty((0, 2), np.int32), None, []
     for _ in range(_MOST_DEALS):
-        rest = rng.permutation(comparison.shuffled_a[~np.isin(comparison.shuffled_a, across)])
+        rest = rng.permutation(rows[~np.isin(rows, across)])
         left, right = np.append(across[:, 0], rest[::2]), np.append(across[:, 1], rest[1::2])
         halves = comparison.between("a", left, right)
         passes = suggest_passes(halves, progress) if passes is None else passes
@@ -124,6 +125,14 @@ def _fitted_model(comparison: Comparison, progress: Progress) -> tuple[LinkModel
         across = np.stack([left[links[:, 0]], right[links[:, 1]]], axis=1)
     _, model = min(tries, key=lambda entry: entry[0])
     return model, passes or ()
+
+
+def _with_two_copies_at_most(comparison: Comparison) -> Ints:
+    """Only one pair of a record's many copies can be a link, so the rest would teach that strangers often agree."""
+    rows = comparison.shuffled_a
+    # The shuffled order follows from the values, so copies stand together in it.
+    codes = np.array([field.values.a[0][rows] for field in comparison.fields])
+    return np.delete(rows, 2 + np.flatnonzero((codes[:, 2:] == codes[:, :-2]).all(axis=0)))
 
 
 def _plain_copies(comparison: Comparison, patterns: Levels) -> Flags:

@@ -1,5 +1,6 @@
 """Everything that can be suggested from the columns alone: ids, households, fields, recodes and derived columns."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 
 from linkreview.core.errors import InputError
@@ -63,6 +64,11 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
     for old, new, pairing in zip(settings.fields or [None] * len(fields), fields, choice.kept, strict=True):
         if new.missing and (old is None or old.missing is None):
             warnings += _placeholder_warning(new, pairing)
+    keys = {key.partition(":")[0] for blocking in settings.passes or () for key in blocking.keys}
+    for field in block_only_fields(a.columns, b.columns, settings.replace(a=file_a.settings, fields=fields)):
+        if field.name in keys:
+            choice.kept.append(_pairing_of(field, file_a, file_b))
+            fields += (_completed(field, choice.kept[-1]),)
     warnings += _file_warnings(file_a, settings) + _file_warnings(file_b, settings)
     recodes_a, recodes_b = _recodes(choice.kept, choice.anchors, settings)
     completed = settings.replace(
@@ -72,6 +78,13 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
         left_out=(*_left_out(file_a, choice, settings), *_left_out(file_b, choice, settings)),
     )
     return completed, tuple(dict.fromkeys(warnings))
+
+
+def block_only_fields(columns_a: Iterable[str], columns_b: Container[str], settings: Settings) -> list[Field]:
+    """A field for each column that both files have and no field is named for, by which a pass can name it."""
+    taken = {*(field.name for field in settings.fields or ()), *(settings.a.id or ())}
+    shared = (name for name in columns_a if name in columns_b and name not in taken and ":" not in name)
+    return [Field(name, (name,), (name,), use="block", why="A blocking pass names it.") for name in shared]
 
 
 def _nothing_to_compare(a: Table, b: Table) -> InputError:

@@ -14,12 +14,18 @@ from linkreview.engine.compare.hashes import hashes, unique_matches
 from linkreview.engine.compare.scripts import across_scripts
 from linkreview.engine.compare.words import Words
 from linkreview.engine.records.names.name_words import is_initials, with_particles_joined
-from linkreview.engine.records.names.split import Layout, known_given_names, read_names, unspaced_parts
+from linkreview.engine.records.names.split import (
+    INITIAL,
+    Layout,
+    known_given_names,
+    name_key,
+    read_names,
+    unspaced_parts,
+)
 from linkreview.engine.records.table import Column
 from linkreview.engine.suggest.headings import Role
 from linkreview.engine.suggest.sketch import Sketch
 
-_INITIAL = "0"
 _SAYS_FAMILY_FIRST = re.compile(
     r"^(nom|name|nachname|surname|last|family|apellidos?|cognome|fio) .*(pre|vor|fore|first|given|nom)|^fio$"
 )
@@ -83,15 +89,18 @@ class _Names:
             return 1.0
 
         def signs(end: int) -> float:
-            words = [names[end] for names in self.open]
-            listed = np.mean([(word in known_given_names()) + 0.5 * (word == _INITIAL) for word in words])
+            words = [name_key(names[end]) for names in self.open]
+            listed = np.mean([(word in known_given_names()) + 0.5 * (word == INITIAL) for word in words])
             sexed = [(word, sex) for word, sex in zip(words, self.sexes, strict=True) if sex]
-            return float(listed) + 2 * _agreeing_pairs(sexed) / (_agreeing_pairs([word for word, _ in sexed]) + 20)
+            as_family = _cosine(Counter(map(name_key, _all(self.family).elements())), Counter(words))
+            return (
+                float(listed)
+                - as_family
+                + 2 * _agreeing_pairs(sexed) / (_agreeing_pairs([word for word, _ in sexed]) + 20)
+            )
 
         headed = 0.5 * bool(_SAYS_FAMILY_FIRST.search(" ".join(self.whole.heading.words)))
-        own = _cosine(_all(self.family), Counter(words[-1] for words in self.open))
-        own -= _cosine(_all(self.family), Counter(words[0] for words in self.open))
-        return 0.05 + signs(0) - signs(-1) - headed + own
+        return 0.05 + signs(0) - signs(-1) - headed
 
     def column(self) -> Column | None:
         sketches = [self.whole] if self.whole else self.parts
@@ -103,8 +112,8 @@ class _Names:
 def suggest_layouts(wholes: list[Sketch | None], files: list[list[Sketch]]) -> list[Layout]:
     """One for each file. `wholes` are their columns of whole names, and `files` all their columns."""
     both = [_Names.of(whole, sketches) for whole, sketches in zip(wholes, files, strict=True)]
-    _make_comparable(both)
     signs = [names.signs_of_given_first() for names in both]
+    _make_comparable(both)
 
     def merit(directions: tuple[int, ...]) -> float:
         a, b = (names.ends(direction) for names, direction in zip(both, directions, strict=True))
@@ -120,7 +129,7 @@ def suggest_layouts(wholes: list[Sketch | None], files: list[list[Sketch]]) -> l
         mixed = [False, False]
     given, family = (a + b for a, b in zip(*ends, strict=True))
     inner = [words[::way][-2] for own, way in zip(both, directions, strict=True) for words in own.open if words[2:]]
-    two = sum(family[word] > 3 * given[word] or -bool(given[word]) for word in inner if word != _INITIAL) > 0
+    two = sum(family[word] > 3 * given[word] or -bool(given[word]) for word in inner if word != INITIAL) > 0
     return [
         Layout("either" if is_mixed else own.order(way), 2 if two else 1)
         for own, way, is_mixed in zip(both, directions, mixed, strict=True)
@@ -132,7 +141,7 @@ def _make_comparable(both: list[_Names]) -> None:
     a, b = (sorted({word for words in names.lists for word in words}) for names in both)
     tidy = dict(zip(a + b, compact(across_scripts(clean, a, b)), strict=False))
     for words in (*both[0].lists, *both[1].lists):
-        words[:] = [_INITIAL if is_initials(word) else tidy[word] for word in words]
+        words[:] = [INITIAL if is_initials(word) else tidy[word] for word in words]
 
 
 def _keeps_its_order(both: list[_Names]) -> bool:

@@ -11,7 +11,9 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import key_names, plan
 from linkreview.engine.compare.comparison import Comparison
+from linkreview.gui.files import edits
 from linkreview.gui.files.editor_tab import Editor, Picker
+from linkreview.gui.files.key_labels import key_label, pass_label
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import button, column, row
@@ -40,11 +42,6 @@ class Workload:
     @property
     def time(self) -> str:
         return ("about " if self.seconds >= 1 else "") + duration(self.seconds)
-
-
-def _key_label(key: str) -> str:
-    name, _, part = key.rpartition(":")
-    return f"{name} ({part.replace('_', ' ')})" if name else key
 
 
 class BlockingTab(QWidget):
@@ -96,14 +93,14 @@ class BlockingTab(QWidget):
             self._draw()
 
     def _draw(self) -> None:
-        work, passes = self.workload, self._passes
+        work, passes, fields = self.workload, self._passes, self._linkage.settings.fields or ()
         self.hint.setText(
             "There is no blocking: every record of A is compared with every record of B, so no link can be lost here."
             if self._linkage.settings.passes == ()
             else "To save time, a pair is compared only if it agrees on all the keys of at least one pass."
         )
         rows = [
-            (" + ".join(map(_key_label, one.keys)), f"{work.pairs_by_pass[number]:,}" if work else "…", one.why)
+            (pass_label(one.keys, fields), f"{work.pairs_by_pass[number]:,}" if work else "…", one.why)
             for number, one in enumerate(passes)
         ]
         self.table.show_list(("Pairs that agree on", "Pairs", "Why"), rows)
@@ -147,11 +144,12 @@ class PassDialog(Editor):
         self._page, self._number = page, number
         settings = page.linkage.settings
         self._passes = list(settings.passes or ())
-        keys = [key for field in settings.fields or () if field.use != "off" for key in key_names(field)]
+        fields = settings.fields or ()
+        keys = {key: key_label(key, fields) for field in fields if field.use != "off" for key in key_names(field)}
+        self._others = edits.blocking_fields_on_offer(page.linkage)
         self.keys = Picker("Key", self._count, none="Choose…", most=4)
-        self.keys.show_value(
-            {key: _key_label(key) for key in keys}, () if number is None else self._passes[number].keys
-        )
+        chosen = () if number is None else self._passes[number].keys
+        self.keys.show_value(keys | {name: name for name in self._others}, chosen)
         self.result_label = Label(role="muted", wrap=True)
         self.body.addLayout(column(Label("Compare the pairs that agree on"), self.keys, self.result_label, None))
         self.resize(760, 190)
@@ -162,11 +160,17 @@ class PassDialog(Editor):
             raise InputError("Choose at least one key.")
         made = Pass(self.keys.value, "Chosen by the analyst.")
         passes = [made if number == self._number else one for number, one in enumerate(self._passes)]
-        linkage = self._page.linkage
-        linkage.choose(linkage.chosen.replace(passes=(*passes, made) if self._number is None else tuple(passes)))
+        linkage, settings = self._page.linkage, self._page.linkage.chosen
+        if added := [self._others[key] for key in made.keys if key in self._others]:
+            fields = {field.name: field for field in (*edits.editable_fields(linkage), *added)}
+            settings = edits.with_fields(edits.with_derived_kept(linkage), list(fields.values()))
+        linkage.choose(settings.replace(passes=(*passes, made) if self._number is None else tuple(passes)))
 
     def _count(self) -> None:
         comparison, keys = self._page.linkage.comparison, self.keys.value
+        if uncompared := [key for key in keys if key in self._others]:
+            self.result_label.setText(f"'{uncompared[0]}' will choose pairs, but be no evidence. OK counts the pairs.")
+            return
         self.result_label.setText("Counting…" if keys and comparison else "A blank agrees with nothing.")
 
         def show(work: Workload) -> None:

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from linkreview.core.settings import Settings
+from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.blocking import key_names
+from linkreview.engine.suggest.columns import block_only_fields
 from linkreview.project.linkage import Linkage
 
 
@@ -12,6 +14,14 @@ def editable_fields(linkage: Linkage) -> list[Field]:
     """The fields in use, without the shifts that were learned, so that those go on being learned."""
     chosen = {field.name: field.shift for field in linkage.chosen.fields or ()}
     return [field.replace(shift=chosen.get(field.name)) for field in linkage.settings.fields or ()]
+
+
+def blocking_fields_on_offer(linkage: Linkage) -> dict[str, Field]:
+    """By name: the fields that are switched off, and one for each unused column that both files have."""
+    settings, a, b = linkage.settings, linkage.records("a"), linkage.records("b")
+    fields = editable_fields(linkage)
+    shared = block_only_fields(a.table.columns, b.table.columns, settings) if a and b else []
+    return {field.name: field.replace(use="block") for field in (*(own for own in fields if own.use == "off"), *shared)}
 
 
 def with_derived_kept(linkage: Linkage) -> Settings:
@@ -36,6 +46,15 @@ def with_fields(settings: Settings, fields: Sequence[Field], renamed: Mapping[st
         followed = (one.replace(keys=tuple(_renamed(key, renamed) for key in one.keys)) for one in passes)
         passes = tuple(one for one in followed if set(one.keys) <= known) or None
     return settings.replace(fields=tuple(fields) or None, passes=passes)
+
+
+def fields_within(fields: Sequence[Field], side: Side, columns: set[str]) -> list[Field]:
+    """The fields whose main columns are among these, each without the alternatives that are not."""
+    return [
+        field.replace(**{f"or_{side}": tuple(filter(columns.issuperset, field.groups(side)[1:])) or None})
+        for field in fields
+        if columns.issuperset(field.groups(side)[0])
+    ]
 
 
 def suggested_afresh(settings: Settings) -> Settings:

@@ -19,6 +19,12 @@ _DERIVATIONS = {
     "year_minus_age": "a year minus an age",
     "join": "these, joined",
     "split": "one part of",
+    "given_name": "the given name in",
+    "middle_names": "the middle names in",
+    "given_names": "all given names in",
+    "family_name": "the family name in",
+    "suffix": "the Jr or Sr in",
+    "sex": "the sex, by the title in",
 }
 _TESTS = {
     "is": "is one of",

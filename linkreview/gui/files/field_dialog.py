@@ -16,6 +16,7 @@ from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES, of_side
 
 _USES = {"compare": "As evidence", "block": "For blocking only", "off": "Not at all"}
+_SHIFTED = ("number", "date")
 _CUTS_HINTS = {
     "number": "Differences, such as 1; 2; 5",
     **dict.fromkeys(("identifier", "postcode"), "Characters changed, such as 1; 2"),
@@ -46,6 +47,9 @@ class FieldDialog(Editor):
         self.columns = {side: Picker(f"Column in file {side.upper()}", none="Choose…", most=4) for side in SIDES}
         for side, picker in self.columns.items():
             picker.show_value(self._column_names(side), getattr(field, side))
+        self.others = {side: Picker(f"Alternative in file {side.upper()}", none="None", most=3) for side in SIDES}
+        for side, picker in self.others.items():
+            picker.show_value([*self._column_names(side), *self._alternatives(side)], list(self._alternatives(side)))
         self.kind = Choice("Compared as", {None: "Suggest from the values", **KIND_NAMES}, self._show_levels)
         self.use = Choice("Used", _USES)
         partners = {other.name: other.name for other in self._fields if other is not self._old}
@@ -70,7 +74,9 @@ class FieldDialog(Editor):
         self._form = form(
             ("Name", self.name),
             ("Column in A", self.columns["a"]),
+            ("Or in A", self.others["a"]),
             ("Column in B", self.columns["b"]),
+            ("Or in B", self.others["b"]),
             ("Compared as", self.kind),
             ("Used", self.use),
             ("Missing codes", self.missing),
@@ -80,7 +86,7 @@ class FieldDialog(Editor):
             ("List separator", self.separator),
             ("Swapped with", self.swaps),
         )
-        columns_hint = "Several columns are joined. For a date in three columns, give year, month and day."
+        columns_hint = "Several columns are joined; a date is year, month and day. Of alternatives, the best counts."
         priors_hint = (
             "A pair gets the first level that fits. Priors are optional: type a count for every level, as if "
             "that many links (m) or other pairs (u) had been seen there."
@@ -107,12 +113,17 @@ class FieldDialog(Editor):
             if any(texts) and not all(texts):
                 raise InputError(f"Give a prior for {letter} at every level, or at none.")
             priors.append(numbers_in(texts[::-1], f"Prior for {letter}") if any(texts) else None)
-        shift = numbers_in(unlisted(self.shift.text()), "Shift") if self.kind.value == "number" else ()
+        shift = numbers_in(unlisted(self.shift.text()), "Shift") if self.kind.value in _SHIFTED else ()
         missing = self._start.missing
+        or_a, or_b = (
+            tuple(self._alternatives(own).get(name, (name,)) for name in self.others[own].value) for own in SIDES
+        )
         field = self._draft().replace(
             name=self.name.text().strip() or a[0].replace(":", " "),
             a=a,
             b=b,
+            or_a=or_a or None,
+            or_b=or_b or None,
             use=self.use.value,
             missing=missing if self.missing.text() == listed(missing or ()) else unlisted(self.missing.text()),
             list_separator=self.separator.text() or None,
@@ -123,7 +134,7 @@ class FieldDialog(Editor):
         )
         if (a, b, field.kind) != (self._start.a, self._start.b, self._start.kind):
             field = field.replace(why="Chosen by the analyst.")
-        if field != self._old:
+        if field != self._start or not self._old:
             fields = [field if other is self._old else other for other in self._fields]
             self._choose(fields if self._old else [*fields, field], {self._start.name: field.name})
 
@@ -134,6 +145,9 @@ class FieldDialog(Editor):
         with self.notice.catching():
             self._choose([field for field in self._fields if field is not self._old], {})
             self.accept()
+
+    def _alternatives(self, side: Side) -> dict[str, tuple[str, ...]]:
+        return {" + ".join(group): group for group in self._start.groups(side)[1:]}
 
     def _column_names(self, side: Side) -> list[str]:
         source = self._linkage.source(side)
@@ -150,7 +164,7 @@ class FieldDialog(Editor):
         self.cuts.setPlaceholderText(_CUTS_HINTS.get(kind, ""))
         for widget, shown in (
             (self.cuts, kind in _CUTS_HINTS),
-            (self.shift, kind == "number"),
+            (self.shift, kind in _SHIFTED),
             (self.model, kind == "embedding"),
         ):
             self._form.setRowVisible(widget, shown)

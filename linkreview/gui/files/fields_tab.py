@@ -62,7 +62,7 @@ class FieldsTab(QWidget):
             _Row(field.a, field.b, field.why, field, " ".join(text for text in warnings if f"'{field.name}'" in text))
             for field in settings.fields or ()
         ]
-        used = {(side, name) for one in self._rows for side in SIDES for name in getattr(one, side)}
+        used = {(side, name) for field in settings.fields or () for side in SIDES for name in field.columns(side)}
         # Columns of one name that are left out of both files share a row.
         left_out: dict[tuple[str, str], set[str]] = {}
         for entry in settings.left_out:
@@ -101,8 +101,7 @@ class FieldsTab(QWidget):
         field = one.field
         return [
             field.name if field else "",
-            " + ".join(one.a),
-            " + ".join(one.b),
+            *(" or ".join(map(" + ".join, field.groups(side) if field else [getattr(one, side)])) for side in SIDES),
             _USES.get(field.use) or KIND_NAMES[field.kind or "text"] if field else _USES["off"],
             *(setting_labels.filled(profile) if profile else "" for profile in profiles),
             _shortened(next((setting_labels.commonest(profile) for profile in profiles if profile), ""), 32),

@@ -14,6 +14,7 @@ from linkreview.gui.widgets.controls import button, column, holding, named, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, Label, count, set_role, tooltip
 from linkreview.project.linkage import Linkage
+from linkreview.project.state import of_side
 
 OnSide = Callable[[Side], object]
 _EXAMPLES = {"a": "the first file, such as the census", "b": "the second file, such as the survey"}
@@ -33,7 +34,10 @@ class FileCard(Card):
         set_role(self.title, "muted")
         self.name = ElidedLabel(role="heading")
         self.set_up = button(
-            "Set up…", lambda: set_up(side), "flat", "How it is read; ids, columns, recodes, derived columns, filter"
+            "Set up…",
+            lambda: set_up(side),
+            "flat",
+            "How it is read; ids, households, columns, recodes, derived columns, filter",
         )
         self.duplicates = button(
             "Duplicates…", lambda: duplicates(side), "flat", "Look for people who are in this file more than once"
@@ -78,6 +82,8 @@ class FileCard(Card):
         parts.append(merged_note(linkage, self.side))
         if records:
             parts.append(f"identified by {' + '.join(records.id_columns) or 'row number'}")
+            key = " + ".join(of_side(linkage.settings, self.side).household or ())
+            parts.append(f"households by {key}" if key else "no households")
         self.summary.setText("  ·  ".join(filter(None, [*parts, how_read(source.understood)])))
         if table is not self._shown:
             self._shown = table

@@ -54,7 +54,7 @@ class FileDialog(Editor):
         self._parts: dict[str, Any] = {
             "Reading": self.reading,
             "Layout": self.fixed_layout,
-            "Id and columns": self.columns,
+            "Id, household and columns": self.columns,
             "Recodes": self.recodes,
             "Derived columns": self.derived,
             "Filter": self.filter,
@@ -85,10 +85,10 @@ class FileDialog(Editor):
         if self._draft.derived != of_side(settings, self._side).derived:
             settings = edits.with_derived_kept(linkage)
         settings = settings.replace(**{self._side: self._draft})
-        fields = [field for field in settings.fields or () if set(getattr(field, self._side)) <= columns]
-        if len(fields) < len(settings.fields or ()):
-            gone = ", ".join(f"'{field.name}'" for field in settings.fields or () if field not in fields)
-            self._page.notice.inform(f"These fields have lost their columns, and were removed: {gone}.")
+        fields = edits.fields_within(settings.fields or (), self._side, columns)
+        if gone := [f"'{old.name}'" for old in settings.fields or () if all(old.name != new.name for new in fields)]:
+            self._page.notice.inform(f"These fields have lost their columns, and were removed: {', '.join(gone)}.")
+        if tuple(fields) != (settings.fields or ()):
             settings = edits.with_fields(settings, fields)
         linkage.choose(settings)
 

@@ -21,6 +21,7 @@ from linkreview.gui.files.file_chooser import SETTINGS_FILES, TABLE_FILES, dropp
 from linkreview.gui.files.file_dialog import FileDialog, ReadingDialog
 from linkreview.gui.files.known_links_tab import KnownLinksTab
 from linkreview.gui.files.model_tab import ModelTab
+from linkreview.gui.files.names_tab import NamesTab
 from linkreview.gui.files.stages import Stages
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
@@ -32,7 +33,7 @@ from linkreview.project.delivery import Delivery
 from linkreview.project.state import SIDES, Stage, of_side
 from linkreview.results.writers.outputs import Outputs
 
-_WARNINGS_TAB = 4
+_NAMES_TAB, _WARNINGS_TAB = 1, 5
 _START = "Drop in the two files of people that you want to link. They stay on this computer, and are not changed."
 
 
@@ -44,14 +45,21 @@ class FilesPage(Page):
         self.setAcceptDrops(True)
         self.stages = Stages(self, self._failed)
         self.cards = {side: FileCard(side, self._ask_for_file, self.set_up, self._find_duplicates) for side in SIDES}
-        self.fields, self.blocking = FieldsTab(self), BlockingTab(self)
+        self.fields, self.names, self.blocking = FieldsTab(self), NamesTab(self), BlockingTab(self)
         self.known_links, self.model = KnownLinksTab(self), ModelTab(self)
         self.warnings = Label(wrap=True)
         self.warnings.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         warnings = Card()
         warnings.body.addWidget(scrolling(column(self.warnings, None)))
-        tabs = {"Fields": self.fields, "Blocking": self.blocking, "Known links": self.known_links, "Model": self.model}
-        self.tabs = tabbed("Settings of the linkage", {**tabs, "Warnings": holding(column(warnings))})
+        tabs = {
+            "Fields": self.fields,
+            "Names": self.names,
+            "Blocking": self.blocking,
+            "Known links": self.known_links,
+            "Model": self.model,
+            "Warnings": holding(column(warnings)),
+        }
+        self.tabs = tabbed("Settings of the linkage", tabs)
         self.workload = Label(role="muted")
         self.tabs.setCornerWidget(self.workload)
         self.blocking.counted.connect(self._show_workload)
@@ -81,8 +89,9 @@ class FilesPage(Page):
         both = linkage.is_current(Stage.READ)
         self.tabs.setVisible(all(linkage.file(side) or linkage.source(side) for side in SIDES))
         self.tabs.setEnabled(both)
-        for tab in (self.fields, self.blocking, self.known_links, self.model):
+        for tab in (self.fields, self.names, self.blocking, self.known_links, self.model):
             tab.refresh()
+        self.tabs.setTabVisible(_NAMES_TAB, bool(self.names.sides))
         warnings = linkage.warnings
         self.warnings.setText("\n\n".join(warnings))
         self.tabs.setTabText(_WARNINGS_TAB, count(len(warnings), "warning"))

@@ -9,7 +9,7 @@ import pytest
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings, from_toml, to_toml
-from linkreview.core.settings.fields_and_passes import Field, LeftOut
+from linkreview.core.settings.fields_and_passes import Field, LeftOut, Pass
 from linkreview.core.settings.files import FileSettings
 from linkreview.engine.records.prepare import prepare
 from linkreview.engine.records.table import Table
@@ -289,3 +289,8 @@ def test_a_survey_of_one_district_keeps_the_district():
     columns = {"Vorname": "given", "Name": "family", "Geschlecht": sex, "Bezirk": "district"}
     settings, _ = suggest_columns(table("s", survey, **columns), table("c", census, **columns), Settings(), Progress())
     assert [field.name for field in settings.fields] == list(columns)
+
+
+def test_a_pass_may_name_a_shared_column_that_is_no_evidence():
+    settings, _ = suggested(USUAL | {"Bezirk": "district"}, settings=Settings(passes=(Pass(("Bezirk",)),)))
+    assert field_of(settings, "Bezirk").use == "block"

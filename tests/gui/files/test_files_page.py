@@ -18,7 +18,8 @@ def choose_field(analyst, name):
 
 def test_two_dropped_files_and_one_button(loaded):
     page, wanted = loaded.page, []
-    assert page.cards["a"].summary.text().startswith("600 records  ·  identified by id  ·  Comma-separated")
+    assert page.cards["a"].summary.text().startswith("600 records  ·  identified by id  ·  households by household")
+    assert "Comma-separated" in page.cards["a"].summary.text()
     assert page.cards["b"].preview.model().rowCount() == 400
     row = loaded.column(page.fields.table, 0).index("first_name")
     cells = [loaded.column(page.fields.table, place)[row] for place in range(8)]

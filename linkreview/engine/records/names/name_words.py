@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from linkreview.core.resources import word_lines
 
-_SUFFIXES = ("junior", "senior", "third", "fourth")
+_SUFFIXES = {"junior": "Jr", "senior": "Sr", "third": "III", "fourth": "IV"}
 _SEX_OF_TITLE = {"man": "m", "woman": "f", "title": ""}
 _SEX_OF_BABY = {"boy": "m", "male": "m", "garçon": "m", "girl": "f", "female": "f", "fille": "f"}
 _MADAME, _MONSIEUR = re.compile(r"^M(?:me|ME)\b", re.M), re.compile(r"^M\b\.? ?")
@@ -64,6 +64,13 @@ def bare(value: str, names_before: int = 0) -> Bare:
         elif word != "," or not opens:
             words.append(word)
     return Bare(words[:-1] if words[-1:] == [","] else words, sex, suffix)
+
+
+def with_parts(value: str, given: str, family: str) -> str:
+    """The name rewritten so that these are read as its parts, and its title and suffix say what they said."""
+    _, sex, suffix = bare(value)
+    title, after = {"m": "Mr", "f": "Ms"}.get(sex, ""), _SUFFIXES.get(suffix, "")
+    return " ".join(f"{family}, {title} {given} {after}".split())
 
 
 def _generation(key: str, names_before: int) -> str:

@@ -30,7 +30,7 @@ from linkreview.engine.records.table import Column
 
 _NAMES_LEARNED_FROM, _ROUNDS = 8000, 5
 _LONGEST_NAME = 200
-_INITIAL = "."
+INITIAL = "."
 # The log odds of a name that was seen twice as a family name, and never as a given name.
 _PLAINLY_FAMILY = -1.6
 # A compound counts as one name if it is written solid at least this often, for each time that it has a space.
@@ -69,7 +69,7 @@ def known_given_names() -> frozenset[str]:
 def name_key(name: str) -> str:
     """One key for a name's spellings with and without accents and spaces. All initials share one."""
     if is_initials(name):
-        return _INITIAL
+        return INITIAL
     return name.lower() if name.isascii() and name.isalpha() else _NOT_A_LETTER.sub("", anyascii(name).lower())
 
 
@@ -114,7 +114,7 @@ class Vocabulary:
         )
         stated = self._counted(given), self._counted(family)
         # Initials are given names unless the files show otherwise.
-        stated[0].update({**dict.fromkeys(known_given_names(), 2), _INITIAL: 20})
+        stated[0].update({**dict.fromkeys(known_given_names(), 2), INITIAL: 20})
         names = [[self._key(name) for name in written.names] for sample, _ in samples for written in sample]
         solid = Counter(key for keys in names for key in keys) + stated[0] + stated[1]
         spaced = Counter(x + y for keys in names if len(keys) > 2 for x, y in pairwise(keys))
@@ -206,7 +206,7 @@ class Vocabulary:
     def _family_place(self, names: list[str], layout: Layout) -> int:
         if layout.order != "either":
             return len(names) - 1 if layout.order == "given_first" else 0
-        words = [place for place, name in enumerate(names) if self._key(name) != _INITIAL]
+        words = [place for place, name in enumerate(names) if self._key(name) != INITIAL]
         ends = (words[-1], words[0]) if len(words) > 1 else (*words, len(names) - 1, 0)
         return min(ends, key=lambda place: self.lean(names[place]))
 
