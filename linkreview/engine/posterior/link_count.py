@@ -71,9 +71,22 @@ def count_links(fit: Fit, posterior: Posterior, probability: Floats, constraints
     hidden = min(hidden, max(most - found, 0))
     low, high = _interval(draws)
     low, high = min(low, int(found + hidden)), max(high, round(found + hidden))
-    too_wide = high - low > _WIDEST * (found + hidden) + _WIDTH_OF_A_FEW
-    caveat = _TOO_LITTLE if too_wide or (fit.hidden.seen < _LEAST_SEEN and hidden > _WIDTH_OF_A_FEW) else ""
+    caveat = _caveat(fit, found, hidden, high - low)
     return LinkCount(found, hidden, (low, high), draws, np.maximum(hidden_draws, 0), hidden_a, hidden_b, caveat)
+
+
+def caveat_of_fit(fit: Fit) -> str:
+    """Before the sampler has run, from what the fit alone leaves open."""
+    if not fit.hidden:
+        return ""
+    low, high = _interval(fit.hidden.beyond + fit.hidden.faint + fit.hidden.doubtful)
+    return _caveat(fit, float(fit.rough_probability.sum()), fit.links_beyond, high - low)
+
+
+def _caveat(fit: Fit, found: float, hidden: float, width: int) -> str:
+    too_wide = width > _WIDEST * (found + hidden) + _WIDTH_OF_A_FEW
+    too_few_seen = fit.hidden and fit.hidden.seen < _LEAST_SEEN and hidden > _WIDTH_OF_A_FEW
+    return _TOO_LITTLE if too_wide or too_few_seen else ""
 
 
 def _doubt(a: Ints, probability: Floats) -> float:

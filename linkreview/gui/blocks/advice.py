@@ -11,21 +11,31 @@ from linkreview.gui.theme import colours
 from linkreview.gui.widgets.text import count, duration, tooltip
 
 _SECONDS_WORTH_SAVING = 30
+_TOO_LITTLE = "The files say too little to count links"
 
 
 def advice(landscape: Landscape, seconds: Floats, w0: float) -> tuple[str, bool]:
     """The sentence, and whether it asks for a change. `seconds` is the next step's time at each step of the curves."""
+    if move := _better_threshold(landscape, seconds, w0):
+        return f"{_TOO_LITTLE}. {move}" if landscape.says_too_little else move, True
+    if landscape.says_too_little:
+        return f"{_TOO_LITTLE}, and moving w₀ would not help. Compare more columns.", True
+    links = landscape.expected_links
+    if hidden := round(links[-1] + landscape.fit.links_beyond - links[landscape.curves.step(w0)]):
+        return f"Moving w₀ would not help. About {count(hidden, 'link')} may stay hidden, too faint to pick out.", False
+    return "Moving w₀ would not help: next to no links lie below it.", False
+
+
+def _better_threshold(landscape: Landscape, seconds: Floats, w0: float) -> str:
     if w0 < landscape.fit.floor:
-        return "This is below the pairs that were kept, so the files will be scanned again.", True
+        return "This is below the pairs that were kept, so the files will be scanned again."
     suggested, links = landscape.suggested_w0, landscape.expected_links
     here, there = landscape.curves.step(w0), landscape.curves.step(suggested)
     if (gain := round(links[there] - links[here])) > 0:
-        return f"Lowering w₀ to {suggested:.2f} would help: about {count(gain, 'link')} would be lost here.", True
+        return f"Lowering w₀ to {suggested:.2f} would keep about {count(gain, 'more link')}."
     if (saving := float(seconds[here] - seconds[there])) > _SECONDS_WORTH_SAVING:
-        return f"Raising w₀ to {suggested:.2f} would save {duration(saving)}, and lose only faint links.", True
-    if faint := round(links[-1] - links[here]):
-        return f"Moving w₀ would not help: about {count(faint, 'link')} below it would be too faint to pick out.", False
-    return "Moving w₀ would not help: next to no links lie below it.", False
+        return f"Raising w₀ to {suggested:.2f} would save {duration(saving)}, and lose only faint links."
+    return ""
 
 
 class AdviceLine(QWidget):

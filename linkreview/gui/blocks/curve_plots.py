@@ -27,7 +27,7 @@ _TIPS = {
     "Blocks": "The number of groups of records that candidate pairs join together.",
     "Records in a block": "Of both files together: the median block, the 90th and 99th percentiles, and the largest.",
     "Reduction ratio": "The share of the compared pairs that the threshold leaves out.",
-    "Pairs completeness": "The share of the true links that are still candidates.",
+    "Pairs completeness": "The share of the true links that are still candidates. The band is its 95% range.",
     "One against the other": "Completeness against reduction. The top right corner is best.",
     "Time for the next step": "A rough guide to the time that estimating the probabilities will take.",
 }
@@ -64,6 +64,13 @@ class CurvePlot(ThresholdPlot):
         self.plotItem.setXRange(across.min(), max(across.max(), across.min() + 0.1), padding=0.03)
         self.plotItem.setYRange(low, high, padding=0.09)
         self.plotItem.getAxis("left").setTicks(ticks)
+
+    def show_band(self, low: Floats, high: Floats) -> None:
+        """Shade a range behind the lines, which have been drawn against w0."""
+        assert self._curves
+        w0 = self.plotItem.listDataItems()[0].xData
+        edges = (pg.PlotCurveItem(w0, edge[self._curves.steps(w0)]) for edge in (low, high))
+        self.addItem(pg.FillBetweenItem(*edges, brush=tinted(colours().accent, 0.2)))
 
     def w0_at(self, x: float) -> float:
         if self._against_w0 or not self._curves:
@@ -146,10 +153,12 @@ class CurvePlots:
         reduction_ticks = nines_ticks(reduction[shown].min(), reduction[shown].max(), 4)
         reduction_plot.show_lines(curves, {"": reduction}, highest, ticks=reduction_ticks)
         completeness = nines(curves.completeness, _MOST_NINES)
-        marks = nines_ticks(0, completeness.max(), 5)[0]
+        low, high = nines(curves.completeness_low, _MOST_NINES), nines(curves.completeness_high, _MOST_NINES)
+        marks = nines_ticks(0, high.max(), 5)[0] + ([(float(np.log10(2)), "50%")] if high.max() < 1 else [])
         ticks: Ticks = [[(value, f"≥{text}" if value == _MOST_NINES else text) for value, text in marks], []]
         completeness_plot.show_lines(curves, {"": completeness}, highest, ticks=ticks)
-        completeness_plot.note = "from truth" if curves.from_truth else "estimate"
+        completeness_plot.show_band(low, high)
+        completeness_plot.note = "from truth" if curves.from_truth else "95% band"
         trade.show_lines(curves, {"": completeness}, highest, x=reduction, ticks=ticks)
         ends = np.linspace(reduction[shown].min(), reduction[shown].max(), 6)[[1, 4]]
         trade.plotItem.getAxis("bottom").setTicks([[(end, percent(1 - 10**-end)) for end in ends.tolist()], []])

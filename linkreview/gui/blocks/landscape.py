@@ -14,6 +14,7 @@ from linkreview.engine.blocks.components import expected_links
 from linkreview.engine.blocks.raster import Raster
 from linkreview.engine.evaluate.scores import is_true
 from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.posterior.link_count import caveat_of_fit
 from linkreview.engine.records.prepare import Records
 
 Order = Literal["blocks", "files"]
@@ -67,6 +68,7 @@ class Landscape:
         self.curves: Curves = curves(fit, self.is_true, 0 if truth is None else len(truth))
         self.suggested_w0 = choose_w0(fit, BlockSettings())
         self.expected_links = expected_links(fit)[self.curves.candidates]
+        self.says_too_little = bool(caveat_of_fit(fit))
         self.ids = records[0].ids, records[1].ids
         self.weights = fit.weights
         self.low = fit.floor - _SHOWN_BELOW_FLOOR

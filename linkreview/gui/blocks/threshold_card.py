@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from linkreview.core.arrays import Floats
+from linkreview.engine.blocks import Curves
 from linkreview.gui.blocks.canvas import LEFT
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import WeightSlider
@@ -20,18 +21,26 @@ from linkreview.gui.widgets.ticks import percent
 
 # The slider stops where a scan would have to keep more pairs than this.
 _MOST_PAIRS = 20_000_000
-_SUREST_ESTIMATE = 0.9999
+_SUREST_ESTIMATE = 0.999
 _MEANINGS = (
     "Reduction is the share of the compared pairs that w₀ leaves out, which saves time in the next step.\n"
-    "Completeness is the share of the true pairs that are still candidates. A pair that is left out cannot be linked."
+    "Completeness is the share of the true pairs that are still candidates, with its 95% range. It counts the pairs "
+    "that no blocking pass met, and those too faint to be seen."
 )
 _CAPTIONS = ("Candidate pairs", "Blocks", "Largest block", "Reduction", "Completeness", "Next step")
 
 
-def _completeness(share: float, from_truth: bool) -> tuple[str, str]:
-    if from_truth:
+def _completeness(curves: Curves, step: int) -> tuple[str, str]:
+    share, low, high = (each[step] for each in (curves.completeness, curves.completeness_low, curves.completeness_high))
+    if curves.from_truth:
         return percent(share), "from truth"
-    return f"> {_SUREST_ESTIMATE:.2%}" if share > _SUREST_ESTIMATE else percent(share), "an estimate"
+    # The ends are rounded outwards, so that the range never claims more than the estimate does.
+    scale = 10 if low > 0.9 else 1
+    ends = f"{math.floor(100 * scale * low) / scale:g} to {math.ceil(100 * scale * high) / scale:g}%"
+    return (
+        f"> {_SUREST_ESTIMATE:.1%}" if share > _SUREST_ESTIMATE else f"{share:.1%}",
+        ends if low < high else "an estimate",
+    )
 
 
 class Counts(QWidget):
@@ -53,7 +62,7 @@ class Counts(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        line, shares = self.fontMetrics().height(), np.array([1.15, 0.95, 1.2, 1.1, 1.3, 0.7])
+        line, shares = self.fontMetrics().height(), np.array([1.15, 0.95, 1.35, 1.05, 1.2, 0.7])
         edges = np.concatenate([[0], np.cumsum(shares)]) / shares.sum() * self.width()
         with QPainter(self) as painter:
             for left, right, (caption, (value, note)) in zip(edges, edges[1:], self.figures.items(), strict=False):
@@ -61,9 +70,10 @@ class Counts(QWidget):
                 painter.setPen(QColor(colours().muted))
                 painter.drawText(QRectF(left, 0, right - left, line), LEFT, caption)
                 painter.drawText(QRectF(left, 2.25 * line, right - left, line), LEFT, note)
-                painter.setFont(self._large)
-                if painter.fontMetrics().horizontalAdvance(value) > right - left - 6:
-                    painter.setFont(self.font())
+                for font in (self._large, self.font(), self._small):
+                    painter.setFont(font)
+                    if painter.fontMetrics().horizontalAdvance(value) <= right - left - 6:
+                        break
                 painter.setPen(QColor(colours().text))
                 painter.drawText(QRectF(left, 0.9 * line, right - left, 1.45 * line), LEFT, value)
 
@@ -121,7 +131,7 @@ class ThresholdCard(Card):
             (f"{curves.blocks[step]:,}", f"{curves.single_pair[step]:,} single"),
             (f"{curves.largest_a[step]:,} × {curves.largest_b[step]:,}", "records, A × B"),
             (percent(curves.reduction_ratio[step]), "of the pairs"),
-            _completeness(curves.completeness[step], curves.from_truth),
+            _completeness(curves, step),
             ("< 1 s" if seconds < 1 else f"{seconds:.0f} s" if seconds < 90 else duration(seconds), "roughly"),
         )
 

@@ -9,10 +9,19 @@ from PySide6.QtGui import QFont
 
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
-from linkreview.engine.posterior import Posterior, Sensitivity, Traces, expected_seconds, sample, sweep_theta
+from linkreview.engine.posterior import (
+    Diagnostics,
+    LinkCount,
+    Posterior,
+    Sensitivity,
+    Traces,
+    expected_seconds,
+    sample,
+    sweep_theta,
+)
 from linkreview.gui.page import Page
 from linkreview.gui.probabilities.chains import ChainsView
-from linkreview.gui.probabilities.outcome import Agreement, BestLinkage, LinkCount
+from linkreview.gui.probabilities.outcome import Agreement, BestLinkage, LinkCountView
 from linkreview.gui.probabilities.sensitivity import SensitivityView
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, row, tabbed
@@ -49,13 +58,14 @@ class ProbabilitiesPage(Page):
         bold = QFont()
         bold.setWeight(QFont.Weight.DemiBold)
         self.verdict.setFont(bold)
-        self.links, self.doubtful = Figure("Expected links"), Figure("Close calls")
+        captions = "Links found", "Probably still hidden", "Links in all", "Close calls"
+        self._figures = self.links, self.hidden, self.total, self.doubtful = tuple(map(Figure, captions))
         controls = column(self.start, self.more, self.stop, self.cancel, None, spacing=4)
         status = Card()
         verdict = column(self.verdict, self.detail, None, spacing=4)
-        status.body.addLayout(row((verdict, 1), self.links, self.doubtful, controls, spacing=28))
+        status.body.addLayout(row((verdict, 1), *self._figures, controls, spacing=24))
 
-        self.count, self.chains = LinkCount(), ChainsView()
+        self.count, self.chains = LinkCountView(), ChainsView()
         self.best, self.sensitivity = BestLinkage(), SensitivityView()
         tabs = {"Number of links": self.count, "Chains": self.chains, "Against the best linkage": self.best}
         self.tabs = tabbed("What the run found", {**tabs, "Sensitivity to the prior": self.sensitivity})
@@ -92,8 +102,8 @@ class ProbabilitiesPage(Page):
             return
         jobs.cancel(_COUNT)
         self.count.clear()
-        self.links.set("–")
-        self.doubtful.set("–")
+        for figure in self._figures:
+            figure.set("–")
         if running:
             self._say("Estimating the probabilities…", "heading", "")
             return
@@ -129,27 +139,42 @@ class ProbabilitiesPage(Page):
         self.sensitivity.sweep.setEnabled(not self.workspace.jobs.find(_SWEEP))
 
     def _show_posterior(self, posterior: Posterior) -> None:
-        linkage, diagnostics, traces = self.linkage, posterior.diagnostics, posterior.traces
-        if diagnostics.converged:
+        finished = self.linkage.finished_run
+
+        def work(_: Progress) -> tuple[LinkCount, int, Agreement]:
+            return finished.link_count, len(finished.links.awaiting), Agreement.of(finished.fit, posterior.probability)
+
+        def done(found: tuple[LinkCount, int, Agreement]) -> None:
+            counted, awaiting, agreement = found
+            self._show_verdict(posterior.diagnostics, counted.caveat)
+            self._show_count(counted)
+            self.doubtful.set(f"{awaiting:,}", "to review")
+            self.best.show_agreement(agreement)
+
+        self.run("Counting", work, done, key=_COUNT, quiet=True)
+        self.chains.show_traces(posterior.traces, posterior.diagnostics)
+        self.sensitivity.draw()
+
+    def _show_verdict(self, diagnostics: Diagnostics, caveat: str) -> None:
+        if caveat:
+            verdict, _, why = caveat.partition(": ")
+            unsettled = "" if diagnostics.converged else diagnostics.verdict
+            self._say(f"{verdict}.", "warning", f"{why[:1].upper()}{why[1:]} {unsettled}")
+        elif diagnostics.converged:
             self._say("The probabilities are ready.", "good", diagnostics.verdict)
         else:
             self._say("The probabilities have not settled yet.", "warning", diagnostics.verdict)
-        counted = linkage.link_count()
-        expected, (low, high) = counted.expected, counted.interval
-        self.links.set(f"{expected:,.0f}", f"95%: {low:,} to {high:,}")
-        finished = linkage.finished_run
 
-        def work(_: Progress) -> tuple[int, Agreement]:
-            return len(finished.links.awaiting), Agreement.of(finished.fit, posterior.probability)
-
-        def done(found: tuple[int, Agreement]) -> None:
-            self.doubtful.set(f"{found[0]:,}", "awaiting review")
-            self.best.show_agreement(found[1])
-
-        self.run("Counting", work, done, key=_COUNT, quiet=True)
-        self.chains.show_traces(traces, diagnostics)
-        self.count.show_posterior(posterior)
-        self.sensitivity.draw()
+    def _show_count(self, counted: LinkCount) -> None:
+        found, hidden, ends = round(counted.found), round(counted.hidden), "{:,} to {:,}".format(*counted.interval)
+        self.links.set(f"{found:,}", "accepted or not")
+        if counted.caveat:
+            self.hidden.set("?", "cannot be told")
+            self.total.set(ends, "95% range")
+        else:
+            self.hidden.set(f"{hidden:,}", "too faint to list")
+            self.total.set(f"{found + hidden:,}", f"95%: {ends}")
+        self.count.show_count(counted)
 
     def _say(self, verdict: str, role: str, detail: str) -> None:
         self.verdict.setText({"good": "✓ ", "warning": "! "}.get(role, "") + verdict)

@@ -57,7 +57,9 @@ def test_the_page_offers_what_is_missing_and_then_fills_in(show_page, settle, qt
     settle(page)
     assert not page.covered
     assert page.threshold.counts.figures["Candidate pairs"][0] == f"{linkage.blocks.candidates:,}"
-    assert page.threshold.counts.figures["Completeness"][1] == "an estimate"
+    curves, step = page.landscape.curves, page.landscape.curves.step(page.w0)
+    low, high = map(float, re.findall(r"[\d.]+", page.threshold.counts.figures["Completeness"][1]))
+    assert low <= 100 * curves.completeness_low[step] < 100 * curves.completeness_high[step] <= high < low + 10
 
     linkage.choose(linkage.chosen.replace(seed=5))
     settle(page)
@@ -95,7 +97,7 @@ def test_a_sentence_says_whether_moving_w0_would_help(page, qtbot, example):
     fit, true = page.linkage.fit, set(map(tuple, example.truth.tolist()))
     between = (fit.weights <= page.w0) & (fit.weights > page.landscape.suggested_w0)
     lost = sum(pair in true for pair in zip(fit.a[between].tolist(), fit.b[between].tolist(), strict=True))
-    said = re.fullmatch(r"Lowering w₀ to .* would help: about (\d+) links .*", page.advice.text)
+    said = re.fullmatch(r"Lowering w₀ to .* would keep about (\d+) more links.", page.advice.text)
     assert int(said[1]) == pytest.approx(lost, rel=0.1)
 
     slow = page.landscape.curves.candidates.astype(float)

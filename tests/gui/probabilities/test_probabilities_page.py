@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from linkreview.example import Recipe, generate
+from linkreview.gui.blocks.page import BlocksPage
 from linkreview.gui.probabilities.outcome import Agreement
 from linkreview.gui.probabilities.page import ProbabilitiesPage
 from linkreview.project.linkage import Linkage
@@ -51,6 +53,27 @@ def test_a_finished_run_shows_its_verdict_and_numbers(page, qtbot):
         assert line.yData.tolist() == trace[line.xData - 1].tolist() != []
     assert page.doubtful.value.text() == str(len(page.linkage.links().awaiting))
     assert page.next.isEnabled()
+
+
+def test_the_count_is_given_as_links_found_links_hidden_and_a_range(page):
+    counted = page.linkage.link_count()
+    found, hidden, total = (int(figure.value.text()) for figure in (page.links, page.hidden, page.total))
+    assert (found, hidden, total) == (round(counted.found), round(counted.hidden), found + hidden)
+    ends = "{} to {}".format(*counted.interval)
+    assert ends in page.total.note.text() and ends in page.count.summary.text()
+
+
+def test_files_that_say_too_little_are_told_so_first(show_page, settle):
+    linkage, blank = Linkage(), generate(Recipe(size_a=600, size_b=400, blanks=0.75))
+    linkage.set_table("a", blank.a)
+    linkage.set_table("b", blank.b)
+    linkage.run(Stage.SAMPLE)
+    page, blocks = show_page(ProbabilitiesPage, linkage), show_page(BlocksPage, linkage)
+    settle(page)
+    settle(blocks)
+    assert page.verdict.text() == "! These files say too little to count their links."
+    assert page.total.value.text() == "{} to {}".format(*linkage.link_count().interval)
+    assert blocks.advice.text.startswith("The files say too little to count links")
 
 
 def test_a_stale_run_is_not_shown_and_running_replaces_it(page, qtbot, settle):
