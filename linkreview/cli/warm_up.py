@@ -2,15 +2,19 @@
 
 import argparse
 
+import numpy as np
+
 from linkreview.core.settings import Settings
 from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.core.warmup import mark_warm
 from linkreview.engine.blocks import curves
 from linkreview.engine.blocks.raster import Raster
+from linkreview.engine.records.table import Table
 from linkreview.example import Recipe, generate
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
+from linkreview.project.state import SIDES
 
 
 def run(args: argparse.Namespace) -> None:
@@ -18,8 +22,10 @@ def run(args: argparse.Namespace) -> None:
     example = generate(Recipe(size_a=300, size_b=200))
     with Linkage() as linkage:
         linkage.choose(Settings(sampler=SamplerSettings(burn_in=10, sweeps=20)))
-        linkage.set_table("a", example.a)
-        linkage.set_table("b", example.b)
+        for side, table in zip(SIDES, (example.a, example.b), strict=True):
+            # Middle names have a kernel of their own. Any names will do for them.
+            middles = table["first_name"].take(np.arange(len(table))[::-1])
+            linkage.set_table(side, Table(table.name, {**table.columns, "middle_name": middles}))
         linkage.run()
         fit, journal = linkage.finished_run.fit, linkage.journal
         assert journal is not None

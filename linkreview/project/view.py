@@ -202,7 +202,8 @@ class LinkageView:
                 found.append(f"{merged.table.name} has changed, so its duplicates are no longer merged.")
         if state.results_unreadable and not state.current_sampled:
             found.append("This version cannot read the saved results. The decisions are safe; run the linkage again.")
-        for part in (state.current_prepared, state.truth, state.prior_links, self.fit):
+        # A fit keeps the warnings of its comparison, which are worth seeing before it is made.
+        for part in (state.current_prepared, state.truth, state.prior_links, self.fit or self.comparison):
             found += part.warnings if part else ()
         if sampled := state.current_sampled:
             found += sampled.prelinks.warnings

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMargins, Qt
 from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from linkreview.core.errors import InputError
@@ -32,6 +32,8 @@ class Editor(QDialog):
     def open(self) -> None:
         # Laid out last, so that the Tab key goes through the body before the buttons.
         self.setLayout(column((self.body, 1), self.notice, self.footer, margins=(14, 12, 14, 12)))
+        # The margin leaves room for the title bar and a taskbar.
+        self.resize(self.size().boundedTo(self.screen().availableSize().shrunkBy(QMargins(10, 60, 10, 10))))
         super().open()
 
     def apply(self) -> None:
@@ -54,11 +56,13 @@ class Editor(QDialog):
 class Picker(QWidget):
     """An ordered choice of several names: a list for each, and one more with which to add another."""
 
-    def __init__(self, name: str, on_change: Action | None = None, none: str = "(none)", most: int = 6) -> None:
+    def __init__(
+        self, name: str, on_change: Action | None = None, none: str = "(none)", most: int = 6, more: str = "and…"
+    ) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.boxes: list[Choice] = []
-        self._on_change, self._none, self._most = on_change, none, most
+        self._on_change, self._none, self._most, self._more = on_change, none, most, more
         self._options: dict[str, str] = {}
         self._row = row(None)
         self.setLayout(self._row)
@@ -80,7 +84,7 @@ class Picker(QWidget):
             self.boxes.append(box)
         for place, box in enumerate(self.boxes):
             chosen = value[place] if place < len(value) else None
-            blank = self._none if not place else "(remove)" if chosen else "and…"
+            blank = self._none if not place else "(remove)" if chosen else self._more
             box.set_options({None: blank, **self._options})
             box.set_value(chosen)
             box.setMinimumContentsLength(min(max(len(box.currentText()) - 2, 3), 22))

@@ -47,7 +47,9 @@ class FieldDialog(Editor):
         self.columns = {side: Picker(f"Column in file {side.upper()}", none="Choose…", most=4) for side in SIDES}
         for side, picker in self.columns.items():
             picker.show_value(self._column_names(side), getattr(field, side))
-        self.others = {side: Picker(f"Alternative in file {side.upper()}", none="None", most=3) for side in SIDES}
+        self.others = {
+            side: Picker(f"Alternative in file {side.upper()}", none="None", most=3, more="or…") for side in SIDES
+        }
         for side, picker in self.others.items():
             picker.show_value([*self._column_names(side), *self._alternatives(side)], list(self._alternatives(side)))
         self.kind = Choice("Compared as", {None: "Suggest from the values", **KIND_NAMES}, self._show_levels)

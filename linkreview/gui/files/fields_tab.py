@@ -104,7 +104,7 @@ class FieldsTab(QWidget):
             *(" or ".join(map(" + ".join, field.groups(side) if field else [getattr(one, side)])) for side in SIDES),
             _USES.get(field.use) or KIND_NAMES[field.kind or "text"] if field else _USES["off"],
             *(setting_labels.filled(profile) if profile else "" for profile in profiles),
-            _shortened(next((setting_labels.commonest(profile) for profile in profiles if profile), ""), 32),
+            _shortened(next((setting_labels.commonest(profile) for profile in profiles if profile), ""), 22),
             one.warning or one.why,
         ]
 

@@ -36,5 +36,6 @@ def key_label(key: str, fields: Sequence[Field]) -> str:
 
 
 def pass_label(keys: Sequence[str], fields: Sequence[Field]) -> str:
-    *first, last = (key_label(key, fields) for key in keys)
+    """Whole fields come first, so that "the sound of" is not read as covering them too."""
+    *first, last = (key_label(key, fields) for key in sorted(keys, key=lambda key: ":" in key))
     return f"{', '.join(first)} and {last}" if first else last

@@ -8,7 +8,7 @@ from linkreview.engine.records.numbers import as_text
 from linkreview.gui.files.editor_tab import line, numbers_in, unlisted
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Card
-from linkreview.gui.widgets.controls import named, row
+from linkreview.gui.widgets.controls import column, named, row, scrolling
 from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.text import Label
 
@@ -35,16 +35,14 @@ class ModelTab(QWidget):
         )
         grid = QGridLayout()
         grid.setColumnStretch(1, 1)
-        grid.setSpacing(12)
+        grid.setHorizontalSpacing(12)
         self.switches: dict[str, QCheckBox] = {}
         for number, (name, (title, meaning)) in enumerate(_SWITCHES.items()):
             self.switches[name] = box = named(QCheckBox(title), title, meaning)
             box.clicked.connect(partial(self._switch, name))
             grid.addWidget(box, number, 0)
             grid.addWidget(Label(meaning, "muted", wrap=True), number, 1)
-        model.body.addSpacing(6)
-        model.body.addLayout(grid)
-        model.body.addStretch(1)
+        model.body.addWidget(scrolling(column(grid, None)))
 
         self.theta = line("Cost of a link", hint="Learned from the data", tip="The higher it is, the fewer the links")
         self.theta.editingFinished.connect(self._set_theta)
@@ -58,7 +56,7 @@ class ModelTab(QWidget):
         hint = "A scheduler on another computer needs a tls:// address. The address is never saved."
         running.body.addWidget(Label(hint, "muted", wrap=True))
         running.body.addStretch(1)
-        self.setLayout(row((model, 3), (running, 2)))
+        self.setLayout(row((model, 2), (running, 1)))
 
     def refresh(self) -> None:
         chosen = self._linkage.chosen
