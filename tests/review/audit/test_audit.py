@@ -94,3 +94,11 @@ def test_in_a_team_nobody_audits_their_own_decision(linkage):
     say(linkage, c, d, "accept", "Bo")
     assert (-1, b) not in listed(open_desk(linkage, "Ann", View(ListName.AUDIT)))
     assert (-1, b) in listed(open_desk(linkage, "Bo", View(ListName.AUDIT)))
+
+
+@pytest.mark.parametrize("wanted", [0, 1, 7, 25, 400, 3041, 9999])
+def test_exactly_the_number_asked_for_is_drawn(wanted):
+    sizes = [3000, 37, 0, 4]
+    counts = allocate(sizes, wanted)
+    assert sum(counts) == min(wanted, sum(sizes)) and all(np.less_equal(counts, sizes))
+    assert wanted < 24 or all(np.greater_equal(counts, np.minimum(sizes, 10)))
