@@ -124,7 +124,7 @@ def lay_out(review: Review, pair: Subject) -> tuple[list[FieldLine], list[FieldL
     levels, by_field, context, weight = (part[0].tolist() for part in review.evidence(*np.array([pair], np.int32).T))
     (used,) = review.groups_used(*np.array([pair], np.int32).T).tolist()
     parts = {
-        "Allowing for fields that go together, and for relatives": weight - context - sum(by_field),
+        review.remainder: weight - context - sum(by_field),
         f"Records like these {'usually have a' if context > 0 else 'often have no'} partner": context,
     }
     weighing = Weighing(weight, [(why, part) for why, part in parts.items() if abs(part) >= 0.05])

@@ -13,6 +13,8 @@ from linkreview.project.state import SIDES
 from linkreview.project.weigher import Weigher
 
 Columns = tuple[str, ...]
+FIELDS_TOGETHER = "Allowing for fields that go together, and for relatives"
+HOUSEHOLDS_SHARE = "The two households: what they share, and their other members"
 _CLOSE_CUTS = 3
 
 
@@ -79,7 +81,7 @@ def fitted_guides(weigher: Weigher) -> tuple[FieldGuide, ...]:
 class Evidence(NamedTuple):
     """`levels` and `field_weights` are (pairs, fields). `context` weighs how rarely records like these lack a partner.
 
-    The rest of a pair's weight is how its fields go together.
+    What the rest of a pair's weight is depends on the fit: see `Review.remainder`.
     """
 
     levels: Levels

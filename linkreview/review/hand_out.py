@@ -20,7 +20,7 @@ from linkreview.project.store.passphrases import generated
 from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches.batch import BATCH_SUFFIX, Batch, Handout, Marks
 from linkreview.review.batches.batch_file import write_batch
-from linkreview.review.batches.contents import pack, pack_duplicates
+from linkreview.review.batches.contents import log_odds_now, pack, pack_duplicates
 from linkreview.review.batches.shares import (
     Plan,
     areas_of,
@@ -96,10 +96,10 @@ def _deal_list(review: ProjectReview, plan: Plan, rng: np.random.Generator, prog
         barred = np.array([audit.had_a_hand(reviewer)[items] for reviewer in plan.reviewers])
     else:
         units = household_units(review, cases)
-    theta = review.linkage.finished_run.posterior.held_theta
+    log_odds = log_odds_now(review)
 
     def packed(share: Flags, **label: Any) -> Batch:
-        return pack(browser, cases[share], pairs[np.isin(block, units[share])], plan, theta, progress, **label)
+        return pack(browser, cases[share], pairs[np.isin(block, units[share])], plan, log_odds, progress, **label)
 
     return deal(units, plan, rng, areas_of(review, cases) if plan.by_area else [], barred), packed
 
@@ -130,8 +130,7 @@ def _some(cases: Ints) -> Ints:
 
 
 def _handout(batch: Batch) -> Handout:
-    a = batch.records[0]
-    keys = a.keys(np.unique(batch.pairs[batch.assigned, 0]))
+    keys = batch.records[0].keys(batch.own_rows)
     handout = Handout(batch.uid, batch.name, batch.reviewer, now(), len(batch.cases), keys, work=batch.work)
     if batch.work in WITHIN:
         return handout

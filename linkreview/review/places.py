@@ -33,6 +33,14 @@ class Place(NamedTuple):
         return self.rows if self.exact is None else self.rows[self.exact]
 
 
+def _streets_and_numbers(addresses: Sequence[str]) -> tuple[list[str], list[str]]:
+    split = [text.split() for text in ADDRESS.tidy(addresses)]
+    streets, numbers = (
+        [" ".join(x for x in words if x[0].isdigit() == wanted) for words in split] for wanted in (0, 1)
+    )
+    return streets, numbers
+
+
 class _Index:
     """A tidied column, with the rows of each value."""
 
@@ -51,9 +59,8 @@ class Places:
     def __init__(self, table: Table, columns: AddressColumns, area: str | None, homes: Ints) -> None:
         blank = Column(np.zeros(len(table), np.int32), np.array([""], object))
         address, postcode = (table.joined(names) if names else blank for names in (columns.address, columns.postcode))
-        tidy = ADDRESS.tidy(address.values.tolist())
-        self._streets = _Index(address.mapped(ADDRESS.keys["street"](tidy)))
-        self._numbers = address.mapped(ADDRESS.keys["number"](tidy))
+        streets, numbers = _streets_and_numbers(address.values.tolist())
+        self._streets, self._numbers = _Index(address.mapped(streets)), address.mapped(numbers)
         self._postcodes = _Index(postcode.mapped(POSTCODE.tidy(postcode.values.tolist())))
         self._area, self._homes = table[area] if area else blank, homes
 
@@ -64,8 +71,7 @@ class Places:
         """
         for part in dict.fromkeys([text, text.partition(",")[0]]):
             rest, typed = self._without_postcode(part)
-            (tidy,) = ADDRESS.tidy([rest])
-            (street,), (number,) = (ADDRESS.keys[key]([tidy]) for key in ("street", "number"))
+            (street,), (number,) = _streets_and_numbers([rest])
             if street:
                 rows = self._streets.rows(self._streets_like(street, bool(number or typed)))
             else:

@@ -22,7 +22,7 @@ from linkreview.review.batches.team import handouts, records_away, rows_away
 from linkreview.review.columns import area_columns
 from linkreview.review.desk import Desk
 from linkreview.review.e_sample import e_sample
-from linkreview.review.evidence import Evidence, fitted_guides, groups_used
+from linkreview.review.evidence import FIELDS_TOGETHER, HOUSEHOLDS_SHARE, Evidence, fitted_guides, groups_used
 from linkreview.review.households import without_institutions
 from linkreview.review.lists import ListName, View
 from linkreview.review.outcomes import follow_up_cases
@@ -50,6 +50,7 @@ class ProjectReview(Review):
         )
         area = area_columns(settings, [records.table for records in files])
         super().__init__(live, fitted_guides(weigher), (a, b), area, rows_away(linkage))
+        self.remainder = HOUSEHOLDS_SHARE if finished.fit.households else FIELDS_TOGETHER
         self.note_handouts()
 
     def note_handouts(self) -> None:
@@ -79,6 +80,10 @@ class ProjectReview(Review):
     def sampled_area_records(self) -> Ints | None:
         sample = e_sample(self.linkage.finished_run)
         return None if sample is None else single_records(SIDES.index(sample.side), sample.rows)
+
+    def hidden_link_chance(self, side: int) -> Floats:
+        count = self.linkage.link_count()
+        return count.hidden_b if side else count.hidden_a
 
     def levels(self, a: Ints, b: Ints) -> Levels:
         return self._weigher.levels(a, b)

@@ -14,7 +14,7 @@ from linkreview.project.journal.decisions import NO_ROW, Action, Subject, is_pai
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.review.candidates import Candidates
 from linkreview.review.columns import household_columns
-from linkreview.review.evidence import Evidence, FieldGuide
+from linkreview.review.evidence import FIELDS_TOGETHER, Evidence, FieldGuide
 from linkreview.review.finder import Finder
 from linkreview.review.households import Households
 from linkreview.review.lists import ListName
@@ -33,6 +33,8 @@ class Review(ABC):
     FLAGGED: str
     AWAY = ""
     main_list = ListName.QUEUE
+    # What is left of a pair's weight besides its fields and its context.
+    remainder = FIELDS_TOGETHER
 
     def __init__(
         self,

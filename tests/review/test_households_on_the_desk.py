@@ -1,14 +1,20 @@
+from itertools import groupby
+
+import numpy as np
 import pytest
 
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.records.table import Table
+from linkreview.review.batches.team import open_batch
 from linkreview.review.copies import is_copy
+from linkreview.review.evidence import HOUSEHOLDS_SHARE
 from linkreview.review.household_pairs import leftovers
 from linkreview.review.lists import Filter, ListName, View
 from linkreview.review.outcomes import record_outcomes
 from linkreview.review.project_review import open_desk
 from tests.project.made import awaiting, statuses
+from tests.review.batches.test_team import hand_out, in_project
 from tests.review.made import edited, linked, listed, messy, pair_truly, true_pairs
 
 
@@ -123,3 +129,31 @@ def test_ages_far_apart_are_different_and_an_alternative_that_counted_is_named()
         lines = {line.texts[0]: line for line in desk.case().lines}
     assert lines["20"].agreement == Agreement.DIFFERENT
     assert lines["Potter"].finding.endswith("by maiden name in B") and "Hagrid" in lines["Potter"].texts[1]
+
+
+def test_a_decision_moves_the_housemates_in_a_project_and_in_a_batch_alike(linkage, desk, tmp_path):
+    (path,) = hand_out(desk, tmp_path, ("Bo",), twice=0, encrypted=False)
+    with open_batch(linkage, path) as review:
+        theirs, moved = review.desk(), []
+        for pair in sorted(listed(theirs), key=lambda pair: review.probability_of(np.array([pair]))[0]):
+            theirs.go_to(pair)
+            mates = np.array([line.subject for line in theirs.household() if line.open and line.subject != pair])
+            if len(mates) and len(moved) < 8:
+                here = np.array(in_project(desk, review.batch, np.array([pair, *mates])))
+                before = review.probability_of(mates)
+                desk.go_to(tuple(here[0].tolist()))
+                assert dict(desk.case().weighing.other_parts).keys() == dict(theirs.case().weighing.other_parts).keys()
+                for each in (desk, theirs):
+                    each.decide(each.rule("accept"))
+                assert review.probability_of(mates) == pytest.approx(desk.review.probability_of(here[1:]), abs=0.1)
+                moved.append((review.probability_of(mates) - before).max())
+                desk.undo(), theirs.undo()
+    assert max(moved) > 0.1 and desk.review.remainder == HOUSEHOLDS_SHARE
+
+
+def test_the_unlinked_lead_with_the_household_likeliest_to_hide_a_link(linkage):
+    desk, count = open_desk(linkage, "Ann", View(ListName.UNLINKED_B)), linkage.blocks.candidates
+    chance = linkage.link_count().hidden_b + np.bincount(linkage.fit.b[:count], linkage.probability, 500)
+    rows = desk.items.subjects[:, 1]
+    likeliest = [chance[list(own)].max() for _, own in groupby(rows, desk.review.homes[1].__getitem__)]
+    assert likeliest == sorted(likeliest, reverse=True) and likeliest[0] > 2 * likeliest[-1]

@@ -9,6 +9,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Texts
 from linkreview.core.settings.review import ReviewSettings
+from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.table import Table
 from linkreview.project.aliases import Alias, aliases_after
@@ -16,7 +17,7 @@ from linkreview.project.documents import Document
 from linkreview.project.record_map import RecordMaps
 from linkreview.project.state import SIDES
 from linkreview.review.audit.audit_sample import AuditSample
-from linkreview.review.evidence import Evidence, FieldGuide
+from linkreview.review.evidence import FIELDS_TOGETHER, Evidence, FieldGuide
 from linkreview.review.lists import ListName
 
 BATCH_SUFFIX = ".linkbatch"
@@ -63,7 +64,7 @@ class Batch:
     """It holds nobody's earlier decisions, and does not say which pairs someone else is reviewing too.
 
     The arrays from `pairs` to `queued` have an entry for each candidate. Those not `assigned` are only there to
-    be seen. `evidence` and `groups_used` are for the `weighed` pairs.
+    be seen. `evidence` and `groups_used` are for the `weighed` pairs. `others_queued` are no candidates.
 
     `work` is a list's name, or the kind of a pair within one file.
     Unless that is a queue, `cases` are its (n, 2) subjects, and `offered` the pairs of their best candidates, in order.
@@ -84,11 +85,19 @@ class Batch:
     weighed: Ints
     evidence: Evidence
     groups_used: Ints | None = None
+    remainder: str = FIELDS_TOGETHER
+    households: HouseholdTerms | None = None
+    others_queued: Ints = field(default_factory=_no_subjects)
     work: str = ListName.QUEUE
     cases: Ints = field(default_factory=_no_subjects)
     offered: Ints = field(default_factory=_no_subjects)
     audit: AuditSample | None = None
     area: tuple[str, str] | None = None
+
+    @property
+    def own_rows(self) -> Ints:
+        """The rows of A whose pairs are this reviewer's to decide."""
+        return np.union1d(self.pairs[self.assigned, 0], self.others_queued[:, 0])
 
 
 class Marks(NamedTuple):

@@ -43,14 +43,25 @@ class BatchReview(Review):
         self.project, self.batch = project, batch
         (a, b), probability = batch.records, batch.probability
         self._weighed = Candidates(batch.weighed[:, 0], batch.weighed[:, 1], len(a), len(b))
-        sampled = SampledPairs(batch.pairs[:, 0], batch.pairs[:, 1], (len(a), len(b)), batch.log_odds, probability)
+        sampled = SampledPairs(
+            batch.pairs[:, 0],
+            batch.pairs[:, 1],
+            (len(a), len(b)),
+            batch.log_odds,
+            probability,
+            households=batch.households,
+        )
         # The project had its reasons for queueing these, and the band alone would not keep them there.
         flagged = batch.queued & ((probability < batch.band.low) | (probability >= batch.band.high))
         live = LivePosterior(
-            Journal(a, b, project.log(Action), batch=batch.uid), sampled, ~flagged, batch.pairs[flagged]
+            Journal(a, b, project.log(Action), batch=batch.uid),
+            sampled,
+            ~flagged,
+            np.concatenate([batch.pairs[flagged], batch.others_queued]),
         )
-        away = ~np.isin(np.arange(len(a)), batch.pairs[batch.assigned, 0])
+        away = ~np.isin(np.arange(len(a)), batch.own_rows)
         super().__init__(live, batch.fields, (a.homes, b.homes), batch.area, away)
+        self.remainder = batch.remainder
         self.main_list = ListName.QUEUE if batch.work in WITHIN else ListName(batch.work)
         self.audit = PlacedSample(batch.audit, self.journal) if batch.audit else None
 

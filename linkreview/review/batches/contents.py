@@ -8,6 +8,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.progress import Progress
+from linkreview.engine.posterior.household_shifts import HouseholdShifts
 from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW, WITHIN
 from linkreview.project.journal.record_keys import Keyed
@@ -23,17 +24,18 @@ from linkreview.review.session import Review
 from linkreview.review.worklist import among, as_subjects, distinct, rows_in, single_records
 
 _NEGLIGIBLE = 0.001
+_SETTLED_LOG_ODDS = 40.0
 # A record is weighed beforehand against everyone in its area, unless the area holds more than this.
 _LARGEST_WEIGHED_AREA = 1000
 _NO_PAIRS = np.empty((0, 2), np.int32)
 
 
 def pack(
-    browser: Browser, cases: Ints, in_blocks: Ints, plan: Plan, theta: float, progress: Progress, **label: Any
+    browser: Browser, cases: Ints, in_blocks: Ints, plan: Plan, log_odds: Floats, progress: Progress, **label: Any
 ) -> Batch:
     """`cases` are of the browser's list, and `in_blocks` any further pairs that go with them.
 
-    A pair with no rival has odds exp(weight - theta). `label` is the batch's uid, name and reviewer.
+    `log_odds` are those of every candidate. `label` is the batch's uid, name and reviewer.
     """
     review, of_pairs = browser.review, plan.work in QUEUES
     alone = not plan.households and plan.work != ListName.HOUSEHOLDS
@@ -57,8 +59,11 @@ def pack(
         places = np.column_stack([np.searchsorted(rows[side], subjects[:, side]) for side in (0, 1)])
         return np.where(subjects == NO_ROW, NO_ROW, places).astype(np.int32)
 
-    between = inside(_likely(review, review.candidates.touching(*rows)))
-    pairs = _NO_PAIRS if browser.blind else distinct(np.concatenate([queued, in_blocks, between]))
+    found = review.candidates.touching(*rows)[: 0 if browser.blind else None]
+    a_rows, b_rows = review.candidates.pairs(found).T
+    possible = review.journal.is_open(a_rows, b_rows) | (review.probability[found] > 0)
+    found = found[possible & np.isin(a_rows, rows[0]) & np.isin(b_rows, rows[1])]
+    pairs, terms = review.candidates.pairs(found), review.live.sampled.households
     rival_homes = distinct(household_cases(homes, np.concatenate([in_question, in_blocks])))
     crossed = (crossed_members(homes, pair) for pair in rival_homes.tolist())
     weighed = inside(distinct(np.concatenate([pairs, searched[1], *crossed])))
@@ -78,12 +83,17 @@ def pack(
         fields=tuple(review.fields[i] for i in shown),
         band=review.band,
         pairs=renumbered(pairs),
-        log_odds=_log_odds(review, pairs, theta),
+        log_odds=log_odds[found] + _log_availability(review, pairs),
         probability=review.probability_of(pairs),
         assigned=np.isin(pairs[:, 0], own[0]) & of_pairs,
         queued=among(pairs, queued),
         weighed=renumbered(weighed),
         evidence=evidence._replace(levels=evidence.levels[:, shown], field_weights=evidence.field_weights[:, shown]),
+        remainder=review.remainder
+        if len(shown) == len(review.fields)
+        else "The rest, with the columns that were not sent",
+        households=terms.among(found, *rows) if terms and len(found) else None,
+        others_queued=renumbered(queued[~among(queued, pairs)]),
         groups_used=review.groups_used(*weighed.T)[:, shown],
         work=plan.work,
         cases=renumbered(cases),
@@ -151,15 +161,23 @@ def _likely(review: Review, candidates: Ints) -> Ints:
     return review.candidates.pairs(candidates[review.probability[candidates] >= _NEGLIGIBLE])
 
 
-def _log_odds(review: Review, pairs: Ints, theta: float) -> Floats:
-    """Each pair's own, times the chance that neither record is taken by a pair that the batch cannot see."""
-    own, log_odds = review.probability_of(pairs), review.weights(*pairs.T) - theta
-    found = review.candidates.find(pairs)
-    log_odds[found >= 0] = review.live.sampled.log_odds[found[found >= 0]]
+def log_odds_now(review: Review) -> Floats:
+    """Of each candidate. A batch holds no earlier decision, so what they did to the odds is built in."""
+    sampled = review.live.sampled
+    log_odds = sampled.log_odds.astype(float)
+    if sampled.households:
+        pairs, shifts = HouseholdShifts(sampled.households, sampled.a, sampled.b).given(review.journal.constraints())
+        log_odds[pairs] += shifts
+    return np.where(review.journal.partner_a[sampled.a] == sampled.b, _SETTLED_LOG_ODDS, log_odds)
+
+
+def _log_availability(review: Review, pairs: Ints) -> Floats:
+    """For each pair, the chance that neither record is taken by a pair that the batch cannot see."""
+    own, available = review.probability_of(pairs), np.ones(len(pairs))
     for rows, all_rows, homes in zip(pairs.T, review.candidates.rows, review.homes, strict=True):
         outside = np.bincount(all_rows, review.probability, len(homes)) - np.bincount(rows, own, len(homes))
-        log_odds = log_odds + np.log(np.clip(1 - outside[rows], 1e-6, 1))
-    return log_odds
+        available *= np.clip(1 - outside[rows], 1e-6, 1)
+    return np.log(available)
 
 
 def _linked_outside(review: Review, side: int, rows: Sequence[Ints], pairs: Ints) -> tuple[int, ...]:

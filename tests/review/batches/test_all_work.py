@@ -12,10 +12,11 @@ from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches import progress, team
 from linkreview.review.lists import ListName, View
 from linkreview.review.project_review import open_desk
+from tests.duplicates.repeated import file_with_repeats
 from tests.project.journal.test_replay import records
 from tests.project.made import awaiting, draw_audit
 from tests.review.batches.test_team import hand_out, in_project, merge
-from tests.review.made import listed, messy, pair_truly, true_pairs
+from tests.review.made import linked, listed, messy, pair_truly, true_pairs
 
 
 def truth_in(desk, batch):
@@ -94,7 +95,10 @@ def test_an_audit_batch_knows_no_link_and_nobody_gets_their_own_decision(linkage
     assert not latest_audit(linkage).still_to_check().any() and linkage.journal.count("accept") == 12
 
 
-def test_duplicates_go_out_and_their_verdicts_come_back(linkage, desk, tmp_path):
+def test_duplicates_go_out_and_their_verdicts_come_back(tmp_path):
+    file, _ = file_with_repeats()
+    linkage = linked(file, file.take(np.arange(200)))
+    desk = open_desk(linkage, "Ann")
     (path,) = hand_out(desk, tmp_path, ("Bo",), twice=0, work="within_a", encrypted=False)
     with team.open_batch(linkage, path) as review:
         check = review.duplicates()
@@ -102,7 +106,7 @@ def test_duplicates_go_out_and_their_verdicts_come_back(linkage, desk, tmp_path)
         ids, left = set(review.batch.records[0].ids[check.pairs[0]]), check.left
     assert merge(linkage, path).left == left
     ((pair, verdict),) = Duplicates(linkage, "a", search(linkage, "a")(Progress())).answers.items()
-    assert ({messy().a["id"][row] for row in pair}, verdict) == (ids, "accept")
+    assert ({file["id"][row] for row in pair}, verdict) == (ids, "accept")
 
 
 @pytest.mark.parametrize(("seconds", "flagged"), [(0.3, True), (6, False)])
