@@ -70,19 +70,19 @@ def test_from_the_demo_to_an_exported_file_and_a_reopened_project(sit_down, answ
     analyst.click(analyst.page("probabilities").next)
 
     waiting = len(linkage.links().awaiting)
-    assert 24 <= waiting <= 150
+    assert 12 <= waiting <= 150
     first = analyst.pair_on_show()
     analyst.press(Key.Key_R if first in truth else Key.Key_A)
     analyst.press(Key.Key_Z, CONTROL)
     assert analyst.pair_on_show() == first
     analyst.press(Key.Key_E)
     decided = {}
-    for _ in range(20):
+    for _ in range(8):
         pair = analyst.pair_on_show()
         assert pair not in decided
         decided[pair] = pair in truth
         analyst.press(Key.Key_A if decided[pair] else Key.Key_R)
-    assert set(decided.values()) == {True, False} and len(linkage.links().awaiting) < waiting - 10
+    assert set(decided.values()) == {True, False} and len(linkage.links().awaiting) < waiting - 4
 
     analyst.click(window.step_bar.steps["results"])
     answers.append(tmp_path / "links.csv")

@@ -24,6 +24,7 @@ from linkreview.gui.review.batch_window import BatchWindow
 from linkreview.gui.theme import DARK, colours
 from linkreview.project.linkage import Linkage
 from linkreview.review.batches.shares import Plan, needed_columns
+from linkreview.review.project_review import send_to_review
 from tests.project.made import written
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -190,6 +191,7 @@ def test_a_batch_opens_in_a_window_of_its_own_and_a_damaged_one_is_refused(
     window = open_window(project)
     page = window.show_page("review")
     settle(window)
+    send_to_review(page.linkage, page.review.candidates.pairs([0]), "So that the queue is not empty")
     plan = Plan(("Bo",), needed_columns(page.review), twice=0)
     (handout,) = written(page.review, plan, tmp_path)
 
@@ -222,11 +224,11 @@ def cut_off(window):
     ]
 
 
-def assert_fits(window, settle, rooms=SMALL_LAPTOPS):
+def assert_fits(window, settle):
     """With each tab of the page in turn."""
     bars = [bar for bar in window.page.findChildren(QTabBar) if bar.isVisible()]
     tabs = [(bar, tab) for bar in bars for tab in reversed(range(bar.count()))]
-    for room in rooms:
+    for room in SMALL_LAPTOPS:
         window.resize(room)
         for bar, tab in tabs or [(QTabBar(), 0)]:
             bar.setCurrentIndex(tab)
@@ -252,7 +254,7 @@ def test_each_page_fits_a_small_laptop_and_names_its_controls(name, open_window,
     page = window.show_page(name)
     settle(window)
     window.save_button.show()  # as with an untitled project
-    assert_fits(window, settle, SMALL_LAPTOPS[:1] if name == "review" else SMALL_LAPTOPS)
+    assert_fits(window, settle)
     kinds = (QAbstractButton, QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox)
     controls = [widget for kind in kinds for widget in page.findChildren(kind) if widget.isVisible()]
     nameless = [
