@@ -26,7 +26,7 @@ def _in_both_files(*names: str) -> tuple[str, ...]:
 READING = ("reading", "columns")
 _RECORDS = (*_in_both_files("id", "date_orders", "recodes", "derived", "filter"), "fields")
 # The encoded fields are the part of comparing that other blocking passes leave as it is.
-ENCODING = (*_RECORDS, "seed", "model.frequency")
+ENCODING = (*_RECORDS, *_in_both_files("household"), "seed", "model.frequency")
 DEPENDS_ON = {
     Stage.READ: _in_both_files(*READING),
     Stage.PREPARE: (*_RECORDS, "left_out"),
@@ -36,7 +36,7 @@ DEPENDS_ON = {
     Stage.SAMPLE: ("sampler", "prelink_rules"),
 }
 # No stored result depends on these: they are read afresh by whatever uses them.
-READ_AFRESH = (*_in_both_files("household"), "review", "design")
+READ_AFRESH = ("review", "design")
 
 
 def unchanged(paths: Iterable[str], now: Any, *then: Any) -> bool:

@@ -36,7 +36,7 @@ def first_stale(linkage):
         (lambda s: s.replace(sampler=s.sampler.replace(chains=3)), Stage.SAMPLE),
         (lambda s: s.replace(review=s.review.replace(high=0.99)), None),
         (lambda s: s.replace(design=Design("two_lists")), None),
-        (lambda s: s.replace(a=s.a.replace(household=("address",))), None),
+        (lambda s: s.replace(a=s.a.replace(household=("address",))), Stage.COMPARE),
         (lambda s: s, None),
     ],
 )

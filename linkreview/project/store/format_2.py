@@ -1,6 +1,7 @@
 """The migration from format 1 to format 2. It works on plain values, so it needs no class of either format."""
 
 import uuid
+from typing import Any
 
 import msgspec
 from sqlcipher3 import Connection
@@ -8,6 +9,23 @@ from sqlcipher3 import Connection
 
 def to_format_2(connection: Connection) -> None:
     _log_duplicate_verdicts(connection)
+    _date_back_household_keys(connection)
+
+
+def _document(connection: Connection, name: str) -> Any:
+    found = connection.execute("SELECT body FROM documents WHERE name = ?", (name,)).fetchone()
+    return msgspec.msgpack.decode(found[0]) if found else None
+
+
+def _date_back_household_keys(connection: Connection) -> None:
+    """No result of format 1 depended on a household key, so one that was changed after the run leaves it current."""
+    chosen, prepared = (_document(connection, f"linkage/{name}") for name in ("chosen", "prepared"))
+    for name in ("linkage/compared", "linkage/fitted") if chosen and prepared else ():
+        if result := _document(connection, name):
+            for side in "ab":
+                key = chosen[side]["household"]
+                result["asked"][side]["household"] = prepared["settings"][side]["household"] if key is None else key
+            connection.execute("UPDATE documents SET body = ? WHERE name = ?", (msgspec.msgpack.encode(result), name))
 
 
 def _log_duplicate_verdicts(connection: Connection) -> None:
@@ -15,8 +33,7 @@ def _log_duplicate_verdicts(connection: Connection) -> None:
     (number,) = connection.execute("SELECT count(*) FROM log").fetchone()
     for side in "ab":
         name = f"duplicates/{side}/answers"
-        found = connection.execute("SELECT body FROM documents WHERE name = ?", (name,)).fetchone()
-        for answer in msgspec.msgpack.decode(found[0]) if found else ():
+        for answer in _document(connection, name) or ():
             (key_a, key_b), (print_a, print_b) = answer["keys"], (int(each, 16) for each in answer["fingerprints"])
             decision = {"verdict": answer["verdict"] or "clear", "kind": f"within_{side}"}
             decision |= {"key_a": key_a, "key_b": key_b, "print_a": print_a, "print_b": print_b}

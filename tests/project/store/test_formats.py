@@ -3,12 +3,15 @@
 import json
 import re
 import shutil
+from contextlib import closing
 
 import pytest
+from msgspec import msgpack
 
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
+from linkreview.project.store.connection import connect
 from linkreview.project.store.schema import current_version
 from linkreview.review.batches import team
 from tests.project.made import say
@@ -18,6 +21,7 @@ from tests.project.store.make_fixture import FIXTURES
 FULL = ["format-1-full", *(f"format-{version}" for version in range(2, current_version() + 1))]
 # The rows of the report that give saved results. Its estimates are worked out afresh, and may improve.
 SAVED_ROWS = ("Automatic ", "All accepted", "Links that the", "Pairs compared", "Threshold", "Candidate", "Number of")
+CHOSEN = "linkage/chosen"
 
 
 def expected_of(name):
@@ -79,3 +83,16 @@ def test_a_batch_opens_takes_more_decisions_and_merges_though_the_ids_have_chang
             review.record([review.journal.draft([Decision(*review.awaiting()[-1].tolist(), "accept")], "Di")])
         assert team.merge(linkage, [team.read_returned(linkage, path)]).decisions == 1
         assert len(shown.states(linkage.journal)["accept"]) == len(expected["states once merged"]["accept"]) + 1
+
+
+def test_a_household_key_that_was_changed_after_a_run_of_format_1_leaves_its_results_current(tmp_path):
+    path = copy_of("format-1-full.linkreview", tmp_path)
+    with closing(connect(path)) as connection:
+        chosen = msgpack.decode(
+            connection.execute("SELECT body FROM documents WHERE name = ?", (CHOSEN,)).fetchone()[0]
+        )
+        chosen["a"]["household"] = ["address"]
+        connection.execute("UPDATE documents SET body = ? WHERE name = ?", (msgpack.encode(chosen), CHOSEN))
+    with Linkage.open(path) as linkage:
+        assert linkage.settings.a.household == ("address",)
+        assert_shows(shown.results(linkage), expected_of("format-1-full"))
