@@ -100,7 +100,7 @@ def _for_one_file(settings: Settings, side: Side) -> Settings:
         entry.replace(file=each) for entry in settings.left_out if entry.file == side for each in ("a", "b")
     )
     # Which records tend to have a partner says nothing when any record may have been entered twice.
-    model = ModelSettings(context=False)
+    model = ModelSettings(context=False, households=False)
     return Settings(seed=settings.seed, a=file, b=file, fields=fields, left_out=left_out, model=model)
 
 

@@ -6,24 +6,30 @@ written twice (whose levels follow m), and not two values (whose levels follow u
 of these from priors that are strong enough to stand alone when there are only a few pairs.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from linkreview.core.arrays import Floats, Levels
+from linkreview.core.settings.fields_and_passes import Field
 from linkreview.duplicates.pair_levels import FIELDS
 from linkreview.engine.compare.comparators import comparator_of, levels_of
 from linkreview.engine.compare.scale import build_scale
 from linkreview.engine.model.level_index import LevelIndex
-
-# Each kind's share of the pairs, then its chance of one value of: name, email, phone, address, date of birth.
-_KINDS = np.array(
-    [
-        [0.45, 0.995, 0.7, 0.7, 0.7, 0.998],  # one person
-        [0.15, 0.0, 0.001, 0.001, 0.001, 0.001],  # strangers
-        [0.20, 0.0, 0.3, 0.65, 0.65, 0.3],  # relatives and look-alikes, twins among them
-        [0.10, 1.0, 0.002, 0.002, 0.002, 0.01],  # namesakes
-        [0.10, 1.0, 0.6, 0.6, 0.6, 0.0],  # namesakes who share a home, such as parent and child
-    ]
+from linkreview.engine.model.look_alikes import (
+    GENERATIONS,
+    HOUSEMATES,
+    NAMESAKES,
+    PERSONAL,
+    STRANGERS,
+    SUCCESSORS,
+    TWINS,
 )
+
+# The prior share of the pairs that are of each kind of two people. The rest are one person.
+_TWO_PEOPLE = {STRANGERS: 0.15, HOUSEMATES: 0.12, TWINS: 0.06, SUCCESSORS: 0.02, NAMESAKES: 0.1, GENERATIONS: 0.1}
+# The chance that a field holds one value: if it is personal, if people move or change it, and if it is not shared.
+_KEPT, _UNCHANGED, _COINCIDENCE = 0.997, 0.65, 0.002
 # Levels that two different values reach more easily than one miswritten value does, with their shares of u.
 LEVELS_OF_TWO_VALUES = {
     "other_sex": 0.1,
@@ -66,7 +72,11 @@ def pair_probabilities(levels: Levels) -> Floats:
     prior_u = layout.normalised(known * np.maximum(of_two, _CHANCE_LIKENESS / np.where(layout.same, 100, 1)))
     miswritten = layout.normalised(layout.share * ~layout.same * np.where(of_two > 0, 0.05 * (1.01 - of_two), 1))
     prior_m = np.where(layout.same, _EXACT_SHARE, (1 - _EXACT_SHARE) * miswritten)
-    prior_shares, prior_one = _KINDS[:, 0], _KINDS[:, 1:]
+    prior_shares = np.array([1 - sum(_TWO_PEOPLE.values()), *_TWO_PEOPLE.values()])
+    everything = tuple(field.kind for field in FIELDS)
+    prior_one = np.array(
+        [[_chance_of_one_value(field, shared) for field in FIELDS] for shared in (everything, *_TWO_PEOPLE)]
+    )
     # The prior grows with the file, or a large file would bend the kinds into whatever fits it, named or not.
     strength = _PRIOR_PAIRS + _PRIOR_SHARE_OF_PAIRS * len(levels)
 
@@ -90,3 +100,11 @@ def pair_probabilities(levels: Levels) -> Floats:
     identifying = np.array([comparator_of(field).identifying for field in FIELDS])[layout.field] & layout.same
     support = layout.total(patterns, (known & (of_two == 0)) * np.where(identifying, 2.0, 1.0))
     return (by_kind[0] * np.where(support >= 2, 1.0, 0.49))[pattern]
+
+
+def _chance_of_one_value(field: Field, shared: Sequence[str | None]) -> float:
+    if field.kind in PERSONAL:
+        # Otherwise two people who share everything else would be one person over again.
+        return _KEPT if field.kind in shared else 0.0 if "phone" in shared else _COINCIDENCE
+    # Those who share a telephone may well share a mailbox.
+    return _UNCHANGED if field.kind in shared or (field.kind == "email" and "phone" in shared) else _COINCIDENCE

@@ -1,4 +1,4 @@
-"""Pairs that agree as twins or siblings do, or a parent and child of one name.
+"""Pairs that differ in a personal field, as the housemates, twins and generations of `look_alikes` do.
 
 Such pairs are too few for the model to learn in many files, and merging one removes a real person from the count.
 """
@@ -12,9 +12,9 @@ from linkreview.engine.compare.comparators.quantities import YEAR_LIKE_CUTS
 from linkreview.engine.compare.comparison import Comparison, EncodedField
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.link_model import LinkModel
+from linkreview.engine.model.look_alikes import BIRTH, NAME, SUFFIX
 from linkreview.engine.records.names.split import known_given_names
 
-_NAME_KINDS, _BIRTH_KINDS = ("given_name", "full_name"), ("date", "number")
 _GENERATION = 14
 # A misspelling is rarer by this factor than the name that it comes from, or than most people's names.
 _RARER_AS_A_TYPO = 8
@@ -31,15 +31,15 @@ def agreements(comparison: Comparison, levels: Levels) -> Ints:
 
 
 def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, levels: Levels) -> Flags:
-    """Whether the given name or the birth tells two people apart, with no personal identifier to say otherwise."""
+    """Whether the given name, the birth or a suffix tells two people apart, and no identifier says otherwise."""
     fields, agreement = comparison.fields, agreements(comparison, levels)
     inexact = (agreement == Agreement.CLOSE) | (agreement == Agreement.DIFFERENT)
-    apart = np.zeros(len(levels), bool)
-    if (name := _most_varied(fields, *_NAME_KINDS)) is not None:
+    apart = (agreement[:, [field.kind in SUFFIX for field in fields]] == Agreement.DIFFERENT).any(axis=1)
+    if (name := _most_varied(fields, *NAME)) is not None:
         sexes = [n for n, field in enumerate(fields) if _is_like_sex(field)]
         apart |= _two_names(fields[name], pairs, levels[:, name])
         apart |= (agreement[:, name] != Agreement.SAME) & inexact[:, sexes].any(axis=1)
-    if (born := _most_varied(fields, *_BIRTH_KINDS)) is not None:
+    if (born := _most_varied(fields, *BIRTH, "number")) is not None:
         against = inexact[:, born] & (model.field_weights(levels)[:, born] < 0)
         gap = _years_apart(fields[born], pairs)
         apart |= (gap >= _GENERATION) | (against & ~np.isnan(gap))

@@ -22,7 +22,7 @@ class Example:
     """`truth` is (links, 2): a row of `a` and a row of `b`. `population` counts the people who really exist.
 
     `groups` marks the rows of `b` that are "movers", "proxy answers" or of the "minority".
-    Of a person whom `a` holds twice, `truth` has the first return.
+    Of a person whom `a` holds twice, `truth` has the first return, and `duplicates` the rows of both.
     """
 
     a: Table
@@ -31,6 +31,7 @@ class Example:
     population: int
     groups: dict[str, Flags]
     minority_population: int
+    duplicates: Ints
 
     def write(self, folder: Path, names: tuple[str, str] = ("a.csv", "b.csv")) -> tuple[Path, Path, Path]:
         """Save both files and truth.csv, and return their paths."""
@@ -103,10 +104,12 @@ def generate(recipe: Recipe) -> Example:
     row_in_b[who_b] = np.arange(len(who_b))
     linked = np.flatnonzero((row_in_b[who_a] >= 0) & (order_a < len(once)))
     truth = np.column_stack([linked, row_in_b[who_a[linked]]]).astype(np.int32)
+    row_in_a = np.argsort(order_a)
+    returns = np.column_stack([row_in_a[np.searchsorted(once, again)], row_in_a[len(once) :]])
     groups = {"movers": then.dwelling != now.dwelling, "proxy answers": by_proxy, "minority": minority}
     in_b = {name: members[who_b] for name, members in groups.items()}
     return Example(
-        Table("census.csv", columns_a), Table("survey.csv", columns_b), truth, count, in_b, int(minority.sum())
+        Table("census.csv", columns_a), Table("survey.csv", columns_b), truth, count, in_b, int(minority.sum()), returns
     )
 
 

@@ -31,12 +31,16 @@ class Weigher:
 
     def levels(self, a: Ints, b: Ints) -> Levels:
         """(pairs, the fit's fields)"""
-        fit, fresh = self.fit, self.comparison.levels_by_field(a, b)
-        levels = np.zeros((len(a), len(fit.model.names)), np.uint8)
+        levels = self.translated(self.comparison.levels_by_field(a, b))
+        is_kept, patterns = self._kept(a, b)
+        levels[is_kept] = self.fit.patterns[patterns]
+        return levels
+
+    def translated(self, fresh: Levels) -> Levels:
+        """From (the comparison's fields, pairs) to (pairs, the fit's fields)."""
+        levels = np.zeros((fresh.shape[1], len(self.fit.model.names)), np.uint8)
         for field, (place, translation) in self._translations.items():
             levels[:, field] = translation[fresh[place]]
-        is_kept, patterns = self._kept(a, b)
-        levels[is_kept] = fit.patterns[patterns]
         return levels
 
     def weights(self, a: Ints, b: Ints) -> Floats:

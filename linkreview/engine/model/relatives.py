@@ -15,16 +15,14 @@ from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.look_alikes import HOUSEMATES, PERSONAL, SUCCESSORS
 from linkreview.engine.model.pattern_counts import gather
 from linkreview.engine.model.relative_mixture import WithinPairs, fit_kinds, telling_fields
 from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree
 
 _MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 700_000, 100_000
-_SHARED_AT_HOME = ("family_name", "address", "postcode", "phone")
-_ADDRESS = ("address", "postcode")
 # How many housemates and successors a record is presumed to have, and how often what they share is written alike.
-_HOUSEMATES, _SUCCESSORS, _ALIKE = 1.0, 1.5, 0.85
-_OWN = ("given_name", "full_name", "date", "suffix")
+_HOUSEMATES_EACH, _SUCCESSORS_EACH, _ALIKE = 1.0, 1.5, 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +64,11 @@ def find_kinds(
     learned = _learned_kinds([comparison.within("a"), comparison.within("b")], passes, layout, m, u, progress)
     kinds = [field.kind for field in comparison.fields]
     presumed = []
-    if np.isin(kinds, _OWN).any():
-        at_home = at_home | np.isin(kinds, _ADDRESS)
-        housemates = at_home | np.isin(kinds, _SHARED_AT_HOME)
-        presumed += [(housemates, _HOUSEMATES)] * bool(housemates.sum() >= 2)
-        presumed += [(at_home, _SUCCESSORS)] * bool(at_home.any())
+    if np.isin(kinds, PERSONAL).any():
+        at_home = at_home | np.isin(kinds, SUCCESSORS)
+        housemates = at_home | np.isin(kinds, HOUSEMATES)
+        presumed += [(housemates, _HOUSEMATES_EACH)] * bool(housemates.sum() >= 2)
+        presumed += [(at_home, _SUCCESSORS_EACH)] * bool(at_home.any())
     shapes = [np.where(shared[layout.field], _ALIKE * m + (1 - _ALIKE) * u, u) for shared, _ in presumed]
     per_record = [each for _, each in presumed]
     return RelativeClasses(np.vstack([learned.shapes, *shapes]), np.append(learned.per_record, per_record))
@@ -93,7 +91,7 @@ def _learned_kinds(
     pairs = WithinPairs(patterns, counts, np.sum(expected, axis=0) + 1e-300, sum(file.all_pairs for file in found))
     # Someone with another address or family name may just have moved or married. Without names, any field will do.
     kinds = [field.kind for field in files[0].fields]
-    personal = np.isin(kinds, [*_OWN, "number"]) | ~np.isin(kinds, _OWN).any()
+    personal = np.isin(kinds, [*PERSONAL, "number"]) | ~np.isin(kinds, PERSONAL).any()
     shapes, sizes = fit_kinds(plain, pairs, sums_by(layout.base, m), margins.mean(axis=0), personal)
     chance = sizes @ margins / sizes.sum(axis=1, keepdims=True)
 

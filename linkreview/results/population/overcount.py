@@ -5,19 +5,20 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints, sums_by
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
-from linkreview.duplicates.search_cache import duplicates_in_use
-from linkreview.project.journal.decisions import WITHIN, Subject
+from linkreview.duplicates.probable_pairs import probable_duplicates
+from linkreview.project.journal.decisions import WITHIN
 from linkreview.results.run_results import Results
 
 
-def person_shares(results: Results, side: Side, correct: Flags, progress: Progress) -> tuple[Floats, Floats]:
-    """Each record's expected share, and the variance that it adds to a total. Only `correct` records have one."""
-    found = duplicates_in_use(results.linkage, side, progress)
-    chances: dict[Subject, float] = {}
-    if found:
-        homes = results.homes(side)[found.pairs]
-        apart = ~found.relatives & (homes[:, 0] != homes[:, 1])
-        chances.update(zip(map(tuple, found.pairs[apart].tolist()), found.probability[apart].tolist(), strict=True))
+def person_shares(
+    results: Results, side: Side, correct: Flags, rows: Ints | None, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Each record's expected share, and the variance that it adds to a total. Only `correct` records have one.
+
+    Duplicates are sought for these `rows`, or for all.
+    """
+    found = probable_duplicates(results.linkage, side, rows, progress)
+    chances = dict(zip(map(tuple, found.pairs.tolist()), found.probability.tolist(), strict=True))
     for pair, status in results.journal.said[WITHIN[side == "b"]].items():
         if status.state in ("accept", "reject"):
             chances[pair] = float(status.state == "accept")

@@ -31,6 +31,7 @@ def dual_system(
         if not counts.any():
             raise InputError(f"Nobody in {results.name(side)} is in scope, so there is nothing to estimate.")
     homes = results.homes(first), results.homes(second)
+    sample = e_sample(results.finished_run)
     links = facing(results.accepted_pairs, first)
     weight: Floats = np.ones(len(surveyed))
     census_weight = np.ones(len(enumerated))
@@ -38,7 +39,7 @@ def dual_system(
         weight, stratum, cluster = survey_columns(design, results.records(second), surveyed)
         jackknife = Jackknife.of(stratum, homes[1] if cluster is None else cluster)
         census_unit, unit = np.full(len(enumerated), -1), jackknife.unit
-        if sample := e_sample(results.finished_run):
+        if sample:
             assert cluster is not None
             area = np.unique(stratum.astype(np.int64) * (cluster.max() + 1) + cluster, return_inverse=True)[1]
             area_weight = sums_by(area, weight) / np.maximum(sums_by(area, surveyed * 1.0), 1)
@@ -50,8 +51,14 @@ def dual_system(
         jackknife = Jackknife.of(np.zeros(len(cluster), np.intp), cluster)
         census_unit, unit = np.split(jackknife.unit, [len(enumerated)])
 
-    census = System(enumerated, *person_shares(results, first, correct, progress), census_weight, census_unit, homes[0])
-    survey = System(surveyed, *person_shares(results, second, surveyed, progress), weight, unit, homes[1])
+    census = System(
+        enumerated,
+        *person_shares(results, first, correct, sample.rows if sample else None, progress),
+        census_weight,
+        census_unit,
+        homes[0],
+    )
+    survey = System(surveyed, *person_shares(results, second, surveyed, None, progress), weight, unit, homes[1])
     counted = links[correct[links[:, 0]] & surveyed[links[:, 1]], 1]
     linked_in = np.full(len(surveyed), -1)
     linked_in[counted] = unit[counted]

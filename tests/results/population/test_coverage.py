@@ -70,8 +70,8 @@ def test_an_area_survey_holds_the_truth_whichever_file_it_is(made, surveyed):
 
 
 def test_duplicates_are_found_without_being_asked_for(made, surveyed):
-    twice = len(made.a) - len(generate(Recipe(3000, areas=AreaSample((0.3, 0.4, 0.5)), movers=0.08, minority=0.2)).a)
-    assert population(surveyed, SURVEY, cluster=None).total.erroneous.value == pytest.approx(twice, rel=0.35)
+    twice = len(made.duplicates)
+    assert population(surveyed, SURVEY, cluster=None).total.erroneous.value == pytest.approx(twice, rel=0.15)
     sampled = population(surveyed, SURVEY)
     assert sampled.total.erroneous.low < twice < sampled.total.erroneous.high
     in_sample = np.isin(made.a["cluster"].cells(), made.b["cluster"].cells())

@@ -1,0 +1,27 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from linkreview.core.constraints import pair_keys
+from linkreview.core.progress import Progress
+from linkreview.duplicates.probable_pairs import probable_duplicates
+from linkreview.example import AreaSample, Recipe, generate
+from tests.results.made import run_on
+
+
+def test_the_probabilities_add_up_to_the_duplicates_and_not_to_the_twins():
+    recipe = Recipe(2500, areas=AreaSample(fractions=(0.5, 0.5, 0.5)), movers=0.03)
+    made = generate(replace(recipe, duplicates=0.04))
+    linkage = run_on(made.a, made.b)
+    found = probable_duplicates(linkage, "a", None, Progress())
+    true = np.isin(pair_keys(*found.pairs.T), pair_keys(*np.sort(made.duplicates).T))
+    assert found.probability.sum() == pytest.approx(len(made.duplicates), rel=0.08)
+    assert found.probability[~true].sum() < 0.06 * len(made.duplicates)
+    assert probable_duplicates(linkage, "b", None, Progress()).probability.sum() < 1.5
+
+    # The duplicates of some records are found wherever the other return is.
+    rows = np.arange(0, len(made.a), 2)
+    some = probable_duplicates(linkage, "a", rows, Progress())
+    assert np.isin(some.pairs, rows).any(axis=1).all()
+    assert some.probability.sum() == pytest.approx(np.isin(made.duplicates, rows).any(axis=1).sum(), rel=0.12)
