@@ -54,6 +54,7 @@ def make():
         linkage.choose(linkage.chosen.replace(b=keyed.replace(id=("form",))))
         linkage.run()
         say(linkage, *linkage.links().awaiting[-1], "reject")
+        say(linkage, *min(pair for pair, status in statuses(linkage).items() if status == "auto"), "unsure")
         linkage.save_as(Path("job.linkreview"))
     shutil.copyfile(out, "out.linkbatch")
     with Linkage.open(Path("job.linkreview"), read_only=True) as linkage, team.open_batch(linkage, out) as review:
