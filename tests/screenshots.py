@@ -33,7 +33,7 @@ def photograph(window):
     def save(name):
         settle(window)
         window.status.clearMessage()
-        Application.processEvents()
+        QTest.qWait(50)  # a layout takes several turns to follow its labels
         window.grab().save(str(resource("docs", "images", f"{name}.png")))
 
     save("files")
