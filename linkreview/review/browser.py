@@ -20,7 +20,7 @@ from linkreview.review.case import (
     rival_households,
     rival_options,
 )
-from linkreview.review.copies import is_copy
+from linkreview.review.copies import copies_among_rivals
 from linkreview.review.differences import summary
 from linkreview.review.household_sheet import household_sheet
 from linkreview.review.households import household_cases
@@ -188,7 +188,9 @@ class Browser:
             )
         households = household_sheet(self.review, members), self._expected()[1]
         options = self.options, self.folded, self.looking_at
-        return Case(self.subject, *options, pair, *lay_out(self.review, pair), *households, self._remarks(pair))
+        return Case(
+            self.subject, *options, pair, *lay_out(self.review, pair), *households, self._remarks(pair, members)
+        )
 
     def household(self) -> list[Line]:
         """The households on show; empty if there is nothing to see but the pair itself."""
@@ -219,22 +221,11 @@ class Browser:
             self.toggle(max(one, other))
             return
         first, second = lines[one].subject, lines[other].subject
-        for pair in filter(is_pair, [(first[0], second[1]), (second[0], first[1])]):
+        crossed = list(filter(is_pair, [(first[0], second[1]), (second[0], first[1])]))
+        # Two ticked lines swap partners, which is what two muddled siblings need.
+        for pair in crossed[: 1 + (lines[one].ticked and lines[other].ticked)][::-1]:
             self._by_hand.pop(pair, None)
             self._by_hand[pair] = True
-            return
-
-    def copies_among_rivals(self, pair: Subject) -> list[tuple[Subject, int]]:
-        """The records that compete with one of this pair's only by being a copy of it, each with that record's row."""
-        review, found = self.review, []
-        for side in (0, 1):
-            rivals = review.candidates.by_record[1 - side].of(pair[1 - side])
-            for row in review.candidates.rows[side][rivals[review.probability[rivals] >= 0.001]].tolist():
-                record = record_subject(side, row)
-                free = not self.journal.is_settled(record) and not review.link_elsewhere(side, row, pair[1 - side])
-                if row != pair[side] and free and is_copy(review, side, pair[side], row):
-                    found.append((record, pair[side]))
-        return found
 
     def _expected(self) -> tuple[Subject, str]:
         """Whose households are on show, and why if they are not simply those of the option being looked at."""
@@ -243,7 +234,7 @@ class Browser:
             return self.pair, ""
         return record_subject(*side_and_row(self.subject), offer.household), offer.note
 
-    def _remarks(self, pair: Subject) -> list[str]:
+    def _remarks(self, pair: Subject, members: Sequence[Line]) -> list[str]:
         assert self.subject is not None
         journal, offer = self.journal, self.offered
         remarks = [offer.note] if offer and offer.household is None else []
@@ -253,8 +244,14 @@ class Browser:
             return list(filter(None, remarks))
         own = pair if self.by_household else self.subject
         remarks += [*remarks_on(journal, own), *remarks_on(journal, pair), self.review.why_queued(own), self._taken()]
-        for record, _ in self.copies_among_rivals(pair) if is_pair(pair) else ():
-            remarks.append(f"The {journal.describe(record)} looks like a copy. Accepting marks it as a duplicate.")
+        accepted = [line.subject for line in members if line.ticked] if self.by_household else [pair] * is_pair(pair)
+        copies = list(map(journal.describe, copies_among_rivals(self.review, accepted)))
+        if len(copies) == 1:
+            remarks.append(f"The {copies[0]} looks like a copy. Accepting marks it as a duplicate.")
+        elif copies:
+            remarks.append(
+                f"{len(copies)} rival records look like a second return. Accepting marks them as duplicates."
+            )
         for row in offer.copies if offer and not journal.state(own) else ():
             copy = journal.describe(record_subject(side_and_row(own)[0], row))
             remarks.append(f"The {copy}, in the same file, looks like the same person.")

@@ -14,7 +14,8 @@ from linkreview.review.households import Households
 
 NAME_KINDS = ("given_name", "family_name", "full_name")
 _AREA = re.compile(r"\b(ea|oa|lsoa|psu|area|district|tract|block|cluster|ward|zone|bezirk|sector)\b")
-_OF_A_PERSON = re.compile(r"\b(relat\w*|reside\w*|mover?s?|moved|proxy)\b")
+_MOVER = re.compile(r"\b(reside\w*|mover?s?|moved)\b")
+_OF_A_PERSON = re.compile(r"\b(relat\w*|proxy)\b")
 _REMARK = re.compile(r"\b(notes?|comments?|remarks?)\b")
 # A field belongs to the household if this share of housemates agree on it, among enough of them to tell.
 _ALIKE, _ENOUGH_HOUSEMATES, _ROWS_LOOKED_AT = 0.95, 20, 20_000
@@ -76,7 +77,9 @@ def deciding_columns(table: Table, fields: Sequence[FieldGuide], side: int) -> t
     wanted = {name for field in fields for name in (*field.read(side), *field.sources[side])}
     wanted.update(_with_role(table, Role.AGE), *address_columns(table, fields, side))
     return tuple(
-        name for name in table.columns if name in wanted or any(_says(x, name) for x in (_AREA, _OF_A_PERSON, _REMARK))
+        name
+        for name in table.columns
+        if name in wanted or any(_says(x, name) for x in (_AREA, _MOVER, _OF_A_PERSON, _REMARK))
     )
 
 
@@ -103,7 +106,9 @@ def household_columns(
         of_the_home = role in (Role.ADDRESS, Role.HOUSE, Role.POSTCODE) or _says(_AREA, name) or _says(_REMARK, name)
         (shared if of_the_home else own).append(Shown(name, (a, b), None, role == Role.AGE))
     is_name = [each.field is not None and fields[each.field].kind in NAME_KINDS for each in own]
-    order = sorted(range(len(own)), key=lambda place: (not is_name[place], not own[place].essential))
+    order = sorted(
+        range(len(own)), key=lambda i: (not is_name[i], not own[i].essential, not _says(_MOVER, own[i].name))
+    )
     return [own[place] for place in order], shared
 
 

@@ -1,14 +1,61 @@
 """Telling a second record of the same person from a twin or a namesake, by the two records' values alone."""
 
+from collections.abc import Iterator, Sequence
+
 from rapidfuzz.distance import OSA
 
 from linkreview.engine.compare.clean_text import clean
 from linkreview.engine.records.names.split import known_given_names
-from linkreview.project.journal.decisions import WITHIN
+from linkreview.project.journal.decisions import WITHIN, State, Subject, record_subject
 from linkreview.review.differences import shown
 from linkreview.review.session import Review
 
 _SHORTEST_MISSPELT = 4
+_FAINT, _SERIOUS = 0.0001, 0.05
+
+
+def copies_among_rivals(review: Review, pairs: Sequence[Subject]) -> dict[Subject, int]:
+    """The records that compete for these links only by being copies, each with the row that it repeats.
+
+    Once one is known to be on a second return of a household, the serious rivals on that return are copies too.
+    """
+    found: dict[Subject, int] = {}
+    for side in (0, 1):
+        homes, own = review.homes[side], {pair[side] for pair in pairs}
+        rivals = [
+            (row, pair[side], chance)
+            for pair in pairs
+            for row, chance in _free_rivals(review, side, pair)
+            if row not in own
+        ]
+        plain = [(row, original) for row, original, _ in rivals if is_copy(review, side, original, row)]
+        returns = {(homes[row], homes[original]) for row, original in plain if homes[row] != homes[original]}
+        likeliest_last = sorted(rivals, key=lambda rival: rival[2])
+        mates = [
+            (row, x)
+            for row, x, chance in likeliest_last
+            if chance >= _SERIOUS and (homes[row], homes[x]) in returns and _verdict(review, side, row, x) is None
+        ]
+        found |= {record_subject(side, row): original for row, original in (*mates, *plain)}
+    return found
+
+
+def _free_rivals(review: Review, side: int, pair: Subject) -> Iterator[tuple[int, float]]:
+    """The rows of this file that the pair's other record could have, and that have no likelier partner."""
+    rivals = review.candidates.by_record[1 - side].of(pair[1 - side])
+    rivals = rivals[review.probability[rivals] >= _FAINT]
+    for row, chance in zip(
+        review.candidates.rows[side][rivals].tolist(), review.probability[rivals].tolist(), strict=True
+    ):
+        if not (
+            review.journal.is_settled(record_subject(side, row)) or review.link_elsewhere(side, row, pair[1 - side])
+        ):
+            yield row, chance
+
+
+def _verdict(review: Review, side: int, one: int, other: int) -> State | None:
+    said = review.journal.said[WITHIN[side]].get((min(one, other), max(one, other)))
+    return said.state if said else None
 
 
 def is_copy(review: Review, side: int, one: int, other: int) -> bool:
@@ -16,8 +63,8 @@ def is_copy(review: Review, side: int, one: int, other: int) -> bool:
     the person's may differ. One name may have a slip, unless both spellings are names in their own right.
     """
     journal = review.journal
-    if said := journal.said[WITHIN[side]].get((min(one, other), max(one, other))):
-        return said.state == "accept"
+    if said := _verdict(review, side, one, other):
+        return said == "accept"
     own, shared = review.household_columns
     kinds: dict[str, list[list[str]]] = {}
     for each in (*own, *shared):

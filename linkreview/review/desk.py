@@ -21,6 +21,7 @@ from linkreview.project.journal.replay import Conflict
 from linkreview.project.journal.reviewers import is_own_case
 from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.browser import Browser
+from linkreview.review.copies import copies_among_rivals
 from linkreview.review.households import crossed_members
 from linkreview.review.lists import ListName, View
 from linkreview.review.offers import NUMBERED_OPTIONS
@@ -212,7 +213,7 @@ class Desk(Browser):
             return accepted
         records = [record for pair in pairs for record in records_of(pair)]
         answered = [record for record in records if self.journal.state(record) in ("too_little", "follow_up")]
-        copies = dict(copy for pair in pairs for copy in self.copies_among_rivals(pair) if copy[0] not in records)
+        copies = copies_among_rivals(self.review, pairs)
         marked = [each for record, original in copies.items() for each in as_duplicate(record, original)]
         return accepted + self._decisions(answered, "clear") + marked
 

@@ -66,29 +66,20 @@ def field_lines(
             lines.append(FieldLine(field.name, (a, b), agreement=Agreement.MISSING))
             continue
         agreement, finding = field.agreement[levels[i]], field.level_names[levels[i]]
-        if others := [
-            f"{' '.join(columns[side]).replace('_', ' ')} in {'AB'[side]}" for side in (0, 1) if groups[side]
-        ]:
-            finding += f", by {' and '.join(others)}"
-            # The main columns stay in view, after the values that counted.
-            main = (shown(tables[side], field.columns[side], subject[side]) * bool(groups[side]) for side in (0, 1))
-            after = [f" ({field.name}: {text})" * bool(text) for text in main]
-        else:
-            after = ["", ""]
-        marks = marked(a, b) if agreement == Agreement.CLOSE else ((), ())
+        marks = (
+            marked(a, b) if agreement == Agreement.CLOSE and not (any(groups) and field.kind == "date") else ((), ())
+        )
         # Letters that differ all over, as in swapped names or a nickname, are clearer named than marked.
         if sum(end - start for spans in marks for start, end in spans) > 0.6 * (len(a) + len(b)):
             marks = (), ()
-        lines.append(
-            FieldLine(
-                field.name,
-                (a + after[0], b + after[1]),
-                marks,
-                finding,
-                agreement,
-                None if weights is None else weights[i],
-            )
-        )
+        if any(groups):
+            others = {side: " ".join(columns[side]).replace("_", " ") for side in (0, 1) if groups[side]}
+            named = [f"{name} in {'AB'[side]}" for side, name in others.items()]
+            finding += ", by " + (others[0] if others.get(0) == others.get(1) else " and ".join(named))
+            # The main columns stay in view, after the values that counted.
+            main = [shown(tables[side], field.columns[side], subject[side]) * (side in others) for side in (0, 1)]
+            a, b = (text + f" ({field.name}: {own})" * bool(own) for text, own in zip((a, b), main, strict=True))
+        lines.append(FieldLine(field.name, (a, b), marks, finding, agreement, None if weights is None else weights[i]))
     return lines
 
 

@@ -45,9 +45,14 @@ def household_sheet(review: Review, lines: Sequence[Line]) -> HouseholdSheet:
         return [shown(tables[side], each.columns[side], line.subject[side]) for line in lines]
 
     def agreement(each: Shown, line: Line) -> Agreement | None:
-        if each.field is None or line.subject not in levels:
-            return None
-        return review.fields[each.field].agreement[levels[line.subject][each.field]]
+        """A blank is not marked. The column that counted in its place is, if that made the field differ."""
+        for number, field in enumerate(review.fields if line.subject in levels else ()):
+            found = field.agreement[levels[line.subject][number]]
+            stands_in = found == Agreement.DIFFERENT and each.name in field.sources[0]
+            if number == each.field or stands_in:
+                is_filled = all(map(shown, tables, field.columns, line.subject))
+                return found if is_filled != stands_in else None
+        return None
 
     own, shared = review.household_columns
     columns = [

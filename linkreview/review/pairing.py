@@ -40,10 +40,10 @@ def pairing(
     order = sorted(
         range(len(pairs)), key=lambda i: (-made.get(pairs[i], 0), pairs[i] != in_question, -probability[i], -weights[i])
     )
-    lines, used = [], set[Subject]()
+    lines, used, unused = [], set[Subject](), np.ones(len(pairs), bool)
     for i in order:
         pair, chance = pairs[i], float(probability[i])
-        if not used.isdisjoint(records_of(pair)):
+        if not unused[i]:
             continue
         state = journal.state(pair)
         free = not journal.is_settled(pair) and state != "reject"
@@ -56,13 +56,16 @@ def pairing(
         elif pair in by_hand or (
             free and (pair == in_question or chance >= _WORTH_PROPOSING or (weights[i] > 0 and unattached))
         ):
-            likely = chance > likeliest / 2 if whole else chance >= _WORTH_PROPOSING and unattached and state is None
+            # Twins share their probability between two pairings, and one of them is still to be proposed.
+            in_all = min(probability[unused & (crossed[:, side] == pair[side])].sum() for side in (0, 1))
+            likely = in_all > likeliest / 2 if whole else chance >= _WORTH_PROPOSING and unattached and state is None
             note = "this pair" if pair == in_question else "linked" if automatic else "possible" if chance else ""
             line = Line(pair, note, chance, True, by_hand.get(pair, bool(pair == in_question or likely)))
         else:
             continue
         lines.append(line)
         used.update(records_of(pair))
+        unused &= (crossed != pair).all(axis=1)
     # In the order of file A, so that a line stays where it is while others are paired anew.
     return sorted(lines) + [
         Line(record, _alone(review, record)) for record in _members(review, homes) if record not in used

@@ -42,7 +42,8 @@ def test_two_members_are_paired_anew_and_undo_returns_to_their_households(linkag
     desk.join(*ticked[:2])
     decisions = desk.rule("accept")
     desk.decide(decisions)
-    assert statuses(linkage)[one[0], other[1]] == "accepted" and not {one, other} & statuses(linkage).keys()
+    assert statuses(linkage)[one[0], other[1]] == statuses(linkage)[other[0], one[1]] == "accepted"
+    assert not {one, other} & statuses(linkage).keys()
     desk.undo()
     assert (desk.subject, desk.journal.count("accept", "reject")) == (case, 0)
 

@@ -212,6 +212,7 @@ class DeskView(QWidget):
             self._decide(partial(Desk.pick, option=place))
         elif (first := view.picked) is not None:
             self._move(lambda desk: desk.join(first, place))
+            self.said.emit("")
         elif place < len(view.lines):
             view.picked = place
             view.update()

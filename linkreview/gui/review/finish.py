@@ -15,7 +15,7 @@ _OTHER_LISTS = {
     ListName.QUEUE: "Back to the queue",
     ListName.UNSURE: "The unsure",
     ListName.ADJUDICATION: "Adjudicate",
-    ListName.LEFTOVERS: "Households' leftovers",
+    ListName.LEFTOVERS: "Household leftovers",
     ListName.UNLINKED_A: "Unlinked in A",
     ListName.UNLINKED_B: "Unlinked in B",
 }

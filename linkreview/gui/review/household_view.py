@@ -118,6 +118,7 @@ class HouseholdView(QWidget):
             columns, room = [(each, [width(each, 0, 1)] * 2) for each in sheet.columns], 2 * (room - unit)
         while sum(sum(widths) for _, widths in columns) > room and len(columns) > 1 and not columns[-1][0].essential:
             columns.pop()
+        columns.sort(key=lambda each: not all(each[1]))
         spare = min((room - sum(sum(widths) for _, widths in columns)) / max(2 * len(columns), 1), 1.5 * unit)
         self.columns = [[(each, widths[side] + spare) for each, widths in columns if widths[side]] for side in (0, 1)]
         first = start + unit * self.stacked
@@ -198,7 +199,7 @@ class HouseholdView(QWidget):
             for each, width in self.columns[side]:
                 cell.setWidth(width)
                 ink, tint = ink_and_tint(each.agreement[place])
-                if tint and each.cells[side][place]:
+                if tint:
                     panel(painter, cell.adjusted(-3, 0, -5, 0), tint, radius=2)
                 write(painter, cell, each.cells[side][place], ink if tint else shades.text, small)
                 cell.moveLeft(cell.right())

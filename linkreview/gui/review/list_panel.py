@@ -147,7 +147,7 @@ class ListPanel(QWidget):
             header.setStretchLastSection(False)
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             header.setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
-        widest = "<0.011" if desk.view.name in QUEUES else "erroneous 1"
+        widest = "<0.011" if desk.view.name in QUEUES else "erroneous"
         self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 6)
         with QSignalBlocker(self):
             if (place := items.place(desk.subject)) >= 0:

@@ -122,7 +122,9 @@ class RivalList(QWidget):
         top = QRectF(area.left() + unit + 12, area.top() + 3, area.width() - unit - 18, unit)
         figure = as_probability(option.probability) if self.probabilities_shown and option.probability else ""
         status = SHORT_WORDS[option.state] if option.state else option.elsewhere
-        right = "  ".join(filter(None, [status, "" if option.state in ("accept", "prelinked") else figure]))
+        right = "  ".join(
+            filter(None, [status, "" if option.state in ("accept", "prelinked") or option.elsewhere else figure])
+        )
         ink = {"accept": shades.good, "prelinked": shades.good, "reject": shades.bad}.get(
             option.state or "", shades.text
         )
