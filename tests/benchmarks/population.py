@@ -56,7 +56,7 @@ def linked(folder: Path) -> Linkage:
 def generated(name: str, seeds: range) -> None:
     """A fifth of the households are of a minority with few names, whom both files miss 2.5 times as often."""
     design, recipe = SCENARIOS[name]
-    found = {"no review": [], "after an audit": [], "with the true links": []}
+    found = {"no review": [], "after an audit": [], "with the truth": []}
     for seed in seeds:
         made = generate(replace(recipe, seed=seed, minority=0.2))
         with tempfile.TemporaryDirectory() as folder:
@@ -67,21 +67,28 @@ def generated(name: str, seeds: range) -> None:
                 audit_truthfully(linkage, made.truth, 200, 200)
             coverage = estimate_coverage(Results(linkage).under(design), Progress())
             estimates = coverage.total.population, coverage.breakdowns[0].groups["Minority"].population
-            if stage == "with the true links":
-                estimates = with_true_links(coverage.system, made)
+            if stage == "with the truth":
+                estimates = with_the_truth(coverage.system, made)
             runs.append(np.array(estimates) / [[made.population], [made.minority_population]] - 1)
     for stage, runs in found.items():
-        for who, (error, low, high) in zip(("total", "minority"), np.transpose(runs, (1, 2, 0)), strict=True):
+        for place, who in enumerate(("total", "minority")):
+            error, low, high = np.array(runs)[:, place].T
+            added = error - np.array(found["with the truth"])[:, place, 0]
             print(
-                f"{name}, {stage}, {who}: {((low <= 0) & (high >= 0)).sum()} of {len(runs)} hold; "
-                f"bias {error.mean():+.2%} ± {error.std() / len(runs) ** 0.5:.2%}; "
-                f"half-width {(high - low).mean() / 2:.2%}",
+                f"{name}, {stage}, {who}: {((low <= 0) & (high >= 0)).sum()} of {len(runs)} hold, at "
+                f"±{(high - low).mean() / 2:.1%}; mean error {mean(error)}, of which linkage adds {mean(added)}",
                 flush=True,
             )
 
 
-def with_true_links(system, made):
-    """What is left of the error is that of sampling, and of finding the duplicates."""
+def mean(errors):
+    return f"{errors.mean():+.2%} (s.e. {errors.std() / len(errors) ** 0.5:.2%})"
+
+
+def with_the_truth(system, made):
+    """With the true links and duplicates, what is left of the error is that of sampling."""
+    census = replace(system.census, person=1 - np.isin(np.arange(len(made.a)), made.duplicates) / 2)
+    system = replace(system, census=census, survey=replace(system.survey, person=np.ones(len(made.b))))
     cells = estimate_cells(system, Matches.certain("b", made.truth))
     minority = ((table["ethnicity"].cells() == "Minority") * 1 for table in (made.a, made.b))
     return everybody(system, cells).population, estimate_domains(system, cells, Domains(*minority, 2))[1].population
