@@ -26,9 +26,10 @@ class LinkFigures:
 
     def __str__(self) -> str:
         value, ends = count_cells(self.total)
+        hidden = f"about {whole(self.hidden)} more" if self.hidden >= 0.5 else "none"
         text = (
-            f"The model has found about {whole(self.found)} links, and about {whole(self.hidden)} more are probably "
-            f"still hidden. That makes {value} in all, with a 95% range of {ends}."
+            f"The model has found about {whole(self.found)} links, and expects {hidden} to be still hidden. "
+            f"That makes {value} in all, with a 95% range of {ends}."
         )
         return text + (" The audit makes it {} ({}).".format(*count_cells(self.audited)) if self.audited else "")
 

@@ -57,5 +57,5 @@ def households_sheet(results: Results) -> Sheet | None:
         counts = len(members), (linked == members).sum(), ((linked > 0) & (linked < members)).sum(), (linked == 0).sum()
         columns.append([*map(whole, counts), percent(float(np.mean(linked > 0)))])
     labels = ("Households", "With every member linked", "With some members linked", "With none", "Household match rate")
-    note = "A household is matched if any of its members has an accepted link."
+    note = "A household is matched if any of its members has an accepted link. These counts are not weighted."
     return Sheet("Households", ("", *map(results.name, SIDES)), tuple(zip(labels, *columns, strict=True)), (note,))

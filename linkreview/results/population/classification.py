@@ -12,7 +12,7 @@ from linkreview.core.settings.design import Design, Side
 from linkreview.engine.records.dates import date_column
 from linkreview.engine.suggest.headings import Role, read_heading
 from linkreview.project.state import of_side
-from linkreview.results.population.design import MOST_AREAS, census_day, who_counts
+from linkreview.results.population.design import MOST_AREAS, required_census_day, who_counts
 from linkreview.results.run_results import Results, other
 from linkreview.results.variables import (
     UNCLASSIFIED,
@@ -69,8 +69,7 @@ def _ages(results: Results, design: Design, side: Side, name: str) -> Floats | N
     """In completed years. A date with no month or day is taken to be in the middle of its year or month."""
     if not _is_date(results, side, name):
         return numbers(results, side, name) if read_heading(name).role == Role.AGE else None
-    if not (day := census_day(design)):
-        raise InputError(f"'{name}' holds dates, and ages depend on the day. Give the census day.")
+    day = required_census_day(design, name)
     settings = results.finished_run.settings
     fields = [field for field in fields_with(settings, side, name) if field.kind == "date"]
     columns = columns_of(fields[0], side) if fields else (name,)

@@ -9,6 +9,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Design, Side
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.prepare import Records
+from linkreview.engine.suggest.headings import Role, read_heading
 from linkreview.project.state import SIDES
 from linkreview.results.population.dual_system import IN_MOVER, NON_MOVER, OUT_MOVER
 from linkreview.results.run_results import Results
@@ -25,7 +26,10 @@ def check_design(design: Design, a: Records, b: Records) -> None:
     counts = {side: in_scope(design, side, records[side]) for side in SIDES}
     census, survey = (records[side] for side in design.sides)
     for name in design.post_strata:
-        (survey if name in survey.table.columns else census).table[name]
+        if name not in census.table.columns and name not in survey.table.columns:
+            raise InputError(f"The post-strata name '{name}', but there is no column of that name in either file.")
+        if read_heading(name).role == Role.DATE:
+            required_census_day(design, name)
     if not census_day(design):
         for name in design.group_by:
             check_groups(records[design.group_file], name, MOST_AREAS)
@@ -50,6 +54,12 @@ def census_day(design: Design) -> date | None:
         return date.fromisoformat(design.census_day) if design.census_day else None
     except ValueError:
         raise InputError(f"The census day is '{design.census_day}'. Write it as 2031-03-23, year first.") from None
+
+
+def required_census_day(design: Design, column: str) -> date:
+    if not (day := census_day(design)):
+        raise InputError(f"'{column}' holds dates, and ages depend on the day. Give the census day.")
+    return day
 
 
 def in_scope(design: Design | None, side: Side, records: Records) -> Flags:

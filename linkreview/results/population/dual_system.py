@@ -16,6 +16,8 @@ from linkreview.results.population.jackknife import Jackknife
 NON_MOVER, IN_MOVER, OUT_MOVER = range(3)
 # Below this many out-movers in a post-stratum, procedure C gives way to procedure A.
 FEWEST_OUT_MOVERS = 10
+# The prior standard deviation of an error that the log odds of all doubtful duplicates in a file have in common.
+MISCALIBRATION = 0.5
 # A post-stratum's weighted counts. Those of the P-sample come once for each kind of mover.
 _ENUMERATED, _CORRECT, _SURVEYED, _MATCHED, _TALLIES = 0, 1, 2, 5, 8
 # What is estimated of it. The unseen are those whom a survey says the census missed, or whom both lists missed.
@@ -153,10 +155,14 @@ def estimate_cells(
         moved(_CORRECT, np.sqrt(sums_by(system.census_cell, census.weight**2 * census.doubt, cells))),
         moved(_SURVEYED, np.sqrt(sums_by(system.survey_cell, survey.weight**2 * survey.doubt, cells))),
     ]
-    common = moved(_MATCHED, sums_by(cell, weight * portions.common, cells))[None]
+    common = [
+        moved(_MATCHED, sums_by(cell, weight * portions.common, cells)),
+        moved(_CORRECT, MISCALIBRATION * sums_by(system.census_cell, census.weight * census.doubt, cells)),
+        moved(_SURVEYED, MISCALIBRATION * sums_by(system.survey_cell, survey.weight * survey.doubt, cells)),
+    ]
     surveyed, matched = _p_sample(total, procedure, out_movers >= FEWEST_OUT_MOVERS)
     rate = matched / np.where(surveyed > 0, surveyed, np.nan)
-    return CellEstimates(count, value, sampling, chance, common, np.array(linkage), together, portions, rate)
+    return CellEstimates(count, value, sampling, chance, np.array(common), np.array(linkage), together, portions, rate)
 
 
 def _tallies(system: DualSystem, portions: Portions) -> Floats:

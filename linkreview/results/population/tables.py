@@ -42,8 +42,8 @@ def overall_sheet(coverage: Coverage) -> Sheet:
     for side, rate in _coverages(coverage, total).items():
         rows.append((f"Coverage of {coverage.names[side]}", *rate_cells(rate)))
     if homes:
-        rows.append(("Household match rate", *rate_cells(homes.match_rate)))
-    return Sheet("Population and coverage", ("Figure", "Estimate", _INTERVAL), tuple(rows))
+        rows.append(("Household match rate" + ", weighted" * coverage.system.is_sample, *rate_cells(homes.match_rate)))
+    return Sheet("The whole population", ("Figure", "Estimate", _INTERVAL), tuple(rows))
 
 
 def alternatives_sheet(coverage: Coverage) -> Sheet | None:

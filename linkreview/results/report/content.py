@@ -171,6 +171,9 @@ def _blocks(results: Results) -> Section:
     )
     sizes = {f"{share:.0%}": curves.size_quantiles[steps, place] for place, share in enumerate(blocks.QUANTILES)}
     nines = -np.log10(np.maximum(1 - curves.reduction_ratio[steps], 1 / max(fit.pairs_compared, 1)))
+    band = {"Estimate": curves.completeness[steps]}
+    if (curves.completeness_low < curves.completeness).any():
+        band |= {"At least": curves.completeness_low[steps], "At most": curves.completeness_high[steps]}
     charts = (
         chart("Number of blocks", "w₀", w0, {"": curves.blocks[steps].astype(float)}, made.w0, whole_y=True),
         chart(
@@ -183,7 +186,7 @@ def _blocks(results: Results) -> Section:
             whole_y=True,
         ),
         chart("Reduction ratio", "w₀", w0, {"": nines}, made.w0, lambda n: percent(1 - 10**-n, 0), whole_y=True),
-        chart(completeness, "w₀", w0, {"": curves.completeness[steps]}, made.w0, lambda y: f"{100 * y:.4g}%"),
+        chart(completeness, "w₀", w0, band, made.w0, lambda y: f"{100 * y:.4g}%"),
     )
     text = (
         "Only pairs that weigh more than w₀ are candidates for a link. The dashed line marks the value that was used."
