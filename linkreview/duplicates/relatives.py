@@ -18,10 +18,10 @@ from linkreview.engine.records.names.split import known_given_names
 _GENERATION = 14
 # A misspelling is rarer by this factor than the name that it comes from, or than most people's names.
 _RARER_AS_A_TYPO = 8
-_TYPOS = ("silent_typo", "typo")
+_TYPOS = ("silent_typo", "typo", "first_typo")
 _SURE_NAME = ("same", "respelled", "nickname", "swapped", *_TYPOS)
 _ONE_NAME = ("missing", "same", "respelled", "initials", "initial", "nickname", "swapped", "extra_words", "part")
-_FAINT = ("letters_0.5", "sound")
+_FAINT = ("letters_0.5", "sound", "start", "other_start")
 _TWO_NAMES = ("different", "first_letter", "other_sex", "other_name", "middle_initial", "word_and_initials", "word")
 
 

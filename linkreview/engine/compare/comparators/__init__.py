@@ -28,8 +28,8 @@ KIND_NAMES: dict[Kind, str] = {kind: comparator.title for kind, comparator in CO
 
 # Priors that were written for version 0.1 have no counts for these levels.
 _NEWER_LEVELS = {
-    "given_name": ("initials", "variant", "middle", "middle_initial"),
-    "family_name": ("initial", "variant", "middle"),
+    "given_name": ("initials", "variant", "first_typo", "start", "other_start", "middle", "middle_initial"),
+    "family_name": ("initial", "variant", "first_typo", "start", "other_start", "middle"),
     "date": ("about_year", "rough_year"),
     "identifier": ("last_four",),
 }

@@ -94,6 +94,7 @@ def _tidy_suffixes(values: Sequence[str]) -> list[str]:
 def _name_features(texts: Sequence[str], _: Field) -> Features:
     joined = compact(texts)
     only_initials = np.array([text[1:2] in ("", " ") and text[-2:-1] in ("", " ") for text in texts], bool)
+    long_words = [_long_words(text) if " " in text else text for text in texts]
     first_letter = hashes([text[:1] for text in texts])
     return Features(
         joined,
@@ -103,11 +104,12 @@ def _name_features(texts: Sequence[str], _: Field) -> Features:
             "sound": hashes(list(map(jellyfish.metaphone, joined))),
             "rough sound": hashes(parts.sound(joined)),
             "first letter": first_letter,
+            "start": hashes([text[:3] if len(text) > 2 else "" for text in long_words]),
             "initial": first_letter * [text[1:2] in ("", " ") for text in texts],
             "initials": hashes([_initials(text) if " " in text else "" for text in texts]),
             "as initials": hashes(joined) * (only_initials | [len(text) <= 3 for text in texts]),
         },
-        sets={"long words": [_long_words(text) if " " in text else text for text in texts], "variants": _NO_VARIANTS},
+        sets={"long words": long_words, "variants": _NO_VARIANTS},
     )
 
 
@@ -176,15 +178,22 @@ _SHARED_WORD = Test(Check.SHARE_OF_SMALLER, 0.5, "long words")
 
 
 def _typo_levels(field: Field, *between: Level) -> list[Level]:
+    """As Winkler found, a name is less often miswritten at its start, so likeness there counts for more."""
+    cuts, first = field.cuts or _CUTS, meet("first letter")
+    sounds = ((meet("sound"),), (meet("rough sound"), edit_share(0.5)))
+    similar = [Level("sound", "sounds alike", sounds, 0.7, banded=True), *parts.share_levels(cuts, banded=True)]
+    otherwise = tuple(way for own in similar for way in own.ways)
     return [
         level("variant", "a variant seen in these files", Test(Check.SHARE_OF_SMALLER, 0, "variants"), banded=True),
         level("silent_typo", "one typo, sounds the same", meet("sound"), edits(1), share=1.5, banded=True),
-        level("typo", "one typo", edits(1), edit_share(0.5), share=3, banded=True),
+        level("typo", "one typo", first, edits(1), edit_share(0.5), share=3, banded=True),
         *between,
+        level("first_typo", "one typo, in the first letter", edits(1), edit_share(0.5), share=0.5, banded=True),
         Level("part", "one is part of the other", ((Test(Check.CONTAINS, 3),), (_SHARED_WORD,)), 0.7, banded=True),
-        Level("sound", "sounds alike", ((meet("sound"),), (meet("rough sound"), edit_share(0.5))), 0.7, banded=True),
-        *parts.share_levels(field.cuts or _CUTS, banded=True),
-        level("first_letter", "same first letter only", meet("first letter"), share=0.3),
+        *(replace(own, ways=tuple((first, *way) for way in own.ways)) for own in similar),
+        level("start", "starts alike", meet("start"), share=0.2),
+        Level("other_start", "similar, but for the first letter", otherwise, 0.3),
+        level("first_letter", "same first letter only", first, share=0.3),
     ]
 
 
