@@ -49,6 +49,9 @@ LEVELS_OF_TWO_VALUES = {
     "one_part_near": 0.005,
     "near_year": 0.02,
     "one_part": 0.01,
+    "lone_part": 0.01,
+    "one_of_two": 0.01,
+    "too_little": 0.1,
     "different": 1.0,
 }
 _EXACT_SHARE, _CHANCE_LIKENESS = 0.65, 0.001

@@ -12,6 +12,8 @@ _PARTS = {
     "words": "the words of {}, in any order",
     "longest_word": "the longest word of {}",
     "year": "the year of {}",
+    "month": "the month of {}",
+    "day": "the day of {}",
     "year_month": "the year and month of {}",
     "year_day": "the year and day of {}",
     "month_day": "the day and month of {}",

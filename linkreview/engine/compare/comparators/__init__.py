@@ -30,7 +30,7 @@ KIND_NAMES: dict[Kind, str] = {kind: comparator.title for kind, comparator in CO
 _NEWER_LEVELS = {
     "given_name": ("initials", "variant", "first_typo", "start", "other_start", "middle", "middle_initial"),
     "family_name": ("initial", "variant", "first_typo", "start", "other_start", "middle"),
-    "date": ("about_year", "rough_year"),
+    "date": ("about_year", "rough_year", "lone_part", "one_of_two", "too_little"),
     "identifier": ("last_four",),
 }
 

@@ -54,6 +54,7 @@ def _date_levels(_: Field) -> list[Level]:
     year, month, day = meet("year"), meet("month"), meet("day")
     no_year, no_month, no_day = ~both_have("year"), ~both_have("month"), ~both_have("day")
     near = Test(Check.DIFFERENCE, 2)
+    one_of_two = (day, no_year), (day, no_month), (month, no_year), (month, no_day)
     return [
         same(both_have("whole"), ~both_have("new year")),
         level("both_new_year", "both 1 January of one year", IDENTICAL, both_have("new year"), share=0.1),
@@ -77,6 +78,11 @@ def _date_levels(_: Field) -> list[Level]:
         level(
             "rough_year", "year within 5, the rest is missing", Test(Check.DIFFERENCE, 5), no_month, no_day, share=0.1
         ),
+        Level(
+            "lone_part", "the one part that both have agrees", ((day, no_year, no_month), (month, no_year, no_day)), 0.1
+        ),
+        Level("one_of_two", "one of the two parts that both have agrees", one_of_two, 0.1),
+        Level("too_little", "too few parts to compare", ((no_year, no_day), (no_year, no_month)), 0.1),
         Level("one_part", "only day or month agrees", ((day,), (month,)), 0.3),
         different(0.7),
     ]
@@ -124,6 +130,8 @@ DATE = Comparator(
     _date_features,
     {
         "year": _date_part(_YEAR),
+        "month": _date_part(_MONTH),
+        "day": _date_part(_DAY),
         "year_month": _date_part(_YEAR, _MONTH),
         "year_day": _date_part(_YEAR, _DAY),
         "month_day": _date_part(_MONTH, _DAY),
