@@ -53,7 +53,7 @@ PERSONAL = NAMES | {Role.DATE, Role.ADDRESS, Role.POSTCODE, Role.PHONE, Role.EMA
 BIRTH = "birth"
 
 _NUMBER = r"(id|no|nr|num|number|nummer|numero|code|key|ref|serial)"
-_BORN = r"birth\w*|born|geb|geburts\w*|geboorte\w*|naiss\w*|nais|nac|nacimiento|nascita|nascimento|urodzenia|[dym]ob"
+_BORN = r"birth\w*|born|geb|geburt\w*|geboorte\w*|naiss\w*|nais|nac|nacimiento|nascita|nascimento|urodzenia|[dym]ob"
 _HOME = r"(hh|hhld|household|haushalts?|menage|hogar|huishouden|domicilio|famiglia|dwelling|vivienda)"
 
 # Tried in order against the heading's words joined by spaces, where a space in a pattern is optional.
@@ -100,7 +100,7 @@ _AND = re.compile(r"\b(and|und|et|en|och|og|[eiuy])\b")
 _NOT_A_WORD = re.compile(r"[^\w°№]|_")
 # From here on are the scripts that put no spaces between words.
 _FIRST_UNSPACED = "\u3000"
-_FILLER_WORDS = frozenset({"of", "de", "di", "at", "am", "the"})
+_FILLER_WORDS = frozenset({"of", "de", "di", "du", "la", "der", "des", "at", "am", "the"})
 
 
 @dataclass(frozen=True)
