@@ -11,6 +11,8 @@ from linkreview.results.link_figures import LinkFigures, link_figures
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import count_cells, percent, rate_cells, whole
 
+_LONGEST_NOTE = 25
+
 
 class Counts(NamedTuple):
     """`checks` is what the truth file and the audit say of the accepted links."""
@@ -65,3 +67,6 @@ class Headline(Card):
         self.total.caption.setText("Links in all, by the audit" if links.audited else "Links in all")
         value, ends = count_cells(links.audited or links.total)
         self.total.set(value, f"95%: {ends}")
+        # With millions of links the notes would push the page wider than a small screen.
+        for figure in self.accepted, self.total:
+            figure.note.setWordWrap(len(figure.note.text()) > _LONGEST_NOTE)

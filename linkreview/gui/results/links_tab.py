@@ -7,14 +7,23 @@ from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab
 from linkreview.gui.review.paint import as_probability
-from linkreview.gui.widgets.controls import button, column, row
+from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES
+from linkreview.results.exports.households import have_households, households_table
 from linkreview.results.run_results import Results
 from linkreview.review.differences import summary
 from linkreview.review.evidence import FieldGuide
 
+_HOUSEHOLDS = {
+    "probability": "Probability",
+    "household_a": "Household in A",
+    "members_a": "Its members",
+    "household_b": "Household in B",
+    "members_b": "Its members",
+    "members_linked": "Members linked",
+}
 _MADE_BY = ("the model", "a reviewer", "beforehand")
 
 
@@ -24,15 +33,15 @@ class LinksTab(Tab):
         self._pairs: Ints = np.empty((0, 2), np.int32)
         self.table = LazyTable("The accepted links")
         self.review = button("Review this link", lambda: self._review(self.table.current_row), "flat")
+        self.unit = Choice("What to list", {"people": "People", "households": "Households"}, lambda _: self.wake())
         self.table.row_opened.connect(self._review)
-        self.table.row_chosen.connect(lambda: self.review.setEnabled(True))
-        hint = Label(
-            "The links that an export will hold, the least certain first. Any of them can be overruled.", "muted"
-        )
-        self.setLayout(column(row(hint, None, self.review), (self.table, 1)))
+        self.table.row_chosen.connect(lambda: self.review.setEnabled(bool(len(self._pairs))))
+        hint = Label("The least certain are first. Any link of two people can be overruled.", "muted")
+        self.setLayout(column(row(self.unit, hint, None, self.review), (self.table, 1)))
 
     def outdate(self) -> None:
         super().outdate()
+        self._pairs = self._pairs[:0]
         self.review.setEnabled(False)
         self.table.if_empty = ""
         self.table.show_list((), [])
@@ -41,7 +50,11 @@ class LinksTab(Tab):
         def least_certain_first(results: Results, progress: Progress) -> tuple[Results, Ints]:
             return results, np.argsort(results.accepted.probability, kind="stable")
 
-        self.work("Listing the links", least_certain_first, lambda found: self._show(*found), quiet=True)
+        self.outdate()
+        if self.unit.value == "households":
+            self.work("Listing the links", _households, self._show_households, quiet=True)
+        else:
+            self.work("Listing the links", least_certain_first, lambda found: self._show(*found), quiet=True)
 
     def _show(self, results: Results, order: Ints) -> None:
         links, records = results.accepted, [results.records(side) for side in SIDES]
@@ -64,5 +77,22 @@ class LinksTab(Tab):
         self.table.if_empty = "No link has been accepted yet."
         self.table.show_rows(headers, len(order), cell)
 
+    def _show_households(self, columns: list[np.ndarray]) -> None:
+        def cell(place: int, part: int) -> str:
+            value = columns[part][place]
+            return as_probability(value) if part == 0 else str(value)
+
+        self.table.if_empty = "No households are linked. Each file needs a household key, set on the Files page."
+        self.table.show_rows(tuple(_HOUSEHOLDS.values()), len(columns[0]) if columns else 0, cell)
+
     def _review(self, place: int) -> None:
-        self.page.workspace.go_to("review", tuple(self._pairs[place].tolist()))
+        if len(self._pairs):
+            self.page.workspace.go_to("review", tuple(self._pairs[place].tolist()))
+
+
+def _households(results: Results, progress: Progress) -> list[np.ndarray]:
+    if not have_households(results):
+        return []
+    table = households_table(results)
+    order = np.argsort(np.asarray(table["probability"]), kind="stable")
+    return [np.asarray(table[name])[order] for name in _HOUSEHOLDS]

@@ -3,21 +3,16 @@
 import numpy as np
 
 from linkreview.core.errors import InputError
-from linkreview.core.settings.design import Side
 from linkreview.engine.records.prepare import ID_SEPARATOR
 from linkreview.project.state import SIDES, of_side
 from linkreview.results.exports.links import PROBABILITY_DIGITS, Table
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet, percent, whole
-from linkreview.review.household_pairs import HouseholdPairs, household_pairs
+from linkreview.review.household_pairs import household_pairs
 
 
-def has_households(results: Results, side: Side) -> bool:
-    return int(results.homes(side).max()) + 1 < len(results.records(side))
-
-
-def _pairs(results: Results) -> HouseholdPairs:
-    return household_pairs((results.homes("a"), results.homes("b")), *results.likely_pairs)
+def have_households(results: Results) -> bool:
+    return all(results.homes(side).max() + 1 < len(results.records(side)) for side in SIDES)
 
 
 def households_table(results: Results) -> Table:
@@ -25,10 +20,10 @@ def households_table(results: Results) -> Table:
 
     `matched` marks the one-to-one household links among them, and `members_linked` counts accepted links.
     """
-    if not all(has_households(results, side) for side in SIDES):
+    if not have_households(results):
         raise InputError("Both files need a household key for this table. Choose one for each on the Files page.")
-    pairs, links = _pairs(results), results.accepted
-    a, b, _ = results.likely_pairs
+    (a, b, probability), links = results.likely_pairs, results.accepted
+    pairs = household_pairs((results.homes("a"), results.homes("b")), a, b, probability)
     partner = np.full(len(results.records("a")), -1)
     partner[links.a] = links.b
     accepted = np.bincount(pairs.of_pair[partner[a] == b], minlength=len(pairs.a))
@@ -47,7 +42,7 @@ def households_table(results: Results) -> Table:
 
 def households_sheet(results: Results) -> Sheet | None:
     """The household match rate, without weights. None unless both files have households."""
-    if not all(has_households(results, side) for side in SIDES):
+    if not have_households(results):
         return None
     columns = []
     for side in SIDES:

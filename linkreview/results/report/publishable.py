@@ -37,6 +37,8 @@ def names_people(results: Results, side: Side, name: str) -> bool:
         return True
     rows = np.linspace(0, len(records) - 1, min(len(records), 5 * GLANCE)).astype(np.int32)
     (sketch,) = with_roles([Sketch.of(records.table, rows, name)])
+    if sketch.role in (Role.AGE, Role.YEAR):
+        return False
     for derived in file.derived or ():
         if derived.name == name and derived.how in ("year", "month", "year_minus_age"):
             return False

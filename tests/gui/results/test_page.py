@@ -82,6 +82,12 @@ def test_the_links_are_listed_least_certain_first_and_lead_to_review(user, linka
     qtbot.keyClick(tab.table, Qt.Key.Key_Home)
     user.click(tab.review)
     assert wanted == [("review", (links.a[weakest], links.b[weakest]))]
+    user.choose(tab.unit, "Households")
+    homes = linkage.records("a").table["household"].cells()
+    listed = [[model.index(row, part).data() for part in (1, 5)] for row in range(model.rowCount())]
+    assert {home for home, _ in listed} >= set(homes[links.a]) and sum(int(linked) for _, linked in listed) == len(
+        links
+    )
 
 
 def test_the_export_leaves_out_what_awaits_review_and_says_so(user, linkage, answers, tmp_path, settle):
