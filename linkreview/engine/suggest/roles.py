@@ -84,16 +84,20 @@ def _with_role(sketch: Sketch) -> Sketch:
 
 
 def _role_beside_name(values: list[str]) -> Role | None:
+    """Codes such as FR and de are also titles and particles, so a column must have several."""
     distinct = {value.lower() for value in values}
     if len(distinct) > 40:
         return None
-    if share(map(bare, map(column_habits(values), values)), lambda name: name.sex and not name.words) > 0.7:
+    sexes = [name.sex * (not name.words) for name in map(bare, map(column_habits(values), values))]
+    if share(sexes, bool) > 0.7 and min(map(sexes.count, "mf")) > 0.1 * len(sexes):
         return Role.TITLE
     suffixes = [suffix_of(value) for value in values]
     if share(suffixes, bool) > 0.8 and "junior" in suffixes:
         return Role.SUFFIX
-    is_particles = len(distinct) > 2 and share(values, lambda value: all(map(is_particle, value.split()))) > 0.8
-    return Role.PARTICLE if is_particles else None
+    particles = {value for value in distinct if all(map(is_particle, value.split()))}
+    return (
+        Role.PARTICLE if len(particles) > 2 and share(values, lambda value: value.lower() in particles) > 0.8 else None
+    )
 
 
 def _list_separator(values: list[str]) -> str | None:

@@ -121,6 +121,11 @@ def test_initials_meet_given_names_and_a_particle_joins_its_family_name():
     assert found.levels("given_name").keys() == {"initial"} and found.agrees("family_name")
 
 
+def test_codes_that_look_like_titles_or_particles_stay_codes():
+    codes = {"country": some(7, "BE", some(9, "CH", "FR")), "language": some(11, "fr", some(13, "it", "de"))}
+    assert [field.kind for field in Compared(PARTS | REST | codes).settings.fields[-2:]] == ["code", "code"]
+
+
 def phone(person, line=1):
     return f"0{line}{person['tax'][2:]}"
 

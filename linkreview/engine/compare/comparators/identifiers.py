@@ -93,7 +93,8 @@ def _email_levels(_: Field) -> list[Level]:
 def _tidy_codes(values: Sequence[str]) -> list[str]:
     """01, 1 and 1.0 are one code. Signs and other marks stay: they may be all that tells two codes apart."""
     texts = [value.lower() for value in plain(values)]
-    return [number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text for text in texts]
+    padded = ((text[:1] == "0" or "." in text) and _WHOLE_NUMBER.fullmatch(text) for text in texts)
+    return [number[1] if number else text for number, text in zip(padded, texts, strict=True)]
 
 
 def _tidy_identifiers(values: Sequence[str]) -> list[str]:
