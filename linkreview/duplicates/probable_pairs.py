@@ -4,18 +4,20 @@
 The linkage has learned from all its links how two records of one person differ, so its model weighs these pairs.
 """
 
+from collections.abc import Sequence
 from threading import Lock
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.special import expit
 
 from linkreview.core.arrays import Flags, Floats, Ints, sums_by
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
+from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.duplicates.detection import MOST_PAIRS
 from linkreview.duplicates.relatives import agreements, could_be_relatives
 from linkreview.engine.compare.blocking import plan
@@ -23,13 +25,15 @@ from linkreview.engine.compare.encode import encode
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.compare.scan import count_patterns
 from linkreview.engine.model.fit_result import Fit
-from linkreview.engine.model.look_alikes import ADDRESS
+from linkreview.engine.model.look_alikes import ADDRESS, BIRTH, NAME
 from linkreview.project.view import LinkageView
 from linkreview.project.weigher import Weigher
 
 # A pair that is this much lighter than the log of the file's size would be unlikely even if everybody had a copy.
 _HOPELESS = 3.0
 _STEPS = 40
+# On less than two of these, a learned share of duplicates would take in whatever the model gets wrong about strangers.
+_SIGNS, _FEWEST_SIGNS = (NAME, BIRTH, (*ADDRESS, "phone", "email"), ("identifier",)), 2
 
 
 class ProbableDuplicates(NamedTuple):
@@ -39,67 +43,77 @@ class ProbableDuplicates(NamedTuple):
     probability: Floats
 
 
+_NONE = ProbableDuplicates(np.empty((0, 2), np.intp), np.empty(0))
 _found: WeakKeyDictionary[Fit, dict[tuple[Side, bytes], ProbableDuplicates]] = WeakKeyDictionary()
 _searching = Lock()
+
+
+def can_tell_duplicates(settings: Settings) -> bool:
+    kinds = {field.kind for field in settings.fields or () if field.use == "compare"}
+    return sum(not kinds.isdisjoint(sign) for sign in _SIGNS) >= _FEWEST_SIGNS
 
 
 def probable_duplicates(linkage: LinkageView, side: Side, rows: Ints | None, progress: Progress) -> ProbableDuplicates:
     """Those of these `rows`, or of all, anywhere in their file. The search is made once for each fit."""
     fit, a, b = linkage.fit, linkage.records("a"), linkage.records("b")
     assert fit and a and b
+    if not can_tell_duplicates(linkage.settings):
+        return _NONE
     with _searching:
         known, key = _found.setdefault(fit, {}), (side, b"" if rows is None else rows.tobytes())
         if key not in known:
             weigher = linkage.weigher or Weigher(fit, encode(a.compared, b.compared, linkage.settings, progress))
-            known[key] = _search(weigher, linkage, side, rows, progress)
+            known[key] = _search(weigher, linkage.settings.passes or (), side, rows, progress)
         return known[key]
 
 
 def _search(
-    weigher: Weigher, linkage: LinkageView, side: Side, rows: Ints | None, progress: Progress
+    weigher: Weigher, passes: Sequence[Pass], side: Side, rows: Ints | None, progress: Progress
 ) -> ProbableDuplicates:
-    comparison, model = weigher.comparison, weigher.fit.model
+    comparison, model, moved = weigher.comparison, weigher.fit.model, _share_moved(weigher)
     within, homes = comparison.within(side), comparison.homes[side == "b"]
-    size = within.n_a
-    compared = within if rows is None else comparison.between(side, rows, np.arange(size))
-    planned = plan(compared, linkage.settings.passes or (), progress)
+    size, kinds = within.n_a, [field.kind for field in comparison.fields]
+    planned = plan(within if rows is None else comparison.between(side, rows, np.arange(size)), passes, progress)
     if size < 2 or not sum(planned.pairs_by_pass):
-        return ProbableDuplicates(np.empty((0, 2), np.intp), np.empty(0))
-    scan = count_patterns(planned.tiles(), len(comparison.fields), progress, "Looking for duplicates")
-    weights = model.weigh(weigher.translated(scan.patterns.T))
-    at_address = np.isin([field.kind for field in comparison.fields], ADDRESS)
-    elsewhere, moved = _all_different(agreements(within, scan.patterns)[:, at_address]), _share_moved(weigher)
+        return _NONE
+    scan = count_patterns(planned.tiles(), len(kinds), progress, "Looking for duplicates")
+    weights, agreement = model.weigh(weigher.translated(scan.patterns.T)), agreements(within, scan.patterns)
+    elsewhere = _all_different(agreement[:, np.isin(kinds, ADDRESS)])
     wanted = weights > np.log(size * np.where(elsewhere, moved, 1)) - _HOPELESS
     if (count := scan.counts[wanted].sum()) > max(MOST_PAIRS, 20 * size):
         raise InputError(
             f"{count:,} pairs of records within file {side.upper()} look alike, too many to tell its duplicates. "
             "Filter out the rows that repeat many times, or compare more columns."
         )
-    a, b, pattern = scan.pairs(wanted, progress)
-    a = a if rows is None else rows[a]
-    pairs = np.sort(np.column_stack([a, b]), axis=1)
-    kept = np.unique(pair_keys(pairs[:, 0], pairs[:, 1]), return_index=True)[1]
-    kept = kept[a[kept] != b[kept]]
-    pairs, pattern = pairs[kept], pattern[kept]
+    pairs, pattern = _each_once(*scan.pairs(wanted, progress), rows)
+    weights, elsewhere, together = weights[pattern], elsewhere[pattern], homes[pairs[:, 0]] == homes[pairs[:, 1]]
 
+    alike = (agreement == Agreement.SAME) | (agreement == Agreement.CLOSE)
+    signs = np.array([alike[:, np.isin(kinds, sign)].any(axis=1) for sign in _SIGNS])[:, pattern]
+    firm = signs.sum(axis=0) >= _FEWEST_SIGNS
     # People are seldom listed twice on one form, and twins or a son named after his father look as if they were.
-    together = homes[pairs[:, 0]] == homes[pairs[:, 1]]
-    doubtful = np.zeros(len(pairs), bool)
-    levels = scan.patterns[pattern[together]]
-    doubtful[together] = could_be_relatives(within, model, pairs[together], levels)
-    # Far more second returns than links are from another address, so their share is learned apart.
-    elsewhere = elsewhere[pattern] & ~together
-    searched = size if rows is None else len(rows)
-    all_pairs, larger = searched * (size - searched / 2), max(comparison.n_a, comparison.n_b)
-    weights, probability = weights[pattern], np.zeros(len(pairs))
+    relatives = could_be_relatives(within, model, pairs[together], scan.patterns[pattern[together]])
+    firm[together] &= signs[0, together] & ~relatives
+
+    searched, larger = size if rows is None else len(rows), max(comparison.n_a, comparison.n_b)
+    all_pairs, probability = searched * (size - searched / 2), np.zeros(len(pairs))
     for kind, among in (
         (~together & ~elsewhere, all_pairs),
-        (elsewhere, all_pairs * moved),
+        # Far more second returns than links are from another address, so their share is learned apart.
+        (~together & elsewhere, all_pairs * moved),
         # The model takes housemates to be as rare among pairs as they are across the two files.
-        (together & ~doubtful, all_pairs * larger / size),
+        (together, all_pairs * larger / size),
     ):
-        probability[kind] = _with_learned_prior(weights[kind], among)
+        probability[kind & firm] = _with_learned_prior(weights[kind & firm], among)
     return ProbableDuplicates(pairs, _with_housemates(pairs, weights - np.log(larger), probability, homes))
+
+
+def _each_once(a: Ints, b: Ints, pattern: Ints, rows: Ints | None) -> tuple[Ints, Ints]:
+    """Some `rows` against their whole file meet themselves, and each other twice."""
+    pairs = np.sort(np.column_stack([a if rows is None else rows[a], b]), axis=1)
+    kept = np.unique(pair_keys(pairs[:, 0], pairs[:, 1]), return_index=True)[1]
+    kept = kept[pairs[kept, 0] != pairs[kept, 1]]
+    return pairs[kept], pattern[kept]
 
 
 def _all_different(agreement: Ints) -> Flags:
@@ -117,6 +131,8 @@ def _share_moved(weigher: Weigher) -> float:
 
 def _with_learned_prior(weights: Floats, all_pairs: float) -> Floats:
     """By expectation-maximisation of the share of all pairs that are one person."""
+    from scipy.special import expit
+
     expected = 1.0
     for _ in range(_STEPS):
         probability = expit(weights + np.log((expected + 0.1) / all_pairs))

@@ -5,8 +5,11 @@ import pytest
 
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Design
 from linkreview.duplicates.probable_pairs import probable_duplicates
 from linkreview.example import AreaSample, Recipe, generate
+from linkreview.results.population.coverage import estimate_coverage
+from linkreview.results.run_results import Results
 from tests.results.made import run_on
 
 
@@ -25,3 +28,12 @@ def test_the_probabilities_add_up_to_the_duplicates_and_not_to_the_twins():
     some = probable_duplicates(linkage, "a", rows, Progress())
     assert np.isin(some.pairs, rows).any(axis=1).all()
     assert some.probability.sum() == pytest.approx(np.isin(made.duplicates, rows).any(axis=1).sum(), rel=0.12)
+
+
+def test_initials_and_a_year_of_birth_make_no_duplicates():
+    made = generate(Recipe(1500, 1500, initials_only=True))
+    a, b = (table.only(["id", "first_initial", "last_initial", "sex", "birth_year"]) for table in (made.a, made.b))
+    linkage = run_on(a, b)
+    assert not len(probable_duplicates(linkage, "a", None, Progress()).pairs)
+    coverage = estimate_coverage(Results(linkage).under(Design("two_lists")), Progress())
+    assert coverage.total.erroneous.value == 0 and any("namesakes" in each for each in coverage.cautions)

@@ -10,6 +10,7 @@ from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design, Procedure, Side
+from linkreview.duplicates.probable_pairs import can_tell_duplicates
 from linkreview.project.state import SIDES
 from linkreview.results.audit_correction import Correction, corrected_matches
 from linkreview.results.matches import Matches
@@ -31,6 +32,9 @@ from linkreview.results.variables import UNCLASSIFIED, Grouping
 
 MOST_TABLE_CELLS = 10_000_000
 FEWEST_LINKS = 10
+_NO_DUPLICATES = (
+    "The compared columns cannot tell duplicates from namesakes, so only those that reviewers have found are counted."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,6 +187,7 @@ def _cautions(results: Results, design: Design, links: Correction) -> tuple[str,
         f"With fewer than {FEWEST_LINKS} links these figures mean very little." * bool(few),
         "" if links.is_audited else results.link_count.caveat,
         design_question(design, results.records("a"), results.records("b")),
+        "" if can_tell_duplicates(results.finished_run.settings) else _NO_DUPLICATES,
         *links.contradictions,
     )
     return tuple(filter(None, cautions))
