@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from linkreview.core.errors import InputError
+from linkreview.core.settings.design import Design
 
 _SHARES = (
     "overlap",
@@ -80,4 +81,24 @@ class Recipe:
                 raise InputError(f"An example's {name} is a share, from 0 to 1.")
 
 
-DEMO = Recipe(size_a=4000, size_b=2500, overlap=0.85, noise=1.8, movers=0.12)
+# A town of 12,000 people, its census, and a coverage survey of about a quarter of its areas.
+DEMO = Recipe(
+    size_a=12_000,
+    areas=AreaSample((0.15, 0.25, 0.4)),
+    noise=1.8,
+    movers=0.08,
+    leavers=0.02,
+    proxies=0.03,
+    minority=0.15,
+    duplicates=0.01,
+)
+DEMO_DESIGN = Design(
+    "survey",
+    "b",
+    "weight",
+    "stratum",
+    "cluster",
+    group_by=("ethnicity",),
+    residence="residence",
+    in_movers=("In-mover",),
+)

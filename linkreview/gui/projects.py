@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Loaded = TypeVar("Loaded")
 PROJECT_SUFFIX = ".linkreview"
 BATCH_SUFFIX = ".linkbatch"
-_UNTITLED, _DEMO = "Untitled", "Demo"
+_UNTITLED = "Untitled"
 _FILE_JOB = "project file"
 _batch_windows: list[QWidget] = []
 
@@ -72,7 +72,20 @@ class Projects(QObject):
         self._load("Starting", _empty, self._adopt)
 
     def demo(self) -> None:
-        self._load("Making the example files", _demo, self._adopt)
+        """There is one demo project, which opens as it was left."""
+        if _demo_path().exists():
+            self.open(_demo_path())
+        else:
+            self._load("Making the example files", _demo, self._adopt)
+
+    def _restart_demo(self) -> None:
+        question = f"{_demo_path().name} will be deleted, with every decision in it."
+        if self.free and dialogs.ask(self._window, "Start the demo again", question, "Delete it and start again"):
+            self._jobs.abandon()
+            self._let_go()
+            self._notice.clear()
+            _delete(_demo_path())
+            self.demo()
 
     def ask_to_open(self) -> None:
         kinds = f"Projects and batches (*{PROJECT_SUFFIX} *{BATCH_SUFFIX})"
@@ -124,7 +137,7 @@ class Projects(QObject):
 
         def saved(_: None) -> None:
             if earlier and unnamed:
-                _delete(earlier)
+                _delete(earlier)  # a forgotten copy of confidential records should not linger
             self._remember()
             self.moved.emit()
             if earlier and not unnamed and was_plain and passphrase:
@@ -175,6 +188,8 @@ class Projects(QObject):
         self._let_go()
         self.linkage = linkage
         self._remember()
+        if linkage.path == _demo_path() and linkage.source("a") and not linkage.read_only:
+            self._notice.inform("This is the demo as you left it.", "Start again…", self._restart_demo)
         if self._first_run.under_way:
             self._wait_for_first_run()
         self.opened.emit()
@@ -221,30 +236,37 @@ def _empty(progress: Progress) -> "Linkage":
     return Linkage()
 
 
-def _demo(progress: Progress) -> "Linkage":
-    from linkreview.example import DEMO, generate
+def _demo_path() -> Path:
+    return projects_folder().resolve() / f"Demo{PROJECT_SUFFIX}"
 
-    project = _unused_name(_DEMO)
-    census, survey, _ = generate(DEMO).write(project.parent / "Example files", ("census.csv", "survey.csv"))
+
+def _demo(progress: Progress) -> "Linkage":
+    from linkreview.example import DEMO, DEMO_DESIGN, generate
+
+    census, survey, _ = generate(DEMO).write(_made_folder() / "Example files", ("census.csv", "survey.csv"))
     linkage = _empty(progress)
+    linkage.choose(linkage.chosen.replace(design=DEMO_DESIGN))
     linkage.set_file("a", census)
     linkage.set_file("b", survey)
-    linkage.save_as(project)
+    linkage.save_as(_demo_path())
     return linkage
 
 
-def _unused_name(stem: str) -> Path:
+def _made_folder() -> Path:
     folder = projects_folder().resolve()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"The folder {folder} could not be made: {error.strerror}.") from error
-    names = (f"{stem} ({number})" if number > 1 else stem for number in itertools.count(1))
+    return folder
+
+
+def _unused_name(stem: str) -> Path:
+    folder, names = _made_folder(), (f"{stem} ({number})" if number > 1 else stem for number in itertools.count(1))
     return next(path for name in names if not (path := folder / f"{name}{PROJECT_SUFFIX}").exists())
 
 
 def _delete(project: Path) -> None:
-    """Its contents are now under the chosen name, and a forgotten copy of confidential records should not linger."""
     set_recent_projects([path for path in recent_projects() if path != project])
     with contextlib.suppress(OSError):
         project.unlink()

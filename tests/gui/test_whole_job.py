@@ -4,9 +4,11 @@ import csv
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
+from linkreview.example import DEMO
 from linkreview.gui.preferences import projects_folder
+from linkreview.results.summary import summary
 
 Key, CONTROL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -94,6 +96,10 @@ def test_from_the_demo_to_an_exported_file_and_a_reopened_project(sit_down, answ
     assert len({a for a, _ in links}) == len({b for _, b in links}) == len(links)
     assert len(links.keys() - truth) < 0.005 * len(links) and len(links.keys() & truth) > 0.96 * len(truth)
 
+    population = summary(linkage)["population"]
+    low, high = population["interval"]
+    assert population["census_count"] < low < DEMO.size_a < high < 1.07 * low
+
     answers += [tmp_path / "job.linkreview", ["Save without encrypting"]]
     analyst.press(Key.Key_S, CONTROL | Qt.KeyboardModifier.ShiftModifier)
     window.close()
@@ -104,3 +110,16 @@ def test_from_the_demo_to_an_exported_file_and_a_reopened_project(sit_down, answ
     assert (tmp_path / "again.csv").read_bytes() == (tmp_path / "links.csv").read_bytes()
     analyst.press(Key.Key_4, CONTROL)
     assert analyst.pair_on_show() not in decided
+
+
+def test_the_demo_is_one_project_that_reopens_until_it_is_started_again(sit_down, answers):
+    first = sit_down(demo=True).window
+    first.workspace.linkage.set_w0(3)
+    first.close()
+    analyst = sit_down(demo=True)
+    window = analyst.window
+    assert window.workspace.linkage.chosen.blocks.w0 == 3 and "as you left it" in window.notice.text
+    answers.append("Delete it and start again")
+    analyst.click(next(each for each in window.notice.findChildren(QPushButton) if each.text() == "Start again…"))
+    assert window.workspace.linkage.chosen.blocks.w0 is None and not window.notice.text
+    assert [path.name for path in projects_folder().glob("*.linkreview")] == ["Demo.linkreview"]
