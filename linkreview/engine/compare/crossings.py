@@ -42,8 +42,8 @@ def _initial_fits(one: int, other: int) -> bool:
 def mark_swaps(keys: Crossing, a: Ints, b: Ints, weak: int, swapped: int, result: Levels) -> None:
     """Give the level `swapped` to pairs at level `weak` or worse where A's value is B's value in the other field.
 
-    The other field looks the other way, so each crossing counts once. If that one is exact, this one need only start
-    alike, which allows for a typo or an initial, or be blank, as where a lone surname stands in the forename's box.
+    The other field looks the other way, so each crossing counts once. If that one is exact, this one need only have its
+    first letter, which allows for a typo or an initial, or be blank, as where a lone surname is in the forename's box.
     """
     keys_a, keys_b = keys
     for pair in range(len(result)):
@@ -51,9 +51,7 @@ def mark_swaps(keys: Crossing, a: Ints, b: Ints, weak: int, swapped: int, result
         own, crossed = keys_a[x, 0], keys_b[y, 1]
         if result[pair] >= weak:
             back = keys_a[x, 1] == keys_b[y, 0]
-            if own == crossed or (
-                back and (crossed == 0 or (own ^ crossed) & 0xFFFF == 0 or _initial_fits(own, crossed))
-            ):
+            if own == crossed or (back and (crossed == 0 or (own ^ crossed) & 0xFF == 0)):
                 result[pair] = swapped
 
 

@@ -1,6 +1,7 @@
 """What each column holds, from its heading where the values bear that out, and else from the values alone."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from statistics import mean, median
 
@@ -178,7 +179,9 @@ def _role_of_values(sketch: Sketch, values: list[str]) -> Role:
     if sketch.few_values or length < 3:
         return Role.CODE
     if share(values, _STREET) > 0.5 and words < 12:
-        return Role.ADDRESS
+        # "Area 12" has the form of an address, but all such values have the one street.
+        streets = Counter(value.strip("0123456789 ") for value in values)
+        return Role.CODE if max(streets.values()) > 0.9 * len(values) else Role.ADDRESS
     if words >= 5:
         return Role.LONG_TEXT
     if share(values, _DIGIT) > 0.7 and words < 1.5:

@@ -71,7 +71,11 @@ CASES = {
         ("12 Orchard Road", "12 Orchrad Road", "typos in the words"),
         ("12 Orchard Road", "47 Orchard Road", "same street, other number"),
     ],
-    "postcode": [("SW1A 2AA", "sw1a2aa", "same"), ("01067", "1067", "same"), ("2615", "2651", "one character differs")],
+    "postcode": [
+        ("SW1A 2AA", "sw1a2aa", "same"),
+        ("01067", "1067.0", "same"),
+        ("2615", "2651", "one character differs"),
+    ],
     "phone": [
         ("+44 20 7946 0123", "020 7946-0123", "same"),
         ("212-555-0100", "312-555-0100", "different"),

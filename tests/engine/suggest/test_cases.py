@@ -17,7 +17,7 @@ from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.columns import suggest_columns
 from linkreview.engine.suggest.passes import suggest_passes
 from tests.engine.model.outcomes import linked
-from tests.engine.suggest.made_up import STATES, people, reasons, sex, table
+from tests.engine.suggest.made_up import MEN, STATES, people, reasons, sex, table
 
 PEOPLE = people(500)
 PARTS = {"first_name": "given", "last_name": "family"}
@@ -124,6 +124,20 @@ def test_initials_meet_given_names_and_a_particle_joins_its_family_name():
 def test_codes_that_look_like_titles_or_particles_stay_codes():
     codes = {"country": some(7, "BE", some(9, "CH", "FR")), "language": some(11, "fr", some(13, "it", "de"))}
     assert [field.kind for field in Compared(PARTS | REST | codes).settings.fields[-2:]] == ["code", "code"]
+
+
+def test_numbered_areas_are_no_addresses():
+    assert Compared(PARTS | REST | {"cluster": lambda p: f"Area {p['house']}"}).settings.fields[-1].kind == "code"
+
+
+def test_a_chain_of_fathers_names_that_stops_short_has_no_family_name():
+    men = [p | {"father": MEN[p["home"] % 16], "grandfather": MEN[p["home"] % 13]} for p in PEOPLE]
+
+    def chain(family):
+        return {"name": lambda p: f"{p['given']} {p['father']} {p['grandfather']} {family(p)}".strip()} | REST
+
+    found = Compared(chain(some(1, "family")), chain(some(4, "", "family")), men)
+    assert found.levels("family_name").keys() == {"same", "missing"} and found.agrees("middle_name")
 
 
 def phone(person, line=1):

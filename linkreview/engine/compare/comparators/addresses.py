@@ -124,7 +124,8 @@ def _postcode_levels(field: Field) -> list[Level]:
 
 
 def _tidy_postcodes(values: Sequence[str]) -> list[str]:
-    return [code.lstrip("0") or code for code in parts.unspaced(values)]  # spreadsheets drop leading zeros
+    """Spreadsheets drop leading zeros, and other programs add `.0`."""
+    return [code.lstrip("0") or code for code in parts.unspaced(parts.tidy_codes(values))]
 
 
 ADDRESS = Comparator(

@@ -24,7 +24,6 @@ from linkreview.engine.compare.levels import (
 )
 
 _ONLY_DIGITS = {code: chr(code) if chr(code) in "0123456789\n" else None for code in range(128)}
-_WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:\.0+)?")
 _EXTENSION = re.compile(r"(?<=\d)\.0$| ?(?:x|ext|poste)\.? ?\d{1,5}$|\(0\)", re.I | re.M)
 _MASK = re.compile(r"^x{3,}(?=\d{3,6}$)", re.M)
 
@@ -90,16 +89,9 @@ def _email_levels(_: Field) -> list[Level]:
     ]
 
 
-def _tidy_codes(values: Sequence[str]) -> list[str]:
-    """01, 1 and 1.0 are one code. Signs and other marks stay: they may be all that tells two codes apart."""
-    texts = [value.lower() for value in plain(values)]
-    padded = ((text[:1] == "0" or "." in text) and _WHOLE_NUMBER.fullmatch(text) for text in texts)
-    return [number[1] if number else text for number, text in zip(padded, texts, strict=True)]
-
-
 def _tidy_identifiers(values: Sequence[str]) -> list[str]:
     """Without a mask, as in XXX-XX-1234, or leading zeros, which spreadsheets drop."""
-    lines = _MASK.sub("", "\n".join([*parts.unspaced(_tidy_codes(values)), ""]))
+    lines = _MASK.sub("", "\n".join([*parts.unspaced(parts.tidy_codes(values)), ""]))
     return [text.lstrip("0") or text for text in lines.split("\n")[:-1]]
 
 
@@ -121,5 +113,5 @@ _PIECES = {"start": parts.first_half, "end": parts.second_half, "last_four": _la
 PHONE = Comparator("Phone number", _phone_levels, _tidy_phones, _phone_features, {"end": parts.end(4)}, True)
 EMAIL = Comparator("Email address", _email_levels, _tidy_emails, _email_features, {"mailbox": _mailboxes}, True)
 IDENTIFIER = Comparator("Identifier", _identifier_levels, _tidy_identifiers, _identifier_features, _PIECES, True)
-CODE = Comparator("Code or category", lambda _: [same(), different()], _tidy_codes, parts.only_text)
+CODE = Comparator("Code or category", lambda _: [same(), different()], parts.tidy_codes, parts.only_text)
 SEX = replace(CODE, title="Sex", only_one=True)

@@ -4,17 +4,25 @@ import re
 from collections.abc import Callable, Sequence
 
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import clean, compact
+from linkreview.engine.compare.clean_text import clean, compact, plain
 from linkreview.engine.compare.levels import Check, Features, Level, Test, level
 
 Part = Callable[[Sequence[str]], list[str]]
 
 _SOUND_CLASSES = str.maketrans("bfpvcgjkqsxzdtnaeiouy", "bbbbkkkkksssttmaaaaaa", "hw ")
+_WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:\.0+)?")
 _REPEATS = re.compile(r"([bkstlmr])(?=\1)")
 
 
 def unspaced(values: Sequence[str]) -> list[str]:
     return compact(clean(values))
+
+
+def tidy_codes(values: Sequence[str]) -> list[str]:
+    """01, 1 and 1.0 are one code. Signs and other marks stay: they may be all that tells two codes apart."""
+    texts = [value.lower() for value in plain(values)]
+    padded = ((text[:1] == "0" or "." in text) and _WHOLE_NUMBER.fullmatch(text) for text in texts)
+    return [number[1] if number else text for number, text in zip(padded, texts, strict=True)]
 
 
 def only_text(texts: Sequence[str], _: Field) -> Features:

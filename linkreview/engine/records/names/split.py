@@ -33,6 +33,7 @@ _LONGEST_NAME = 200
 INITIAL = "."
 # The log odds of a name that was seen twice as a family name, and never as a given name.
 _PLAINLY_FAMILY = -1.6
+_PLAINLY_GIVEN = -_PLAINLY_FAMILY
 # A compound counts as one name if it is written solid at least this often, for each time that it has a space.
 _SOLID_SHARE = 0.2
 is_east_asian = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3々 \u3000]+").fullmatch
@@ -127,6 +128,15 @@ class Vocabulary:
                     for own, found in zip(counts, self._sightings(written, layout, guess=left < 2), strict=True):
                         own.update(map(self._key, found))
             self._learn(*counts)
+        long = [
+            own.names
+            for sample, layout in samples
+            for own in sample
+            if layout == Layout() and own.names[2:] and not own.marked
+        ]
+        cut_short = sum(self.lean(names[-1]) > _PLAINLY_GIVEN for names in long)
+        # In chains of fathers' names, which may stop before the family name, many names end in a given name.
+        self._chains = len(long) > 0.6 * len(names) and cut_short > 0.06 * len(long)
 
     def _sightings(self, written: Written, layout: Layout, guess: bool) -> tuple[list[str], list[str]]:
         """The given names and the family names that a name shows.
@@ -177,7 +187,7 @@ class Vocabulary:
         rest = [
             place
             for place, (first, last) in enumerate(zip(given, family, strict=True))
-            if layout.order == "either" or cases.get(first, 2) != cases.get(last)
+            if layout.order == "either" or self._chains or cases.get(first, 2) != cases.get(last)
         ]
         if layout.order != "given_first":
             given, family = family, given
@@ -195,6 +205,8 @@ class Vocabulary:
             return Parts(name, "", "") if self.lean(name) > 0 and not marked else Parts("", "", name)
         if len(names) > 2:
             names = self._with_compounds(names, marked, layout)
+        if self._chains and layout == Layout() and not marked and self.lean(names[-1]) > _PLAINLY_GIVEN:
+            return Parts(names[0], " ".join(names[1:]), "")
         start, stop = (0, marked) if marked else self._family_span(names, layout)
         rest = names[stop:] + names[:start]
         if layout.order == "given_last":
@@ -216,7 +228,8 @@ class Vocabulary:
         start = self._family_place(names, layout)
         beside = [at for at in (start - 1, start + 1) if 0 < at < len(names) - 1 and not is_initials(names[at])]
         second = min(beside, key=lambda place: self.lean(names[place]), default=start)
-        if self.lean(names[second]) > (0 if layout.family_names > 1 else _PLAINLY_FAMILY):
+        is_needed = layout.family_names == 1 and sum(not is_initials(name) for name in names) < 3
+        if is_needed or self.lean(names[second]) > (0 if layout.family_names > 1 else _PLAINLY_FAMILY):
             second = start
         return min(start, second), max(start, second) + 1
 
