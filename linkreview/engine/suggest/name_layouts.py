@@ -14,14 +14,8 @@ from linkreview.engine.compare.hashes import hashes, unique_matches
 from linkreview.engine.compare.scripts import across_scripts
 from linkreview.engine.compare.words import Words
 from linkreview.engine.records.names.name_words import is_initials, with_particles_joined
-from linkreview.engine.records.names.split import (
-    INITIAL,
-    Layout,
-    known_given_names,
-    name_key,
-    read_names,
-    unspaced_parts,
-)
+from linkreview.engine.records.names.split import INITIAL, Layout, known_given_names, name_key
+from linkreview.engine.records.names.written import read_names, unspaced_parts
 from linkreview.engine.records.table import Column
 from linkreview.engine.suggest.headings import Role
 from linkreview.engine.suggest.sketch import Sketch

@@ -10,7 +10,8 @@ import numpy as np
 from linkreview.core.settings.fields_and_passes import Kind
 from linkreview.engine.records.dates import month_number, read_dates
 from linkreview.engine.records.names.name_words import bare, column_habits, is_particle, suffix_of
-from linkreview.engine.records.names.split import is_east_asian, known_given_names
+from linkreview.engine.records.names.split import known_given_names
+from linkreview.engine.records.names.written import is_east_asian
 from linkreview.engine.suggest.headings import NAMES, Role
 from linkreview.engine.suggest.sketch import Sketch, determines, fold, share
 

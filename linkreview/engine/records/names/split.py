@@ -1,14 +1,14 @@
 """Splits whole names into their parts, by their order and by what both files show of each word.
 
-A comma, capitals or an East Asian script say outright which word is the family name. Otherwise the column's order
-does, or where that changes from row to row, the word that is most often a family name elsewhere. Those counts are
-learned by hard expectation-maximisation over both files, so that one name is split alike in each.
+Unless a cell says outright which word is the family name, the column's order does. Where that changes from row to row,
+it is the word that is most often a family name elsewhere. Those counts are learned by hard expectation-maximisation
+over both files, so that one name is split alike in each.
 """
 
 import re
 import zlib
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 from math import log
@@ -18,25 +18,28 @@ from anyascii import anyascii
 
 from linkreview.core.settings.files import NameOrder
 from linkreview.engine.records.names.name_words import (
-    bare,
     column_habits,
     is_initials,
-    is_particle,
     is_plain,
-    lexicon,
     with_particles_joined,
+)
+from linkreview.engine.records.names.written import (
+    LONGEST_NAME,
+    Written,
+    is_east_asian,
+    read_name,
+    read_names,
+    unspaced_parts,
 )
 from linkreview.engine.records.table import Column
 
 _NAMES_LEARNED_FROM, _ROUNDS = 8000, 5
-_LONGEST_NAME = 200
 INITIAL = "."
 # The log odds of a name that was seen twice as a family name, and never as a given name.
 _PLAINLY_FAMILY = -1.6
 _PLAINLY_GIVEN = -_PLAINLY_FAMILY
 # A compound counts as one name if it is written solid at least this often, for each time that it has a space.
 _SOLID_SHARE = 0.2
-is_east_asian = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3々 \u3000]+").fullmatch
 _NOT_A_LETTER = re.compile("[^a-z]")
 
 
@@ -53,13 +56,6 @@ class Parts(NamedTuple):
     family_name: str
 
 
-class Written(NamedTuple):
-    """The names in a cell. The first `marked` are plainly the family's; 0 if the cell does not say."""
-
-    names: list[str]
-    marked: int = 0
-
-
 @cache
 def known_given_names() -> frozenset[str]:
     import nicknames
@@ -72,35 +68,6 @@ def name_key(name: str) -> str:
     if is_initials(name):
         return INITIAL
     return name.lower() if name.isascii() and name.isalpha() else _NOT_A_LETTER.sub("", anyascii(name).lower())
-
-
-def read_names(values: list[str]) -> list[Written]:
-    return list(map(_written, map(column_habits(values), values)))
-
-
-def unspaced_parts(name: str, family_names: Container[str] = ()) -> list[str]:
-    """Of a Chinese, Japanese or Korean name with no space: the longest family name that is known, or the usual."""
-    known = (size for size in (3, 2, 1) if name[:size] in family_names or name[:size] in lexicon()["long family name"])
-    size = next((size for size in known if size < len(name)), 1 if len(name) < 4 else 2)
-    return [part for part in (name[:size], name[size:]) if part]
-
-
-def _written(value: str) -> Written:
-    words = bare(value[:_LONGEST_NAME]).words
-    if "," in words:
-        comma = words.index(",")
-        family, rest = words[:comma], [word for word in words[comma:] if word != ","]
-        while len(rest) > 1 and is_particle(rest[-1]):
-            family.insert(0, rest.pop())
-        return Written([" ".join(family), *with_particles_joined(rest, 1)], 1)
-    if not value.isascii() and is_east_asian(value):
-        return Written(words, 1)
-    names = words if len(words) < 3 or is_plain(value) else with_particles_joined(words, 2)
-    if not (value.istitle() or value.isupper() or value.islower()):
-        capitals = [name for name in names if len(name) > 2 and name[-2:].isupper() and not is_initials(name)]
-        if 0 < len(capitals) < sum(not is_initials(name) for name in names):
-            return Written(capitals + [name for name in names if name not in capitals], len(capitals))
-    return Written(names)
 
 
 class Vocabulary:
@@ -193,7 +160,7 @@ class Vocabulary:
             given, family = family, given
         middle, rewritten = [""] * len(values), column_habits(values)
         for place in rest:
-            given[place], middle[place], family[place] = self.parts(_written(rewritten(values[place])), layout)
+            given[place], middle[place], family[place] = self.parts(read_name(rewritten(values[place])), layout)
         return [given, middle, family]
 
     def parts(self, written: Written, layout: Layout) -> Parts:
@@ -209,7 +176,7 @@ class Vocabulary:
             return Parts(names[0], " ".join(names[1:]), "")
         start, stop = (0, marked) if marked else self._family_span(names, layout)
         rest = names[stop:] + names[:start]
-        if layout.order == "given_last":
+        if layout.order == "given_last" and not marked:
             rest.insert(0, rest.pop())
         elif layout.order == "either" and not marked:
             rest.sort(key=lambda name: bool(is_initials(name)))
@@ -247,7 +214,7 @@ class Vocabulary:
 
 
 def _is_ordinary(word: str) -> bool:
-    return 2 < len(word) < _LONGEST_NAME and " " not in word and is_plain(word) and not is_east_asian(word)
+    return 2 < len(word) < LONGEST_NAME and " " not in word and is_plain(word) and not is_east_asian(word)
 
 
 def _some(values: Sequence[str]) -> list[str]:
