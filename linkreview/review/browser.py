@@ -26,7 +26,7 @@ from linkreview.review.household_sheet import household_sheet
 from linkreview.review.households import household_cases
 from linkreview.review.listing import SERIOUS_RIVAL, Listing
 from linkreview.review.lists import ListName, View
-from linkreview.review.offers import NUMBERED_OPTIONS, Offer, best_offer, search_results
+from linkreview.review.offers import NUMBERED_OPTIONS, Offer, best_offer, copies_of, search_results
 from linkreview.review.pairing import Line, blind_pairing, pairing
 from linkreview.review.session import Review
 from linkreview.review.worklist import Worklist, as_subjects
@@ -109,6 +109,10 @@ class Browser:
         """The records of the other file that match the text, or with no text the record's best candidates."""
         if text.strip():
             return search_results(self.review, record, text, progress)
+        offer = self.candidates_for(record, progress)
+        return offer if self.blind else offer._replace(copies=copies_of(self.review, record))
+
+    def candidates_for(self, record: Subject, progress: Progress) -> Offer:
         with self._scanning:
             if record not in self._best:
                 self._best[record] = self.review.best_candidates(record, NUMBERED_OPTIONS, progress)

@@ -35,8 +35,14 @@ def shown(table: Table, columns: Sequence[str], row: int) -> str:
 
 def summary(tables: Sequence[Table], fields: Sequence[FieldGuide], side: int, row: int) -> str:
     """A record in a line: the values that are compared."""
-    columns = dict.fromkeys(field.columns[side] for field in fields)
-    return " · ".join(filter(None, (shown(tables[side], names, row) for names in columns)))
+    return " · ".join(filter(None, {x.columns[side]: value_of(tables[side], x, side, row) for x in fields}.values()))
+
+
+def value_of(table: Table, field: FieldGuide, side: int, row: int) -> str:
+    """The field's main columns, or if they are blank its first alternative that is not."""
+    return next(
+        filter(None, (shown(table, names, row) for names in (field.columns[side], *field.alternatives[side]))), ""
+    )
 
 
 def marked(a: str, b: str) -> tuple[Spans, Spans]:

@@ -14,7 +14,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.duplicates.resolution import Duplicates, search
 from linkreview.project.journal.decisions import NO_ROW, WITHIN, now
-from linkreview.project.state import SIDES
+from linkreview.project.state import SIDES, of_side
 from linkreview.project.store.connection import salt_of
 from linkreview.project.store.passphrases import generated
 from linkreview.review.audit.project_audits import latest_audit
@@ -46,6 +46,7 @@ def make_batches(review: ProjectReview, plan: Plan, progress: Progress) -> list[
     linkage = review.linkage
     linkage.check_writable()
     plan, earlier = replace(plan, reviewers=tuple(checked_reviewers(plan))), len(handouts(linkage))
+    plan = replace(plan, columns=(_with_derived(review, 0, plan.columns[0]), _with_derived(review, 1, plan.columns[1])))
     if plan.by_area and not review.area:
         raise InputError("Choose the column of each file that names its area, or do not deal by area.")
     rng = np.random.default_rng([linkage.settings.seed, earlier])
@@ -77,6 +78,19 @@ def write_batches(batches: Sequence[Batch], folder: Path, encrypted: bool, progr
             (folder / handout.name).unlink(missing_ok=True)
         raise
     return made
+
+
+def typed_columns(review: ProjectReview, side: int) -> list[str]:
+    """Those among which the lead chooses. A derived column leaves with its sources, and never without them."""
+    derived = {each.name for each in of_side(review.linkage.settings, SIDES[side]).derived or ()}
+    return [name for name in review.finders[side].table.columns if name not in derived]
+
+
+def _with_derived(review: ProjectReview, side: int, chosen: Sequence[str]) -> tuple[str, ...]:
+    columns = [name for name in typed_columns(review, side) if name in chosen]
+    for derived in of_side(review.linkage.settings, SIDES[side]).derived or ():
+        columns += [derived.name] * set(columns).issuperset(derived.columns)
+    return tuple(columns)
 
 
 def _deal_list(review: ProjectReview, plan: Plan, rng: np.random.Generator, progress: Progress) -> Dealt:

@@ -29,6 +29,7 @@ class Offer(NamedTuple):
     note: str = ""
     household: int | None = None
     copies: tuple[int, ...] = ()
+    is_a_street: bool = False
 
 
 def search_results(review: Review, record: Subject, text: str, progress: Progress) -> Offer:
@@ -50,16 +51,20 @@ def search_results(review: Review, record: Subject, text: str, progress: Progres
             len(place.rows)
         )
     first = max(start - _PEOPLE_OF_A_STREET // 2, 0)
-    return Offer(place.rows[first : first + _PEOPLE_OF_A_STREET], start - first, note)
+    return Offer(place.rows[first : first + _PEOPLE_OF_A_STREET], start - first, note, is_a_street=True)
 
 
 def best_offer(review: Review, record: Subject, best: Ints, blind: bool) -> Offer:
     """The `best` candidates, followed by any other members of the household in which the record would be expected."""
-    side, row = side_and_row(record)
+    side, _ = side_and_row(record)
     household, note = expected_household(review, record, blind)
     members = review.households[1 - side].members(NO_ROW if household is None else household)
-    copies = () if blind else tuple(other for other in lookalikes(review, record) if is_copy(review, side, row, other))
-    return Offer(np.concatenate([best, np.setdiff1d(members, best)]), 0, note, household, copies)
+    return Offer(np.concatenate([best, np.setdiff1d(members, best)]), 0, note, household)
+
+
+def copies_of(review: Review, record: Subject) -> tuple[int, ...]:
+    side, row = side_and_row(record)
+    return tuple(other for other in lookalikes(review, record) if is_copy(review, side, row, other))
 
 
 def lookalikes(review: Review, record: Subject) -> list[int]:

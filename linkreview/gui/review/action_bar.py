@@ -38,8 +38,9 @@ class ActionBar(QWidget):
         super().__init__()
         self.buttons = {name: key_button(text, name, commands[name], role) for name, text, role in _BUTTONS}
         self.reason = Choice("Reason", {})
-        self.reason.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.reason.setMaximumWidth(140)
+        self.reason.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.reason.setMinimumContentsLength(4)
+        self.reason.setMaximumWidth(200)
         self.note = QLineEdit(placeholderText=labelled("Note", "note"), maxLength=LONGEST_NOTE)
         self.note.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.note.placeholderText()) + 24)
         self.undo = button("Undo", undo, tip="Take back your last step, and return to its pair (Ctrl+Z)")
@@ -50,10 +51,15 @@ class ActionBar(QWidget):
             menu.addActions([commands[name] for name in group])
             menu.addSeparator()
         self.more.setMenu(menu)
-        self.setLayout(row(*self.buttons.values(), self.reason, (named(self.note, "Note"), 1), self.undo, self.more))
+        self.setLayout(
+            row(
+                *self.buttons.values(), (self.reason, 1), (named(self.note, "Note"), 1), self.undo, self.more, spacing=5
+            )
+        )
 
     def offer_reasons(self, reasons: Sequence[str]) -> None:
         self.reason.set_options({"": labelled("Reason", "reason")} | {reason: reason for reason in reasons})
+        self.reason.view().setMinimumWidth(self.reason.view().sizeHintForColumn(0) + 24)
 
     def next_reason(self) -> None:
         self.reason.setCurrentIndex((self.reason.currentIndex() + 1) % self.reason.count())

@@ -3,10 +3,11 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 
+from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.review.habits import Habits
 from linkreview.gui.review.household_view import HouseholdView
 from linkreview.gui.review.keys import labelled
@@ -19,7 +20,7 @@ from linkreview.gui.widgets.text import ElidedLabel, Label, count
 from linkreview.project.journal.decisions import NO_ROW, is_pair, side_and_row
 from linkreview.review.case import Case, Option
 from linkreview.review.desk import Desk
-from linkreview.review.differences import shown
+from linkreview.review.differences import shown, value_of
 from linkreview.review.session import Review
 
 # Beside a pair, the households may take this share of the height. As the case itself, they may take more.
@@ -40,13 +41,23 @@ def sized(usual: QFont, habits: Habits) -> QFont:
     return font
 
 
-def _describe(review: Review, option: Option) -> tuple[str, Values]:
+def _describe(review: Review, on_a_street: bool, option: Option) -> tuple[str, Values]:
+    """On a street, each person is headed by their address, and nothing is marked as differing."""
     side = 1 if option.side is None else option.side
     records, row = review.journal.records[side], option.subject[side]
     (levels,) = review.levels(*np.array([option.subject], np.int32).T).tolist()
-    found = {field.columns[side]: field.agreement[level] for field, level in zip(review.fields, levels, strict=True)}
-    values = [(text, agreement) for names, agreement in found.items() if (text := shown(records.table, names, row))]
-    return "The pair in question" if option.side is None else f"{'AB'[side]} · {records.ids[row]}", values
+    of_the_home = [each.field for each in review.household_columns[1]] if on_a_street else []
+    found = {
+        field.columns[side]: (
+            value_of(records.table, field, side, row),
+            Agreement.MISSING if on_a_street else field.agreement[levels[i]],
+        )
+        for i, field in enumerate(review.fields)
+        if i not in of_the_home
+    }
+    heading = "The pair in question" if option.side is None else f"{'AB'[side]} · {records.ids[row]}"
+    address = shown(records.table, review.finders[side].columns.address, row) if on_a_street else ""
+    return address or heading, [value for value in found.values() if value[0]]
 
 
 class CasePanel(QWidget):
@@ -63,6 +74,7 @@ class CasePanel(QWidget):
         self._pair_area, self._rival_area = quiet_scrolling(self.pair), quiet_scrolling(self.rivals)
         self._household_area = quiet_scrolling(self.household)
         self._shown: object = None
+        self._offer: object = None
         self._by_household = False
 
         heading = row((self.household_note, 1), (self.household_hint, 1))
@@ -124,8 +136,19 @@ class CasePanel(QWidget):
         self._show_heading(desk, case, figures)
         self._show_households(desk, case, figures)
         if not desk.by_household:
-            self.rivals.show_options(case.options, case.looking_at, partial(_describe, desk.review), figures)
+            offer = desk.offered
+            self.rivals.show_options(
+                case.options,
+                case.looking_at,
+                partial(_describe, desk.review, bool(offer and offer.is_a_street)),
+                figures,
+            )
             in_sight = self.rivals.area_of(case.looking_at)
+            if offer is not self._offer:
+                self._offer = offer
+                # The list must have its new height before it can scroll to the house that was asked for.
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+                self._rival_area.verticalScrollBar().setValue(int(in_sight.top() - in_sight.height()))
             self._rival_area.ensureVisible(0, int(in_sight.center().y()), 0, int(in_sight.height() / 2))
             self.folded.setText(f"{count(case.folded, 'faint rival')} folded away. → unfolds.")
             self.folded.setVisible(case.folded > 0)

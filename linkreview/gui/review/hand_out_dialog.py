@@ -12,8 +12,9 @@ from linkreview.gui.widgets.text import ElidedLabel, count
 from linkreview.project.journal.decisions import WITHIN
 from linkreview.review.batches.batch import Batch
 from linkreview.review.batches.shares import Plan, checked_reviewers, needed_columns
+from linkreview.review.hand_out import typed_columns
 from linkreview.review.lists import TITLES, UNLINKED_LISTS, ListName
-from linkreview.review.session import Review
+from linkreview.review.project_review import ProjectReview
 
 WORK: dict[str, str] = {
     ListName.QUEUE: "Pairs",
@@ -42,7 +43,9 @@ class HandOutDialog(QDialog):
 
     planned = Signal(object, object)
 
-    def __init__(self, parent: QWidget, review: Review, lists: Sequence[ListName], reviewers: Sequence[str]) -> None:
+    def __init__(
+        self, parent: QWidget, review: ProjectReview, lists: Sequence[ListName], reviewers: Sequence[str]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Hand out work")
         self.notice = Notice()
@@ -54,7 +57,7 @@ class HandOutDialog(QDialog):
         self.twice.setSuffix(" %")
         self.most = spin("Cases to hand out", 0, 10_000_000, 0, lowest_means="All that are left")
         self.by_area = QCheckBox("Give each area to one reviewer")
-        self.whole_areas = QCheckBox("Include everyone in those areas, to be searched")
+        self.whole_areas = QCheckBox("Include everyone in the cases' areas, to be searched")
         self.households = QCheckBox("Include the other members of each household")
         self.encrypted = QCheckBox("Encrypt each batch with a passphrase of its own")
         for box in (self.whole_areas, self.households, self.encrypted):
@@ -65,7 +68,7 @@ class HandOutDialog(QDialog):
             self.areas.append(Choice(f"Column of {'AB'[side]} that names the area", names, self._work_chosen))
             self.areas[side].set_value(finder.area)
             self.columns.append(ColumnPicker(f"Columns of file {'AB'[side]} that reviewers see"))
-            self.columns[side].offer(finder.table.columns, needed)
+            self.columns[side].offer(typed_columns(review, side), needed)
             title = ElidedLabel(role="muted")
             title.setText(f"Sent from {finder.table.name}")
             pickers.addLayout(column(title, self.columns[side]))
@@ -88,8 +91,9 @@ class HandOutDialog(QDialog):
         work, has_area = self.work.value, self._area is not None
         self.by_area.setEnabled(has_area)
         # A searcher who keeps to few areas needs few records.
-        self.by_area.setChecked(has_area and work in (*UNLINKED_LISTS, ListName.AUDIT))
-        self.whole_areas.setEnabled(self.by_area.isChecked())
+        searching = has_area and work in (*UNLINKED_LISTS, ListName.AUDIT)
+        self.by_area.setChecked(searching)
+        self.whole_areas.setEnabled(searching)
         self.households.setEnabled(work not in (ListName.HOUSEHOLDS, *WITHIN))
         self.twice.setEnabled(work != ListName.AUDIT)
 

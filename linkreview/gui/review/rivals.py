@@ -122,6 +122,8 @@ class RivalList(QWidget):
         top = QRectF(area.left() + unit + 12, area.top() + 3, area.width() - unit - 18, unit)
         figure = as_probability(option.probability) if self.probabilities_shown and option.probability else ""
         status = SHORT_WORDS[option.state] if option.state else option.elsewhere
+        if QFontMetrics(small).horizontalAdvance(f"{heading}   {status}") > top.width():
+            status = status.removesuffix(" elsewhere")
         right = "  ".join(
             filter(None, [status, "" if option.state in ("accept", "prelinked") or option.elsewhere else figure])
         )

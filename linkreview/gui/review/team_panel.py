@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QSizePolicy
 
 from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
@@ -15,7 +15,7 @@ from linkreview.gui.review.panel import Panel
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
-from linkreview.gui.widgets.controls import button, column, row
+from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
 from linkreview.project.journal.decisions import day_of
@@ -30,11 +30,11 @@ from linkreview.review.project_review import ProjectReview
 
 WRITE, REOPEN = "&Write the batches…", "&Reopen them"
 _REVIEWER_HEADERS = ("Reviewer", "Out", "Done", "Pace", "Agrees", "κ", "Overruled")
-_AREA_HEADERS = ("Area", "Decided", "Pairs", "Unlinked", "Follow-up", "Out with")
+_AREA_HEADERS = ("Area", "Out with", "Decided", "Pairs", "Unlinked", "Follow-up")
 
 
 class TeamPanel(Panel):
-    intro = "Give each reviewer a batch file, and merge the files when they come back."
+    intro = "Hand out batch files, and merge them on return."
 
     def __init__(self, page: Page) -> None:
         super().__init__(page)
@@ -64,7 +64,10 @@ class TeamPanel(Panel):
         self.by_area = LazyTable("Progress by area", "No column names an area. Choose one when you hand work out.")
         areas = Card("Left to do, by area")
         areas.body.addWidget(self.by_area, 1)
-        self.setLayout(column(self.concerns, (batches, 1), (row((reviewers, 1), (areas, 1)), 1)))
+        self.setLayout(column(self.concerns, (batches, 1), (holding(row((reviewers, 1), (areas, 1))), 1)))
+        for table in (self.batches, self.by_reviewer, self.by_area):
+            # So that the height is shared evenly, whatever the tables would like.
+            table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.batches.row_chosen.connect(self._offer_for)
         self.by_reviewer.row_chosen.connect(
             lambda at: self.reopen_button.setEnabled(bool(self._reviewers[at].standing))
@@ -104,8 +107,8 @@ class TeamPanel(Panel):
         ]
         flagged = [colours().bad if each.concerns else None for each in reviewers]
         self.by_reviewer.show_list(_REVIEWER_HEADERS, rows, right=range(1, 7), colour=lambda at, _: flagged[at])
-        cells = [(x.name or "(blank)", *(f"{n:,}" for n in x[1:5]), ", ".join(x.out_with)) for x in areas]
-        self.by_area.show_list(_AREA_HEADERS, cells, right=range(1, 5))
+        cells = [(x.name or "(blank)", ", ".join(x.out_with), *(f"{n:,}" for n in x[1:5])) for x in areas]
+        self.by_area.show_list(_AREA_HEADERS, cells, right=range(2, 6))
         share, kappa = _agreement(overall)
         twice = f"Reviewed twice: {overall.compared:,}, with {share} agreement and Cohen's κ {kappa}."
         self.agreed.setText(twice if overall.compared else "Nothing has been reviewed twice yet.")

@@ -134,7 +134,7 @@ def _offered(browser: Browser, records: Ints, progress: Progress) -> Ints:
     pairs = []
     for done, record in enumerate(as_subjects(records)):
         progress.report("Finding each case's candidates", done / len(records))
-        rows = browser.look_for(record, "", progress).rows
+        rows = browser.candidates_for(record, progress).rows
         pairs.append(np.where(np.array(record) == NO_ROW, rows[:, None], record))
     return np.concatenate(pairs).astype(np.int32)
 
