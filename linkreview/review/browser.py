@@ -247,7 +247,12 @@ class Browser:
                 remarks.append(f"Answered: {journal.describe(answer[0])}, {in_words(answer[1])}.")
             return list(filter(None, remarks))
         own = pair if self.by_household else self.subject
-        remarks += [*remarks_on(journal, own), *remarks_on(journal, pair), self.review.why_queued(own), self._taken()]
+        remarks += [
+            *remarks_on(journal, own),
+            *remarks_on(journal, pair, own),
+            self.review.why_queued(own),
+            self._taken(),
+        ]
         accepted = [line.subject for line in members if line.ticked] if self.by_household else [pair] * is_pair(pair)
         copies = list(map(journal.describe, copies_among_rivals(self.review, accepted)))
         if len(copies) == 1:

@@ -138,8 +138,8 @@ def in_words(entry: Entry) -> str:
     return f"{WORDS[decision.verdict]} by {action.reviewer} on {day_of(action.time)}" + (f" ({why})" if why else "")
 
 
-def remarks_on(journal: Journal, subject: Subject) -> list[str]:
-    """What has been decided of this subject and of its records, in sentences."""
+def remarks_on(journal: Journal, subject: Subject, told: Subject | None = None) -> list[str]:
+    """What has been decided of this subject and of its records, in sentences, but for one that has been `told` of."""
     remarks = []
     status = journal.status(subject)
     if status and status.state == "reopen":
@@ -154,7 +154,7 @@ def remarks_on(journal: Journal, subject: Subject) -> list[str]:
     for side, record in ((side_and_row(each)[0], each) for each in records_of(subject)):
         if residence := journal.said["residence"].get(record):
             remarks.append(f"Residence in {'AB'[side]}: {'; '.join(map(in_words, residence.entries))}.")
-    for other in sorted(journal.claims_on(subject)):
+    for other in sorted(other for other in journal.claims_on(subject) if other != told):
         if claim := journal.status(other):
             remarks.append(f"The {journal.describe(other)} was {in_words(claim.entries[0])}.")
     return remarks

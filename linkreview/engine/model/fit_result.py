@@ -72,7 +72,9 @@ class Fit:
 
     def weigh(self, levels: Levels, a: Ints, b: Ints) -> Floats:
         """The weight of any pairs, but for their households' share."""
-        return sum((table.weigh(a, b) for table in self.tables), self.model.weigh(levels) + self.context(a, b))
+        patterns, places = self.model.layout.distinct(levels)
+        weights = self.model.weigh(patterns)[places] + self.context(a, b)
+        return sum((table.weigh(a, b) for table in self.tables), weights)
 
     def field_weights(self, levels: Levels, a: Ints, b: Ints) -> Floats:
         """(pairs, fields). With the context, they add up to what `weigh` gives."""

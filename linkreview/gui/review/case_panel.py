@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QFont, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
 
 from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.review.habits import Habits
@@ -15,8 +15,8 @@ from linkreview.gui.review.paint import as_probability, smaller
 from linkreview.gui.review.pair_view import PairView
 from linkreview.gui.review.rivals import RivalList, Values
 from linkreview.gui.widgets.cards import Card
-from linkreview.gui.widgets.controls import column, holding, named, row, scrolling
-from linkreview.gui.widgets.text import ElidedLabel, Label, count
+from linkreview.gui.widgets.controls import column, holding, named, row
+from linkreview.gui.widgets.text import ElidedLabel, Label, count, set_role
 from linkreview.project.journal.decisions import NO_ROW, is_pair, side_and_row
 from linkreview.review.case import Case, Option
 from linkreview.review.desk import Desk
@@ -27,12 +27,25 @@ from linkreview.review.session import Review
 _BESIDE_A_PAIR, _AS_THE_CASE = 0.33, 0.7
 
 
-def quiet_scrolling(content: QWidget) -> QScrollArea:
-    """A scroll area that leaves the keys to the desk."""
-    area = scrolling(content)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    return area
+class DeskScrollArea(QScrollArea):
+    """It leaves the keys to the desk, and its content is as wide with the scroll bar as without it.
+
+    The content's height follows its width, so a bar that changed the width could come and go without end.
+    """
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self._content, inner = content, holding(column(content))
+        set_role(inner, "scrolled")
+        self.setWidget(inner)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._content.setFixedWidth(max(self.width() - self.verticalScrollBar().sizeHint().width(), 0))
+        super().resizeEvent(event)
 
 
 def sized(usual: QFont, habits: Habits) -> QFont:
@@ -71,8 +84,8 @@ class CasePanel(QWidget):
         self.household_note = Label(role="heading", wrap=True)
         self.household_hint = Label(role="muted", wrap=True)
         self.household_hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._pair_area, self._rival_area = quiet_scrolling(self.pair), quiet_scrolling(self.rivals)
-        self._household_area = quiet_scrolling(self.household)
+        self._pair_area, self._rival_area = DeskScrollArea(self.pair), DeskScrollArea(self.rivals)
+        self._household_area = DeskScrollArea(self.household)
         self._shown: object = None
         self._offer: object = None
         self._by_household = False

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.gui.review import phrases
 from linkreview.gui.review.action_bar import key_button
-from linkreview.gui.review.case_panel import quiet_scrolling, sized
+from linkreview.gui.review.case_panel import DeskScrollArea, sized
 from linkreview.gui.review.habits import Habits
 from linkreview.gui.review.keys import KEYS
 from linkreview.gui.review.paint import as_probability
@@ -51,7 +51,7 @@ class PairChecker(QWidget):
         self.view.setFont(sized(self.font(), Habits.remembered()))
         card = Card(title)
         card.header.addWidget(self.status)
-        card.body.addWidget(quiet_scrolling(self.view), 1)
+        card.body.addWidget(DeskScrollArea(self.view), 1)
         buttons = row()
         for verdict, text, role in _ANSWERS:
             answer = command(self, text, partial(self._answer, verdict), KEYS[verdict].keys)

@@ -95,8 +95,7 @@ class RivalList(QWidget):
                 self._paint_option(painter, place)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        # Only narrowing counts: the scroll bar going away must not bring it back.
-        if event.size().width() < event.oldSize().width() or event.oldSize().width() < 0:
+        if event.size().width() != event.oldSize().width():
             self._fit()
 
     def _fit(self) -> None:

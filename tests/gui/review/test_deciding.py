@@ -2,8 +2,8 @@ import shutil
 from threading import current_thread, main_thread
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QFontMetricsF, QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -11,10 +11,13 @@ from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.help import Shortcuts
 from linkreview.gui.review import desk_view
 from linkreview.gui.review.keys import KEYS
+from linkreview.gui.review.paint import smaller
+from linkreview.gui.review.phrases import overturning
 from linkreview.gui.review.questions import KEEP, REPLACE
 from linkreview.project.linkage import Linkage
 from linkreview.review.lists import ListName
-from tests.project.made import statuses
+from linkreview.review.outcomes import record_outcomes
+from tests.project.made import draw_audit, say, statuses
 from tests.review.made import contested, edited, linked, listed, messy, true_pairs
 
 LEFT = Qt.MouseButton.LeftButton
@@ -274,3 +277,62 @@ def test_a_project_that_is_open_elsewhere_is_not_written_to(linkage, review, pre
         pair = page.desk.subject
         press(page, "A")
         assert (page.notice.text, page.desk.subject, second.log) == (second.read_only, pair, [])
+
+
+def test_households_settle_at_every_width_and_no_name_or_birth_is_cut_off(page, press):
+    """A scroll bar that narrowed the view could stack the households, and so call for itself."""
+    press(page, "G")
+    view = page.view.case.household
+    while len(view.lines) < 4:
+        press(page, "Down")
+    layouts = set()
+    for width in range(1000, 1700, 35):
+        page.resize(width, 450)
+        press(page, "Ctrl+=" if width < 1200 else "Ctrl+-" if width > 1500 else "Esc")
+        measure = QFontMetricsF(smaller(view.font())).horizontalAdvance
+        for side in (0, 1):
+            columns = {each.name: (each, room) for each, room in view.columns[side]}
+            assert all(each.name in columns for each in view.sheet.columns if each.essential)
+            assert all(measure(text) <= room for each, room in columns.values() for text in each.cells[side])
+        assert view.width() == view.maximumWidth()
+        layouts.add(view.stacked)
+    assert layouts == {True, False}
+
+
+def test_two_members_are_paired_by_a_drag_and_undoing_a_sure_link_asks_first(page, linkage, press, answers):
+    press(page, "G")
+    view = page.view.case.household
+    while len(sure := [place for place, line in enumerate(view.lines) if line.note == "linked"]) < 2:
+        press(page, "Down")
+    one, other = (view.lines[place].subject for place in sure[:2])
+    QTest.mousePress(view, LEFT, pos=view.area_of(sure[0]).topLeft().toPoint() + QPoint(60, 4))
+    QTest.mouseRelease(view, LEFT, pos=view.area_of(sure[1]).bottomRight().toPoint() - QPoint(9, 4))
+    assert f"{messy().a['id'][one[0]]} and {messy().b['id'][one[1]]} is linked" in overturning(
+        page.desk, page.desk.rule("accept")
+    )
+    for answer in (KEEP, REPLACE):
+        answers.append(answer)
+        press(page, "A")
+        assert (linkage.journal.state((one[0], other[1])) == "accept") == (answer == REPLACE)
+
+
+def test_an_audit_says_who_must_finish_it(page, linkage, press):
+    press(page, "A")
+    say(linkage, *listed(page.desk)[-1], "reject", "Bo")
+    page.desk.audit = draw_audit(linkage, 5, 0)
+    press(page, "Alt+A")
+    assert f"Someone other than {page.reviewer} must check 1 record" in page.panels["Audit"].caution.text()
+
+
+def test_the_office_adds_a_code_and_a_record_is_given_it(page, linkage, press, answers, settle):
+    press(page, "Alt+U")
+    panel = page.panels["Follow-up"]
+    QTest.keyClicks(panel.meaning, "err")
+    QTest.keyClicks(panel.code_name, "Pet")
+    QTest.mouseClick(panel.add_button, LEFT)
+    press(page, "Alt+D")
+    choose_list(page, ListName.UNLINKED_A, settle)
+    record = page.desk.subject
+    answers += [1, 8]
+    press(page, "M", "M")
+    assert record_outcomes(linkage.journal, 0) == ({record[0]: "in_mover"}, {}, {record[0]: "Pet"})
