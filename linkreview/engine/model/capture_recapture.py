@@ -15,9 +15,14 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints, sums_by
 
 _LOSS_STEP, _MOST_LOSS_STEPS = 2.0, 40
-# The prior on the log of the number of links, from one step of loss to the next: the mean and the spread of its drift,
+# m is learned from the links that were found, so its tail is too thin. From where under this share of the links is in
+# the window, each step of loss is expected to hold at least this share of the links of the one before.
+_WELL_SEEN, _SLOWEST_FALL = 0.5, 0.5
+# The prior on the log of the real links over those expected, from one step of loss to the next: the spread of its drift,
 # and the spread of each step about that.
-_DRIFT_MEAN, _DRIFT_SPREAD, _STEP_SPREAD = -0.6, 0.15, 0.6
+_DRIFT_SPREAD, _STEP_SPREAD = 0.15, 0.35
+# The few links that are seen at a loss where under this share can be would each stand for too many.
+_LEAST_SEEN = 0.05
 _WEIGHT_STEP, _STEPS_BELOW, _STEPS_ABOVE = 2.0, 4, 8
 _MISFITS = np.geomspace(0.02, 1.0, 12)
 
@@ -63,17 +68,19 @@ def extrapolate(
 
     cells, size = cells_of(simulated), rows * columns
     row, column = np.divmod(np.arange(size), columns)
-    of_row = 1 / (sums_by(cells // columns, shares, rows) + 1e-300)
-    seen, exposure = sums_by(cells_of(real), real.seen, size), sums_by(cells, simulated.seen, size) * of_row[row]
-    noise = sums_by(cells, simulated.seen**2, size) / (sums_by(cells, simulated.seen, size) ** 2 + 1e-300)
+    of_row = _thickened(*(sums_by(cells // columns, own, rows) + 1e-300 for own in (shares, simulated.seen)))
+    seen, exposure = sums_by(cells_of(real), real.seen, size), sums_by(cells, simulated.seen, size)
+    noise = sums_by(cells, simulated.seen**2, size) / (exposure**2 + 1e-300)
+    used = (exposure > 0) & (sums_by(row, exposure) > _LEAST_SEEN * sums_by(cells // columns, shares, rows))[row]
+    exposure *= of_row[row]
     middle = np.clip(np.argmax(sums_by(column, seen)), _STEPS_BELOW, columns - 1)
     apart = (column[:, None] < np.arange(1, columns)) * 1.0 - (middle < np.arange(1, columns))
     design = np.column_stack([np.ones(size), row, row[:, None] >= np.arange(1, rows), apart])
     mean = np.zeros(design.shape[1])
-    mean[:2] = np.log((seen.sum() + 0.5) / (simulated.seen.sum() + 1e-3) / 2), _DRIFT_MEAN
+    mean[0] = np.log((seen.sum() + 0.5) / (exposure.sum() + 1e-3))
 
     # Each cell, and each step down in weight, may be off by a factor whose spread is the least that fits the table.
-    coefficients, used = mean.copy(), exposure > 0
+    coefficients = mean.copy()
     for misfit in _MISFITS:
         spreads = np.concatenate([[3.0, _DRIFT_SPREAD], np.full(rows - 1, _STEP_SPREAD), np.full(columns - 1, misfit)])
         for _ in range(20):
@@ -92,6 +99,15 @@ def extrapolate(
     shifts += misfit * rng.standard_normal(shifts.shape)
     return Extrapolation(
         cells,
-        np.exp(design @ coefficients + np.vstack([np.zeros(size), shifts])) * np.minimum(of_row, 1e200)[row],
+        np.exp(design @ coefficients + np.vstack([np.zeros(size), shifts])) * of_row[row],
         float(misfit),
     )
+
+
+def _thickened(shares: Floats, seen: Floats) -> Floats:
+    """What to multiply each step of loss by, from its simulated share and the part of that which is in the window."""
+    expected = shares.copy()
+    for row in range(1, len(shares)):
+        if seen[row] < _WELL_SEEN * shares[row]:
+            expected[row] = max(shares[row], _SLOWEST_FALL * expected[row - 1])
+    return np.where(shares > 1e-200, expected / shares, 0)

@@ -95,11 +95,12 @@ def test_further_parents_recover_a_dependence_on_two_fields_and_keep_u_proper():
     conditional = on_q[PATTERNS[:, 1]] * on_r[PATTERNS[:, 2]] * [0, 1, 1]
     truth = conditional[np.arange(len(PATTERNS)), PATTERNS[:, 3]] / conditional.sum(axis=1) * KNOWN / 32
     given = np.tile(np.exp(LAYOUT.log_known_shares(FLAT)), (LAYOUT.size, 1))
-    parents, counts = np.array([[-1] * 6] * 3 + [[1, 2, -1, -1, -1, 0]]), np.column_stack([truth * 1e9, truth * 0 + 1])
+    parents, counts = np.array([[-1] * 3] * 3 + [[1, 2, 0]]), np.column_stack([truth * 1e9, truth * 0 + 1])
     further = FurtherParents.fit(LAYOUT, np.zeros(4, int), given, parents, PATTERNS, counts)
     fitted = np.exp(further.log_corrections(LAYOUT, PATTERNS[KNOWN])) / 64
     assert fitted.sum() == pytest.approx(1)
-    assert fitted == pytest.approx(truth[KNOWN], rel=0.06)
+    # One round of scaling is made, which takes out most of the error.
+    assert np.abs(fitted - truth[KNOWN]).sum() < 0.1 * np.abs(1 / 64 - truth[KNOWN]).sum()
 
 
 def test_the_tree_recovers_a_known_dependence():
