@@ -75,7 +75,7 @@ _PATTERNS = {
     r"|segundo nombre|(deuxieme|autres?|second) prenoms?|patronym\w*|(grand)?father s? name",
     Role.GIVEN: r"(first|given|fore|christian) (names?|nm)|^(first|given)$|g name|vornamen?|rufname|prenoms?"
     r"|primer nombre|voorna\w*|fornavn|fornamn|imie|etunimi",
-    Role.FAMILY: r"(last|family|sur|maiden|birth) (names?|nm)|^last$|[ls] name$"
+    Role.FAMILY: r"(last|family|sur|maiden|birth) (names?|nm)|(last|family) initials?|^last$|[ls] name$"
     r"|(nach|familien|zu|geburts|ehe|madchen)name"
     r"|nom (de |d )?(famille|naissance|usage|jeune fille|epouse|marital)|meisjesnaam"
     r"|apellidos?|cognome|sobrenome|achternaam|e[ft]+ernavn|efternamn|nazwisko",
