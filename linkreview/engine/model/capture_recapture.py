@@ -5,7 +5,7 @@ a window is counted: the links that a pass met with a weight above its edge, and
 
 Links are tabulated by how messy they are and by their weight. Rare names and full records keep even messy links in the
 window, so a Poisson regression can learn how many real links a simulated one stands for at each degree of messiness.
-Beyond the window it goes on as a random walk with a drift, and its posterior widens as far as the data leave that open.
+Its effects are random walks, so beyond the window its posterior widens as far as the data leave them open.
 """
 
 from dataclasses import dataclass
@@ -18,8 +18,8 @@ _LOSS_STEP, _MOST_LOSS_STEPS = 2.0, 40
 # m is learned from the links that were found, so its tail is too thin. From where under this share of the links is in
 # the window, each step of loss is expected to hold at least this share of the links of the one before.
 _WELL_SEEN, _SLOWEST_FALL = 0.5, 0.5
-# The prior on the log of the real links over those expected, from one step of loss to the next: the spread of its drift,
-# and the spread of each step about that.
+# The log of the real links over those expected is a random walk from one step of loss to the next. These are the
+# spreads of the priors on its drift and on each step about that.
 _DRIFT_SPREAD, _STEP_SPREAD = 0.15, 0.35
 # The few links that are seen at a loss where under this share can be would each stand for too many.
 _LEAST_SEEN = 0.05

@@ -31,14 +31,15 @@ from linkreview.engine.model.value_tables import ValueTable, code_tables, refit_
 _FEWEST_STAGES, _MOST_STAGES, _MOST_STEPS = 3, 10, 6
 # m stays at its prior until the number of links and of relatives has had these steps to settle.
 _STEPS_AT_PRIOR = 2
-# The fit has converged when a stage moves the number of links by under half a link, plus this share of those in doubt.
+# The fit has converged when a stage moves the number of links by under one link, plus this share of those in doubt.
 _TOLERANCE = 0.02
 # Pairs whose weight is within this of theta are held one by one; the rest are known only by their patterns.
 _DEPTH = 7.0
 _SIMULATED = 8000
-# A link teaches m only as far as it would still be one with relatives this many times commoner. m is free to take any
-# shape, so where links are few it would otherwise win over relatives whom their classes describe a little less well.
-_CAUTION = 3.0
+# m is free to take any shape, so it would win over relatives whom their classes describe a little less well. Where
+# most records have a link, the true partner shows such pairs up. So the more records have none, the warier m is: a link
+# teaches only as far as it would be one with relatives up to this many times commoner, and households as much weaker.
+_CAUTION = 12.0
 # A faint link teaches m as only this share of one, rising to a whole as its probability passes _FAINT. Faint links hide
 # among thousands of non-links, so any misfit of u passes for more of them, and m would widen to take in yet more.
 _FAINT_SHARE, _FAINT = 0.5, 0.2
@@ -142,17 +143,19 @@ class _Fitting:
         """Expect the links; then renew the relatives' shares, the households' rates, the tables and m."""
         layout, chain, pairs, theta = self.layout, self.m.chain, self.held.pairs, self.theta
         log_m = chain.log_state_density(self.states)[self.state_rows] + layout.total(pairs.patterns, chain.log_within)
-        log_u, cautious = (self.densities.log_u(times * self.non_links.shares) for times in (1, _CAUTION))
+        caution = 1 + _CAUTION * self.problem.both_free(self.found)
+        log_u, cautious = (self.densities.log_u(times * self.non_links.shares) for times in (1, caution))
         self.expected = expected = self.held.expect(log_m + self.log_bands - log_u, theta, self.terms, chain, rounds)
         probability, size = expected.probability, len(pairs.patterns)
         self.found = float(probability.sum())
-        self.tolerance = 0.5 + _TOLERANCE * float(probability @ (1 - probability))
+        self.tolerance = 1 + _TOLERANCE * float(probability @ (1 - probability))
         self.non_links.renew_shares(sums_by(pairs.pattern, probability, size)[: len(pairs.scanned)])
         self._renew_household_rates(expected)
         if self.renewed:
             self._renew_tables(expected, theta)
         if learn:
-            wary = probability / (probability + (1 - probability) * np.exp(cautious - log_u)[pairs.pattern])
+            doubt = np.maximum((cautious - log_u)[pairs.pattern], np.minimum(expected.household, np.log(caution)))
+            wary = probability / (probability + (1 - probability) * np.exp(doubt))
             taught = sums_by(pairs.pattern, wary * (1 - (1 - _FAINT_SHARE) * np.exp(-wary / _FAINT)), size)
             at_levels, by_state = (
                 layout.margins(pairs.patterns, taught),

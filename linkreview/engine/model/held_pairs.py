@@ -99,6 +99,7 @@ class HeldPairs:
         self._members = terms.households and terms.households.members
         self.households: HouseholdPairs | None = None
         self._rivals = BeliefPropagation(pairs.a, pairs.b)
+        self._support: Floats = np.zeros(len(pairs.a))
 
     def sorts_of(self, patterns: Levels) -> Ints:
         """What each pattern says of the two homes."""
@@ -115,17 +116,22 @@ class HeldPairs:
             alone += added
             own += added * (table.field != SIZES and not self._fields.shared[table.field])
         log_odds: Floats = alone
-        support: Floats = np.zeros(len(alone))
         if households and chain:
+            passes = 1 if self.households else 2
             if not self.households:
                 self.households = self._household_pairs(households.members, alone)
-                self._log_u = households.housemates.log_u(
+                self._housemates, self._counterparts = households.housemates.log_u(
                     self._layout, pairs.patterns, pairs.pattern, households.members.are_couples(pairs.a, pairs.b)
                 )
-            own += households.housemates.log_m(self._layout, chain, pairs.patterns)[pairs.pattern] - self._log_u
-            log_odds, support = self.households.odds(alone, own, self.decided, households.rates, rounds // 2)
+            own += households.housemates.log_m(self._layout, chain, pairs.patterns)[pairs.pattern]
+            for _ in range(passes):
+                # Two people are counterparts only if their households are two, which the other links may rule out.
+                log_u = np.logaddexp(self._housemates, self._counterparts + np.log(1 + 1e-9 - self._support))
+                log_odds, self._support = self.households.odds(
+                    alone, own - log_u, self.decided, households.rates, max(rounds // 2 // passes, 1)
+                )
         probability = self._rivals.probabilities(log_odds + self.decided, rounds)
-        return Expected(pairs.a, pairs.b, probability, alone, log_odds - alone, support)
+        return Expected(pairs.a, pairs.b, probability, alone, log_odds - alone, self._support)
 
     def variance_from_households(self, linked_a: Floats) -> float:
         """What the number of links gains in variance because a household's members are mostly linked all or none."""
@@ -164,7 +170,7 @@ def _with_more(problem: Problem, pairs: Pairs, a: Ints, b: Ints, terms: PairTerm
     if terms.households and chain:
         housemates = terms.households.housemates
         own = housemates.log_m(problem.layout, chain, patterns)[pattern]
-        own -= housemates.log_u(problem.layout, patterns, pattern, terms.households.members.are_couples(a, b))
+        own -= housemates.log_u(problem.layout, patterns, pattern, terms.households.members.are_couples(a, b))[0]
         wanted = own + np.log(terms.households.rates.stay.max()) > _LEAST_LOG_ODDS_TOGETHER
         wanted |= problem.constraints.pinned(a, b)
         used, pattern = np.unique(pattern[wanted], return_inverse=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Levels, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, sums_by
 from linkreview.engine.model.band_dependence import own_levels
 from linkreview.engine.model.capture_recapture import Tabulated, extrapolate
 from linkreview.engine.model.held_pairs import Expected, HeldPairs
@@ -12,6 +12,7 @@ from linkreview.engine.model.households.homes import SORTS
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.problem import Problem
 from linkreview.engine.model.simulated_links import simulate_links
+from linkreview.engine.model.sparse_records import Grades, unseen_factors
 
 # The window opens at theta. Where the files say little it is opened wider, until it holds this share of the links.
 _LEAST_SEEN = 0.25
@@ -19,9 +20,9 @@ _LEAST_SEEN = 0.25
 _VOUCHING_PRIOR_LINKS = 2.0
 # Links that households found beyond the held pairs are taken from those expected there, but leave at least this share.
 _LEAST_LEFT = 0.25
-# The prior on a fault of the model that moves all log odds one way is normal with this spread.
-_COMMON_ERROR = 0.3
-_GRADES_OF_RECORD = 24
+# The prior on a fault of the model that moves all log odds one way is a Student t.
+_COMMON_ERROR, _COMMON_DEGREES = 0.25, 4
+_GRADES, _GRADE_PRIOR_LINKS = 24, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,43 +74,52 @@ class Count:
         unvouched = links.shares * (1 - self._vouching(vouched * inside, linked * inside))
         real = Tabulated(self._loss(pairs.patterns), weights, np.where(inside, linked, vouched))
         simulated = Tabulated(self._loss(links.patterns), drawn, links.shares - unvouched * ~would_be_inside)
-        self._scale = scale = extrapolate(real, simulated, links.shares, edge, draws, self._rng)
+        self._scale = extrapolate(real, simulated, links.shares, edge, draws, self._rng)
 
-        self._outside = unvouched * ~would_be_held
-        outside, room = scale.totals(self._outside), max(min(problem.sizes) - linked.sum(), 0)
-        self._beyond = np.minimum(np.maximum(outside - (linked - vouched) @ ~is_held, _LEAST_LEFT * outside), room)
-        self._faint = scale.totals(unvouched * would_be_held * ~would_be_inside) - (linked - vouched) @ (
-            is_held & ~inside
-        )
-        self._seen = float(real.seen.sum() / (scale.totals(links.shares)[0] + 1e-9))
+        self._seen_pairs = expected.probability * np.where(inside[pairs.pattern], 1, expected.support)
+        self._unseen, self._outside = unvouched * ~would_be_inside, unvouched * ~would_be_held
+        self._found_outside, self._found_faint = ((linked - vouched) @ some for some in (~is_held, is_held & ~inside))
+        self._room = max(min(problem.sizes) - linked.sum(), 0)
+
+    def _beyond(self, factors: Floats | float) -> Floats:
+        """The links outside the held pairs: as fitted, and then in each draw."""
+        outside = factors * self._scale.totals(self._outside)
+        return np.minimum(np.maximum(outside - self._found_outside, _LEAST_LEFT * outside), self._room)
 
     def by_sort(self) -> Floats:
         """The links beyond the held pairs, for each sort of home."""
         each = self._scale.each(self._outside)
-        return (
-            self._beyond[0]
-            * sums_by(self._held.sorts_of(self._links.patterns), each, len(SORTS))
-            / (each.sum() + 1e-300)
-        )
+        sorts = self._held.sorts_of(self._links.patterns)
+        return self._beyond(1)[0] * sums_by(sorts, each, len(SORTS)) / (each.sum() + 1e-300)
 
     def hidden_links(self, dropped: Flags, rates: tuple[Floats, ...]) -> HiddenLinks:
         """`dropped` are the held pairs that are not kept, and `rates` the records' context, if there is any."""
-        expected, rng, sizes = self._expected, self._rng, self._problem.sizes
-        lost, draws = expected.probability * dropped, len(self._beyond) - 1
-        linked = expected.linked(*sizes)
-        by_record = [
-            sums_by(rows, lost, sizes[side])
-            + self._by_record(side, linked[side], rates[side] if rates else linked[side].mean())
-            for side, rows in enumerate((expected.a, expected.b))
-        ]
+        expected, rng, sizes, scale = self._expected, self._rng, self._problem.sizes, self._scale
+        lost, draws = expected.probability * dropped, len(scale.stands_for) - 1
+        linked, rows, grades = expected.linked(*sizes), (expected.a, expected.b), [self._grades(0), self._grades(1)]
+        files = []
+        for (own, drawn), records in zip(grades, rows, strict=True):
+            unseen = self._share_by_grade(drawn, self._unseen)
+            counts = sums_by(own, np.ones(len(own)), _GRADES), sums_by(own[records], self._seen_pairs, _GRADES)
+            files.append(Grades(*counts, unseen / (1 - unseen)))
+        factors = unseen_factors(files, draws + 1, rng)
+        factors[0] = np.median(factors)
+        beyond = self._beyond(factors)
+        # The faint pairs' probabilities and the simulation are two guides to them. Each draw lies between the two.
+        faint = (factors * scale.totals(self._unseen - self._outside))[1:] - self._found_faint
+        faint *= rng.triangular(0, 1, 1, draws)
         doubt = sum(own @ (1 - own) for own in linked) / 2
-        spread = np.hypot(_COMMON_ERROR * doubt, np.sqrt(self._held.variance_from_households(linked[0])))
-        # Neither the probabilities of the faint pairs nor the simulation is known to be the better guide to them.
-        faint = rng.random(draws) * self._faint[1:]
-        a, b = (own.astype(np.float32) for own in by_record)
-        return HiddenLinks(
-            self._beyond[1:] + lost.sum(), faint, spread * rng.standard_normal(draws), a, b, min(self._seen, 1)
-        )
+        doubtful = _COMMON_ERROR * doubt * rng.standard_t(_COMMON_DEGREES, draws)
+        doubtful += np.sqrt(self._held.variance_from_households(linked[0])) * rng.standard_normal(draws)
+        by_record = []
+        for side, (own, drawn) in enumerate(grades):
+            share = self._share_by_grade(drawn, self._outside)[own]
+            hidden = _shared_out(beyond[0], share, linked[side], rates[side] if rates else linked[side].mean())
+            by_record.append((hidden + sums_by(rows[side], lost, sizes[side])).astype(np.float32))
+        seen = self._seen_pairs.sum()
+        seen /= seen + factors[0] * scale.totals(self._unseen)[0] + 1e-9
+        a, b = by_record
+        return HiddenLinks(beyond[1:] + lost.sum(), faint, doubtful, a, b, float(seen))
 
     def _vouching(self, vouched: Floats, linked: Floats) -> Floats:
         """Each simulated link's chance that housemates vouch for it, from the links that would be seen anyway."""
@@ -125,26 +135,29 @@ class Count:
         best = np.maximum.reduceat(weights * (layout.same), layout.starts[:-1])
         return layout.total(patterns, np.maximum(best[layout.field] - weights, 0) * ~layout.missing)
 
-    def _by_record(self, side: int, linked: Floats, rates: Floats) -> Floats:
-        """A record hides a link the more, the less it says and the more often records like it are linked."""
+    def _grades(self, side: int) -> tuple[Ints, Ints]:
+        """How much each record of a file says, and each simulated link's record there, from 0 to _GRADES - 1."""
         layout, comparison, links = self._problem.layout, self._problem.plan.comparison, self._links
         telling = -np.log(self._model.strangers.margins) * ~layout.missing
-        own = layout.total(own_levels(comparison, "b" if side else "a", np.arange(len(linked))), telling)
+        own = layout.total(own_levels(comparison, "b" if side else "a", np.arange(self._problem.sizes[side])), telling)
         drawn = layout.total(links.as_b if side else links.as_a, telling)
-        cuts = np.linspace(own.min(), own.max(), _GRADES_OF_RECORD + 1)[1:-1]
-        lost, every = (
-            sums_by(np.searchsorted(cuts, drawn), self._scale.each(part), _GRADES_OF_RECORD)
-            for part in (self._outside, links.shares)
-        )
-        prior = every.sum() / len(drawn) * 10
-        share = np.minimum((lost + prior * lost.sum() / every.sum()) / (every + prior), 0.99)[
-            np.searchsorted(cuts, own)
-        ]
-        odds = share / (1 - share) * rates / (1 - rates + 1e-6) + 1e-12
-        for _ in range(8):
-            hidden = (1 - linked) * -np.expm1(-odds)
-            odds *= min(self._beyond[0] / (hidden.sum() + 1e-300), 1e6)
-        return hidden
+        cuts = np.linspace(own.min(), own.max(), _GRADES + 1)[1:-1]
+        return np.searchsorted(cuts, own), np.searchsorted(cuts, drawn)
+
+    def _share_by_grade(self, grades: Ints, part: Floats) -> Floats:
+        """The share of each grade's links that this `part` of each simulated link's share makes up."""
+        some, every = (sums_by(grades, self._scale.each(own), _GRADES) for own in (part, self._links.shares))
+        prior = every.sum() / len(grades) * _GRADE_PRIOR_LINKS
+        return np.minimum((some + prior * some.sum() / every.sum()) / (every + prior), 0.99)
+
+
+def _shared_out(links: float, share: Floats, linked: Floats, rates: Floats) -> Floats:
+    """A record has one of these links the more, the greater the `share` of such records' links that is hidden."""
+    odds = share / (1 - share) * rates / (1 - rates + 1e-6) + 1e-12
+    for _ in range(8):
+        hidden = (1 - linked) * -np.expm1(-odds)
+        odds *= min(links / (hidden.sum() + 1e-300), 1e6)
+    return hidden
 
 
 def _weight_above(weights: Floats, shares: Floats, share: float) -> float:

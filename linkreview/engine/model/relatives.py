@@ -4,7 +4,7 @@ Pairs within one file are known not to be links and have the same households, so
 How many of each kind lie across the two files depends on the overlap, and is learned with the links.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,8 @@ from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.level_index import LevelIndex
-from linkreview.engine.model.look_alikes import HOUSEMATES, PERSONAL, SUCCESSORS
+from linkreview.engine.model.look_alikes import GENERATIONS, HOUSEMATES, PERSONAL, SUCCESSORS, SUFFIX, TWINS
+from linkreview.engine.model.m_distribution import with_blanks_as
 from linkreview.engine.model.pattern_counts import gather
 from linkreview.engine.model.relative_mixture import WithinPairs, fit_kinds, telling_fields
 from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree
@@ -23,6 +24,8 @@ from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree
 _MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 700_000, 100_000
 # How many housemates and successors a record is presumed to have, and how often what they share is written alike.
 _HOUSEMATES_EACH, _SUCCESSORS_EACH, _ALIKE = 1.0, 1.5, 0.85
+# Twins, and parents and children of one name, are rare but are the ones who get linked. Their shapes start sharper.
+_NEAR_EACH, _EXACT = 0.015, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +62,35 @@ def find_kinds(
 ) -> RelativeClasses:
     """`m` and `u` are first guesses for the pairs across the files.
 
-    Plain housemates are always allowed for, as a small file, or one with a person from each household, shows none.
+    The usual kinds are always allowed for, as a small file, or one with a person from each household, shows none.
     """
     learned = _learned_kinds([comparison.within("a"), comparison.within("b")], passes, layout, m, u, progress)
-    kinds = [field.kind for field in comparison.fields]
-    presumed = []
-    if np.isin(kinds, PERSONAL).any():
-        at_home = at_home | np.isin(kinds, SUCCESSORS)
-        housemates = at_home | np.isin(kinds, HOUSEMATES)
-        presumed += [(housemates, _HOUSEMATES_EACH)] * bool(housemates.sum() >= 2)
-        presumed += [(at_home, _SUCCESSORS_EACH)] * bool(at_home.any())
-    shapes = [np.where(shared[layout.field], _ALIKE * m + (1 - _ALIKE) * u, u) for shared, _ in presumed]
-    per_record = [each for _, each in presumed]
+    presumed = list(_presumed_kinds([field.kind for field in comparison.fields], layout, m, u, at_home))
+    shapes, per_record = [shape for shape, _ in presumed], [each for _, each in presumed]
     return RelativeClasses(np.vstack([learned.shapes, *shapes]), np.append(learned.per_record, per_record))
+
+
+def _presumed_kinds(
+    kinds: Sequence[str], layout: LevelIndex, m: Floats, u: Floats, at_home: Flags
+) -> Iterator[tuple[Floats, float]]:
+    """The shape of each kind that these fields can tell from a link, and how many such partners a record has."""
+    personal, at_home = np.isin(kinds, PERSONAL), at_home | np.isin(kinds, SUCCESSORS)
+    housemates, usually = at_home | np.isin(kinds, HOUSEMATES), _ALIKE * m + (1 - _ALIKE) * u
+    if personal.any() and housemates.sum() >= 2:
+        yield np.where(housemates[layout.field], usually, u), _HOUSEMATES_EACH
+    if not (personal.any() and at_home.any()):
+        return
+    yield np.where(at_home[layout.field], usually, u), _SUCCESSORS_EACH
+    exactly = with_blanks_as(layout, m * layout.same, u)
+    for near in (TWINS, GENERATIONS):
+        shared = housemates | np.isin(kinds, near)
+        if (personal & shared).any() and (personal & ~shared).any():
+            shape = np.where(shared[layout.field], _EXACT * exactly + (1 - _EXACT) * m, u)
+            # A suffix is there to tell the generations apart, so half of them are taken to differ in it.
+            for field in np.flatnonzero(np.isin(kinds, SUFFIX) & (near is GENERATIONS)).tolist():
+                shape[layout.span(field)] /= 2
+                shape[layout.starts[field + 1] - 1] += 0.5
+            yield shape, _NEAR_EACH
 
 
 def _learned_kinds(

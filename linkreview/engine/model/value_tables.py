@@ -20,6 +20,8 @@ _CODE_KINDS = ("code", "sex")
 _SPREAD, _STIFFENING = 1.0, 0.05
 # Pairs with higher log odds than this are not learned from, as duplicates would count against the true links.
 _TOO_SURE = 2.0
+# Only pairs with rivals show a cell's effect, so the method of moments sees about this share of the cells' variance.
+_VARIANCE_SEEN = 1 / 3
 _LONGEST_STEP = 1.5
 
 
@@ -73,7 +75,8 @@ def refit_tables(
         # The spread of the cells is estimated by the method of moments, so a table that shows nothing stays at 0.
         information[0] = information[:, 0] = gradient[0] = gradient[:, 0] = noise[0] = noise[:, 0] = 0
         signal = ((gradient + information * table.weights) ** 2 - noise) / (information + 1)
-        variance = np.clip(signal.sum() / ((information**2 / (information + 1)).sum() + 1), 1e-4, _SPREAD**2)
+        moments = signal.sum() / ((information**2 / (information + 1)).sum() + 1)
+        variance = np.clip(moments / _VARIANCE_SEEN, 1e-4, _SPREAD**2)
         precision = 1 / variance + _STIFFENING * information
         step = np.clip(
             (gradient - precision * table.weights) / (information + precision), -_LONGEST_STEP, _LONGEST_STEP

@@ -33,13 +33,12 @@ class Housemates:
     counterparts: tuple[UTree, UTree]
     share: float
 
-    def log_u(self, layout: LevelIndex, patterns: Levels, pattern: Ints, are_couples: Flags) -> Floats:
-        """One entry a pair. `pattern` indexes `patterns`."""
+    def log_u(self, layout: LevelIndex, patterns: Levels, pattern: Ints, are_couples: Flags) -> tuple[Floats, Floats]:
+        """Each pair's log density as housemates, and as counterparts with their share. `pattern` indexes `patterns`."""
         own, couples, larger = (
             u.log_given_blanks(layout, patterns * ~self.shared) for u in (self.housemates, *self.counterparts)
         )
-        couples, larger = (np.logaddexp(own, np.log(self.share) + other) for other in (couples, larger))
-        return np.where(are_couples, couples[pattern], larger[pattern])
+        return own[pattern], np.log(self.share) + np.where(are_couples, couples[pattern], larger[pattern])
 
     def log_m(self, layout: LevelIndex, chain: ErrorChain, patterns: Levels) -> Floats:
         return chain.without(self.shared).log_density(layout, patterns * ~self.shared)
