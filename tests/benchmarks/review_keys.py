@@ -3,6 +3,7 @@
 import argparse
 import gc
 import os
+import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -17,6 +18,7 @@ from linkreview.review.lists import ListName, View
 from linkreview.review.project_review import open_desk
 from tests.benchmarks.review_order import linked
 from tests.public_sets import public_set
+from tests.review.made import pair_truly
 
 PRESSES = 300
 PATIENCE_SECONDS = 120
@@ -43,10 +45,12 @@ class Sitting:
         from PySide6.QtWidgets import QApplication
 
         from linkreview.gui.theme import theme
+        from linkreview.gui.widgets import dialogs
         from linkreview.gui.window import MainWindow
 
         self.application = QApplication.instance() or QApplication(["benchmark"])
         theme().use("light")
+        dialogs.ask = lambda *question: question[-1]  # a link that the truth contradicts is overturned
         self.window = MainWindow()
         self.window.resize(1366, 740)
         self.window.show()
@@ -86,6 +90,11 @@ class Sitting:
         desk = self.page.desk
         return [self.press("a" if desk.subject in self.truth else "r") for _ in range(PRESSES) if desk.subject]
 
+    def review_households(self):
+        self.timed(lambda: self.page.view.show_view(View(ListName.HOUSEHOLDS)))
+        desk = self.page.desk
+        return [self.press("a" if pair_truly(desk, self.truth)[0] else "r") for _ in range(PRESSES) if desk.subject]
+
     def search(self):
         """For the values of sampled records: in the list of every candidate, and in the whole other file."""
         view, desk = self.page.view, self.page.desk
@@ -107,6 +116,8 @@ class Sitting:
 
 
 def report(what, times):
+    if not times:
+        return
     clock, work = 1000 * np.array(times).T
     figures = (np.median(clock), clock.max(), np.median(work), work.max())
     print(f"{what:<44}{len(times):>6}" + "".join(f"{figure:>11.1f}" for figure in figures), flush=True)
@@ -127,6 +138,7 @@ def main(argv: list[str]) -> None:
         with linked(Path(home) if name.isdigit() else public_set(name)) as linkage:
             linkage.save_as(path)
         del linkage
+        fresh = Path(shutil.copy(path, Path(home, "households.linkreview")))
         gc.collect()
         gc.disable()  # as the application does
         print(
@@ -138,6 +150,10 @@ def main(argv: list[str]) -> None:
         for what, times in zip(titles, sitting.search(), strict=True):
             report(what, times)
         sitting.window.close()
+        if sitting.page.desk.review.has_households:
+            sitting = Sitting(fresh)
+            report("key press to next pair of households", sitting.review_households())
+            sitting.window.close()
         decide_many(path, EARLIER_DECISIONS)
         sitting = Sitting(path)
         report(f"key press after {len(sitting.page.linkage.log):,} decisions", sitting.review())
