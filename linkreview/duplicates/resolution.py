@@ -16,7 +16,7 @@ from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
 from linkreview.engine.records.prepare import ID_SEPARATOR
 from linkreview.engine.records.table import Table
 from linkreview.project.documents import Document
-from linkreview.project.journal.decisions import WITHIN, Decision, State, Verdict
+from linkreview.project.journal.decisions import WITHIN, State
 from linkreview.project.journal.log import DecisionLog
 from linkreview.project.linkage import Linkage
 from linkreview.project.record_map import RecordMaps
@@ -83,9 +83,6 @@ class Duplicates:
         doubtful = self.found.pairs[self.places(sure=False)].tolist()
         answers = self.answers
         return sum(answers.get((a, b)) not in ("accept", "reject") for a, b in doubtful)
-
-    def answer(self, pair: Pair, verdict: Verdict, reviewer: str, probability: float | None = None) -> None:
-        self.linkage.record([self.log.draft([Decision(*pair, verdict, probability, kind=self.kind)], reviewer)])
 
     def set_rules(self, rules: MergeRules) -> None:
         self._choose(replace(self.choices, rules=rules))

@@ -21,6 +21,7 @@ from linkreview.project.journal.decisions import (
 from linkreview.project.journal.replay import as_pairs
 from linkreview.project.state import SIDES
 from linkreview.review.batches.shares import areas_of, needed_columns
+from linkreview.review.hand_out import typed_columns
 from linkreview.review.outcomes import as_duplicate, coded_as, follow_up_cases
 from linkreview.review.outside_decisions import NOTHING, Imported, decide
 from linkreview.review.project_review import ProjectReview
@@ -47,7 +48,7 @@ def question(review: Review, case: Subject) -> str:
     return " ".join([asked, *(f"{text.rstrip('.')}." for text in (decision.reason, decision.note) if text)])
 
 
-def follow_up_table(review: Review) -> dict[str, list[str]]:
+def follow_up_table(review: ProjectReview) -> dict[str, list[str]]:
     cases = cases_by_area(review)
     table = {"area": [area for area, _ in cases]}
     for side, records in enumerate(review.journal.records):
@@ -55,7 +56,8 @@ def follow_up_table(review: Review) -> dict[str, list[str]]:
     table["question"] = [question(review, case) for _, case in cases]
     table |= {name: [""] * len(cases) for name in TO_FILL_IN}
     for side, (records, names) in enumerate(zip(review.journal.records, needed_columns(review), strict=True)):
-        for name in names if any(case[side] != NO_ROW for _, case in cases) else ():
+        typed = [name for name in typed_columns(review, side) if name in names]
+        for name in typed if any(case[side] != NO_ROW for _, case in cases) else ():
             column = records.table[name]
             table[f"{SIDES[side]}_{name}"] = ["" if case[side] == NO_ROW else column[case[side]] for _, case in cases]
     return table

@@ -51,13 +51,14 @@ def _household(review: Review, side: int, row: int) -> str:
     """The person asked about is in bold."""
     records, (own, shared) = review.journal.records[side], review.household_columns
     columns = [each for each in own if each.columns[side]]
-    home = " · ".join(filter(None, (shown(records.table, each.columns[side], row) for each in shared)))
+    values = ((each.name.replace("_", " "), shown(records.table, each.columns[side], row)) for each in shared)
+    home = " · ".join(f"{name}: {value}" for name, value in values if value)
     rows = ["<tr>" + "".join(f"<th>{escape(name)}</th>" for name in ("id", *(each.name for each in columns))) + "</tr>"]
     for member in review.households[side].members(row).tolist():
         texts = [records.ids[member], *(shown(records.table, each.columns[side], member) for each in columns)]
         opening = '<tr class="asked">' if member == row else "<tr>"
         rows.append(opening + "".join(f"<td>{escape(text)}</td>" for text in texts) + "</tr>")
-    return f"<p>{escape(records.table.name)}: {escape(home)}</p><table>{''.join(rows)}</table>"
+    return f"<p>{escape(records.table.name)} · {escape(home)}</p><table>{''.join(rows)}</table>"
 
 
 def _boxes(names: list[str]) -> str:

@@ -42,13 +42,3 @@ def household_pairs(homes: tuple[Ints, Ints], a: Ints, b: Ints, probability: Flo
     return HouseholdPairs(
         *np.divmod(keys, 1 << 32), likeliest, linked, sums_by(of_pair, probability, len(keys)), of_pair
     )
-
-
-def leftovers(homes: tuple[Ints, Ints], a: Ints, b: Ints) -> tuple[Ints, Ints]:
-    """Given the links, the rows of each file that have none although their household is matched."""
-    pairs = household_pairs(homes, a, b, np.ones(len(a)))
-    in_a, in_b = (
-        np.setdiff1d(np.flatnonzero(np.isin(own, numbers[pairs.matched])), linked)
-        for own, numbers, linked in zip(homes, (pairs.a, pairs.b), (a, b), strict=True)
-    )
-    return in_a, in_b

@@ -193,7 +193,7 @@ class SampledAreas(Unlinked):
     """A census record that the survey did not find there may be a duplicate or an erroneous enumeration."""
 
     def whole_list(self) -> Ints:
-        records = self.review.sampled_area_records()
+        records = self.review.sampled_area_records
         if records is None or not len(records):
             return as_pairs([])
         side, _ = side_and_row(as_subjects(records[:1])[0])

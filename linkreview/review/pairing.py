@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.project.journal.decisions import NO_ROW, WORDS, Subject, is_pair, record_subject, records_of
-from linkreview.review.households import crossed_members
 from linkreview.review.search import highest
 from linkreview.review.session import Review
 
@@ -31,8 +30,8 @@ def pairing(
     `by_hand` holds the pairs that the reviewer has ticked or unticked, the latest last. If the households are judged
     as a `whole`, automatic links are open too, and a pair is ticked if it is likely given that the households are one.
     """
-    journal, crossed = review.journal, crossed_members(review.households, homes)
-    weights, probability = review.weights(*crossed.T), review.probability_of(crossed)
+    journal, (crossed, weights) = review.journal, review.crossed(homes)
+    probability = review.probability_of(crossed)
     waiting, likeliest = review.awaits(crossed), probability.max(initial=0)
     pairs = [(a, b) for a, b in crossed.tolist()]
     # A pair that the reviewer made takes its two members from any other line.
@@ -74,8 +73,7 @@ def pairing(
 
 def blind_pairing(review: Review, homes: Subject, in_question: Subject | None) -> list[Line]:
     """For an auditor: members who look alike share a line, by their values alone."""
-    crossed = crossed_members(review.households, homes)
-    weights = review.weights(*crossed.T)
+    crossed, weights = review.crossed(homes)
     alike = [(a, b) for a, b in crossed[highest(weights, len(weights), np.flatnonzero(weights > 0))].tolist()]
     lines, used = [], set[Subject]()
     for subject in [*filter(None, [in_question]), *alike, *_members(review, homes)]:

@@ -8,7 +8,6 @@ from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.settings.review import ReviewSettings
-from linkreview.engine.compare.households import household_numbers
 from linkreview.project.journal.decisions import Action, Decision
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.linkage import Linkage
@@ -43,13 +42,11 @@ class ProjectReview(Review):
         self.linkage, self._weigher = linkage, weigher
         weigher.levels(finished.fit.a[:1], finished.fit.b[:1])  # so that the first case does not wait for its index
         self._keys = self._choices
-        files, settings = (finished.records_a, finished.records_b), finished.settings
-        a, b = (
-            without_institutions(household_numbers(x.compared, settings, side))
-            for x, side in zip(files, SIDES, strict=True)
-        )
-        area = area_columns(settings, [records.table for records in files])
+        a, b = map(without_institutions, weigher.comparison.homes)
+        area = area_columns(finished.settings, [finished.records_a.table, finished.records_b.table])
         super().__init__(live, fitted_guides(weigher), (a, b), area, rows_away(linkage))
+        if sample := e_sample(finished):
+            self.sampled_area_records = single_records(SIDES.index(sample.side), sample.rows)
         self.remainder = HOUSEHOLDS_SHARE if finished.fit.households else FIELDS_TOGETHER
         self.note_handouts()
 
@@ -71,15 +68,11 @@ class ProjectReview(Review):
     def _choices(self) -> object:
         """The settings that the desk rests on and no run does."""
         settings = self.linkage.settings
-        return settings.a.household, settings.b.household, settings.review.area, settings.design
+        return settings.review.area, settings.design
 
     def cases_here(self, name: ListName, whole_list: Callable[[], Ints]) -> Ints:
         cases = whole_list()
         return cases[~among(cases, self._records_away[name == ListName.AUDIT])]
-
-    def sampled_area_records(self) -> Ints | None:
-        sample = e_sample(self.linkage.finished_run)
-        return None if sample is None else single_records(SIDES.index(sample.side), sample.rows)
 
     def hidden_link_chance(self, side: int) -> Floats:
         count = self.linkage.link_count()

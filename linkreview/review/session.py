@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from linkreview.review.candidates import Candidates
 from linkreview.review.columns import household_columns
 from linkreview.review.evidence import FIELDS_TOGETHER, Evidence, FieldGuide
 from linkreview.review.finder import Finder
-from linkreview.review.households import Households
+from linkreview.review.households import Households, crossed_members
 from linkreview.review.lists import ListName
 from linkreview.review.search import highest
 
@@ -35,6 +36,8 @@ class Review(ABC):
     main_list = ListName.QUEUE
     # What is left of a pair's weight besides its fields and its context.
     remainder = FIELDS_TOGETHER
+    # The census records of a survey's sampled areas, as (n, 2) subjects, if the design has such areas.
+    sampled_area_records: Ints | None = None
 
     def __init__(
         self,
@@ -58,6 +61,8 @@ class Review(ABC):
             Finder(tables[side], fields, side, area[side] if area else None, homes[side]) for side in (0, 1)
         ]
         self.household_columns = household_columns(tables, fields, self.households)
+        # One key press asks for the same two households several times.
+        self.crossed = lru_cache(4)(self._crossed)
         self.probability = live.update().probability
         self.candidates = Candidates(live.sampled.a, live.sampled.b, *live.sampled.sizes)
 
@@ -83,6 +88,11 @@ class Review(ABC):
         side, row = side_and_row(record)
         own = np.full(len(others), row, np.int32)
         return self.weights(*((others, own) if side else (own, others)))
+
+    def _crossed(self, homes: Subject) -> tuple[Ints, Floats]:
+        """Every pair of one member from each record's household, (n, 2), and their weights."""
+        pairs = crossed_members(self.households, homes)
+        return pairs, self.weights(*pairs.T)
 
     def best_candidates(self, record: Subject, count: int, progress: Progress) -> Ints:
         """The rows of the whole other file that weigh most with this record, whatever the blocking and w₀."""
@@ -110,10 +120,6 @@ class Review(ABC):
     @property
     def has_households(self) -> bool:
         return any(homes.anyone_shares for homes in self.households)
-
-    def sampled_area_records(self) -> Ints | None:
-        """The census records of a survey's sampled areas, as (n, 2) subjects, if the design has such areas."""
-        return None
 
     def hidden_link_chance(self, side: int) -> Floats:
         """For each record, the probability of a link that is no candidate."""

@@ -20,6 +20,7 @@ from linkreview.project.state import Stage
 from tests.benchmarks.duplicates import clustered_pairs, public_stack
 from tests.duplicates.repeated import COLUMNS, NARROW_BAND, TWICE, file_with_repeats
 from tests.engine.suggest.made_up import people, table
+from tests.project.made import say_within
 from tests.public_sets import public_set
 from tests.tables import write_table
 
@@ -135,7 +136,7 @@ def test_linking_on_the_merged_file_keeps_the_source_ids(tmp_path, with_id):
         linkage.set_table("b", file.take(np.arange(600)))
         linkage.save_as(tmp_path / "job.linkreview")
         duplicates = Duplicates(linkage, "a", search(linkage, "a")(Progress()))
-        duplicates.answer((0, 600), "reject", "ann")
+        say_within(duplicates, (0, 600), "reject", "ann")
         duplicates.keep(601, duplicates.propose()(Progress()))
         assert not linkage.is_merged("a")
         duplicates.adopt(duplicates.propose()(Progress()))
@@ -160,8 +161,8 @@ def test_an_answer_lapses_when_its_record_changes(found):
     )
     with Linkage() as linkage:
         first = Duplicates(linkage, "a", found)
-        first.answer((0, 600), "reject", "ann")
-        first.answer((10, 601), "reject", "ann")
+        say_within(first, (0, 600), "reject", "ann")
+        say_within(first, (10, 601), "reject", "ann")
         assert Duplicates(linkage, "a", find(changed)).answers == {(10, 601): "reject"}
 
 

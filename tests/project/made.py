@@ -84,3 +84,7 @@ def draw_audit(linkage, links, unlinked):
 
 def written(review, plan, folder):
     return write_batches(make_batches(review, plan, Progress()), folder, plan.encrypted, Progress())
+
+
+def say_within(duplicates, pair, verdict, reviewer):
+    duplicates.linkage.record([duplicates.log.draft([Decision(*pair, verdict, kind=duplicates.kind)], reviewer)])

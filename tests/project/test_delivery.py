@@ -20,7 +20,7 @@ from linkreview.review.batches import team
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.case import remarks_on
 from linkreview.review.project_review import ProjectReview
-from tests.project.made import awaiting, draw_audit, read_rows, say, statuses, write_rows, written
+from tests.project.made import awaiting, draw_audit, read_rows, say, say_within, statuses, write_rows, written
 
 
 @pytest.fixture
@@ -173,7 +173,7 @@ def test_verdicts_on_duplicates_outlast_new_weights_even_when_merged_away(linkag
     deliver(linkage, [row | {"weight": "1"} for row in rows])
     first, answers = duplicates(), {(0, len(rows) - 3): "accept", (10, len(rows) - 2): "reject"}
     for pair, verdict in answers.items():
-        first.answer(pair, verdict, "Ann")
+        say_within(first, pair, verdict, "Ann")
     first.adopt(first.propose()(Progress()))
     linkage.run(Stage.PREPARE)
     assert len(linkage.records("b")) < len(rows)

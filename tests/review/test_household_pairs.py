@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from linkreview.review.household_pairs import household_pairs, leftovers
+from linkreview.review.household_pairs import household_pairs
 
 HOMES = np.array([0, 0, 0, 0, 1, 2]), np.array([0, 0, 0, 1, 2, 2])
 
@@ -16,4 +16,3 @@ def test_a_household_that_splits_is_matched_with_its_larger_part():
         (2, 2, 0, False),
     ]
     assert (found.probability[0], found.expected[0]) == pytest.approx((0.9, 1.7))
-    assert [rows.tolist() for rows in leftovers(HOMES, a[:3], b[:3])] == [[3], [2]]

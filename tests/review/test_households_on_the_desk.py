@@ -9,7 +9,7 @@ from linkreview.engine.records.table import Table
 from linkreview.review.batches.team import open_batch
 from linkreview.review.copies import is_copy
 from linkreview.review.evidence import HOUSEHOLDS_SHARE
-from linkreview.review.household_pairs import leftovers
+from linkreview.review.household_pairs import household_pairs
 from linkreview.review.lists import Filter, ListName, View
 from linkreview.review.outcomes import record_outcomes
 from linkreview.review.project_review import open_desk
@@ -50,7 +50,10 @@ def test_two_members_are_paired_anew_and_undo_returns_to_their_households(linkag
 
 def test_the_leftovers_are_the_unlinked_of_matched_households(linkage):
     desk, links = open_desk(linkage, "Ann", View(ListName.LEFTOVERS)), linkage.links()
-    in_a, in_b = leftovers(desk.review.homes, links.a, links.b)
+    homes = desk.review.homes
+    pairs = household_pairs(homes, links.a, links.b, np.ones(len(links)))
+    in_a = np.setdiff1d(np.flatnonzero(np.isin(homes[0], pairs.a[pairs.matched])), links.a)
+    in_b = np.setdiff1d(np.flatnonzero(np.isin(homes[1], pairs.b[pairs.matched])), links.b)
     assert set(listed(desk)) == {(a, -1) for a in in_a} | {(-1, b) for b in in_b} != set()
     left = desk.items.left
     desk.decide(desk.none_of_them())

@@ -76,7 +76,8 @@ class LinkModel:
             return self._level_weights[self.layout.places(levels)]
         distinct, places = self.layout.distinct(levels)
         rank = np.argsort(self.matches.chain.order)
-        so_far = [self.weigh(distinct * (rank < count)) for count in range(self.layout.fields + 1)]
+        first_fields = [distinct * (rank < count) for count in range(self.layout.fields + 1)]
+        so_far = self.weigh(np.concatenate(first_fields)).reshape(len(first_fields), len(distinct))
         return np.diff(so_far, axis=0)[rank].T[places]
 
     def stands_alone(self, levels: Levels) -> Flags:

@@ -26,7 +26,7 @@ OVERRULE = "&Import, and overturn those"
 
 
 class FollowUpPanel(Panel):
-    intro = "V on the desk sends a case here. Write the cases out for the field, and import the answers."
+    intro = "V on the desk sends a case here, for a field visit."
 
     def __init__(self, page: Page) -> None:
         super().__init__(page)

@@ -42,7 +42,7 @@ def list_titles(desk: Desk) -> dict[ListName, str]:
     offered = {
         ListName.HOUSEHOLDS: review.has_households,
         ListName.LEFTOVERS: review.has_households,
-        ListName.SAMPLED_AREAS: review.sampled_area_records() is not None,
+        ListName.SAMPLED_AREAS: review.sampled_area_records is not None,
         ListName.AUDIT: desk.audit is not None,
     }
     titles = {name: title for name, title in TITLES.items() if offered.get(name, True) or name == desk.view.name}

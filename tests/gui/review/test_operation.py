@@ -17,10 +17,11 @@ from linkreview.project.linkage import Linkage
 from linkreview.results.releases.sign_off import releases
 from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches.team import handouts
-from linkreview.review.lists import ListName
+from linkreview.review.lists import ListName, View
 from linkreview.review.outcomes import follow_up_cases, record_outcomes
+from linkreview.review.project_review import open_desk
 from tests.project.made import read_rows, write_rows
-from tests.review.made import SETTINGS, pair_truly
+from tests.review.made import SETTINGS, listed, pair_truly
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -218,5 +219,8 @@ def test_from_delivery_through_batches_follow_up_and_audit_to_a_signed_estimate(
     operation = Operation(open_window(tmp_path / "job.linkreview"), truth, tmp_path, qtbot, settle, answers)
     assert operate(operation, audited=12) == pytest.approx(700, rel=0.06)
     linkage, links = operation.linkage, operation.linkage.links()
+    census, sampled = linkage.records("a").table["cluster"].cells(), set(linkage.records("b").table["cluster"].values)
+    to_check = {(a, NO_ROW) for a, area in enumerate(census) if area in sampled and a not in links.a}
+    assert set() < to_check <= set(listed(open_desk(linkage, "Ann", View(ListName.SAMPLED_AREAS))))
     found = set(zip(linkage.records("a").ids[links.a], linkage.records("b").ids[links.b], strict=True))
     assert len(found - truth) <= 2 and len(found & truth) >= 0.98 * len({b for _, b in truth})

@@ -29,7 +29,7 @@ from linkreview.review.audit.project_audits import audit_job, keep_audit
 from linkreview.review.batches import team
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.project_review import ProjectReview
-from tests.project.made import QUICK, read_rows, say, statuses, write_pairs, write_rows, written
+from tests.project.made import QUICK, read_rows, say, say_within, statuses, write_pairs, write_rows, written
 from tests.project.store import shown
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -70,7 +70,7 @@ def _merge_duplicates(linkage):
     duplicates = Duplicates(linkage, "a", search(linkage, "a")(Progress()))
     pairs = [tuple(pair) for pair in duplicates.found.pairs[:4].tolist()]
     for pair, verdict in zip([*pairs, pairs[3]], ("accept", "reject", "unsure", "reject", "clear"), strict=True):
-        duplicates.answer(pair, verdict, "Ann")
+        say_within(duplicates, pair, verdict, "Ann")
     duplicates.keep(pairs[0][0], duplicates.propose()(Progress()))
     duplicates.adopt(duplicates.propose()(Progress()))
 
