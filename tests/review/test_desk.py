@@ -146,6 +146,8 @@ def test_institutions_are_no_households():
 
 
 def test_a_filtered_list_is_decided_in_bulk_without_its_rivals(linkage, desk):
+    # Every candidate is queued, so that some are rivals however sure the model is.
+    send_to_review(linkage, np.column_stack(desk.review.candidates.rows), "All of them")
     field = next(i for i, field in enumerate(desk.review.fields) if field.columns[0] == ("postcode",))
     show(desk, filter=Filter(field=desk.review.fields[field].name, agreement=Agreement.SAME))
     pairs = listed(desk)
