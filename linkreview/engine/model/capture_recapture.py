@@ -20,7 +20,7 @@ _LOSS_STEP, _MOST_LOSS_STEPS = 2.0, 40
 _WELL_SEEN, _SLOWEST_FALL = 0.5, 0.5
 # The log of the real links over those expected is a random walk from one step of loss to the next. These are the
 # spreads of the priors on its drift and on each step about that.
-_DRIFT_SPREAD, _STEP_SPREAD = 0.15, 0.35
+_DRIFT_SPREAD, _STEP_SPREAD = 0.1, 0.25
 # The few links that are seen at a loss where under this share can be would each stand for too many.
 _LEAST_SEEN = 0.05
 _WEIGHT_STEP, _STEPS_BELOW, _STEPS_ABOVE = 2.0, 4, 8

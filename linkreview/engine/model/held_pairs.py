@@ -24,6 +24,8 @@ _WORTH_SUMMING = 1e-4
 _LEAST_LOG_ODDS_TOGETHER = -7.0
 # Two records that are this alike are more likely one person counted twice than two look-alikes.
 _ODDS_OF_A_DUPLICATE = 50.0
+# Whether one member of a household has a link goes this closely with whether another has.
+_HOUSEMATES_CORRELATION = 0.5
 _DECIDED = 1000.0
 # In place of a field, this marks the table of one household's size against the other's.
 SIZES = -1
@@ -138,9 +140,8 @@ class HeldPairs:
         if not self._members:
             return 0.0
         variance = linked_a * (1 - linked_a)
-        return float(
-            (sums_by(self._members.home[: len(linked_a)], np.sqrt(variance)) ** 2).sum() - variance.sum() + 1e-9
-        )
+        as_one = (sums_by(self._members.home[: len(linked_a)], np.sqrt(variance)) ** 2).sum()
+        return _HOUSEMATES_CORRELATION * float(max(as_one - variance.sum(), 0))
 
     def _household_pairs(self, members: Members, alone: Floats) -> HouseholdPairs:
         pairs = self.pairs

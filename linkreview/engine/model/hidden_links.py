@@ -21,7 +21,9 @@ _VOUCHING_PRIOR_LINKS = 2.0
 # Links that households found beyond the held pairs are taken from those expected there, but leave at least this share.
 _LEAST_LEFT = 0.25
 # The prior on a fault of the model that moves all log odds one way is a Student t.
-_COMMON_ERROR, _COMMON_DEGREES = 0.25, 4
+_COMMON_ERROR, _COMMON_DEGREES = 0.2, 4
+# The doubtful pairs also teach m, which the sampler holds still. That leaves out this multiple of their variance.
+_VARIANCE_FROM_M = 2.0
 _GRADES, _GRADE_PRIOR_LINKS = 24, 10
 
 
@@ -110,7 +112,8 @@ class Count:
         faint *= rng.triangular(0, 1, 1, draws)
         doubt = sum(own @ (1 - own) for own in linked) / 2
         doubtful = _COMMON_ERROR * doubt * rng.standard_t(_COMMON_DEGREES, draws)
-        doubtful += np.sqrt(self._held.variance_from_households(linked[0])) * rng.standard_normal(draws)
+        variance = _VARIANCE_FROM_M * doubt + self._held.variance_from_households(linked[0])
+        doubtful += np.sqrt(variance) * rng.standard_normal(draws)
         by_record = []
         for side, (own, drawn) in enumerate(grades):
             share = self._share_by_grade(drawn, self._outside)[own]

@@ -6,6 +6,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.engine.model.further_parents import FurtherParents, choose_parents
+from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.pattern_counts import identical_pairs, thinned
 from linkreview.engine.model.problem import Problem
 from linkreview.engine.model.relatives import RelativeClasses, across_files, densities
@@ -18,6 +19,8 @@ _MOST_EXCESS = 2
 _UNFOUND_LINKS = 0.3
 # For a further parent, strangers must agree on both fields this many times more often than there can be links.
 _OUTNUMBER = 10.0
+# A value of the rarest band is taken to be met by chance up to this share as often as one of the next.
+_RAREST_TO_NEXT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,7 @@ class NonLinks:
         taken = layout.two_way(patterns, self._links + self._related, self._places < self._evidence.scanned)
         left = self._tables - taken
         u = fit_margins(layout, left, unit, self._identical - np.diag(taken.sum(axis=0)))
+        u = _with_rare_values_free(layout, u, self._problem.both_free(self._links.sum()))
         self.strangers = independent(layout, u)
         if self._problem.settings.dependence:
             set_aside = _UNFOUND_LINKS * layout.joint_margins(patterns, self._links)
@@ -110,3 +114,14 @@ class NonLinks:
     def _reshape(self, m: Floats) -> None:
         shapes = self._relatives.shapes
         self.shapes = np.vstack([shapes, across_files(self._layout, shapes, m, self.strangers.margins)])
+
+
+def _with_rare_values_free(layout: LevelIndex, u: Floats, both_free: float) -> Floats:
+    """A link makes its value look commoner, so only two unlinked records can agree by chance on the very rarest.
+
+    Among such records, which are what a link competes with, that is commoner than among all pairs.
+    """
+    rarest, u = np.flatnonzero(layout.same & (layout.band == 1)) - 1, u.copy()
+    most = _RAREST_TO_NEXT * u[rarest + 1] / layout.mass[rarest + 1] * layout.mass[rarest]
+    u[rarest] = np.maximum(u[rarest], np.minimum(u[rarest] / (both_free + 1e-9), most))
+    return layout.normalised(u)

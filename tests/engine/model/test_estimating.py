@@ -8,17 +8,12 @@ from linkreview.core.settings.estimation import ModelSettings
 from linkreview.core.settings.fields_and_passes import Field, Pass
 from linkreview.engine.records.table import Table
 from linkreview.example import AreaSample, Recipe, generate
-from tests.engine.model.outcomes import changed, linked
+from tests.engine.model.outcomes import appended, changed, linked
 
 
 def people(**recipe):
     made = generate(Recipe(**recipe))
     return changed(made.a, household=None), changed(made.b, household=None), made.truth
-
-
-def appended(table, *rows):
-    cells = {name: [*column.cells(), *(row.get(name, "") for row in rows)] for name, column in table.columns.items()}
-    return Table.of(table.name, cells)
 
 
 @pytest.fixture(scope="module")
