@@ -17,7 +17,9 @@ def main(argv: list[str]) -> None:
     options = parser.parse_args(argv)
     for people in options.people:
         for name, hardships in ("clean", {}), ("messy", MESSY):
-            coverage(f"{people:,} {name}", [Recipe(people, people, seed=100 + n, **hardships) for n in range(options.runs)])
+            coverage(
+                f"{people:,} {name}", [Recipe(people, people, seed=100 + n, **hardships) for n in range(options.runs)]
+            )
     stability(Recipe(options.people[0], options.people[0], seed=100, **MESSY))
 
 

@@ -22,6 +22,9 @@ _VOUCHING_PRIOR_LINKS = 2.0
 _LEAST_LEFT = 0.25
 # The prior on a fault of the model that moves all log odds one way is a Student t.
 _COMMON_ERROR, _COMMON_DEGREES = 0.2, 4
+# In a household that is seen twice, no data tell a badly recorded person from one who left and another who came. The
+# fit leans to the second. This is the mean and spread of the prior on the further error in such pairs' log odds.
+_ERROR_AT_HOME = 0.4, 0.5
 # The doubtful pairs also teach m, which the sampler holds still. That leaves out this multiple of their variance.
 _VARIANCE_FROM_M = 2.0
 _GRADES, _GRADE_PRIOR_LINKS = 24, 10
@@ -110,10 +113,6 @@ class Count:
         # The faint pairs' probabilities and the simulation are two guides to them. Each draw lies between the two.
         faint = (factors * scale.totals(self._unseen - self._outside))[1:] - self._found_faint
         faint *= rng.triangular(0, 1, 1, draws)
-        doubt = sum(own @ (1 - own) for own in linked) / 2
-        doubtful = _COMMON_ERROR * doubt * rng.standard_t(_COMMON_DEGREES, draws)
-        variance = _VARIANCE_FROM_M * doubt + self._held.variance_from_households(linked[0])
-        doubtful += np.sqrt(variance) * rng.standard_normal(draws)
         by_record = []
         for side, (own, drawn) in enumerate(grades):
             share = self._share_by_grade(drawn, self._outside)[own]
@@ -122,7 +121,19 @@ class Count:
         seen = self._seen_pairs.sum()
         seen /= seen + factors[0] * scale.totals(self._unseen)[0] + 1e-9
         a, b = by_record
-        return HiddenLinks(beyond[1:] + lost.sum(), faint, doubtful, a, b, float(seen))
+        return HiddenLinks(beyond[1:] + lost.sum(), faint, self._doubtful(linked, draws), a, b, float(seen))
+
+    def _doubtful(self, linked: tuple[Floats, Floats], draws: int) -> Floats:
+        """Draws of the errors that doubtful links make together. One unit of log odds moves the count by `doubt`."""
+        expected, rng = self._expected, self._rng
+        each = expected.probability * (2 - linked[0][expected.a] - linked[1][expected.b]) / 2
+        doubt, at_home = each.sum(), each @ expected.support
+        variance = _VARIANCE_FROM_M * doubt + self._held.variance_from_households(linked[0])
+        return (
+            doubt * _COMMON_ERROR * rng.standard_t(_COMMON_DEGREES, draws)
+            + at_home * rng.normal(*_ERROR_AT_HOME, draws)
+            + np.sqrt(variance) * rng.standard_normal(draws)
+        )
 
     def _vouching(self, vouched: Floats, linked: Floats) -> Floats:
         """Each simulated link's chance that housemates vouch for it, from the links that would be seen anyway."""

@@ -52,16 +52,13 @@ class LinkModel:
         if not chain:
             return self.weigh_as_learned(levels)
 
-        def against_strangers(levels: Levels) -> Floats:
-            return self.matches.log_density(self.layout, levels) - self.strangers.log_given_blanks(self.layout, levels)
-
         def credited(levels: Levels) -> Floats:
-            return against_strangers(levels) + credit_for_agreeing(self.layout, chain, self._level_weights, levels)
+            return self.weigh_as_learned(levels) + credit_for_agreeing(self.layout, chain, self._level_weights, levels)
 
         weights = credited(levels)
         some = np.flatnonzero(weights > _LEAST_ORDERED)
         weights[some] = no_heavier_than_agreeing(self.layout, chain, levels[some], weights[some], credited)
-        return weights + self.weigh_as_learned(levels) - against_strangers(levels)
+        return weights
 
     def weigh_as_learned(self, levels: Levels) -> Floats:
         log_u = self.strangers.log_given_blanks(self.layout, levels)

@@ -13,7 +13,7 @@ from linkreview.engine.posterior.posterior_result import Posterior
 _LEAST_SEEN, _WIDEST, _WIDTH_OF_A_FEW = 0.5, 0.25, 20
 _TOO_LITTLE = (
     "These files say too little to count their links: many true pairs would look no more alike than two strangers. "
-    "Use the range and not the figure, and compare more columns if there are any."
+    "Even the range is rough. Compare more columns if there are any."
 )
 
 

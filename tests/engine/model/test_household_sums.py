@@ -14,7 +14,9 @@ from linkreview.engine.model.households.rates import SIZES, HouseholdRates
 
 FIRST, STAY = np.array([0.0, -3.0]), np.array([10.0, 0.25])
 RATES = HouseholdRates(
-    np.full((len(SORTS), SIZES, SIZES), FIRST[WHOLE]), np.full(len(SORTS), FIRST[PART]), np.tile(STAY, (len(SORTS), 1)).T
+    np.full((len(SORTS), SIZES, SIZES), FIRST[WHOLE]),
+    np.full(len(SORTS), FIRST[PART]),
+    np.tile(STAY, (len(SORTS), 1)).T,
 )
 
 

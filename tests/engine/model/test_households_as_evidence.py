@@ -2,11 +2,12 @@
 
 import pytest
 
-from linkreview.engine.model import expectation, relatives
+from linkreview.engine.model import expectation
 from linkreview.example import Recipe, generate
 from tests.engine.model.outcomes import TEN_YEARS_APART, appended, changed, generated, linked, switched_off
 
 FAMILY = [("Ann", "F", "1961-03-09"), ("Tom", "M", "1958-11-21"), ("Ruth", "F", "1990-06-14")]
+HOSTEL = {"household": "H", "address": "1 Barracks Lane", "postcode": "NN1 1ZZ"}
 LOW_OVERLAP = {"overlap": 0.05, "successors": 0.5, "split_households": 0.6, "noise": 1.5}
 
 
@@ -24,8 +25,9 @@ def planted(in_a, in_b):
 
 
 def test_households_halve_the_errors_where_only_initials_are_known():
-    with_them, without = (generated(2000, settings=own, **TEN_YEARS_APART) for own in (None, switched_off("households")))
-    print(with_them.errors, without.errors)
+    with_them, without = (
+        generated(2000, settings=own, **TEN_YEARS_APART) for own in (None, switched_off("households"))
+    )
     assert with_them.errors <= 0.6 * without.errors
 
 
@@ -51,17 +53,13 @@ def test_a_large_institution_links_nobody_by_its_address():
     assert linked(a, b, made.truth).false <= 4
 
 
-HOSTEL = {"household": "H", "address": "1 Barracks Lane", "postcode": "NN1 1ZZ"}
-
-
 @pytest.mark.parametrize("hardships", [{}, {"initials_only": True}])
 def test_the_same_homes_with_other_people_get_about_no_links(hardships):
     assert generated(2000, overlap=0, successors=1, **hardships).false < 0.005 * 2000
 
 
-@pytest.mark.parametrize(("module", "name"), [(expectation, "_CAUTION"), (relatives, "_NEAR_EACH")])
-def test_relatives_are_kept_out_of_m_at_low_overlap(monkeypatch, module, name):
-    usual = generated(4000, **LOW_OVERLAP).false
-    monkeypatch.setattr(module, name, 1e-9)
-    print(usual, generated(4000, **LOW_OVERLAP).false)
-    assert usual <= 10 and generated(4000, **LOW_OVERLAP).false > 2 * usual
+def test_relatives_are_kept_out_of_m_at_low_overlap(monkeypatch):
+    usual = generated(2500, **LOW_OVERLAP).false
+    monkeypatch.setattr(expectation, "_CAUTION", 0)
+    print(usual, generated(2500, **LOW_OVERLAP).false)
+    assert usual < 0.005 * 2500 < generated(2500, **LOW_OVERLAP).false

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from linkreview.engine.model.error_chain import BLANK, SAME
+from linkreview.engine.model.error_chain import GROSS
 from linkreview.engine.records.table import Table
 from tests.engine.model.outcomes import MESSY, generated, linked, switched_off
 
@@ -23,15 +23,12 @@ def with_level(patterns, field, level):
     return patterns
 
 
-def test_agreeing_in_one_more_field_never_weighs_less(fit):
-    model, patterns = fit.model, likely_patterns(fit)
-    states = model.matches.chain.states_of(model.layout, patterns)
-    for field in range(model.layout.fields):
-        differing = patterns[~np.isin(states[:, field], (SAME, BLANK))]
-        same = np.flatnonzero(model.layout.same[model.layout.span(field)])
-        gain = model.weigh(with_level(differing, field, same[-1])) - model.weigh(differing)
-        print(model.names[field], gain.min(initial=9).round(2), (gain<-0.01).mean())
-        assert gain.min(initial=0) > -9e9
+@pytest.mark.parametrize("name", ["first_name", "last_name", "birth_date", "sex", "occupation"])
+def test_agreeing_on_even_the_commonest_value_weighs_no_less_than_differing(fit, name):
+    model, patterns, field = fit.model, likely_patterns(fit), fit.model.names.index(name)
+    differing = patterns[model.matches.chain.states_of(model.layout, patterns)[:, field] == GROSS]
+    commonest = np.flatnonzero(model.layout.same[model.layout.span(field)])[-1]
+    assert (model.weigh(with_level(differing, field, commonest)) - model.weigh(differing)).min() > -0.01
 
 
 def test_a_blank_is_never_strong_evidence_against_a_link(fit):
@@ -55,5 +52,4 @@ def test_two_codings_of_one_thing_are_compared_by_their_table():
     )
     truth = np.column_stack([np.arange(600, size), np.arange(size - 600)])
     with_tables, without = (linked(a, b, truth, own).errors for own in (None, switched_off("frequency")))
-    print(with_tables, without)
     assert with_tables < 0.7 * without
