@@ -33,7 +33,7 @@ _OWN_SCALE, _OWN_DEGREES = 0.5, 3.0
 _MOST_FIELDS_ALL_JOINED, _LEADING_FIELDS, _NEIGHBOURS = 16, 6, 2
 _LONGEST_STEP = 3.0
 # Sr and Jr are two people, and no file can teach otherwise, as they share all else. So this rate is not learned.
-_OTHER_SUFFIX = 1e-4
+_OTHER_SUFFIX = 2e-5
 _ORDER_OF_KINDS = (
     *("given_name", "family_name", "full_name", "date", "identifier", "middle_name", "number"),
     *("address", "postcode", "phone"),

@@ -14,8 +14,6 @@ from linkreview.engine.model.u_tree import UTree
 
 # An edge of the tree that moves a typical link's weight by less than this is not worth telling the analyst of.
 _NOTABLE = 0.1
-# Lighter patterns than this are not worth putting in order.
-_LEAST_ORDERED = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +43,7 @@ class LinkModel:
     kind_shares: Floats
     u_counts: Floats
     enough_weight: float
+    personal_fields: tuple[int, ...] = ()
 
     def weigh(self, levels: Levels) -> Floats:
         """log(m / u) of each of (pairs, fields) patterns, moved so that agreeing more closely never weighs less."""
@@ -52,13 +51,18 @@ class LinkModel:
         if not chain:
             return self.weigh_as_learned(levels)
 
-        def credited(levels: Levels) -> Floats:
-            return self.weigh_as_learned(levels) + credit_for_agreeing(self.layout, chain, self._level_weights, levels)
+        def against_strangers(levels: Levels) -> Floats:
+            return self.matches.log_density(self.layout, levels) - self.strangers.log_given_blanks(self.layout, levels)
 
-        weights = credited(levels)
-        some = np.flatnonzero(weights > _LEAST_ORDERED)
-        weights[some] = no_heavier_than_agreeing(self.layout, chain, levels[some], weights[some], credited)
-        return weights
+        def credited(levels: Levels) -> Floats:
+            return against_strangers(levels) + credit_for_agreeing(self.layout, chain, self._level_weights, levels)
+
+        def with_relatives(levels: Levels) -> Floats:
+            ordered = no_heavier_than_agreeing(self.layout, chain, levels, credited, range(self.layout.fields))
+            return ordered + self.weigh_as_learned(levels) - against_strangers(levels)
+
+        # Sharing a home may cost a pair, as it makes them look like relatives. Sharing a name or a birth may not.
+        return no_heavier_than_agreeing(self.layout, chain, levels, with_relatives, self.personal_fields)
 
     def weigh_as_learned(self, levels: Levels) -> Floats:
         log_u = self.strangers.log_given_blanks(self.layout, levels)

@@ -1,12 +1,15 @@
 """Agreeing more closely never weighs less, whatever was learned."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Levels
 from linkreview.engine.model.error_chain import CLOSE, GROSS, SAME, ErrorChain
 from linkreview.engine.model.level_index import LevelIndex
+
+# Lighter patterns than this are not worth putting in order.
+_LEAST_ORDERED = 2.0
 
 
 def in_order_of_agreement(layout: LevelIndex, counts: Floats, u: Floats) -> Floats:
@@ -40,9 +43,9 @@ def credit_for_agreeing(layout: LevelIndex, chain: ErrorChain, level_weights: Fl
 
 
 def no_heavier_than_agreeing(
-    layout: LevelIndex, chain: ErrorChain, patterns: Levels, weights: Floats, weigh: Callable[[Levels], Floats]
+    layout: LevelIndex, chain: ErrorChain, patterns: Levels, weigh: Callable[[Levels], Floats], fields: Sequence[int]
 ) -> Floats:
-    """Each weight, lowered to that of the lightest pattern reached by mending one gross error after another.
+    """Each weight, lowered to the lightest that is reached by mending one gross error of these fields after another.
 
     A level with no bands is held against the commonest values, so that it is lighter than agreeing on any.
     """
@@ -50,7 +53,11 @@ def no_heavier_than_agreeing(
     same = layout.first_same + np.where(bands > 1, layout.band, bands[layout.first_same] - 1)
     mended = np.zeros((layout.fields, np.diff(layout.starts).max()), np.uint8)
     mended[layout.field, np.arange(layout.size) - first] = (same - first) * (chain.states == GROSS)
-    return -_climb(patterns, -weights, lambda tried: -weigh(tried), mended)
+    mended[np.setdiff1d(np.arange(layout.fields), fields)] = 0
+    weights = weigh(patterns)
+    some = np.flatnonzero(weights > _LEAST_ORDERED)
+    weights[some] = -_climb(patterns[some], -weights[some], lambda tried: -weigh(tried), mended)
+    return weights
 
 
 def _climb(rows: Levels, scores: Floats, score: Callable[[Levels], Floats], changes: Levels) -> Floats:

@@ -15,12 +15,16 @@ from linkreview.engine.model.u_tree import fit_margins, fit_tree, independent
 _MOST_OTHER_PATTERNS = 8000
 # A record has at most this many times more relatives of a class in the other file than in its own.
 _MOST_EXCESS = 2
+# Nothing tells a few twins from a few links with another given name, so a class keeps this many pairs for each record.
+_LEAST_EACH = 0.0015
 # An excess up to this share of a cell's links may be links not yet found, which the tree would hide for good.
 _UNFOUND_LINKS = 0.3
 # For a further parent, strangers must agree on both fields this many times more often than there can be links.
 _OUTNUMBER = 10.0
 # A value of the rarest band is taken to be met by chance up to this share as often as one of the next.
 _RAREST_TO_NEXT = 0.2
+# That holds only where under this many records of the other file share such a value by chance.
+_ALL_BUT_UNIQUE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,7 @@ class NonLinks:
         self._relatives = relatives
         self._most_shares = np.tile(_MOST_EXCESS * relatives.per_record * min(self._problem.sizes) / self._all_pairs, 2)
         self.shares = self._most_shares / 6
+        self._least = np.minimum(self.shares, _LEAST_EACH * min(self._problem.sizes) / self._all_pairs)
         self._reshape(m)
 
     def densities(self, patterns: Levels) -> Densities:
@@ -76,7 +81,7 @@ class NonLinks:
         self._related = per_density * relatives
         shares = self.shares * (self._densities.classes @ per_density) / self._all_pairs
         either_way = np.tile(shares.reshape(2, -1).sum(axis=0), 2)
-        self.shares = shares * self._most_shares / np.maximum(either_way, self._most_shares)
+        self.shares = np.maximum(shares * self._most_shares / np.maximum(either_way, self._most_shares), self._least)
 
     def renew_strangers(self, m: Floats) -> None:
         """From the pairs that are neither links nor relatives."""
@@ -84,7 +89,8 @@ class NonLinks:
         taken = layout.two_way(patterns, self._links + self._related, self._places < self._evidence.scanned)
         left = self._tables - taken
         u = fit_margins(layout, left, unit, self._identical - np.diag(taken.sum(axis=0)))
-        u = _with_rare_values_free(layout, u, self._problem.both_free(self._links.sum()))
+        both_free = self._problem.both_free(self._links.sum())
+        u = _with_rare_values_free(layout, u, both_free, max(self._problem.sizes))
         self.strangers = independent(layout, u)
         if self._problem.settings.dependence:
             set_aside = _UNFOUND_LINKS * layout.joint_margins(patterns, self._links)
@@ -116,12 +122,13 @@ class NonLinks:
         self.shapes = np.vstack([shapes, across_files(self._layout, shapes, m, self.strangers.margins)])
 
 
-def _with_rare_values_free(layout: LevelIndex, u: Floats, both_free: float) -> Floats:
+def _with_rare_values_free(layout: LevelIndex, u: Floats, both_free: float, records: int) -> Floats:
     """A link makes its value look commoner, so only two unlinked records can agree by chance on the very rarest.
 
     Among such records, which are what a link competes with, that is commoner than among all pairs.
     """
     rarest, u = np.flatnonzero(layout.same & (layout.band == 1)) - 1, u.copy()
+    rarest = rarest[u[rarest] / layout.mass[rarest] * records < _ALL_BUT_UNIQUE]
     most = _RAREST_TO_NEXT * u[rarest + 1] / layout.mass[rarest + 1] * layout.mass[rarest]
     u[rarest] = np.maximum(u[rarest], np.minimum(u[rarest] / (both_free + 1e-9), most))
     return layout.normalised(u)

@@ -15,6 +15,7 @@ from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.scan import Sieve
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.link_model import LinkModel
+from linkreview.engine.model.look_alikes import NAMESAKES, PERSONAL
 from linkreview.engine.model.m_distribution import LinkCounts, MDistribution
 from linkreview.engine.model.pattern_counts import PatternCounts
 from linkreview.engine.model.u_tree import UTree
@@ -127,4 +128,5 @@ class Problem:
             kind_shares,
             np.empty(0) if u_counts is None else u_counts,
             self._enough_weight,
+            tuple(number for number, field in enumerate(fields) if field.kind in (*PERSONAL, *NAMESAKES)),
         )

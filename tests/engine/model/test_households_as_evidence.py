@@ -61,5 +61,4 @@ def test_the_same_homes_with_other_people_get_about_no_links(hardships):
 def test_relatives_are_kept_out_of_m_at_low_overlap(monkeypatch):
     usual = generated(2500, **LOW_OVERLAP).false
     monkeypatch.setattr(expectation, "_CAUTION", 0)
-    print(usual, generated(2500, **LOW_OVERLAP).false)
     assert usual < 0.005 * 2500 < generated(2500, **LOW_OVERLAP).false
