@@ -22,6 +22,8 @@ _SPREAD, _STIFFENING = 1.0, 0.05
 _TOO_SURE = 2.0
 # Only pairs with rivals show a cell's effect, so the method of moments sees about this share of the cells' variance.
 _VARIANCE_SEEN = 1 / 3
+# A table's own weights feed what it sees, so it must stand this many times above its noise before it has any.
+_ABOVE_NOISE = 1.5
 _LONGEST_STEP = 1.5
 
 
@@ -74,7 +76,7 @@ def refit_tables(
         )
         # The spread of the cells is estimated by the method of moments, so a table that shows nothing stays at 0.
         information[0] = information[:, 0] = gradient[0] = gradient[:, 0] = noise[0] = noise[:, 0] = 0
-        signal = ((gradient + information * table.weights) ** 2 - noise) / (information + 1)
+        signal = ((gradient + information * table.weights) ** 2 - _ABOVE_NOISE * noise) / (information + 1)
         moments = signal.sum() / ((information**2 / (information + 1)).sum() + 1)
         variance = np.clip(moments / _VARIANCE_SEEN, 1e-4, _SPREAD**2)
         precision = 1 / variance + _STIFFENING * information

@@ -144,7 +144,7 @@ def test_files_of_codes_with_no_names():
 
     truth = np.column_stack([np.arange(2000, 4000), np.arange(2000)])
     outcome = linked(observed(np.arange(4000)), observed(np.arange(2000, 6000)), truth)
-    assert outcome.errors <= 100
+    assert outcome.errors <= 40
     assert outcome.linkage.posterior.expected_links == pytest.approx(2000, rel=0.02)
 
 
@@ -183,7 +183,7 @@ def test_twins_and_duplicates_within_the_files_do_not_derail_a_low_overlap():
 
 def test_weak_links_do_not_use_up_the_free_records_of_a_messy_survey():
     outcome = linked(*people(size_a=20_000, areas=AreaSample(), noise=1.5))
-    assert outcome.linkage.posterior.expected_links == pytest.approx(len(outcome.truth), rel=0.005)
+    assert outcome.count.expected == pytest.approx(len(outcome.truth), rel=0.005)
 
 
 def test_a_tiny_file_still_gives_credit_for_likeness():

@@ -59,7 +59,7 @@ def test_sparse_records_show_that_three_times_as_many_links_are_hidden():
 
 
 def test_swapping_the_files_changes_few_links():
-    made = generate(Recipe(1000, 1000, **MESSY))
+    made = generate(Recipe(1500, 1500, noise=2, movers=0.2, proxies=0.1))
     first, swapped = linked(made.a, made.b), linked(made.b, made.a)
     changed = first.auto_pairs ^ {pair[::-1] for pair in swapped.auto_pairs}
     assert len(changed) < 0.01 * len(first.auto_pairs)

@@ -9,16 +9,16 @@ from tests.public_sets import public_set
 
 # The most errors, and how far the expected number of links may be from the truth.
 TARGETS = {
-    "sadinle_50k": (1150, 0.01),
+    "sadinle_50k": (850, 0.01),
     "ons_census_cis": (6, 0.01),
-    "pseudopeople_census_2020_2030": (30, 0.01),
-    "union_army": (2800, 0.1),
-    "winkler_census": (9, 0.1),
+    "pseudopeople_census_2020_2030": (25, 0.01),
+    "union_army": (2250, 0.03),
+    "winkler_census": (7, 0.1),
     "febrl4": (2, 0.1),
     "sadinle_500_e1_o10": (3, 0.1),
     "sadinle_500_e3_o100": (5, 0.1),
     "dblp_acm": (87, 0.1),
-    "ons_pes_mock": (15, 0.1),
+    "ons_pes_mock": (2, 0.1),
 }
 
 
@@ -28,7 +28,7 @@ def test_errors_and_calibration(name):
     most_errors, tolerance = TARGETS[name]
     false, promised = outcome.false_auto
     assert outcome.errors <= most_errors
-    assert outcome.linkage.posterior.expected_links == pytest.approx(len(outcome.truth), rel=tolerance)
+    assert outcome.count.expected == pytest.approx(len(outcome.truth), rel=tolerance)
     assert outcome.calibration <= 0.1
     assert false <= 2 * promised + 5
 
