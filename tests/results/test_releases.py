@@ -7,8 +7,9 @@ from linkreview.core.settings.design import Design
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.results.exports.links import joined_table
+from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.releases.outstanding import outstanding
-from linkreview.results.releases.sign_off import draft, released_links, sign_off
+from linkreview.results.releases.sign_off import draft, released_links, releases, releases_sheet, sign_off
 from linkreview.results.run_results import Results
 from tests.project.made import draw_audit, say
 from tests.results.made import READERS, frame
@@ -61,3 +62,15 @@ def test_sign_off_lists_decisions_against_the_model_and_unconfirmed_survey_recor
     assert listed(f"confirmed as unmatched: {len(unmatched)}.")
     linkage.record([linkage.journal.draft([Decision(-1, int(row), "no_match") for row in unmatched], "Ann")])
     assert not listed("Survey records")
+
+
+def test_a_release_keeps_its_population_and_another_estimate_can_be_signed(linkage):
+    assert sign_off(linkage, Results(linkage), "Bo").population == ()
+    linkage.choose(linkage.chosen.replace(design=Design("two_lists")))
+    estimate = estimate_coverage(Results(linkage), Progress()).total.population
+    sign_off(linkage, Results(linkage), "Bo")
+    with pytest.raises(InputError, match="nothing new"):
+        sign_off(linkage, Results(linkage), "Bo")
+    linkage.choose(linkage.chosen.replace(design=None))
+    assert releases(linkage)[1].population == pytest.approx(estimate, abs=0.5)
+    assert [row[-2] for row in releases_sheet(linkage).rows] == ["", f"{estimate.value:,.0f}"]

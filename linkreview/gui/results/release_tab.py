@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit
 
+from linkreview.core.estimate import Estimate
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save_table, stacked
 from linkreview.gui.review.habits import reviewer_name
@@ -14,19 +15,18 @@ from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.project.journal.reviewers import LONGEST_NAME, checked_name
 from linkreview.project.state import Stage
 from linkreview.results.releases import sign_off
-from linkreview.results.releases.outstanding import outstanding
 from linkreview.results.releases.release import Release
-from linkreview.results.releases.sign_off import Draft, draft, releases
-from linkreview.results.run_results import Results
+from linkreview.results.releases.sign_off import Proposal, releases
+from linkreview.results.sheets import count_cells
 
-_MEANING = "Signing off freezes the accepted links as a numbered release, which exports the same links ever after."
+_MEANING = "Signing off freezes the accepted links, and any population estimate, as a numbered release."
 
 
 class ReleaseTab(Tab):
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self.standing, self.unfinished = Label(wrap=True), Label(wrap=True)
-        self.signer = named(QLineEdit(reviewer_name(), maxLength=LONGEST_NAME), "Signed by")
+        self.signer = named(QLineEdit(maxLength=LONGEST_NAME), "Signed by")
         self.note = named(QLineEdit(placeholderText="What this release is for", maxLength=300), "Note")
         self.sign = button("Sign off…", self._prepare, "primary")
         self.which = Choice("Release", {})
@@ -50,6 +50,8 @@ class ReleaseTab(Tab):
         self.unfinished.clear()
 
     def wake(self) -> None:
+        if not self.signer.isModified():
+            self.signer.setText(reviewer_name())
         signed, current = releases(self.linkage), self.linkage.is_current(Stage.SAMPLE)
         self.view.show_sheets([sign_off.releases_sheet(self.linkage)])
         self.which.set_options({each.number: f"Release {each.number}" for each in reversed(signed)})
@@ -60,15 +62,14 @@ class ReleaseTab(Tab):
         if current:
             self._check(self._show)
 
-    def _check(self, then: Callable[[Results, Draft | None, list[str]], None]) -> None:
-        title = "Checking the draft"
-        self.work(title, lambda now, _: (now, draft(now), outstanding(now)), lambda found: then(*found), quiet=True)
+    def _check(self, then: Callable[[Proposal], None]) -> None:
+        self.work("Checking the draft", sign_off.proposal, then, quiet=True)
 
-    def _show(self, results: Results, since: Draft | None, unfinished: list[str]) -> None:
-        self.standing.setText(str(since or "This is a draft."))
-        self.unfinished.setText(_listed(unfinished))
-        set_role(self.unfinished, "warning" if unfinished else "good")
-        self.sign.setEnabled(not sign_off.is_signed(self.linkage, since, unfinished))
+    def _show(self, proposed: Proposal) -> None:
+        self.standing.setText(f"{proposed.since or 'This is a draft.'} {_estimate(proposed)}".strip())
+        self.unfinished.setText(_listed(proposed.unfinished))
+        set_role(self.unfinished, "warning" if proposed.unfinished else "good")
+        self.sign.setEnabled(not proposed.is_signed)
 
     def _prepare(self) -> None:
         """What is outstanding is found again, so that the question is about the very links that will be signed."""
@@ -77,11 +78,11 @@ class ReleaseTab(Tab):
             checked_name(self.signer.text())
             self._check(self._confirm)
 
-    def _confirm(self, results: Results, since: Draft | None, unfinished: list[str]) -> None:
+    def _confirm(self, proposed: Proposal) -> None:
+        results, unfinished = proposed.results, proposed.unfinished
         links, number = count(len(results.accepted), "link"), len(releases(self.linkage)) + 1
-        question = (
-            f"Freeze {links} as release {number}? A release cannot be changed or withdrawn.\n\n{_listed(unfinished)}"
-        )
+        asked = f"Freeze {links} as release {number}? A release cannot be changed or withdrawn."
+        question = "\n\n".join(filter(None, (asked, _estimate(proposed), _listed(unfinished))))
         if dialogs.ask(self, "Sign off", question, "Sign off anyway" if unfinished else "Sign off"):
             signer, note = self.signer.text(), self.note.text()
             self.page.run("Signing off", lambda _: sign_off.sign_off(self.linkage, results, signer, note), self._signed)
@@ -101,6 +102,14 @@ class ReleaseTab(Tab):
         number = self.which.value
         title, name = "Export the differences", f"since-release-{number}"
         save_table(self.page, title, name, lambda results, _: sign_off.differences(results, number).changes)
+
+
+def _estimate(proposed: Proposal) -> str:
+    if not proposed.population:
+        return ""
+    return "The population is estimated at {}, with a 95% interval of {}.".format(
+        *count_cells(Estimate(*proposed.population))
+    )
 
 
 def _listed(unfinished: list[str]) -> str:

@@ -13,7 +13,10 @@ from linkreview.results.writers.table_formats import Columns
 
 @dataclass(frozen=True)
 class Release:
-    """`outstanding` is what was unfinished when it was signed."""
+    """`outstanding` is what was unfinished when it was signed.
+
+    `population` is the estimate then, with the two ends of its interval. It is empty if there was none.
+    """
 
     number: int
     time: str
@@ -21,6 +24,7 @@ class Release:
     note: str
     links: int
     outstanding: tuple[str, ...]
+    population: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

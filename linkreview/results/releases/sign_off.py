@@ -7,15 +7,18 @@ import numpy as np
 from linkreview.core.arrays import Flags, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
+from linkreview.core.estimate import Estimate
+from linkreview.core.progress import Progress
 from linkreview.project.journal.decisions import now
 from linkreview.project.journal.reviewers import checked_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES
 from linkreview.results.exports.links import links_with_review
+from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.releases.outstanding import outstanding
 from linkreview.results.releases.release import RELEASED_LINKS, RELEASES, Release, ReleasedLinks
 from linkreview.results.run_results import Results
-from linkreview.results.sheets import Sheet, moment
+from linkreview.results.sheets import Sheet, count_cells, moment
 from linkreview.results.writers.table_formats import Columns
 
 
@@ -31,11 +34,14 @@ def released_links(linkage: Linkage, number: int) -> ReleasedLinks:
 
 
 def releases_sheet(linkage: Linkage) -> Sheet:
+    signed = releases(linkage)
+    estimates = ("Population", "95% interval") if any(each.population for each in signed) else ()
     rows = tuple(
         (str(each.number), moment(each.time), each.signer, each.note, " ".join(each.outstanding), f"{each.links:,}")
-        for each in releases(linkage)
+        + (count_cells(Estimate(*each.population)) if each.population else ("",) * len(estimates))
+        for each in signed
     )
-    headers = ("Release", "Signed", "By", "Note", "Outstanding then", "Links")
+    headers = ("Release", "Signed", "By", "Note", "Outstanding then", "Links", *estimates)
     return Sheet("Releases", headers, rows, () if rows else ("Nothing has been signed off yet.",), labels=5)
 
 
@@ -89,20 +95,44 @@ def differences(results: Results, number: int) -> Draft:
     return Draft(number, len(added), len(removed), int(restated.sum()), changes)
 
 
-def is_signed(linkage: Linkage, since: Draft | None, unfinished: list[str]) -> bool:
-    """Whether another release would only repeat the last. Finishing an audit, say, is reason enough for a new one."""
-    return since is not None and since.is_released and tuple(unfinished) == releases(linkage)[-1].outstanding
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """What would be signed now. `since` is against the latest release, and `population` is as a release keeps it."""
+
+    results: Results
+    since: Draft | None
+    unfinished: list[str]
+    population: tuple[float, ...]
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether it only repeats the last release. A finished audit or a new estimate is reason for another."""
+        if self.since is None or not self.since.is_released:
+            return False
+        last = releases(self.results.linkage)[-1]
+        return tuple(self.unfinished) == last.outstanding and np.array_equal(self.population, last.population, True)
+
+
+def proposal(results: Results, progress: Progress) -> Proposal:
+    unfinished, population = outstanding(results), tuple[float, ...]()
+    if results.finished_run.settings.design:
+        try:
+            population = tuple(np.round(estimate_coverage(results, progress, ()).total.population).tolist())
+        except InputError:
+            # The links can still be signed. The Population tab gives the cause, which may quote a record.
+            unfinished = [*unfinished, "The declared design gives no population estimate."]
+    return Proposal(results, draft(results), unfinished, population)
 
 
 def sign_off(linkage: Linkage, results: Results, signer: str, note: str = "") -> Release:
-    """Freeze the accepted links of `results` as the linkage's next release."""
+    """Freeze the accepted links of `results`, and any population estimate, as the linkage's next release."""
     linkage.check_writable()
     signer, links, finished = checked_name(signer), results.accepted, results.finished_run
-    since, unfinished = draft(results), outstanding(results)
-    if is_signed(linkage, since, unfinished):
-        raise InputError(f"{since} There is nothing new to sign off.")
+    proposed = proposal(results, Progress())
+    if proposed.is_signed:
+        raise InputError(f"{proposed.since} There is nothing new to sign off.")
     number = RELEASES.count(linkage) + 1
-    release = Release(number, now(), signer, note.strip(), len(links), tuple(unfinished))
+    release = Release(number, now(), signer, note.strip(), len(links), tuple(proposed.unfinished), proposed.population)
     keys = finished.records_a.keys(links.a), finished.records_b.keys(links.b)
     # The release exists only once its own document does, so that one is written last.
     RELEASED_LINKS.write(linkage, ReleasedLinks.of(links_with_review(results, links), *keys), number)
