@@ -16,7 +16,7 @@ from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES
 from linkreview.results.variables import MOST_GROUPS
 
-_MOST_VALUES = 300
+_MOST_VALUES, _MOST_NAMED = 300, 4
 _BLANK = "(blank)"
 _DESIGNS = {
     None: "Not declared",
@@ -29,11 +29,13 @@ _AGES = (Role.AGE, Role.DATE)
 
 
 class DesignForm(QWidget):
-    """`changed` hears every change that the analyst makes."""
+    """`changed` hears every change that the analyst makes. `suggested` gives the design of a survey in that file."""
 
-    def __init__(self, records: Callable[[Side], Records], changed: Callable[[], object]) -> None:
+    def __init__(
+        self, records: Callable[[Side], Records], suggested: Callable[[Side], Design], changed: Callable[[], object]
+    ) -> None:
         super().__init__()
-        self._records, self._changed = records, changed
+        self._records, self._suggested, self._changed = records, suggested, changed
         self._declared = Design("two_lists")
         self._rules: dict[tuple[Side, str], tuple[str, ...]] = {}
         self._crossed: list[str] = []
@@ -46,7 +48,7 @@ class DesignForm(QWidget):
             made.textEdited.connect(lambda: changed())
             return made
 
-        self.kind = choice("Design", options=_DESIGNS)
+        self.kind = Choice("Design", _DESIGNS, self._take_kind)
         self.survey_columns = {name: choice(name.capitalize()) for name in ("weight", "stratum", "cluster")}
         self.residence = self.survey_columns["residence"] = choice("Movers", "The survey's column of residence status")
         self.movers = {"in_movers": choice("In-movers"), "out_movers": choice("Out-movers")}
@@ -62,9 +64,9 @@ class DesignForm(QWidget):
         self.group = choice("Break down by")
         self.scope = Choice("Who counts", {}, lambda _: self._offer_values())
         self._form = form(
-            *(self.kind, *self.survey_columns.values(), *self.movers.values(), self.procedure, self.group),
+            *(self.kind, *self.survey_columns.values(), *self.movers.values(), self.procedure),
+            *(self.scope, ("", self.values), ("", self._rules_text), self.group),
             *(self.post_strata, ("", self._crossed_text), self.age_bands, self.census_day, self.smallest_cell),
-            *(self.scope, ("", self.values), ("", self._rules_text)),
         )
         self.setLayout(self._form)
 
@@ -84,6 +86,19 @@ class DesignForm(QWidget):
         with QSignalBlocker(self.smallest_cell):
             self.smallest_cell.setValue(design.smallest_cell)
         self.procedure.set_value(design.procedure)
+        self._show_survey(design)
+
+    def _take_kind(self, kind: Side | str | None) -> None:
+        """A survey starts from what its own columns suggest, unless it is the one that was declared."""
+        for side in SIDES:
+            if side == kind:
+                declared = (self._declared.kind, self._declared.survey) == ("survey", side)
+                design = self._declared if declared else self._suggested(side)
+                self._rules |= {(rule.file, rule.column): rule.values for rule in design.who_counts}
+                self._show_survey(design)
+        self._follow()
+
+    def _show_survey(self, design: Design) -> None:
         self._offer()
         for name, box in self.survey_columns.items():
             box.set_value(getattr(design, name))
@@ -149,8 +164,13 @@ class DesignForm(QWidget):
         names = [*self._crossed, *(self.group.value or ())[1:]]
         roles = {read_heading(name).role for name in names}
         self._crossed_text.setText(" × ".join(self._crossed) or "Tick the most important first.")
-        limited = ", ".join(f"{name} of {side.upper()}" for side, name in self._rules)
-        self._rules_text.setText(f"Limited by {limited}." if limited else "Everybody counts.")
+        limits = (
+            f"In {side.upper()}, only those whose {name} is {' or '.join(value or _BLANK for value in values)}."
+            if 0 < len(values) <= _MOST_NAMED
+            else f"In {side.upper()}, limited by {name}."
+            for (side, name), values in self._rules.items()
+        )
+        self._rules_text.setText(" ".join(limits) or "Everybody counts.")
         shown: dict[QWidget, object] = {
             **dict.fromkeys((self.group, self.post_strata, self._crossed_text, self.scope, self._rules_text), True),
             **dict.fromkeys(self.survey_columns.values(), is_survey),

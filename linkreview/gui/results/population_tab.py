@@ -2,6 +2,7 @@
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Design, Side
 from linkreview.gui.page import Page
 from linkreview.gui.results.design_form import DesignForm
 from linkreview.gui.results.interval_plot import IntervalPlot
@@ -10,10 +11,12 @@ from linkreview.gui.results.tab import ExportButton, Tab, stacked
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import button, clear, column, holding, row, tabbed
 from linkreview.gui.widgets.text import Label
+from linkreview.project.state import SIDES
 from linkreview.results.population import tables
 from linkreview.results.population.coverage import Coverage, estimate_coverage
 from linkreview.results.population.design import design_question
 from linkreview.results.population.method import method
+from linkreview.results.population.suggested_design import suggested_design
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet
 from linkreview.results.writers.table_formats import Columns
@@ -34,7 +37,7 @@ class PopulationTab(Tab):
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self._is_drafted = False
-        self.form = DesignForm(self.records, self._follow_form)
+        self.form = DesignForm(self.records, self._suggested, self._follow_form)
         self.declare = button("Declare and estimate", self._declare, "primary")
         self.export = ExportButton(page, "Export the estimates", "population")
         self.message, self.cautions = Label(role="muted", wrap=True), Label(role="warning", wrap=True)
@@ -83,6 +86,9 @@ class PopulationTab(Tab):
         self.parts.hide()
         self.cautions.hide()
         self.export.offer(None)
+
+    def _suggested(self, survey: Side) -> Design:
+        return suggested_design(self.linkage.settings, [self.records(side).table for side in SIDES], survey)
 
     def _differs(self) -> bool:
         try:

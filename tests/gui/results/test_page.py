@@ -8,6 +8,7 @@ from linkreview.core.settings.design import Design, Scope
 from linkreview.engine.records.table import Column, Table
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.gui.results.page import ResultsPage
+from linkreview.gui.review.habits import remember_name
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.results.releases.sign_off import releases
@@ -255,3 +256,18 @@ def test_stale_results_are_covered_until_the_sampler_runs_again(user, linkage, s
 
 def test_an_empty_project_points_to_the_files(show_page):
     assert show_page(ResultsPage, Linkage()).covered == "Choose two files first."
+
+
+def test_choosing_a_survey_fills_in_the_columns_of_its_design(user):
+    form = user.open(user.page.population).form
+    user.choose(form.kind, "A is a census, B a survey")
+    assert (form.design().weight, form.design().stratum, form.design().cluster) == ("weight", "stratum", "cluster")
+
+
+def test_the_signer_follows_the_reviewers_name_until_one_is_typed(user):
+    remember_name("Lead")
+    tab = user.open(user.page.release)
+    assert tab.signer.text() == "Lead"
+    user.type(tab.signer, "er")
+    user.open(user.page.population)
+    assert user.open(tab).signer.text() == "Leader"
