@@ -28,6 +28,7 @@ from linkreview.review.project_review import ProjectReview
 from linkreview.review.session import Review
 
 SAME, DIFFERENT = "same person", "different people"
+OF_A_RECORD = SAME, "no match", "duplicate", "out of scope", "too little information"
 TO_FILL_IN = ("answer", "other_id", "residence", "field_note")
 ROLE = "field follow-up"
 _OF_A_PAIR: dict[str, Verdict] = dict.fromkeys((SAME, "same", "yes"), "accept")
@@ -45,7 +46,8 @@ def question(review: Review, case: Subject) -> str:
     """What the reviewer wants to know, with their reason and note."""
     decision = review.journal.said["link"][case].entries[0].decision
     asked = "Are these the same person?" if is_pair(case) else "Who is this, and where did they live on census day?"
-    return " ".join([asked, *(f"{text.rstrip('.')}." for text in (decision.reason, decision.note) if text)])
+    said = (text.strip() for text in (decision.reason, decision.note))
+    return " ".join([asked, *(text if text.endswith((".", "?", "!")) else f"{text}." for text in said if text)])
 
 
 def follow_up_table(review: ProjectReview) -> dict[str, list[str]]:
@@ -79,7 +81,7 @@ def import_answers(review: ProjectReview, path: Path, reviewer: str, overrule: b
         unanswered += not found
         decisions += [each._replace(note=cells["field_note"]) for each in found]
     done = decide(review.linkage, decisions, reviewer, overrule, path.name, ROLE)
-    warnings = (f"{path.name}: {unanswered:,} rows have no answer, and stay on the list.",) if unanswered else ()
+    warnings = (f"Cases with no answer stay on the list: {unanswered:,}.",) if unanswered else ()
     return Imported(done.saved, done.already_there, done.overturned, warnings + done.warnings)
 
 
@@ -117,7 +119,7 @@ def _answered(review: ProjectReview, cells: Mapping[str, str]) -> list[Decision]
     elif answer in _CODES:
         found.append(Decision(*case, _CODES[answer]))
     elif answer:
-        known = ", ".join([SAME, "no match", "duplicate", "out of scope", *(code.name for code in codes.values())])
+        known = ", ".join([*OF_A_RECORD, *(code.name for code in codes.values())])
         raise InputError(f"'{cells['answer'][:40]}' is not an answer. Write one of: {known}.")
     still_open = all((each.kind, each.subject) != ("link", case) for each in found)
     return found + [Decision(*case, "clear")] * (still_open and review.journal.state(case) == "follow_up")

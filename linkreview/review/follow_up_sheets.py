@@ -5,7 +5,7 @@ from itertools import groupby
 
 from linkreview.project.journal.decisions import NO_ROW, RESIDENCE, Subject, is_pair
 from linkreview.review.differences import shown
-from linkreview.review.follow_up import DIFFERENT, SAME, cases_by_area, question
+from linkreview.review.follow_up import DIFFERENT, OF_A_RECORD, SAME, cases_by_area, question
 from linkreview.review.session import Review
 
 _STYLE = """
@@ -26,25 +26,30 @@ def follow_up_sheets(review: Review) -> str:
     """One HTML page that needs no other file."""
     sections = []
     for area, cases in groupby(cases_by_area(review), key=lambda each: each[0]):
-        articles = [_case(review, case) for _, case in cases]
-        title = "Field follow-up" + (f": area {escape(area)}" if area else "")
-        intro = f"Confidential. Cases: {len(articles):,}. Interviewer {_BLANK} Date {_BLANK}"
+        own, where = [case for _, case in cases], f", area {escape(area)}" if area else ""
+        # An area can run to several pages, so each case says where it belongs.
+        articles = [
+            _case(review, case, f"Confidential. Case {number:,} of {len(own):,}{where}")
+            for number, case in enumerate(own, 1)
+        ]
+        title = f"Field follow-up{where}"
+        intro = f"Each question is about the person in bold.</p><p>Interviewer {_BLANK} Date {_BLANK}"
         sections.append(f"<section><h2>{title}</h2><p>{intro}</p>{''.join(articles)}</section>")
     head = f'<meta charset="utf-8"><title>Field follow-up</title><style>{_STYLE}</style>'
     return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head><body>{"".join(sections)}</body></html>\n'
 
 
-def _case(review: Review, case: Subject) -> str:
+def _case(review: Review, case: Subject, label: str) -> str:
     households = "".join(_household(review, side, row) for side, row in enumerate(case) if row != NO_ROW)
     codes = [code for code in review.band.outcomes if code.means != "follow_up"]
-    of_a_record = [SAME, "duplicate", "no match", "out of scope", *(x.name for x in codes if x.means not in RESIDENCE)]
+    of_a_record = [*OF_A_RECORD, *(x.name for x in codes if x.means not in RESIDENCE)]
     lines = [
         f"<b>{escape(question(review, case))}</b>",
         f"Answer: {_boxes([SAME, DIFFERENT] if is_pair(case) else of_a_record)}",
         f"Residence: {_boxes([code.name for code in codes if code.means in RESIDENCE])}",
         ("" if is_pair(case) else f"Other id {_BLANK} ") + f"Note {_BLANK * 2}",
     ]
-    return f"<article>{households}{''.join(f'<p>{line}</p>' for line in lines)}</article>"
+    return f"<article><p><small>{label}</small></p>{households}{''.join(f'<p>{line}</p>' for line in lines)}</article>"
 
 
 def _household(review: Review, side: int, row: int) -> str:

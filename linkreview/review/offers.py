@@ -96,6 +96,6 @@ def expected_household(review: Review, record: Subject, blind: bool) -> tuple[in
         return None, ""
     if not len(residents):
         where = "this batch" if review.journal.batch else finder.table.name
-        return NO_ROW, f"Nobody in {where} is at {addresses[0][0]}"
+        return NO_ROW, f"Nobody in {where} is at {', '.join(filter(None, addresses[0][:2]))}"
     weights = review.weights_with(record, residents)
     return int(residents[highest(weights, 1, np.arange(len(weights)))[0]]), f"The household at {addresses[0][0]}"

@@ -44,7 +44,7 @@ def test_answers_come_back_into_the_log_once_and_undo_as_one(linkage, desk, case
         {"residence": "Visitor"},
     ]
     path = filled(desk, tmp_path / "a.csv", {IDS[1][b]: x for b, x in zip((pair[1], *rows), answers, strict=False)})
-    assert "1 rows have no answer" in import_answers(desk.review, path, "Flo").warnings[0]
+    assert "stay on the list: 1." in import_answers(desk.review, path, "Flo").warnings[0]
     assert {statuses(linkage)[each] for each in (pair, (free, rows[0]))} == {"accepted"}
     residence = {pair[1]: "in_mover", rows[3]: "non_resident"}
     assert record_outcomes(desk.journal, 1) == (residence, {rows[1]: rows[9]}, {rows[2]: "Fictitious"})
@@ -88,3 +88,11 @@ def test_displacing_a_near_certain_link_needs_overruling_and_names_it(linkage, d
     assert "near-certain" in decide(linkage, [Decision(a, b, "reject")], "Ann", False, "The file").warnings[0]
     say(linkage, a, b, "clear")
     assert decide(linkage, [Decision(a, other, "accept")], "Ann", True, "The file").overturned == 1
+
+
+def test_a_sheet_keeps_the_question_as_asked_and_names_the_area_on_every_case(desk, cases):
+    desk.go_to((-1, cases[1][6]))
+    desk.decide(desk.rule("follow_up"), note="Did she move?")
+    sheets = follow_up_sheets(desk.review)
+    assert "Did she move?</b>" in sheets and "next door.</b>" in sheets
+    assert sheets.count("Confidential. Case ") == 7 and sheets.count("too little information") == 6

@@ -25,6 +25,7 @@ MOST_FIELDS = 60
 _SMALL_MEMO = 4_000_000
 _MOST_TRAIT_VALUES = 200
 _READ_AS = {"date": "a date", "number": "a number", "phone": "a phone number", "given_name": "a name"}
+_WHY_UNREAD = {"given_name": " A title or a word such as Baby is no name."}
 
 
 def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Comparison:
@@ -107,7 +108,7 @@ def _reading_warnings(field: EncodedField, files: tuple[str, str]) -> list[str]:
     values, what = field.values, _READ_AS.get(field.kind)
     warnings = [
         f"In '{field.name}', {count:,} {'value' if count == 1 else 'values'} of {file} could not be read as {what}, "
-        f"and {'counts' if count == 1 else 'count'} as missing."
+        f"and {'counts' if count == 1 else 'count'} as missing.{_WHY_UNREAD.get(field.kind, '')}"
         for file, count in zip(files, values.unread, strict=True)
         if what and count
     ]

@@ -211,7 +211,7 @@ class CasePanel(QWidget):
         text = ""
         if figures and option and case.weighing:
             known = desk.review.candidates.find(np.array([case.pair]))[0] >= 0 or option.probability
-            chance = f"Probability {as_probability(option.probability or 0)}" if known else "Outside the blocks"
+            chance = f"Probability {as_probability(option.probability or 0)}" if known else "Not a likely pair"
             if option.state in ("accept", "reject"):
                 chance = f"Decided at {as_probability(desk.before_review(case.pair, option.probability or 0))}"
             text = f"{chance} · weight {case.weighing.weight:.1f}".replace("-", "−")

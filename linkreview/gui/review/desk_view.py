@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSignalBlocker, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -142,9 +142,8 @@ class DeskView(QWidget):
             # A reason, a note or a search was for the case that it was typed on.
             self._on_show = desk.subject
             self.bar.clear()
+            self.case.search.clear()
             self._typing.stop()
-            with QSignalBlocker(self.case.search):
-                self.case.search.clear()
         self.list.show_items(desk, not self.habits.hide_probabilities)
         case = desk.case()
         self.case.household.picked = None

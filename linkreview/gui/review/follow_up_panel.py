@@ -16,7 +16,7 @@ from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import Choice, button, column, named, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import count
-from linkreview.project.journal.decisions import WORDS, is_pair, side_and_row
+from linkreview.project.journal.decisions import NO_ROW, WORDS, is_pair, side_and_row
 from linkreview.results.writers.outputs import Outputs
 from linkreview.review.follow_up import cases_by_area, follow_up_table, import_answers, question
 from linkreview.review.follow_up_sheets import follow_up_sheets
@@ -50,13 +50,17 @@ class FollowUpPanel(Panel):
 
     def refresh(self) -> None:
         desk, review, cases = self.desk, self.review, cases_by_area(self.review)
+        # The table is also painted during an import, while the journal is changing under it.
+        questions = [question(review, case) for _, case in cases]
+        ids_of = [records.ids for records in review.journal.records]
 
         def cell(place: int, column: int) -> str:
             area, case = cases[place]
             who = (1, case[1]) if is_pair(case) else side_and_row(case)
-            return (area, desk.summary(*who), question(review, case))[column]
+            ids = " and ".join(ids_of[side][row] for side, row in enumerate(case) if row != NO_ROW)
+            return (area, ids, desk.summary(*who), questions[place])[column]
 
-        self.cases.show_rows(("Area", "Person", "Question"), len(cases), cell)
+        self.cases.show_rows(("Area", "Records", "Person", "Question"), len(cases), cell)
         self._field.title.setText(f"Field follow-up: {count(len(cases), 'case')}")
         for each in (self.sheets_button, self.table_button):
             each.setEnabled(bool(cases))

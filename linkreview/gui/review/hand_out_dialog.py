@@ -50,9 +50,7 @@ class HandOutDialog(QDialog):
         self.setWindowTitle("Hand out work")
         self.notice = Notice()
         self.work = Choice("Work", {x: title for x, title in WORK.items() if x in (*lists, *WITHIN)}, self._work_chosen)
-        self.reviewers = named(
-            QLineEdit(", ".join(reviewers), placeholderText="Names, with commas between them"), "Reviewers"
-        )
+        self.reviewers = named(QLineEdit(", ".join(reviewers), placeholderText="Such as Ann, Bob"), "Reviewers")
         self.twice = spin("Share reviewed twice, blind", 0, 100, 10)
         self.twice.setSuffix(" %")
         self.most = spin("Cases to hand out", 0, 10_000_000, 0, lowest_means="All that are left")
@@ -70,7 +68,7 @@ class HandOutDialog(QDialog):
             self.columns.append(ColumnPicker(f"Columns of file {'AB'[side]} that reviewers see"))
             self.columns[side].offer(typed_columns(review, side), needed)
             title = ElidedLabel(role="muted")
-            title.setText(f"Sent from {finder.table.name}")
+            title.setText(f"Sent with the ids of {finder.table.name}")
             pickers.addLayout(column(title, self.columns[side]))
         self.go = button("See what will leave…", self._plan, "primary")
         questions = form(self.work, self.reviewers, self.twice, self.most, *self.areas)

@@ -50,8 +50,10 @@ def overturning(desk: Desk, decisions: Sequence[Decision]) -> str:
     journal, lines = desk.journal, []
     for subject, verdict, entry in dict.fromkeys(conflict[1:] for conflict in desk.conflicts(decisions)):
         lines.append(f"The {journal.describe(subject)} was {in_words(entry) if entry else WORDS[verdict]}.")
-    heading = "This conflicts with an earlier decision." if lines else "This undoes a near-certain link."
-    for _, (a, b), probability in desk.overturned(decisions):
+    overturned = desk.overturned(decisions)
+    undoes = f"This undoes {count(len(overturned), 'near-certain link')}."
+    heading = "This conflicts with an earlier decision." if lines else undoes
+    for _, (a, b), probability in overturned:
         chance = f"probability {as_probability(probability)}"
         lines.append(
             f"The {journal.describe((a, b))} is linked ({chance}):\n  {desk.summary(0, a)}\n  {desk.summary(1, b)}"
@@ -60,7 +62,7 @@ def overturning(desk: Desk, decisions: Sequence[Decision]) -> str:
         for record in (x for x in records_of(each.subject) if desk.review.is_linked_outside(*side_and_row(x))):
             lines.append(f"The {journal.describe(record)} is linked to someone who is not in this batch.")
     more = [f"… and {len(lines) - _CONFLICTS_LISTED:,} more."] if len(lines) > _CONFLICTS_LISTED else []
-    return "\n".join([heading, "", *lines[:_CONFLICTS_LISTED], *more]) if lines else ""
+    return "\n\n".join([heading, *lines[:_CONFLICTS_LISTED], *more]) if lines else ""
 
 
 def who_must_finish(audit: PlacedSample, reviewer: str) -> str:

@@ -13,6 +13,7 @@ from linkreview.gui.widgets.controls import button, column, command, named, row
 from linkreview.gui.widgets.text import Label
 
 TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Parquet (*.parquet);;Stata (*.dta);;SPSS (*.sav)"
+_WIDEST_LIST = 720
 
 
 def ask_open(parent: QWidget, title: str, filter: str = "") -> Path | None:
@@ -31,6 +32,9 @@ def ask_save(parent: QWidget, title: str, suggested_name: str, filter: str = "")
     """A name typed without an extension gets that of the chosen kind of file."""
     dialog = _file_dialog(parent, title, filter, QFileDialog.FileMode.AnyFile)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    for kind in dialog.nameFilters():
+        if f"*{Path(suggested_name).suffix})" in kind:
+            dialog.selectNameFilter(kind)
     dialog.selectFile(suggested_name)
     dialog.setDefaultSuffix(Path(suggested_name).suffix)
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix("".join(re.findall(r"\*\.(\w+)", kind)[:1])))
@@ -41,6 +45,10 @@ def ask(parent: QWidget, title: str, text: str, *choices: str) -> str | None:
     """The text of the button that was pressed."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    if "\n" in text:
+        # A list reads best with one item to a line, and Qt's own width is too narrow for that.
+        width = min(box.fontMetrics().size(0, text).width() + 8, _WIDEST_LIST)
+        box.setStyleSheet(f"QLabel#qt_msgbox_label {{ min-width: {width}px }}")
     buttons = {choice: box.addButton(choice, QMessageBox.ButtonRole.AcceptRole) for choice in choices}
     # A key meant for the page behind must not answer the question.
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)

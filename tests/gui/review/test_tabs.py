@@ -1,12 +1,12 @@
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolButton
 
 from linkreview.gui.review.batch_window import BatchWindow
 from linkreview.gui.review.team_panel import WRITE
 from linkreview.review.batches.team import handouts, open_batch
-from linkreview.review.lists import ListName
+from linkreview.review.lists import ListName, View
 from tests.project.made import awaiting
 from tests.review.made import listed, true_pairs
 
@@ -115,3 +115,19 @@ def test_decisions_carry_the_name_that_the_reviewer_gives(page, linkage, press, 
     settle(page)
     press(page, "R")
     assert linkage.log[0].reviewer == review(linkage).reviewer == "Ana & Co"
+
+
+def test_the_follow_up_list_can_be_painted_while_an_import_settles_its_cases(page, linkage, press):
+    press(page, "V", "Alt+U")
+    model = page.panels["Follow-up"].cases.model()
+    linkage.journal.said["link"].clear()
+    assert model.data(model.index(0, 3)) == "Are these the same person?"
+
+
+def test_the_search_box_is_empty_on_the_next_record_and_offers_nothing_to_clear(page, press, settle, qtbot):
+    page.desk.show(page.desk.listing_for(View(ListName.UNLINKED_B)))
+    press(page, "Down")
+    search = page.view.case.search
+    search.setText("x")
+    press(page, "Down")
+    qtbot.waitUntil(lambda: not search.text() and not search.findChild(QToolButton).isVisible())
