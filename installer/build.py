@@ -23,6 +23,7 @@ from linkreview.core.resources import resource
 HERE = Path(__file__).resolve().parent
 VERSION, SUMMARY = metadata("linkreview")["Version"], metadata("linkreview")["Summary"]
 ICON = resource("icons", "linkreview.svg")
+FROZEN = "frozen"
 LICENCES = "THIRD-PARTY-LICENCES.txt"
 
 
@@ -43,17 +44,16 @@ def draw_icon(path: Path, size: int) -> None:
         sys.exit(f"{path} could not be written.")
 
 
-def freeze(work: Path) -> Path:
-    """Run PyInstaller, and return the folder that holds what it made."""
+def freeze(work: Path) -> None:
+    """Run PyInstaller."""
     draw_icon(work / "linkreview.ico", 256)
     draw_icon(work / "linkreview.icns", 512)
     numbers = (*map(int, VERSION.split(".")[:3]), 0)
     fill_in(HERE / "windows" / "version.txt", work / "version.txt", numbers=numbers)
     (work / LICENCES).write_text(third_party_licences(), encoding="utf-8")
-    frozen = work / "frozen"
+    frozen = work / FROZEN
     run(sys.executable, "-m", "PyInstaller", HERE / "linkreview.spec", "--workpath", work, "--distpath", frozen)
     shutil.copy(work / LICENCES, frozen / "linkreview")
-    return frozen
 
 
 def package_for_linux(frozen: Path, work: Path, output: Path) -> None:
@@ -89,12 +89,21 @@ def package_for_linux(frozen: Path, work: Path, output: Path) -> None:
 
 
 def package_for_windows(frozen: Path, work: Path, output: Path) -> None:
-    usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "Inno Setup 6")
-    compiler = shutil.which("iscc") or shutil.which("iscc", path=usual)
+    usual = Path(os.environ.get("PROGRAMFILES(X86)", ""), "NSIS")
+    compiler = shutil.which("makensis") or shutil.which("makensis", path=usual)
     if not compiler:
-        sys.exit("Inno Setup 6 was not found. Install it, or put the folder of ISCC.exe on the PATH.")
-    definitions = f"/DVersion={VERSION}", f"/DFrozen={frozen / 'linkreview'}", f"/DIcon={work / 'linkreview.ico'}"
-    run(compiler, "/Q", *definitions, f"/O{output}", HERE / "windows" / "linkreview.iss")
+        sys.exit("NSIS 3 was not found. Install it, or put the folder of makensis on the PATH.")
+    setup = output / f"linkreview-{VERSION}-windows-setup.exe"
+    values = {
+        "VERSION": VERSION,
+        "FROZEN": frozen / "linkreview" / "*",
+        "ICON": work / "linkreview.ico",
+        "OUTPUT": setup,
+    }
+    # NSIS for Windows makes only 32-bit installers, and a 64-bit Wine runs only 64-bit ones.
+    target = "x86-unicode" if sys.platform == "win32" else "amd64-unicode"
+    definitions = (f"-D{name}={value}" for name, value in values.items())
+    run(compiler, "-V2", f"-XTarget {target}", *definitions, HERE / "windows" / "linkreview.nsi")
 
 
 def package_for_macos(frozen: Path, work: Path, output: Path) -> None:
@@ -110,15 +119,20 @@ def package_for_macos(frozen: Path, work: Path, output: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, default=HERE.parent / "dist")
-    output = parser.parse_args().output.resolve()
-    work = HERE.parent / "build" / "installer"
+    parser.add_argument("--only", choices=("freeze", "package"), help="one of the two steps")
+    parser.add_argument("--system", default=sys.platform, help="what the app was frozen on, if not on this system")
+    args = parser.parse_args()
+    output, work = args.output.resolve(), HERE.parent / "build" / "installer"
     os.umask(0o022)  # every user must be able to read an installed copy
-    shutil.rmtree(work, ignore_errors=True)
-    work.mkdir(parents=True)
-    output.mkdir(parents=True, exist_ok=True)
-    package = {"win32": package_for_windows, "darwin": package_for_macos}.get(sys.platform, package_for_linux)
-    package(freeze(work), work, output)
-    print(f"The installers are in {output}.")
+    if args.only != "package":
+        shutil.rmtree(work, ignore_errors=True)
+        work.mkdir(parents=True)
+        freeze(work)
+    if args.only != "freeze":
+        output.mkdir(parents=True, exist_ok=True)
+        package = {"win32": package_for_windows, "darwin": package_for_macos}.get(args.system, package_for_linux)
+        package(work / FROZEN, work, output)
+        print(f"The installers are in {output}.")
 
 
 if __name__ == "__main__":

@@ -26,13 +26,23 @@ def write_people(path: Path, prefix: str, encoding: str, separator: str) -> None
             )
 
 
+def check_licences(program: Path) -> None:
+    folder = program.resolve().parent
+    texts = next((folder.parent if sys.platform == "darwin" else folder).rglob("THIRD-PARTY-LICENCES.txt")).read_bytes()
+    for words in ("GNU LESSER GENERAL PUBLIC LICENSE", "END OF TERMS", "PYTHON SOFTWARE FOUNDATION LICENSE", "ZETETIC"):
+        if words.encode() not in texts:
+            sys.exit(f"The licences lack the text that says '{words}'.")
+
+
 def smoke_test(program: Path) -> None:
+    check_licences(program)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
         def run(arguments: str) -> None:
             print(f"linkreview {arguments}", flush=True)
             environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "NUMBA_CACHE_DIR": str(folder / "kernels")}
+            environment["LINKREVIEW_PASSPHRASE"] = "four odd little words"
             done = subprocess.run(
                 [program, *arguments.split()], cwd=folder, env=environment, capture_output=True, timeout=600
             )
@@ -44,7 +54,7 @@ def smoke_test(program: Path) -> None:
             sys.exit("The compiled kernels were not kept where they belong, so every start would be slow.")
         write_people(folder / "a.csv", "a", "utf-8", ",")
         write_people(folder / "b.csv", "b", "utf-16", ";")
-        run("link a.csv b.csv --id id -o links.csv --project job.linkreview")
+        run("link a.csv b.csv --id id -o links.csv --project job.linkreview --encrypt")
         with (folder / "links.csv").open(encoding="utf-8-sig", newline="") as file:
             links = {(row["id_a"], row["id_b"]) for row in csv.DictReader(file)}
         if links != {(f"a{n}", f"b{n}") for n in range(len(GIVEN) * len(FAMILY))}:

@@ -27,6 +27,10 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo .ci/system-libraries
 
+      - name: Install NSIS
+        if: runner.os == 'Windows'
+        run: choco install nsis --yes --no-progress
+
       - name: Build
         run: uv run --locked --group installer python installer/build.py
 
@@ -42,7 +46,7 @@ jobs:
         env:
           QT_QPA_PLATFORM: windows
         run: |
-          $setup = Start-Process (Get-Item dist/*-setup.exe).FullName '/VERYSILENT', '/SUPPRESSMSGBOXES' -Wait -PassThru
+          $setup = Start-Process (Get-Item dist/*-setup.exe).FullName '/S' -Wait -PassThru
           if ($setup.ExitCode) { exit $setup.ExitCode }
           uv run python installer/smoke_test.py "$env:LOCALAPPDATA/Programs/linkreview/linkreview.exe"
 

@@ -27,7 +27,7 @@ def _header(path: Path) -> str:
     """The first 16 bytes in hex, or "" if there is no such file."""
     with suppress(sqlcipher3.Error, OSError):
         if path.is_file() and path.stat().st_size >= 16:
-            with closing(sqlcipher3.connect(f"{_uri(path)}?immutable=1", uri=True)) as connection:
+            with closing(sqlcipher3.connect(path.absolute(), flags=sqlcipher3.SQLITE_OPEN_READONLY)) as connection:
                 connection.set_key("unused")
                 return str(connection.execute("PRAGMA cipher_salt").fetchone()[0])
     return ""
@@ -44,16 +44,10 @@ def is_database(path: Path) -> bool:
     return _header(path).startswith((_PLAIN_HEADER, _SALT_PREFIX))
 
 
-def _uri(path: Path) -> str:
-    # An empty authority makes a Windows share (//server/folder) part of the path, as SQLite requires.
-    uri = path.resolve().as_uri()
-    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
-
-
 def connect(path: Path | None, passphrase: str = "") -> Connection:
     """With no path it is in memory. An empty file takes the passphrase as its own."""
-    target = f"{_uri(path)}?mode=rw" if path else ":memory:"
-    connection = sqlcipher3.connect(target, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    target, existing = path.absolute() if path else ":memory:", sqlcipher3.SQLITE_OPEN_READWRITE
+    connection = sqlcipher3.connect(target, BUSY_SECONDS, isolation_level=None, check_same_thread=False, flags=existing)
     with ExitStack() as on_failure:
         on_failure.callback(connection.close)
         if path and passphrase:

@@ -1,9 +1,9 @@
 """Files that are written under a temporary name, so that they appear whole or not at all."""
 
 import os
+import secrets
 import shutil
 import sys
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,7 +22,7 @@ class StagedFile:
         for left in target.parent.glob(f"{_PREFIX}*"):
             with suppress(OSError):
                 _remove(left.with_suffix(""), FileLock(left.with_suffix(".lock")))
-        folder = target.with_name(f"{_PREFIX}{uuid.uuid4().hex}")
+        folder = target.with_name(f"{_PREFIX}{secrets.token_hex(4)}")  # short, since Windows limits a path's length
         self.target, self.path = target, folder / "part"
         self._lock = FileLock(folder.with_suffix(".lock"))
         try:
