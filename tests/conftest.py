@@ -7,6 +7,8 @@ from linkreview.project.linkage import Linkage
 from tests.project.made import sampled
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # where Qt's offscreen platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.environ["WINDIR"] + "\\Fonts")
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,7 @@ import sys
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
+from select import select
 
 PROJECT = Path(__file__).resolve().parents[2]
 HOME = PROJECT / "build" / "wine"
@@ -56,11 +57,13 @@ def environment() -> dict[str, str]:
 def wine(*command: str | Path) -> int:
     """Microsoft's C runtime takes nothing but pipes for its standard streams here, so they are relayed."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(["wine", *command], env=environment(), **pipes) as process:
-        process.stdin.close()
-        while chunk := process.stdout.read1():
-            os.write(sys.stdout.fileno(), chunk)
-    return process.returncode
+    process = subprocess.Popen(["wine", *command], env=environment(), bufsize=0, **pipes)
+    process.stdin.close()
+    # Wine's own services inherit the pipe and outlive the program, so its end cannot be waited for.
+    while (ready := select([process.stdout], [], [], 0.2)[0]) or process.poll() is None:
+        if ready and not os.write(sys.stdout.fileno(), process.stdout.read(1 << 16)):
+            break
+    return process.wait()
 
 
 def host(*command: str | Path, given: str | None = None) -> str:
@@ -87,6 +90,8 @@ def set_up() -> None:
         pointer.write_text(as_windows(PROJECT))
     wine("winecfg", "-v", "win10")
     shutil.copy(PYTHON / "ucrtbase.dll", SYSTEM)  # for the frozen app
+    for font in Path("/usr/share/wine/fonts").glob("tahoma*.ttf"):
+        shutil.copy(font, SYSTEM.parent / "Fonts")
     compile_library("bcryptprimitives.dll", RANDOM_BYTES)
     for library, user in EMPTY_LIBRARIES.items():
         names = functions_taken(PACKAGES / "PySide6" / user, library)

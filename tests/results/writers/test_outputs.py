@@ -79,3 +79,20 @@ def test_what_a_killed_export_left_goes_at_the_next_one_but_a_running_export_is_
         assert export() == 2
         other.kill()
     assert export() == 0 and list(tmp_path.iterdir()) == [tmp_path / "links.csv"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses to replace a file that is open")
+@pytest.mark.parametrize("sharing", [1, 3])
+def test_a_file_that_is_open_as_in_excel_is_left_with_all_the_others(tmp_path, sharing):
+    import _winapi
+
+    paths = [tmp_path / "links.csv", tmp_path / "joined.xlsx"]
+    for path in paths:
+        path.write_text("earlier")
+    access = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE
+    handle = _winapi.CreateFile(str(paths[1]), access, sharing, 0, _winapi.OPEN_EXISTING, 0, 0)
+    with pytest.raises(InputError, match="another program has it open"), Outputs() as outputs:
+        for path in paths:
+            outputs.text(path, "later")
+    _winapi.CloseHandle(handle)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier", "earlier"]
