@@ -74,7 +74,9 @@ def set_up() -> None:
     """Does nothing unless the locked dependencies have changed."""
     if missing := [program for program in NEEDED if not shutil.which(program)]:
         sys.exit(f"Install {', '.join(missing)} first.\n\n{__doc__}")
-    wanted = host("uv", "export", "--quiet", "--frozen", "--no-hashes", "--no-emit-project", "--group", "installer")
+    # A Dask cluster never starts under Wine, and its test skips without the package.
+    left_out = "--no-emit-project", "--no-emit-package", "distributed"
+    wanted = host("uv", "export", "--quiet", "--frozen", "--no-hashes", "--group", "installer", *left_out)
     wanted += f"# linkreview {version('linkreview')}\n"
     installed = HOME / "requirements.txt"
     if installed.exists() and installed.read_text() == wanted:

@@ -295,7 +295,9 @@ def test_dates_are_read_however_they_were_saved(written):
 
 def test_two_digit_years_take_the_century_that_the_other_file_shows():
     persons = [p | {"born": p["born"] - datetime.timedelta(24_000)} for p in PEOPLE]
-    found = Compared(PARTS | REST, PARTS | REST | {"dob": lambda p: p["born"].strftime("%d/%m/%y")}, persons)
+    found = Compared(
+        PARTS | REST, PARTS | REST | {"dob": lambda p: f"{p['born']:%d/%m}/{p['born'].year % 100:02}"}, persons
+    )
     assert found.levels("date").keys() <= {"same", "both_new_year"}
 
 

@@ -147,8 +147,8 @@ while time.monotonic() < end:
         lock = writers_lock(path)
     except InputError:
         continue
-    os.mkdir(path)  # which fails if another writer is here
-    os.rmdir(path)
+    os.mkdir(f"{path} in use")  # which fails if another writer is here
+    os.rmdir(f"{path} in use")
     lock.release()
     turns += 1
 print(turns)
