@@ -41,6 +41,11 @@ def topics() -> dict[str, str]:
     return {name: texts[name].partition("\n")[0].lstrip("# ") for name in order if name in texts}
 
 
+def anchor(heading: str) -> str:
+    """The name by which a link points to this heading, as GitHub makes it."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 class _Reader(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         if kind != QTextDocument.ResourceType.ImageResource.value:
@@ -99,8 +104,17 @@ class Manual(QDialog):
 
     def _follow(self, link: QUrl) -> None:
         """Links that lead out of the manual are not followed."""
-        if link.isRelative() and Path(link.path()).name in self._topics:
-            self.open_at(Path(link.path()).name)
+        topic = Path(link.path()).name or list(self._topics)[self.contents.currentRow()]
+        if not (link.isRelative() and topic in self._topics):
+            return
+        self.open_at(topic)
+        block = self.reader.document().firstBlock()
+        while block.isValid() and not (block.blockFormat().headingLevel() and anchor(block.text()) == link.fragment()):
+            block = block.next()
+        if block.isValid():
+            # Coming from the end puts the heading at the top of the view, not at its foot.
+            self.reader.moveCursor(QTextCursor.MoveOperation.End)
+            self.reader.setTextCursor(QTextCursor(block))
 
     def _narrow(self, words: str) -> None:
         for place, topic in enumerate(self._topics):
