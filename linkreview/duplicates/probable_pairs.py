@@ -91,9 +91,10 @@ def _search(
     alike = (agreement == Agreement.SAME) | (agreement == Agreement.CLOSE)
     signs = np.array([alike[:, np.isin(kinds, sign)].any(axis=1) for sign in _SIGNS])[:, pattern]
     firm = signs.sum(axis=0) >= _FEWEST_SIGNS
-    # People are seldom listed twice on one form, and twins or a son named after his father look as if they were.
+    # People are seldom listed twice on one form, and housemates of one name look as if they were.
     relatives = could_be_relatives(within, model, pairs[together], scan.patterns[pattern[together]])
-    firm[together] &= signs[0, together] & ~relatives
+    exact = (agreement[:, np.isin(kinds, (*BIRTH, "identifier"))] == Agreement.SAME).any(axis=1)[pattern]
+    firm[together] &= (signs[0] & exact)[together] & ~relatives
 
     searched, larger = size if rows is None else len(rows), max(comparison.n_a, comparison.n_b)
     all_pairs, probability = searched * (size - searched / 2), np.zeros(len(pairs))
