@@ -65,14 +65,14 @@ def test_headings_and_dates_of_other_languages(link, heading, date):
 @pytest.mark.parametrize("heading", ['"Name, Vorname"', "Nom et prénom", "first and last name", "ФИО"])
 def test_a_heading_that_names_both_names_is_a_whole_name(link, heading):
     assert link(table(f"id,{heading},dob", [row.replace(",", " ", 1) for row in PEOPLE]), table()) == IN_ORDER
-    assert kinds() == ["full_name", "date"]
+    assert kinds() == ["given_name", "family_name", "date"]
 
 
 def test_chinese_names_whole_and_in_two_columns(link):
     rows = [f"{name},{row[-10:]}" for name, row in zip(["王,伟", "李,娜", "张,秀英", "刘,洋"], PEOPLE, strict=True)]
     whole = table("编号,姓名,出生日期", [row.replace(",", "", 1) for row in rows])
     assert link(table("编号,姓,名,出生日期", rows), whole) == IN_ORDER
-    assert kinds() == ["full_name", "date"]
+    assert kinds() == ["family_name", "given_name", "date"]
 
 
 @pytest.mark.parametrize("words", ["MK", "男女", "ZY"])
