@@ -1,4 +1,4 @@
-"""Each limit in docs/files.md is refused quickly, in a process that may take no more than 2 GB."""
+"""Each limit in docs/formats.md is refused quickly, in a process that may take no more than 2 GB."""
 
 import gzip
 import json
