@@ -8,7 +8,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags
 from linkreview.project.documents import Document
-from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, now, record_subject
+from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, WITHIN, Subject, now, record_subject
 from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.reviewers import is_team, same_person
 from linkreview.project.journal.subject_status import Entry
@@ -136,12 +136,17 @@ class PlacedSample:
                 continue
             subject, entry = answer
             if entry.decision.verdict == "accept":
-                outcomes.append("right" if subject[1 - side] == partner else "other_partner")
+                outcomes.append("right" if self._is_partner(subject[1 - side], partner) else "other_partner")
             elif entry.decision.verdict in CLOSING_CODES:
                 outcomes.append("right" if item.partner is None else "no_partner")
             else:
                 outcomes.append("unsure")
         return outcomes
+
+    def _is_partner(self, found: int, partner: int) -> bool:
+        """A blind auditor cannot know which of a person's two returns was linked, so either is right."""
+        said = self._journal.said[WITHIN[1 - self.sample.side]].get((min(found, partner), max(found, partner)))
+        return found == partner or (said is not None and said.state == "accept")
 
     def tallies(self) -> list[Tally]:
         counts: list[Counter[str]] = [Counter() for _ in self.sample.names]

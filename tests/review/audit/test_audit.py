@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 from linkreview.core.progress import Progress
+from linkreview.project.journal.decisions import Decision
 from linkreview.review.audit import accuracy
 from linkreview.review.audit.accuracy import Tally, allocate, estimate, sample_size
-from linkreview.review.audit.project_audits import audit_estimate
+from linkreview.review.audit.project_audits import audit_estimate, latest_audit
 from linkreview.review.lists import ListName, View
 from linkreview.review.offers import Offer
+from linkreview.review.outcomes import as_duplicate
 from linkreview.review.project_review import open_desk, outstanding
 from tests.project.made import draw_audit, say, statuses
 from tests.review.made import listed, true_pairs
@@ -102,3 +104,13 @@ def test_exactly_the_number_asked_for_is_drawn(wanted):
     counts = allocate(sizes, wanted)
     assert sum(counts) == min(wanted, sum(sizes)) and all(np.less_equal(counts, sizes))
     assert wanted < 24 or all(np.greater_equal(counts, np.minimum(sizes, 10)))
+
+
+def test_an_auditor_who_picks_the_partners_known_duplicate_finds_no_error(linkage):
+    audit = draw_audit(linkage, 1, 0)
+    row, partner = int(audit.rows[0]), int(audit.partners[0])
+    copy = min(set(range(700)) - set(linkage.links().a.tolist()))
+    linkage.record([linkage.journal.draft([Decision(copy, row, "accept")], "Bo", audit=1)])
+    assert latest_audit(linkage).outcomes() == ["other_partner"]
+    linkage.record([linkage.journal.draft(as_duplicate((copy, -1), partner), "Ann")])
+    assert latest_audit(linkage).outcomes() == ["right"] and not latest_audit(linkage).disagreements()
