@@ -7,13 +7,15 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Levels
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.m_distribution import LinkCounts, MDistribution
-from linkreview.engine.model.monotone import credit_for_agreeing, no_heavier_than_agreeing
+from linkreview.engine.model.monotone import credit_for_agreeing, no_heavier_than_agreeing, no_lighter_than_differing
 from linkreview.engine.model.parameter_draws import WeightChain
 from linkreview.engine.model.relatives import densities
 from linkreview.engine.model.u_tree import UTree
 
 # An edge of the tree that moves a typical link's weight by less than this is not worth telling the analyst of.
 _NOTABLE = 0.1
+# Lighter patterns than this are not worth raising to what they would weigh with less agreement.
+_LEAST_RAISED = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,18 +53,17 @@ class LinkModel:
         if not chain:
             return self.weigh_as_learned(levels)
 
-        def against_strangers(levels: Levels) -> Floats:
-            return self.matches.log_density(self.layout, levels) - self.strangers.log_given_blanks(self.layout, levels)
-
         def credited(levels: Levels) -> Floats:
-            return against_strangers(levels) + credit_for_agreeing(self.layout, chain, self._level_weights, levels)
-
-        def with_relatives(levels: Levels) -> Floats:
-            ordered = no_heavier_than_agreeing(self.layout, chain, levels, credited, range(self.layout.fields))
-            return ordered + self.weigh_as_learned(levels) - against_strangers(levels)
+            return self.weigh_as_learned(levels) + credit_for_agreeing(self.layout, chain, self._level_weights, levels)
 
         # Sharing a home may cost a pair, as it makes them look like relatives. Sharing a name or a birth may not.
-        return no_heavier_than_agreeing(self.layout, chain, levels, with_relatives, self.personal_fields)
+        def in_order(levels: Levels) -> Floats:
+            return no_heavier_than_agreeing(self.layout, chain, levels, credited, self.personal_fields)
+
+        weights = in_order(levels)
+        some = np.flatnonzero(weights > _LEAST_RAISED)
+        weights[some] = no_lighter_than_differing(self.layout, levels[some], in_order, self.personal_fields)
+        return weights
 
     def weigh_as_learned(self, levels: Levels) -> Floats:
         log_u = self.strangers.log_given_blanks(self.layout, levels)
@@ -88,7 +89,7 @@ class LinkModel:
     def has_support(self, levels: Levels) -> Flags:
         """Whether two fields speak for a link, or one that identifies a person."""
         layout = self.layout
-        supports = layout.alike & (self._level_weights > 0)
+        supports = layout.alike & (self._level_weights > _LEAST_RAISED)
         support = np.where(supports, 1.0 + (self.identifying[layout.field] & layout.same), 0.0)
         return layout.total(levels, support) >= min(2, layout.fields)
 

@@ -60,6 +60,17 @@ def no_heavier_than_agreeing(
     return weights
 
 
+def no_lighter_than_differing(
+    layout: LevelIndex, patterns: Levels, weigh: Callable[[Levels], Floats], fields: Sequence[int]
+) -> Floats:
+    """Each weight, raised to the heaviest that is reached by making one partial agreement after another "different"."""
+    sizes, own = np.diff(layout.starts), np.arange(layout.size) - layout.starts[layout.field]
+    partial = np.isin(layout.field, fields) & ~layout.same & ~layout.missing & (own < sizes[layout.field] - 1)
+    different = np.zeros((layout.fields, sizes.max()), np.uint8)
+    different[layout.field, own] = (sizes[layout.field] - 1) * partial
+    return _climb(patterns, weigh(patterns), weigh, different)
+
+
 def _climb(rows: Levels, scores: Floats, score: Callable[[Levels], Floats], changes: Levels) -> Floats:
     """Each row's highest score by steepest ascent. `changes[field, entry]` is what an entry may become, or 0."""
     scores, rising = scores.copy(), np.arange(len(rows))

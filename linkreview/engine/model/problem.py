@@ -128,5 +128,5 @@ class Problem:
             kind_shares,
             np.empty(0) if u_counts is None else u_counts,
             self._enough_weight,
-            tuple(number for number, field in enumerate(fields) if field.kind in (*PERSONAL, *NAMESAKES)),
+            tuple(number for number, field in enumerate(fields) if field.kind in (*PERSONAL, *NAMESAKES, "sex")),
         )

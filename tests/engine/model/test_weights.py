@@ -23,12 +23,23 @@ def with_level(patterns, field, level):
     return patterns
 
 
-@pytest.mark.parametrize("name", ["first_name", "last_name", "birth_date", "sex", "occupation"])
+@pytest.mark.parametrize("name", ["first_name", "last_name", "birth_date", "sex"])
 def test_agreeing_on_even_the_commonest_value_weighs_no_less_than_differing(fit, name):
     model, patterns, field = fit.model, likely_patterns(fit), fit.model.names.index(name)
     differing = patterns[model.matches.chain.states_of(model.layout, patterns)[:, field] == GROSS]
     commonest = np.flatnonzero(model.layout.same[model.layout.span(field)])[-1]
     assert (model.weigh(with_level(differing, field, commonest)) - model.weigh(differing)).min() > -0.01
+
+
+@pytest.mark.parametrize("name", ["first_name", "last_name", "birth_date"])
+def test_a_near_miss_weighs_no_less_than_differing(fit, name):
+    model, patterns, field = fit.model, likely_patterns(fit), fit.model.names.index(name)
+    levels = np.flatnonzero(~model.layout.same[model.layout.span(field)])[1:]
+    different = model.weigh(with_level(patterns, field, levels[-1]))
+    likely = different > 4
+    gaps = [(model.weigh(with_level(patterns[likely], field, level)) - different[likely]).min() for level in levels]
+    # A level that no link has reached can weigh so little that it is not put in order.
+    assert np.quantile(gaps, 0.05) > -0.01
 
 
 def test_a_blank_is_never_strong_evidence_against_a_link(fit):

@@ -37,6 +37,9 @@ class HomeFields:
     def sorts(self, states: Levels) -> Ints:
         """One of SORTS for each row of (pairs, fields) states."""
         unknown, moved = (states[:, self.key] == BLANK).any(axis=1), (states[:, self.address] == GROSS).any(axis=1)
+        # With the address blank, a move shows in most of what else a household shares.
+        same, differs = ((states[:, self.shared] == state).sum(axis=1) for state in (SAME, GROSS))
+        moved |= (states[:, self.address] == BLANK).any(axis=1) & (differs > same)
         miswritten = (states[:, self.key | self.address] % BLANK != SAME).any(axis=1)
         return np.select([unknown, moved, miswritten], [UNKNOWN, MOVED, MISWRITTEN], SAME_HOME)
 
@@ -57,7 +60,10 @@ def home_fields(comparison: Comparison, members: Members, layout: LevelIndex, ch
     columns = {*(comparison.settings.a.household or ()), *(comparison.settings.b.household or ())}
     in_key = [not columns.isdisjoint(field.settings.a + field.settings.b) for field in comparison.fields]
     by_chance = np.where(shared, 1 - chain.ceilings[:, IS_GROSS], 1)
-    address = (np.arange(layout.fields) == by_chance.argmin()) & (by_chance < _SHOWS_A_MOVE)
+    # An area can be as rarely shared as a street, but shows no move within it.
+    shows_a_move = by_chance < _SHOWS_A_MOVE
+    best = np.lexsort((by_chance, ~np.isin(kinds, "address"), ~shows_a_move))[0]
+    address = (np.arange(layout.fields) == best) & shows_a_move
     return HomeFields(shared, shared & in_key & (counts[layout.missing] == 0), address)
 
 
