@@ -29,6 +29,8 @@ from linkreview.engine.model.relatives import RelativeClasses, find_kinds
 from linkreview.engine.model.value_tables import ValueTable, code_tables, refit_tables
 
 _FEWEST_STAGES, _MOST_STAGES, _MOST_STEPS = 3, 10, 6
+# After this stage u is held, as its tree would go on swapping between edges that fit about equally well.
+_LAST_STAGE_FOR_U = 3
 # m stays at its prior until the number of links and of relatives has had these steps to settle.
 _STEPS_AT_PRIOR = 2
 # The fit has converged when a stage moves the number of links by under one link, plus this share of those in doubt.
@@ -55,7 +57,7 @@ def fit_by_expectation(problem: Problem) -> Estimate:
     for stage in range(_MOST_STAGES):
         before = fitting.found
         if stage:
-            fitting.renew()
+            fitting.renew(strangers=stage <= _LAST_STAGE_FOR_U)
         fitting.hold_pairs()
         for step in range(_MOST_STEPS):
             problem.progress.report("Fitting the model", 1 - 0.6 ** (stage + step / _MOST_STEPS))
@@ -170,12 +172,13 @@ class _Fitting:
         if self.problem.settings.dependence:
             self.bands = fit_band_dependence(self.layout, self.non_links.strangers, *self.records_bands)
 
-    def renew(self) -> None:
+    def renew(self, strangers: bool) -> None:
         """Between two stages."""
         problem, expected, self.renewed = self.problem, self.expected, True
         assert expected
         self.beyond = Count(problem, self.model, self.held, expected, self.theta, self.floor, _SIMULATED).by_sort()
-        self.renew_strangers()
+        if strangers:
+            self.renew_strangers()
         linked = expected.linked(*problem.sizes)
         if problem.settings.context:
             self.rates = tuple(problem.progress.map(lambda side: self._linked_rates(side, linked[side]), range(2)))
