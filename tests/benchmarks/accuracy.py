@@ -30,7 +30,7 @@ def main(argv: list[str]) -> None:
     for name, recipe in GENERATED.items():
         made = generate(recipe)
         show(name, made.a, made.b, made.truth)
-    for name in (*TARGETS, "shiw_households", "pes_movers"):
+    for name in (*TARGETS, "shiw_households"):
         show(name, *read_set(public_set(name)))
     for name in ("ons_census_cis", "pseudopeople_census_2020_2030"):
         for share in (0, 0.01, 0.05, 0.2):

@@ -16,7 +16,8 @@ _MOST_OTHER_PATTERNS = 8000
 # A record has at most this many times more relatives of a class in the other file than in its own.
 _MOST_EXCESS = 2
 # Nothing tells a few twins from a few links with another given name, so a class keeps this many pairs for each record.
-_LEAST_EACH = 0.0015
+# A large file shows its own twins, so there is a limit.
+_LEAST_EACH, _MOST_KEPT = 0.0015, 4.0
 # An excess up to this share of a cell's links may be links not yet found, which the tree would hide for good.
 _UNFOUND_LINKS = 0.3
 # For a further parent, strangers must agree on both fields this many times more often than there can be links.
@@ -56,7 +57,8 @@ class NonLinks:
         self._relatives = relatives
         self._most_shares = np.tile(_MOST_EXCESS * relatives.per_record * min(self._problem.sizes) / self._all_pairs, 2)
         self.shares = self._most_shares / 6
-        self._least = np.minimum(self.shares, _LEAST_EACH * min(self._problem.sizes) / self._all_pairs)
+        kept = min(_LEAST_EACH * min(self._problem.sizes), _MOST_KEPT)
+        self._least = np.minimum(self.shares, kept / self._all_pairs)
         self._reshape(m)
 
     def densities(self, patterns: Levels) -> Densities:
