@@ -10,7 +10,7 @@ from linkreview.core.constraints import Constraints
 from linkreview.core.progress import Progress
 from linkreview.core.settings import read_settings
 from linkreview.core.settings.estimation import SamplerSettings
-from linkreview.engine.posterior import Reviser, sample
+from linkreview.engine.posterior import Reviser, SampledPairs, sample
 from linkreview.example import Recipe, generate
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
@@ -93,10 +93,11 @@ def main(argv: list[str]) -> None:
             f"  {differences(posterior.probability, reference.probability)}"
         )
 
+    sampled = SampledPairs.of(fit, blocks, posterior)
     after = reviewer(fit, posterior.probability, 10_000 + TIMED_DECISIONS)
-    Reviser(fit, blocks, posterior).update(after(1))
+    Reviser(sampled).update(after(1))
     for made in (0, 1000, 10_000):
-        reviser, building = timed(lambda: Reviser(fit, blocks, posterior))
+        reviser, building = timed(lambda: Reviser(sampled))
         _, reopening = timed(lambda made=made, reviser=reviser: reviser.update(after(made)))
         steps = [after(made + more + 1) for more in range(TIMED_DECISIONS)]
         each = [1000 * timed(lambda step=step, reviser=reviser: reviser.update(step))[1] for step in steps]
