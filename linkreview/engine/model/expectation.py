@@ -5,7 +5,9 @@ that are held, u's tree, the context and the count of hidden links) is held thro
 when a whole stage has hardly moved the probabilities.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -135,8 +137,11 @@ class _Fitting:
         weights[likely] = log_m[likely] - non_links.densities(evidence.patterns[likely]).log_u(non_links.shares)
         self.floor = problem.lowest_useful(weights[: evidence.scanned], evidence.scan.counts, theta, _DEPTH)
         scanned = problem.pairs_above(weights[: evidence.scanned], self.floor)
-        self.held = HeldPairs(problem, scanned, self.terms, self.m.chain, self.expected)
-        non_links.work_on(scanned.scanned, weights)
+
+        def hold() -> None:
+            self.held = HeldPairs(problem, scanned, self.terms, self.m.chain, self.expected)
+
+        self._side_by_side(hold, lambda: non_links.work_on(scanned.scanned, weights))
         patterns = self.held.pairs.patterns
         self.densities, self.log_bands = non_links.densities(patterns), self.matches.log_bands(layout, patterns)
         self.states, self.state_rows = layout.distinct(self.m.chain.states_of(layout, patterns))
@@ -152,9 +157,12 @@ class _Fitting:
         self.found = float(probability.sum())
         self.tolerance = 1 + _TOLERANCE * float(probability @ (1 - probability))
         self.non_links.renew_shares(sums_by(pairs.pattern, probability, size)[: len(pairs.scanned)])
-        self._renew_household_rates(expected)
         if self.renewed:
-            self._renew_tables(expected, theta)
+            self._side_by_side(
+                lambda: self._renew_household_rates(expected), lambda: self._renew_tables(expected, theta)
+            )
+        if self.terms.households:
+            self.terms = replace(self.terms, households=replace(self.terms.households, rates=self.household_rates))
         if learn:
             doubt = np.maximum((cautious - log_u)[pairs.pattern], np.minimum(expected.household, np.log(caution)))
             wary = probability / (probability + (1 - probability) * np.exp(doubt))
@@ -174,58 +182,58 @@ class _Fitting:
 
     def renew(self, strangers: bool) -> None:
         """Between two stages."""
-        problem, expected, self.renewed = self.problem, self.expected, True
+        expected, self.renewed = self.expected, True
         assert expected
-        self.beyond = Count(problem, self.model, self.held, expected, self.theta, self.floor, _SIMULATED).by_sort()
+        count = partial(Count, self.problem, self.model, self.held, expected, self.theta, self.floor, _SIMULATED)
+
+        def renew_beyond() -> None:
+            self.beyond = count().by_sort()
+
+        self._side_by_side(renew_beyond, lambda: self._renew_others(expected, strangers))
+        if self.has_households and not self.terms.households:
+            homes = self.members.by_file_and_size(sums_by(self.members.home, self.known) > 0)
+            self.household_rates = first_rates(self.found + self.beyond.sum(), self.theta, homes)
+        if self.has_households:
+            households = HouseholdModel(self.members, self.home_fields, self.housemates, self.household_rates)
+            self.terms = replace(self.terms, households=households)
+
+    def _side_by_side(self, *jobs: Callable[[], None]) -> None:
+        """No job may read what another writes."""
+        list(self.problem.progress.map(lambda job: job(), jobs))
+
+    def _renew_others(self, expected: Expected, strangers: bool) -> None:
         if strangers:
             self.renew_strangers()
-        linked = expected.linked(*problem.sizes)
-        if problem.settings.context:
-            self.rates = tuple(problem.progress.map(lambda side: self._linked_rates(side, linked[side]), range(2)))
-            self.terms = replace(
-                self.terms, context_a=context_weights(self.rates[0]), context_b=context_weights(self.rates[1])
-            )
+        linked = expected.linked(*self.problem.sizes)
+        if self.problem.settings.context:
+            self.rates = tuple(self._linked_rates(side, linked[side]) for side in range(2))
+            context_a, context_b = map(context_weights, self.rates)
+            self.terms = replace(self.terms, context_a=context_a, context_b=context_b)
         if self.has_households:
-            before, margins = self.terms.households, (self.m.margins, self.non_links.strangers.margins)
-            chances = expected.probability, expected.look_alikes(linked, self.members)
-            housemates = fit_housemates(
-                self.comparison,
-                self.members,
-                self.layout,
+            pairs, margins = (expected.a, expected.b), (self.m.margins, self.non_links.strangers.margins)
+            chances, shared = (
+                (expected.probability, expected.look_alikes(linked, self.members)),
                 self.home_fields.shared,
-                (expected.a, expected.b),
-                chances,
-                margins,
             )
-            rates = (
-                before.rates
-                if before
-                else first_rates(
-                    self.found + self.beyond.sum(),
-                    self.theta,
-                    self.members.by_file_and_size(sums_by(self.members.home, self.known) > 0),
-                )
-            )
-            self.terms = replace(
-                self.terms, households=HouseholdModel(self.members, self.home_fields, housemates, rates)
+            self.housemates = fit_housemates(
+                self.comparison, self.members, self.layout, shared, pairs, chances, margins
             )
 
     def _renew_household_rates(self, expected: Expected) -> None:
-        households, held = self.terms.households, self.held
-        if households and held.households:
+        held = self.held
+        if held.households:
             links = sums_by(held.sorts, expected.probability, len(SORTS))
             alone = sums_by(held.sorts, expected.probability * (1 - expected.support), len(SORTS))
-            linked = np.append(*expected.linked(*self.problem.sizes))
             tally = held.households.tally(
                 expected.probability,
-                linked,
+                np.append(*expected.linked(*self.problem.sizes)),
                 self.known,
                 np.append(self.terms.context_a, self.terms.context_b),
                 links + self.beyond,
                 self.beyond / (alone + 1),
                 bool(self.home_fields.key.any()),
             )
-            self.terms = replace(self.terms, households=replace(households, rates=fit_rates(tally, self.theta)))
+            self.household_rates = fit_rates(tally, self.theta)
 
     def _renew_tables(self, expected: Expected, theta: float) -> None:
         """The tables are fitted to the odds that a pair would have if nothing were known of any other pair."""

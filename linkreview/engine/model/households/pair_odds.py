@@ -18,7 +18,7 @@ class HouseholdPairs:
     def __init__(self, members: Members, a: Ints, b: Ints, sorts: Ints, active: Flags) -> None:
         self._members, self._a, self._b, self._sorts = members, a, b + members.n_a, sorts
         self._graph = graph = HouseholdGraph(members, a[active], b[active])
-        self._active = np.flatnonzero(active)[graph.order]
+        self._active, self._faint = np.flatnonzero(active)[graph.order], np.flatnonzero(~active)
         self._sizes = members.sizes[members.home[self._a]], members.sizes[members.home[self._b]]
         self._homes_free: Floats = np.ones((len(graph.homes), 2))
         self._seats_free: Floats = np.ones((2, len(graph.seated)))
@@ -35,11 +35,12 @@ class HouseholdPairs:
         graph, active = self._graph, self._active
         first = alone + rates.first_link(self._sorts, *self._sizes)
         self._own, self._stay = own, rates.stay[:, self._sorts]
-        self._shared = first - own - np.log(self._stay)
+        self._shared = first - own - np.log(rates.stay)[:, self._sorts]
         # What a group shares is read off its likeliest pair.
-        likeliest = np.maximum.reduceat(alone[active], graph.starts[:-1]) if len(active) else np.empty(0)
+        in_sums = alone[active]
+        likeliest = np.maximum.reduceat(in_sums, graph.starts[:-1]) if len(active) else np.empty(0)
         self._best = np.empty(len(likeliest), np.int64)
-        is_best = alone[active] == likeliest[graph.group]
+        is_best = in_sums == likeliest[graph.group]
         self._best[graph.group[is_best]] = active[is_best]
         shared = self._shared[:, self._best]
         stay = self._stay[:, self._best[graph.group]]
@@ -51,8 +52,9 @@ class HouseholdPairs:
         added, support, seats_free = graph.log_odds(shared, stay, self._sums, self._homes_free)
         free = np.ones(len(self._members.home))
         free[graph.seated] = seats_free
-        log_odds = first[PART] + np.log1p(np.exp(first[WHOLE] - first[PART]) * free[self._a] * free[self._b])
-        supported = np.zeros(len(alone))
+        faint, log_odds, supported = self._faint, np.empty(len(alone)), np.zeros(len(alone))
+        whole, part = first[WHOLE, faint], first[PART, faint]
+        log_odds[faint] = part + np.log1p(np.exp(whole - part) * free[self._a[faint]] * free[self._b[faint]])
         log_odds[active], supported[active] = own[active] + added, support
         return log_odds, supported
 
