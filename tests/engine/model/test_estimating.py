@@ -39,6 +39,13 @@ def test_blank_phones_are_no_agreement(usual):
     assert outcome.false <= 1
 
 
+def test_people_whose_given_name_is_blank_are_still_linked(usual):
+    a, b, truth, _ = usual
+    outcome = linked(a, changed(b, first_name=[""] * 40 + list(b["first_name"].cells()[40:])), truth)
+    nameless = {(x, y) for x, y in truth.tolist() if y < 40}
+    assert len(nameless & outcome.pairs) >= 0.9 * len(nameless) > 0
+
+
 @pytest.mark.parametrize(("column", "filler"), [("birth_date", "1900-01-01"), ("last_name", "UNKNOWN")])
 def test_agreeing_on_a_placeholder_links_nobody(column, filler):
     a, b, _ = people(size_a=100, size_b=100, overlap=0, split_households=0)
