@@ -35,7 +35,6 @@ def check_licences(program: Path) -> None:
 
 
 def smoke_test(program: Path) -> None:
-    check_licences(program)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
@@ -69,4 +68,6 @@ def smoke_test(program: Path) -> None:
 
 
 if __name__ == "__main__":
+    # Only an app bundles other people's libraries. A wheel, which check_package.py tries, holds none.
+    check_licences(Path(sys.argv[1]))
     smoke_test(Path(sys.argv[1]).absolute())
