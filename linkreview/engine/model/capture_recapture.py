@@ -42,7 +42,6 @@ class Extrapolation:
 
     cells: Ints
     stands_for: Floats
-    misfit: float
 
     def each(self, shares: Floats) -> Floats:
         """How many real links each of these shares of the simulated ones stands for, as fitted."""
@@ -100,7 +99,6 @@ def extrapolate(
     return Extrapolation(
         cells,
         np.exp(design @ coefficients + np.vstack([np.zeros(size), shifts])) * of_row[row],
-        float(misfit),
     )
 
 

@@ -159,7 +159,7 @@ class _Fitting:
         self.non_links.renew_shares(sums_by(pairs.pattern, probability, size)[: len(pairs.scanned)])
         if self.renewed:
             self._side_by_side(
-                lambda: self._renew_household_rates(expected), lambda: self._renew_tables(expected, theta)
+                partial(self._renew_household_rates, expected, self.terms), partial(self._renew_tables, expected, theta)
             )
         if self.terms.households:
             self.terms = replace(self.terms, households=replace(self.terms.households, rates=self.household_rates))
@@ -167,10 +167,8 @@ class _Fitting:
             doubt = np.maximum((cautious - log_u)[pairs.pattern], np.minimum(expected.household, np.log(caution)))
             wary = probability / (probability + (1 - probability) * np.exp(doubt))
             taught = sums_by(pairs.pattern, wary * (1 - (1 - _FAINT_SHARE) * np.exp(-wary / _FAINT)), size)
-            at_levels, by_state = (
-                layout.margins(pairs.patterns, taught),
-                sums_by(self.state_rows, taught, len(self.states)),
-            )
+            at_levels = layout.margins(pairs.patterns, taught)
+            by_state = sums_by(self.state_rows, taught, len(self.states))
             for _ in range(2):
                 self.m.step(self.states, by_state, at_levels)
 
@@ -211,15 +209,12 @@ class _Fitting:
             self.terms = replace(self.terms, context_a=context_a, context_b=context_b)
         if self.has_households:
             pairs, margins = (expected.a, expected.b), (self.m.margins, self.non_links.strangers.margins)
-            chances, shared = (
-                (expected.probability, expected.look_alikes(linked, self.members)),
-                self.home_fields.shared,
-            )
+            chances = expected.probability, expected.look_alikes(linked, self.members)
             self.housemates = fit_housemates(
-                self.comparison, self.members, self.layout, shared, pairs, chances, margins
+                self.comparison, self.members, self.layout, self.home_fields.shared, pairs, chances, margins
             )
 
-    def _renew_household_rates(self, expected: Expected) -> None:
+    def _renew_household_rates(self, expected: Expected, terms: PairTerms) -> None:
         held = self.held
         if held.households:
             links = sums_by(held.sorts, expected.probability, len(SORTS))
@@ -228,7 +223,7 @@ class _Fitting:
                 expected.probability,
                 np.append(*expected.linked(*self.problem.sizes)),
                 self.known,
-                np.append(self.terms.context_a, self.terms.context_b),
+                np.append(terms.context_a, terms.context_b),
                 links + self.beyond,
                 self.beyond / (alone + 1),
                 bool(self.home_fields.key.any()),
@@ -237,11 +232,8 @@ class _Fitting:
 
     def _renew_tables(self, expected: Expected, theta: float) -> None:
         """The tables are fitted to the odds that a pair would have if nothing were known of any other pair."""
-        held, tables, share = (
-            self.held,
-            self.terms.tables,
-            (self.found + self.beyond.sum()) / self.problem.evidence.counts.sum(),
-        )
+        held, tables = self.held, self.terms.tables
+        share = (self.found + self.beyond.sum()) / self.problem.evidence.counts.sum()
         some = np.flatnonzero(held.decided[: held.scanned] == 0)
         a, b = expected.a[some], expected.b[some]
         log_odds = expected.alone[some] - held.context[some] + theta + np.log(share)
@@ -258,7 +250,6 @@ class _Fitting:
     def _linked_rates(self, side: int, linked: Floats) -> Floats:
         comparison = self.comparison
         codes = [(field.values.a, field.values.b)[side][0] for field in comparison.fields]
-        traits, shuffled = ((comparison.traits_a, comparison.shuffled_a), (comparison.traits_b, comparison.shuffled_b))[
-            side
-        ]
+        traits = comparison.traits_b if side else comparison.traits_a
+        shuffled = comparison.shuffled_b if side else comparison.shuffled_a
         return linked_rates([*codes, *traits], linked, shuffled, np.split(self.members.home, [comparison.n_a])[side])
