@@ -5,12 +5,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from linkreview.core.errors import Cancelled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Cluster = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 class Progress:
@@ -18,6 +19,7 @@ class Progress:
 
     def __init__(self, listener: Callable[[str, float | None], None] | None = None, workers: int | None = None) -> None:
         self.workers = workers or os.cpu_count() or 1
+        self.cluster: Cluster | None = None
         self._listener = listener
         self._cancelled = threading.Event()
 
@@ -49,3 +51,10 @@ class Progress:
                     yield running.popleft().result()
             finally:
                 pool.shutdown(cancel_futures=True)
+
+    def distribute(self, work: Callable[[Item], Result], parts: Iterable[Item]) -> Iterator[Result]:
+        """Like `map`, but on the cluster if there is one.
+
+        `work` is a function of a module that reads only its part and changes nothing, so it can be run twice.
+        """
+        return (self.cluster or self.map)(work, parts)
