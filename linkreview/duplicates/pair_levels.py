@@ -11,7 +11,7 @@ from linkreview.core.settings.fields_and_passes import Field, Kind
 from linkreview.duplicates.profiles import Pair
 from linkreview.engine.compare.comparators import comparator_of, levels_of
 from linkreview.engine.compare.comparators.quantities import date_texts
-from linkreview.engine.compare.comparison import NO_MEMO
+from linkreview.engine.compare.encoded_field import NO_MEMO
 from linkreview.engine.compare.hashes import Numbering, hashes, representatives
 from linkreview.engine.compare.matcher import build_matcher
 from linkreview.engine.compare.scale import build_scale

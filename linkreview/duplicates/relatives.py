@@ -9,7 +9,8 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.engine.compare.comparators.quantities import YEAR_LIKE_CUTS
-from linkreview.engine.compare.comparison import Comparison, EncodedField
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.look_alikes import BIRTH, NAME, SUFFIX

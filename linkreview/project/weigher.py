@@ -8,7 +8,8 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
-from linkreview.engine.compare.comparison import Comparison, EncodedField
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.fit_result import Fit
 

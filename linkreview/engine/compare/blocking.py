@@ -13,7 +13,8 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, Pass
 from linkreview.engine.compare.comparators import comparator_of
-from linkreview.engine.compare.comparison import ALTERNATIVES, EITHER_ORDER, Comparison, EncodedField
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.encoded_field import ALTERNATIVES, EITHER_ORDER, EncodedField
 from linkreview.engine.compare.hashes import Numbering, combined
 from linkreview.engine.compare.tiles import TILE_PAIRS, PairRuns, Skipped, Tile
 

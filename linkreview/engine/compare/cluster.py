@@ -14,7 +14,8 @@ from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
-from linkreview.engine.compare.comparison import NO_MEMO, Comparison, EncodedField
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.encoded_field import NO_MEMO, EncodedField
 from linkreview.engine.compare.scan import Runner
 from linkreview.engine.compare.tiles import PairRuns, Tile, TilePatterns, compare_tile
 from linkreview.engine.compare.values import Values

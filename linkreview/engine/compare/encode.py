@@ -10,8 +10,9 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import comparator_of, levels_of, with_complete_priors
 from linkreview.engine.compare.comparators.quantities import suggested_cuts
-from linkreview.engine.compare.comparison import NO_MEMO, Comparison, EncodedField
+from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.crossings import Crossing
+from linkreview.engine.compare.encoded_field import NO_MEMO, EncodedField
 from linkreview.engine.compare.households import household_numbers
 from linkreview.engine.compare.matcher import build_matcher
 from linkreview.engine.compare.scale import build_scale, frequency_bands

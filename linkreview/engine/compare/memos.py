@@ -7,7 +7,8 @@ import numpy as np
 from linkreview.core.arrays import Levels
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.comparators import levels_of
-from linkreview.engine.compare.comparison import Comparison, EncodedField
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.matcher import LONGEST_EDITED
 
 _MOST_BYTES = 450_000_000

@@ -13,7 +13,8 @@ from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import MOST_PASSES, crossed_parts, key_names, key_source, plan
-from linkreview.engine.compare.comparison import EITHER_ORDER, Comparison
+from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.encoded_field import EITHER_ORDER
 from linkreview.engine.compare.hashes import Numbering, combined
 
 # Comparing this many pairs of values takes a moment, so there is nothing to gain by blocking.
