@@ -1,6 +1,6 @@
 """Install linkreview in a new environment outside the checkout, and try it there.
 
-uv run python installer/check_package.py dist/linkreview-0.1.0-py3-none-any.whl
+uv run python installer/check_package.py dist/linkreview-VERSION-py3-none-any.whl
 uv run python installer/check_package.py git+file://$PWD --python 3.13
 """
 
