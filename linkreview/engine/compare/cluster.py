@@ -4,21 +4,17 @@ import ipaddress
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.compare.encoded_field import NO_MEMO, EncodedField
 from linkreview.engine.compare.scan import Runner
 from linkreview.engine.compare.tiles import PairRuns, Tile, TilePatterns, compare_tile
-from linkreview.engine.compare.values import Values
 
 _CONNECTION_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 60
@@ -106,15 +102,7 @@ def detached(tile: Tile) -> Tile:
     rows_a, rows_b = whole.rows_a[owners], whole.rows_b[is_met]
     numbered_a, numbered_b = (np.arange(len(rows), dtype=np.int32) for rows in (rows_a, rows_b))
     runs = PairRuns.of(numbered_a, (np.cumsum(is_met) - 1)[firsts], sizes, numbered_b)
-    fields = tuple(_own_values(field.between("a", rows_a, "b", rows_b)) for field in tile.comparison.fields)
+    fields = tuple(field.between("a", rows_a, "b", rows_b).detached() for field in tile.comparison.fields)
     comparison = Comparison(len(rows_a), len(rows_b), fields, (), Settings())
     skipped = tile.skipped._replace(blocks_a=tile.skipped.blocks_a[rows_a], blocks_b=tile.skipped.blocks_b[rows_b])
     return Tile(comparison, runs, 0, runs.size, skipped)
-
-
-def _own_values(field: EncodedField) -> EncodedField:
-    values = field.values
-    used: Ints = np.unique(np.concatenate([[0], values.a.ravel(), values.b.ravel()]))
-    a, b = (np.searchsorted(used, codes).astype(np.int32) for codes in (values.a, values.b))
-    own = Values([], values.hashes[used], a, b)
-    return replace(field, values=own, matcher=field.matcher.take(used), memo=NO_MEMO, part_hashes={})

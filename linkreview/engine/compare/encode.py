@@ -1,9 +1,11 @@
 """Encodes two tables, field by field, as a Comparison."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
@@ -11,7 +13,7 @@ from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import comparator_of, levels_of, with_complete_priors
 from linkreview.engine.compare.comparators.quantities import suggested_cuts
 from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.compare.crossings import Crossing
+from linkreview.engine.compare.crossings import Crossing, crossing_keys
 from linkreview.engine.compare.encoded_field import NO_MEMO, EncodedField
 from linkreview.engine.compare.households import household_numbers
 from linkreview.engine.compare.matcher import build_matcher
@@ -153,12 +155,20 @@ def _encoded(field: Field, own: Values, sure: SurePairs, by_frequency: bool) -> 
 def _with_crossings(fields: list[EncodedField]) -> list[EncodedField]:
     """The first given name is set against the first middle name, and the first family name against the last."""
     by_name, first = {field.name: field for field in fields}, {field.kind: field for field in reversed(fields)}
+
+    @cache
+    def keys(values: Values, word: int | None = None) -> Ints:
+        return crossing_keys(values.texts if word is None else [text.split(" ")[word] for text in values.texts])
+
+    def crossing(own: Values, other: Values, other_keys: Ints) -> Crossing:
+        return Crossing(keys(own), other_keys, other.a[0], other.b[0])
+
     for kind, word in (("given_name", 0), ("family_name", -1)):
         if "middle_name" in first and (field := first.get(kind)):  # type: ignore[call-overload]
-            middles = Crossing.of(field.values, first["middle_name"].values, word)
-            by_name[field.name] = replace(field, middles=middles)
+            middles = first["middle_name"].values
+            by_name[field.name] = replace(field, middles=crossing(field.values, middles, keys(middles, word)))
     return [
-        replace(field, swaps=Crossing.of(field.values, other.values))
+        replace(field, swaps=crossing(field.values, other.values, keys(other.values)))
         if (other := by_name.get(field.settings.swaps_with or ""))
         else field
         for field in by_name.values()

@@ -1,8 +1,10 @@
 """One field of two files, ready to give the level of any pair and the blocking key of any record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, Kind
 from linkreview.engine.compare.comparators import comparator_of, levels_of
 from linkreview.engine.compare.crossings import Crossing, mark_middles, mark_swaps
-from linkreview.engine.compare.hashes import combined, hashes
+from linkreview.engine.compare.hashes import Numbering, combined, hashes
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.compare.matcher import Matcher
 from linkreview.engine.compare.scale import Scale
@@ -21,6 +23,13 @@ NO_MEMO: Levels = np.zeros((0, 0), np.uint8)
 # Parts of a blocking key that are no part of one value. An alternative in one file meets the other's main value.
 EITHER_ORDER = "either_order"
 ALTERNATIVES = {"a": "alternative_in_a", "b": "alternative_in_b"}
+
+
+class KeyLookup(NamedTuple):
+    """Record i is blocked on `hashes[codes[i]]`, and on nothing if that is 0."""
+
+    hashes: Ints
+    codes: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +71,12 @@ class EncodedField:
             self.matcher.write_levels(codes_a, codes_b, a[some], b[some], self.memo, other)
             # Taking 1 away wraps "missing" round to the worst, so the best level is the least.
             result[some] = np.minimum(result[some] - np.uint8(1), other - np.uint8(1)) + np.uint8(1)
-        ids = self.scale.ids
+        ids, main = self.scale.ids, (self.values.a[0], self.values.b[0])
         if self.middles:
             marks = ids.index("middle"), ids.index("middle_initial") if "middle_initial" in ids else 0
-            mark_middles(self.middles, a, b, self._first_weak_level, marks, result)
+            mark_middles(self.middles, main, (a, b), self._first_weak_level, marks, result)
         if self.swaps:
-            mark_swaps(self.swaps, a, b, self._first_weak_level, ids.index("swapped"), result)
+            mark_swaps(self.swaps, main, (a, b), self._first_weak_level, ids.index("swapped"), result)
 
     @cached_property
     def _first_weak_level(self) -> int:
@@ -86,28 +95,66 @@ class EncodedField:
         item_a, item_b = np.divmod((levels - np.uint8(1)).argmin(axis=0), len(values.b))
         return np.array([values.groups[0][item_a, a], values.groups[1][item_b, b]])
 
-    def key(self, part: str, side: Side, rows: Ints) -> Ints:
-        """What these records are blocked on: the hash of their value or of a part of it, 0 if there is none."""
+    def key_lookups(self, part: str, side: Side) -> tuple[KeyLookup, ...]:
+        """Where to find what each record is blocked on. `part` is "" for the whole value.
+
+        There is one lookup, but two for EITHER_ORDER, whose key is any hash of both that ignores their order.
+        """
         items = self.values.a if side == "a" else self.values.b
         if part == EITHER_ORDER and self.swaps:
-            own, other = self.swaps[side == "b"][rows].T
-            return combined(np.minimum(own, other), np.maximum(own, other))
+            other = KeyLookup(self.swaps.other_keys, self.swaps.a if side == "a" else self.swaps.b)
+            return KeyLookup(self.swaps.own_keys, items[0]), other
         if part in ALTERNATIVES.values():
             item = int(part == ALTERNATIVES[side])
-            return (
-                self.values.hashes.take(items[item].take(rows)) if item < len(items) else np.zeros(len(rows), np.int64)
-            )
+            if item == len(items):
+                return (KeyLookup(np.zeros(len(self.values.hashes), np.int64), items[0]),)
+            return (KeyLookup(self.values.hashes, items[item]),)
         if part and part not in self.part_hashes:
             self.part_hashes[part] = hashes(comparator_of(self.settings).keys[part](self.values.texts))
-        return (self.part_hashes[part] if part else self.values.hashes).take(items[0].take(rows))
+        return (KeyLookup(self.part_hashes[part] if part else self.values.hashes, items[0]),)
 
-    def between(self, left: Side, rows_left: Ints, right: Side, rows_right: Ints) -> "EncodedField":
-        """The same field, with some records of either file as A and some as B."""
+    def key(self, part: str, side: Side, rows: Ints) -> Ints:
+        """What these records are blocked on: the hash of their value or of a part of it, 0 if there is none."""
+        keys = [lookup.hashes.take(lookup.codes.take(rows)) for lookup in self.key_lookups(part, side)]
+        return keys[0] if len(keys) == 1 else combined(np.minimum(*keys), np.maximum(*keys))
 
-        def taken(sides: tuple[Ints, Ints], axis: int) -> tuple[Ints, Ints]:
-            return sides[left == "b"].take(rows_left, axis), sides[right == "b"].take(rows_right, axis)
+    def between(self, left: Side, rows_left: Ints | None, right: Side, rows_right: Ints | None) -> "EncodedField":
+        """The same field, with some records of either file as A and some as B. None is all, and copies nothing."""
 
-        a, b = taken((self.values.a, self.values.b), 1)
-        values = replace(self.values, a=a, b=b, groups=self.values.groups and taken(self.values.groups, 1))
-        swaps, middles = (keys and Crossing(*taken(keys, 0)) for keys in (self.swaps, self.middles))
+        def taken(a: Ints, b: Ints) -> tuple[Ints, Ints]:
+            one, other = (b if side == "b" else a for side in (left, right))
+            return (
+                one if rows_left is None else one.take(rows_left, one.ndim - 1),
+                other if rows_right is None else other.take(rows_right, other.ndim - 1),
+            )
+
+        a, b = taken(self.values.a, self.values.b)
+        values = replace(self.values, a=a, b=b, groups=self.values.groups and taken(*self.values.groups))
+        swaps, middles = (
+            own and Crossing(own.own_keys, own.other_keys, *taken(own.a, own.b)) for own in (self.swaps, self.middles)
+        )
         return replace(self, values=values, swaps=swaps, middles=middles)
+
+    def detached(self, parts: Iterable[str] = ()) -> "EncodedField":
+        """The field with only its own records' values, numbered afresh and without their texts, to be sent elsewhere.
+
+        It gives levels, the keys of whole values, and the keys of these parts.
+        """
+        used, a, b = _renumbered(self.values.a, self.values.b)
+        values = Values([], self.values.hashes[used], a, b, self.values.groups)
+
+        def crossing(own: Crossing) -> Crossing:
+            others, *codes = _renumbered(own.a, own.b)
+            return Crossing(own.own_keys[used], own.other_keys[others], *codes)
+
+        swaps, middles = (own and crossing(own) for own in (self.swaps, self.middles))
+        known = comparator_of(self.settings).keys
+        keys = {part: self.key_lookups(part, "a")[0].hashes[used] for part in parts if part in known}
+        return EncodedField(self.settings, values, self.scale, self.matcher.take(used), NO_MEMO, swaps, middles, keys)
+
+
+def _renumbered(a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:
+    """The codes in use, from the blank's, and both arrays as places among those."""
+    numbering = Numbering()
+    a, b = (numbering.add(codes.ravel().astype(np.int64)).reshape(codes.shape) + 1 for codes in (a, b))
+    return np.append(0, numbering.keys), a, b
