@@ -22,6 +22,8 @@ from linkreview.review.audit.project_audits import latest_audit
 
 # A smaller sample that agrees with the model would add only noise.
 FEWEST_ANSWERS = 100
+# Even against the model, an audit is not believed if one slip would change more than this share of the records.
+_MOST_FOR_ONE_ANSWER = 1 / 30
 _UNLIKELY = 0.01
 
 
@@ -43,7 +45,8 @@ class Correction:
 class _Part:
     """The audit of the linked records, whose errors are false links, or of the unlinked, whose errors are missed links.
 
-    `errors` are the (n, 2) pairs that were found to be so, each with its `weight`.
+    `errors` are the (n, 2) pairs that were found to be so, each with its `weight`. `heaviest` is the most records that
+    any one answer stands for.
     """
 
     linked: bool
@@ -51,6 +54,7 @@ class _Part:
     answers: int
     errors: Ints
     weight: Floats
+    heaviest: float
 
 
 def corrected_matches(results: Results, side: Side) -> Correction:
@@ -73,13 +77,17 @@ def corrected_matches(results: Results, side: Side) -> Correction:
         expected = mended + abs(part.linked * len(results.accepted) - float(own.amount.sum()))
         kind, among = ("false", "links") if part.linked else ("missed", "unlinked records")
         found = f"Audit {number} found {len(part.errors):,} {kind} links in {part.answers:,} {among}"
+        is_enough = part.heaviest <= max(_MOST_FOR_ONE_ANSWER * part.size, 2)
         if contradicts := _contradicts(part, expected, own.standard_error):
-            contradictions.append(f"{found}, where the model expects {expected * part.answers / part.size:,.1f}.")
-        if contradicts or part.answers >= min(FEWEST_ANSWERS, part.size / 2):
+            advice = " That sample is too small to correct the figures. Draw a larger one." * (not is_enough)
+            expects = expected * part.answers / part.size
+            contradictions.append(f"{found}, where the model expects {expects:,.1f}.{advice}")
+        if is_enough and (contradicts or part.answers >= min(FEWEST_ANSWERS, part.size / 2)):
             parts[part.linked], used = _measured(results, part, own, mended), True
             method.append(f"{found}, which stand for {whole(part.weight.sum())} and replace the model's figure.")
         else:
-            method.append(f"{found}: too few to replace the model's figure, with which they agree.")
+            agreeing = ", with which they agree" * (not contradicts)
+            method.append(f"{found}: too few to replace the model's figure{agreeing}.")
     return Correction(modelled, parts[True] + parts[False] if used else modelled, tuple(method), tuple(contradictions))
 
 
@@ -100,7 +108,8 @@ def _parts(audit: PlacedSample) -> Iterator[_Part]:
             pairs = np.array([answer[0] for row in audit.rows[items].tolist() if (answer := audit.answer(row))])
         weight = sizes[stratum[items]] / answers[stratum[items]]
         errors = pairs.reshape(-1, 2).astype(np.intp)
-        yield _Part(linked, int(sizes[strata].sum()), int(answers[strata].sum()), errors, weight)
+        heaviest = float((sizes[strata] / answers[strata]).max())
+        yield _Part(linked, int(sizes[strata].sum()), int(answers[strata].sum()), errors, weight, heaviest)
 
 
 def _contradicts(part: _Part, expected: float, standard_error: float) -> bool:

@@ -36,11 +36,11 @@ class LinkFigures:
 
 def link_figures(results: Results) -> LinkFigures:
     count, most = results.link_count, min(len(results.records(side)) for side in SIDES)
-    correction, audited = corrected_matches(results, "b"), None
-    if correction.is_audited:
+    correction, audited = corrected_matches(results, "b") if results.audit else None, None
+    if correction and correction.is_audited:
         value, margin = float(correction.matches.amount.sum()), Z * correction.matches.standard_error
         audited = Estimate(value, max(value - margin, 0), min(value + margin, most))
     right = float(results.accepted.probability.sum())
     errors = len(results.accepted) - right, max(count.expected - right, 0)
-    cautions = tuple(filter(None, (count.caveat, *correction.contradictions)))
+    cautions = tuple(filter(None, (count.caveat, *(correction.contradictions if correction else ()))))
     return LinkFigures(count.found, count.hidden, Estimate(count.expected, *count.interval), audited, *errors, cautions)

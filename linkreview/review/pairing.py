@@ -5,11 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linkreview.core.arrays import Flags, Ints
+from linkreview.engine.compare.levels import Agreement
+from linkreview.engine.model.look_alikes import PERSONAL
 from linkreview.project.journal.decisions import NO_ROW, WORDS, Subject, is_pair, record_subject, records_of
 from linkreview.review.search import highest
 from linkreview.review.session import Review
 
 _WORTH_PROPOSING = 0.05
+# Strangers at one address have some weight, but seldom this much.
+_MORE_THAN_AN_ADDRESS = 5.0
 
 
 class Line(NamedTuple):
@@ -72,15 +77,26 @@ def pairing(
 
 
 def blind_pairing(review: Review, homes: Subject, in_question: Subject | None) -> list[Line]:
-    """For an auditor: members who look alike share a line, by their values alone."""
+    """For an auditor: members who look alike share a line. The pair in question takes nobody from such a line."""
     crossed, weights = review.crossed(homes)
-    alike = [(a, b) for a, b in crossed[highest(weights, len(weights), np.flatnonzero(weights > 0))].tolist()]
+    among = np.flatnonzero(weights > np.where(_alike_in_person(review, crossed), 0, _MORE_THAN_AN_ADDRESS))
+    alike = [(a, b) for a, b in crossed[highest(weights, len(weights), among)].tolist()]
     lines, used = [], set[Subject]()
-    for subject in [*filter(None, [in_question]), *alike, *_members(review, homes)]:
+    for subject in [*alike, *filter(None, [in_question]), *_members(review, homes)]:
         if used.isdisjoint(records_of(subject)):
             used.update(records_of(subject))
             lines.append(Line(subject, ""))
     return sorted(lines, key=lambda line: (not is_pair(line.subject), line.subject[0] == NO_ROW, line.subject))
+
+
+def _alike_in_person(review: Review, pairs: Ints) -> Flags:
+    """Whether a name or a birth is the same, or one is close and none differs."""
+    levels = review.levels(*pairs.T)
+    found = np.array([np.take(x.agreement, levels[:, n]) for n, x in enumerate(review.fields) if x.kind in PERSONAL])
+    if not len(found):
+        return np.ones(len(pairs), bool)
+    same, close, different = ((found == x).any(axis=0) for x in (Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT))
+    return np.asarray(same | (close & ~different))
 
 
 def _members(review: Review, homes: Subject) -> list[Subject]:

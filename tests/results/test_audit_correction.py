@@ -59,3 +59,11 @@ def test_a_small_audit_that_agrees_changes_nothing_and_a_full_one_leaves_no_doub
     assert link_figures(Results(linkage)).audited is None and not link_figures(Results(linkage)).cautions
     audit_truthfully(linkage, example.truth, 400, 400)
     assert link_figures(Results(linkage)).audited == pytest.approx([len(example.truth)] * 3)
+
+
+@pytest.mark.parametrize(("links", "unlinked"), [(2, 0), (1, 1), (12, 0)])
+def test_a_tiny_audit_that_finds_errors_warns_but_leaves_the_total_alone(linkage, example, links, unlinked):
+    before = link_figures(Results(linkage)).total
+    audit_truthfully(linkage, example.truth[:0], links, unlinked)
+    after = link_figures(Results(linkage))
+    assert after.audited is None and after.total == before and "Draw a larger one" in after.cautions[-1]

@@ -1,14 +1,17 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 
 from linkreview.core.progress import Progress
-from linkreview.project.journal.decisions import Decision
+from linkreview.project.journal.decisions import Decision, is_pair
 from linkreview.review.audit import accuracy
 from linkreview.review.audit.accuracy import Tally, allocate, estimate, sample_size
 from linkreview.review.audit.project_audits import audit_estimate, latest_audit
 from linkreview.review.lists import ListName, View
 from linkreview.review.offers import Offer
 from linkreview.review.outcomes import as_duplicate
+from linkreview.review.pairing import blind_pairing
 from linkreview.review.project_review import open_desk, outstanding
 from tests.project.made import draw_audit, say, statuses
 from tests.review.made import listed, true_pairs
@@ -114,3 +117,20 @@ def test_an_auditor_who_picks_the_partners_known_duplicate_finds_no_error(linkag
     assert latest_audit(linkage).outcomes() == ["other_partner"]
     linkage.record([linkage.journal.draft(as_duplicate((copy, -1), partner), "Ann")])
     assert latest_audit(linkage).outcomes() == ["right"] and not latest_audit(linkage).disagreements()
+
+
+def test_an_auditor_is_not_shown_two_people_on_one_line_for_sharing_a_home(desk, monkeypatch):
+    review, truth = desk.review, true_pairs()
+    crossed = review.crossed
+    # As in a large town, where any two people at one address have some weight.
+    monkeypatch.setattr(review, "crossed", lambda homes: (crossed(homes)[0], np.maximum(crossed(homes)[1], 1)))
+    lines = [line.subject for pair in sorted(truth) for line in blind_pairing(review, pair, None)]
+    paired = set(filter(is_pair, lines))
+    assert len(paired & truth) > 0.9 * len(truth) and len(paired - truth) <= 0.02 * len(truth)
+    # Looking at the wrong member does not part two who belong together.
+    one, other = next(
+        (x, y)
+        for x, y in combinations(sorted(paired & truth), 2)
+        if y[0] in review.households[0].members(x[0]) and y[1] in review.households[1].members(x[1])
+    )
+    assert {one, other} <= {line.subject for line in blind_pairing(review, one, (one[0], other[1]))}
