@@ -4,7 +4,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import pair_keys
-from linkreview.engine.blocks.graph import gather
+from linkreview.core.groups import gather
 
 
 class Groups:

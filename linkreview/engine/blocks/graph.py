@@ -73,15 +73,6 @@ def merge_history(u: Ints, v: Ints, n_nodes: int, stops: Ints, quantiles: tuple[
     return Merges(steps, nodes, joined[nodes])
 
 
-def gather(keys: Ints, n_keys: int) -> tuple[Ints, Ints]:
-    """A stable counting sort: `order[start[k]:start[k + 1]]` are the places where `keys` is k."""
-    start = np.zeros(n_keys + 1, np.int32)
-    np.cumsum(np.bincount(keys, minlength=n_keys), out=start[1:])
-    order = np.empty(len(keys), np.int32)
-    _place(for_kernel(keys, np.int32), start.copy(), order)
-    return start, order
-
-
 @kernel
 def _root(parent: Ints, node: int) -> int:
     while parent[node] != node:
@@ -163,10 +154,3 @@ def _follow(following: Ints, node: int, nodes: Ints) -> None:
     for place in range(len(nodes)):
         nodes[place] = node
         node = following[node]
-
-
-@kernel
-def _place(keys: Ints, cursor: Ints, order: Ints) -> None:
-    for place in range(len(keys)):
-        order[cursor[keys[place]]] = place
-        cursor[keys[place]] += 1

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Ints
+from linkreview.core.groups import gather
 from linkreview.core.kernels import kernel
-from linkreview.engine.blocks.graph import gather
 
 EMPTY = np.iinfo(np.int32).max
 # At a scale with no more bins than this, the whole matrix is binned once and kept.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
+from linkreview.core.arrays import Ints, for_kernel
 from linkreview.core.kernels import kernel
 
 
@@ -32,12 +32,20 @@ def combined(first: Ints, second: Ints) -> Ints:
     return result
 
 
-class Numbering:
-    """Numbers keys from 0, in the order in which they are first added. The key 0 has the number -1."""
+def fold(keys: Ints, hashes: Ints, codes: Ints, rows: Ints) -> None:
+    """Combines each of `keys`, in place, with `hashes[codes[row]]` for its row."""
+    _fold(keys, for_kernel(hashes, np.int64), for_kernel(codes, np.int32), for_kernel(rows, np.int32))
 
-    def __init__(self) -> None:
-        self._keys = np.empty(0, np.int64)
-        self._slots = np.zeros(1, np.int32)
+
+class Numbering:
+    """Numbers keys from 0, in the order in which they are first added. The key 0 has the number -1.
+
+    It has room for the `expected` keys from the start. The more room it has to spare, the quicker it finds a key.
+    """
+
+    def __init__(self, expected: int = 0) -> None:
+        self._keys = np.empty(expected, np.int64)
+        self._slots = np.zeros(1 << (2 * expected).bit_length(), np.int32)
         self._size = 0
 
     def __len__(self) -> int:
@@ -68,6 +76,13 @@ class Numbering:
         self._keys = np.empty(capacity, np.int64)
         self._slots = np.zeros(1 << (2 * capacity - 1).bit_length(), np.int32)
         _number(known, self._slots, self._keys, 0, True, np.empty(len(known), np.int32))
+
+
+def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
+    """The distinct numbers, as they first appear, and each one's place among them. None may be negative."""
+    numbering = Numbering(len(numbers))
+    places = numbering.add(numbers + np.int64(1))
+    return numbering.keys - 1, places
 
 
 def representatives(numbers: Ints, size: int) -> Ints:
@@ -102,9 +117,20 @@ def _hash_texts(characters: Ints, starts: Ints, result: Ints) -> None:
 
 
 @kernel
+def _both(first: int, second: int) -> int:
+    return _scrambled(_scrambled(first) + second) if first != 0 and second != 0 else 0
+
+
+@kernel
 def _combine(first: Ints, second: Ints, result: Ints) -> None:
     for i in range(len(result)):
-        result[i] = _scrambled(_scrambled(first[i]) + second[i]) if first[i] != 0 and second[i] != 0 else 0
+        result[i] = _both(first[i], second[i])
+
+
+@kernel
+def _fold(keys: Ints, hashes: Ints, codes: Ints, rows: Ints) -> None:
+    for i in range(len(keys)):
+        keys[i] = _both(keys[i], hashes[np.uint32(codes[np.uint32(rows[i])])])
 
 
 @kernel

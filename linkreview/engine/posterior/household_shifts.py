@@ -6,7 +6,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import Constraints
-from linkreview.engine.blocks.graph import gather
+from linkreview.core.groups import gather
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.model.households.terms import HouseholdTerms
 

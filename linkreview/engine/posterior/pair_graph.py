@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.engine.blocks.graph import Groups, connect, gather
+from linkreview.core.groups import gather
+from linkreview.engine.blocks.graph import Groups, connect
 from linkreview.engine.posterior import moves
 from linkreview.engine.posterior.moves import GraphArrays, StateArrays, SweepSchedule
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import Constraints
+from linkreview.core.groups import gather
 from linkreview.engine.blocks import Blocks
-from linkreview.engine.blocks.graph import Groups, connect, gather
+from linkreview.engine.blocks.graph import Groups, connect
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.posterior import neighbourhood
