@@ -56,6 +56,13 @@ def freeze(work: Path) -> None:
     shutil.copy(work / LICENCES, frozen / "linkreview")
 
 
+def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    # TarInfo.replace would do this, but Debian 12's Python 3.11.2 lacks it.
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = "root"
+    return entry
+
+
 def package_for_linux(frozen: Path, work: Path, output: Path) -> None:
     app = frozen / "linkreview"
     for file in (ICON, *(HERE / "linux" / name for name in ("linkreview.desktop", "linkreview.xml", "add-to-menu.sh"))):
@@ -63,9 +70,7 @@ def package_for_linux(frozen: Path, work: Path, output: Path) -> None:
     with tarfile.open(
         output / f"linkreview-{VERSION}-linux-{platform.machine()}.tar.gz", "w:gz", compresslevel=6
     ) as tar:
-        tar.add(
-            app, "linkreview", filter=lambda entry: entry.replace(uid=0, gid=0, uname="root", gname="root", deep=False)
-        )
+        tar.add(app, "linkreview", filter=owned_by_root)
     if not shutil.which("dpkg-deb"):
         print("There is no dpkg-deb here, so no .deb was made.")
         return
