@@ -22,7 +22,7 @@ class Design(Section, frozen=True):
     """Two full lists of one population, or a census and a sample survey. Nothing here is ever suggested.
 
     `survey`: which file is the survey. `weight`, `stratum` and `cluster` are its columns; without them every record
-        weighs 1, there is one stratum, and each record was sampled on its own.
+        weighs 1, there is one stratum, and each household was sampled on its own.
     `who_counts`: a record must pass every rule of its file; with no rules everybody counts.
     `group_file`, `group_by`: the columns of one file by which link rates and estimates are broken down.
     `post_strata`: the columns to cross, the most important first. With none, those of `group_by` serve.
