@@ -50,6 +50,13 @@ class Weigher:
         weights[is_kept] = self.fit.pattern_weights[patterns]
         return weights
 
+    def level_weights(self) -> list[Floats]:
+        """For each field of the comparison, what each of its levels weighs by itself."""
+        weights: list[Floats] = [np.zeros(len(field.level_names)) for field in self.comparison.fields]
+        for field, (place, translation) in self._translations.items():
+            weights[place] = self.fit.model.tables[field].weights[translation]
+        return weights
+
     def _kept(self, a: Ints, b: Ints) -> tuple[Flags, Ints]:
         """Which of these pairs the fit kept, and their patterns."""
         (keys, patterns), wanted = self._by_key, pair_keys(a, b)

@@ -1,14 +1,16 @@
 """A project as the review desk sees it, and what other pages ask of the desk."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
 from linkreview.core.settings.review import ReviewSettings
-from linkreview.project.journal.decisions import Action, Decision
+from linkreview.project.journal.decisions import Action, Decision, Subject, side_and_row
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import FinishedRun, awaits
@@ -25,7 +27,9 @@ from linkreview.review.evidence import FIELDS_TOGETHER, HOUSEHOLDS_SHARE, Eviden
 from linkreview.review.households import without_institutions
 from linkreview.review.lists import ListName, View
 from linkreview.review.outcomes import follow_up_cases
+from linkreview.review.search import highest
 from linkreview.review.session import Review
+from linkreview.review.shortlist import Shortlist
 from linkreview.review.worklist import among, single_records
 
 
@@ -41,7 +45,7 @@ class ProjectReview(Review):
             raise InputError("The comparisons are still being prepared. Try again in a moment.")
         self.linkage, self._weigher = linkage, weigher
         weigher.levels(finished.fit.a[:1], finished.fit.b[:1])  # so that the first case does not wait for its index
-        self._keys = self._choices
+        self._keys, self._shortlist = self._choices, cache(partial(Shortlist, weigher))
         a, b = map(without_institutions, weigher.comparison.homes)
         area = area_columns(finished.settings, [finished.records_a.table, finished.records_b.table])
         super().__init__(live, fitted_guides(weigher), (a, b), area, rows_away(linkage))
@@ -87,6 +91,11 @@ class ProjectReview(Review):
     def evidence(self, a: Ints, b: Ints) -> Evidence:
         fit, levels = self._weigher.fit, self.levels(a, b)
         return Evidence(levels, fit.field_weights(levels, a, b), fit.context(a, b), self.weights(a, b))
+
+    def best_candidates(self, record: Subject, count: int, progress: Progress) -> Ints:
+        side, row = side_and_row(record)
+        rows = self._shortlist(1 - side).rows(row, progress)
+        return rows[highest(self.weights_with(record, rows), count, np.arange(len(rows)))]
 
     def groups_used(self, a: Ints, b: Ints) -> Ints:
         return groups_used(self._weigher.comparison, self.fields, a, b)

@@ -19,9 +19,6 @@ from linkreview.review.evidence import FIELDS_TOGETHER, Evidence, FieldGuide
 from linkreview.review.finder import Finder
 from linkreview.review.households import Households, crossed_members
 from linkreview.review.lists import ListName
-from linkreview.review.search import highest
-
-_CHUNK = 200_000
 
 
 class Review(ABC):
@@ -94,13 +91,9 @@ class Review(ABC):
         pairs = crossed_members(self.households, homes)
         return pairs, self.weights(*pairs.T)
 
+    @abstractmethod
     def best_candidates(self, record: Subject, count: int, progress: Progress) -> Ints:
         """The rows of the whole other file that weigh most with this record, whatever the blocking and w₀."""
-        others = np.arange(len(self.journal.records[1 - side_and_row(record)[0]]), dtype=np.int32)
-        parts = progress.map(
-            lambda start: self.weights_with(record, others[start : start + _CHUNK]), range(0, len(others), _CHUNK)
-        )
-        return highest(np.concatenate(list(parts)), count, others)
 
     @abstractmethod
     def groups_used(self, a: Ints, b: Ints) -> Ints:
