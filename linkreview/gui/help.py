@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QColor,
     QImage,
     QKeySequence,
+    QTextBlockFormat,
     QTextCursor,
     QTextDocument,
     QTextFrameFormat,
@@ -90,6 +91,11 @@ class Manual(QDialog):
 
     def _read(self, place: int) -> None:
         self.reader.setMarkdown(self._text(list(self._topics)[place]))
+        # Qt never wraps an example, so the end of a long command would be out of sight.
+        whole, wrapped = QTextCursor(self.reader.document()), QTextBlockFormat()
+        wrapped.setNonBreakableLines(False)
+        whole.select(QTextCursor.SelectionType.Document)
+        whole.mergeBlockFormat(wrapped)
         for table in self.reader.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 look = table.format()
