@@ -24,8 +24,12 @@ class _QuickCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
+        try:
             return self._load_overload(signature, context)
+        except (OSError, AttributeError, ImportError):  # an earlier version's cache may name a class that has gone
+            with suppress(OSError):
+                self.flush()
+            return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # a full disk costs only another compilation

@@ -66,7 +66,7 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     model, passes = _fitted_model(comparison, progress)
 
     planned = plan(comparison, passes, progress)
-    scan = count_patterns(planned.tiles(), len(comparison.fields), progress, "Comparing the file with itself")
+    scan = count_patterns(planned.tiles(), progress, "Comparing the file with itself")
     weights = model.weigh(scan.patterns)
     log_odds = weights + _prior_log_odds(weights, scan.counts, planned.all_pairs)
     copies = _plain_copies(comparison, scan.patterns)

@@ -76,7 +76,7 @@ def _search(
     planned = plan(within if rows is None else comparison.between(side, rows, np.arange(size)), passes, progress)
     if size < 2 or not sum(planned.pairs_by_pass):
         return _NONE
-    scan = count_patterns(planned.tiles(), len(kinds), progress, "Looking for duplicates")
+    scan = count_patterns(planned.tiles(), progress, "Looking for duplicates")
     weights, agreement = model.weigh(weigher.translated(scan.patterns.T)), agreements(within, scan.patterns)
     elsewhere = _all_different(agreement[:, np.isin(kinds, ADDRESS)])
     wanted = weights > np.log(size * np.where(elsewhere, moved, 1)) - _HOPELESS

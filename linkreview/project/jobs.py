@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.files import FileSettings
 from linkreview.engine.blocks import Blocks, choose_w0, make_blocks
+from linkreview.engine.compare.cluster import on_cluster
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.model.fit import fit
@@ -89,7 +91,7 @@ class Job:
     def advance(self, progress: Progress, replays: ReplayCache) -> State:
         """The state after every stage up to `stage` that is not current."""
         # Threads inside the linear algebra would make its sums, and so the links, depend on the number of cores.
-        with threadpool_limits(1, "blas"):
+        with threadpool_limits(1, "blas"), on_cluster(self.scheduler, progress) if self.scheduler else nullcontext():
             return self._stages(progress, replays)
 
     def _stages(self, progress: Progress, replays: ReplayCache) -> State:
@@ -111,7 +113,7 @@ class Job:
         started = time.perf_counter()
         # Links made beforehand are kept from the fit, so that the model's opinion of them is its own.
         constraints = self._constraints(state, replays, Prelinks.none())
-        result = fit(comparison, state.settings, constraints, progress, self.scheduler)
+        result = fit(comparison, state.settings, constraints, progress)
         return state.replace(fitted=Fitted(state.data, state.settings, new_token(), result, _since(started)))
 
     def _sample(self, state: State, progress: Progress, replays: ReplayCache) -> State:

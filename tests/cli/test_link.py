@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import subprocess
@@ -77,10 +78,10 @@ def test_links_made_beforehand(run, here):
 
 
 def test_the_scheduler_is_passed_to_the_fit_and_not_kept(run, here, monkeypatch):
-    given, fit = [], jobs.fit
-    monkeypatch.setattr(jobs, "fit", lambda *arguments: given.append(arguments[4]) or fit(*arguments[:4]))
+    given = []
+    monkeypatch.setattr(jobs, "on_cluster", lambda address, progress: given.append(address) or contextlib.nullcontext())
     run(f"{LINK} --scheduler tcp://127.0.0.1:8786 --project job.linkreview --save-settings used.toml")
-    assert given == ["tcp://127.0.0.1:8786"]
+    assert set(given) == {"tcp://127.0.0.1:8786"}
     assert not any(b"127.0.0.1" in data for data in contents(here).values())
 
 

@@ -1,27 +1,28 @@
 """Blocking: the pairs to compare are the union of several passes, with each pair counted once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial
 
 import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
-from linkreview.core.kernels import kernel
+from linkreview.core.groups import gather, tally
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, Pass
 from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encoded_field import ALTERNATIVES, EITHER_ORDER, EncodedField
-from linkreview.engine.compare.hashes import Numbering, combined
-from linkreview.engine.compare.tiles import TILE_PAIRS, PairRuns, Skipped, Tile
+from linkreview.engine.compare.hashes import Numbering, combined, fold
+from linkreview.engine.compare.tiles import PairRuns, Tiles
 
 MOST_PASSES = 64
 _CORE_SECONDS_PER_PAIR_AND_FIELD = 35e-9
-# A record with no block in a pass. The two differ so that blanks never meet.
-_NO_BLOCK_A, _NO_BLOCK_B = -2, -1
+# The larger file goes past the smaller one's index so many records at a time.
+_STREAMED_ROWS = 1 << 16
+_NONE: Ints = np.empty(0, np.int32)
 
 
 def key_names(field: Field) -> tuple[str, ...]:
@@ -46,42 +47,45 @@ def key_source(comparison: Comparison, key: str) -> tuple[EncodedField, str]:
 
 def record_keys(comparison: Comparison, keys: Sequence[str], side: Side, rows: Ints) -> Ints:
     """One hash a record for all the keys; 0 if any of them is blank."""
-    sources = (key_source(comparison, key) for key in keys)
-    return reduce(combined, (encoded.key(part, side, rows) for encoded, part in sources), np.ones(len(rows), np.int64))
+    result: Ints = np.ones(len(rows), np.int64)
+    for encoded, part in (key_source(comparison, key) for key in keys):
+        lookup, *crossed = encoded.key_lookups(part, side)
+        if crossed:
+            result = combined(result, encoded.key(part, side, rows))
+        else:
+            fold(result, *lookup, rows)
+    return result
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """The passes, ready to be scanned. Only `rows_a` of file A take part."""
+    """The passes, ready to be scanned. Only `rows_a` and `rows_b` take part; both are in the shuffled order.
+
+    `pairs_by_pass` counts each pass's pairs, those that other passes meet too included.
+    """
 
     comparison: Comparison
     rows_a: Ints
-    passes: tuple[PairRuns, ...]
-    skipped: Skipped
+    rows_b: Ints
+    runs: PairRuns
+    pairs_by_pass: tuple[int, ...]
     workers: int
 
     @property
     def all_pairs(self) -> int:
         """How many pairs there would be with no blocking."""
         rows = len(self.rows_a)
-        return rows * self.comparison.n_b - (rows * (rows + 1) // 2 if self.comparison.one_file else 0)
-
-    @property
-    def pairs_by_pass(self) -> tuple[int, ...]:
-        """Each pass's pairs, those of earlier passes included."""
-        return tuple(runs.size for runs in self.passes)
+        return rows * len(self.rows_b) - (rows * (rows + 1) // 2 if self.comparison.one_file else 0)
 
     @cached_property
     def pairs(self) -> int:
-        """Exact for one pass; where large passes overlap, an estimate from evenly spaced runs of their pairs."""
-        total, samples, length = 0.0, 100, 500
-        for number, runs in enumerate(self.passes):
-            size = runs.size
-            starts = range(0, size, max(size // samples, length))
-            tiles = [self.tile(runs, number, start, min(start + length, size)) for start in starts]
-            seen = sum(tile.stop - tile.start for tile in tiles)
-            total += size * sum(len(tile.pairs()[0]) for tile in tiles) / max(seen, 1)
-        return round(total)
+        """Exact for one pass; where large passes overlap, an estimate from evenly spaced tiles."""
+        tiles = self.tiles()
+        if len(self.pairs_by_pass) == 1 and not self.comparison.one_file:
+            return tiles.size
+        some = [self.runs.take(tile) for tile in list(tiles)[:: len(tiles) // 50 + 1]]
+        distinct, listed = sum(len(runs.pairs()[0]) for runs in some), sum(int(runs.sizes.sum()) for runs in some)
+        return round(tiles.size * distinct / max(listed, 1))
 
     @property
     def expected_seconds(self) -> float:
@@ -89,89 +93,109 @@ class Plan:
 
     @property
     def never_compared_a(self) -> Ints:
-        return _left_out(self.comparison.n_a, [runs.rows_a for runs in self.passes])
+        return _left_out(self.comparison.n_a, self.rows_a, self.runs.rows_a)
 
     @property
     def never_compared_b(self) -> Ints:
-        return _left_out(self.comparison.n_b, [runs.rows_b for runs in self.passes])
+        return _left_out(self.comparison.n_b, self.rows_b, self.runs.rows_b)
 
-    def tile(self, runs: PairRuns, earlier: int, start: int, stop: int) -> Tile:
-        return Tile(self.comparison, runs, start, stop, self.skipped._replace(passes=earlier))
+    def tiles(self) -> Tiles:
+        return Tiles(self.comparison, self.runs)
 
-    def tiles(self) -> list[Tile]:
-        return [tile for number, runs in enumerate(self.passes) for tile in self._cut(runs, number)]
-
-    def sample_tiles(self, size: int, rng: np.random.Generator) -> list[Tile]:
+    def sample_tiles(self, size: int, rng: np.random.Generator) -> Tiles:
         """About `size` random pairs, less those that a pass compares. Some rows of A each meet a run of shuffled B."""
-        rows_b = self.comparison.shuffled_b
-        run = min(max(size // len(self.rows_a), 16), len(rows_b))
-        rows_a = self.rows_a[: max(size // run, 1)]
-        firsts = rng.integers(0, len(rows_b), len(rows_a))
-        runs = PairRuns.of(rows_a, firsts, np.full(len(rows_a), run), np.append(rows_b, rows_b[:run]))
-        return list(self._cut(runs, len(self.passes)))
+        run = min(max(size // len(self.rows_a), 16), len(self.rows_b))
+        met = self.first_rows(max(size // run, 1))
+        firsts = len(met.runs.rows_b) + rng.integers(0, len(self.rows_b), len(met.rows_a))
+        runs = PairRuns(
+            np.append(met.runs.rows_a, met.rows_a),
+            np.append(met.runs.firsts, firsts),
+            np.append(-met.runs.sizes, np.full(len(firsts), run, np.int32)),
+            np.concatenate([met.runs.rows_b, self.rows_b, self.rows_b[:run]]),
+            met.runs.ranks,
+        )
+        return Tiles(self.comparison, runs.take(np.argsort(runs.rows_a, kind="stable")))
 
     def first_rows(self, count: int) -> "Plan":
-        """The same passes for the first `count` of `rows_a` alone."""
+        """The same passes for the first `count` of `rows_a` alone. `pairs_by_pass` still counts the pairs of all."""
         chosen = np.zeros(self.comparison.n_a, bool)
         chosen[self.rows_a[:count]] = True
-        passes = []
-        for runs in self.passes:
-            sizes, kept = np.diff(runs.ends, prepend=0), chosen[runs.rows_a]
-            firsts = runs.shifts + runs.ends - sizes
-            passes.append(PairRuns.of(runs.rows_a[kept], firsts[kept], sizes[kept], runs.rows_b))
-        return replace(self, rows_a=self.rows_a[:count], passes=tuple(passes))
-
-    def _cut(self, runs: PairRuns, earlier: int) -> Iterator[Tile]:
-        size = runs.size
-        return (self.tile(runs, earlier, at, min(at + TILE_PAIRS, size)) for at in range(0, size, TILE_PAIRS))
+        return replace(self, rows_a=self.rows_a[:count], runs=self.runs.take(np.flatnonzero(chosen[self.runs.rows_a])))
 
 
-def plan(comparison: Comparison, passes: Sequence[Pass], progress: Progress, most_rows_a: int | None = None) -> Plan:
-    """With no passes, every pair is compared. `most_rows_a` takes only a random part of file A."""
+def plan(
+    comparison: Comparison,
+    passes: Sequence[Pass],
+    progress: Progress,
+    rows_a: Ints | None = None,
+    rows_b: Ints | None = None,
+) -> Plan:
+    """With no passes, every pair is compared. The rows that take part are given in the shuffled order; None is all."""
     if len(passes) > MOST_PASSES:
         raise InputError(f"There are {len(passes)} blocking passes, and the limit is {MOST_PASSES}. Remove some.")
-    rows_a = comparison.shuffled_a[:most_rows_a]
-    keys = [blocking.keys for blocking in passes] or [()]
-    blocks_a = np.full((comparison.n_a, len(keys)), _NO_BLOCK_A, np.int32)
-    blocks_b = np.full((comparison.n_b, len(keys)), _NO_BLOCK_B, np.int32)
-    in_order_a, in_order_b = np.sort(rows_a), np.arange(comparison.n_b, dtype=np.int32)
-
-    def index(number: int) -> PairRuns:
-        keys_a = record_keys(comparison, keys[number], "a", in_order_a)
-        keys_b = record_keys(comparison, keys[number], "b", in_order_b)
-        numbering = Numbering()
-        if len(keys_a) <= len(keys_b):
-            in_a, in_b = numbering.add(keys_a), numbering.find(keys_b)
-        else:
-            in_b, in_a = numbering.add(keys_b), numbering.find(keys_a)
-        sizes_a, sizes_b = (np.bincount(found + 1, minlength=len(numbering) + 1)[1:] for found in (in_a, in_b))
-        shared = (sizes_a > 0) & (sizes_b > 0)
-        sizes_a, sizes_b = sizes_a * shared, sizes_b * shared
-        grouped_a = _grouped(in_order_a, in_a, sizes_a, blocks_a, number)
-        grouped_b = _grouped(in_order_b, in_b, sizes_b, blocks_b, number)
-        firsts = np.cumsum(sizes_b) - sizes_b
-        return PairRuns.of(grouped_a, np.repeat(firsts, sizes_a), np.repeat(sizes_b, sizes_a), grouped_b)
-
-    indexed = []
-    for runs in progress.map(index, range(len(keys))):
+    keys, indexed = [blocking.keys for blocking in passes] or [()], []
+    sorted_a, sorted_b = (None if rows is None else np.sort(rows) for rows in (rows_a, rows_b))
+    for runs in progress.distribute(partial(index_pass, comparison, sorted_a, sorted_b), keys):
         indexed.append(runs)
         progress.report("Finding the pairs to compare", len(indexed) / len(keys))
-    ranks = comparison.ranks_b if comparison.one_file else np.empty(0, np.int64)
-    return Plan(comparison, rows_a, tuple(indexed), Skipped(blocks_a, blocks_b, 0, ranks), progress.workers)
+    by_pass = tuple(int(runs.sizes.sum()) for runs in indexed)
+    return Plan(
+        comparison,
+        comparison.shuffled_a if rows_a is None else rows_a,
+        comparison.shuffled_b if rows_b is None else rows_b,
+        _merged(indexed, comparison),
+        by_pass,
+        progress.workers,
+    )
 
 
-@kernel
-def _grouped(rows: Ints, blocks: Ints, sizes: Ints, table: Ints, column: int) -> Ints:
-    """A counting sort of the rows whose blocks have a size. Each row's block is noted in a column of the table."""
-    result, free = np.empty(sizes.sum(), np.int32), np.cumsum(sizes) - sizes
-    for i in range(len(rows)):
-        block = blocks[i]
-        if block >= 0 and sizes[block] > 0:
-            table[rows[i], column] = block
-            result[free[block]] = rows[i]
-            free[block] += 1
-    return result
+def index_pass(comparison: Comparison, rows_a: Ints | None, rows_b: Ints | None, keys: Sequence[str]) -> PairRuns:
+    """The pairs of one pass. The larger side streams past an index of the smaller, so it takes no memory."""
+    given: dict[Side, Ints | None] = {"a": rows_a, "b": rows_b}
+    whole: dict[Side, int] = {"a": comparison.n_a, "b": comparison.n_b}
+    sizes = {side: whole[side] if rows is None else len(rows) for side, rows in given.items()}
+    smaller, larger = sorted(sizes, key=sizes.__getitem__)
+
+    def stretch(side: Side, start: int, stop: int) -> Ints:
+        rows = given[side]
+        return np.arange(start, min(stop, whole[side]), dtype=np.int32) if rows is None else rows[start:stop]
+
+    numbering = Numbering(int(np.clip(sizes[larger] // 16, sizes[smaller], 8 * sizes[smaller])))
+    rows = stretch(smaller, 0, sizes[smaller])
+    found = {smaller: (rows, numbering.add(record_keys(comparison, keys, smaller, rows)))}
+    hits = [(_NONE, _NONE)]
+    for start in range(0, sizes[larger], _STREAMED_ROWS):
+        rows = stretch(larger, start, start + _STREAMED_ROWS)
+        blocks = numbering.find(record_keys(comparison, keys, larger, rows))
+        some = np.flatnonzero(blocks >= 0)
+        hits.append((rows.take(some), blocks.take(some)))
+    found[larger] = np.concatenate([rows for rows, _ in hits]), np.concatenate([blocks for _, blocks in hits])
+
+    (rows_a, blocks_a), (rows_b, blocks_b) = found["a"], found["b"]
+    if smaller == "b":
+        blocks_b = np.where(np.append(tally(blocks_a, len(numbering)) > 0, False).take(blocks_b), blocks_b, -1)
+    starts, order = gather(blocks_b, len(numbering))
+    block_sizes = np.append(np.diff(starts), np.int32(0)).take(blocks_a)
+    met = np.flatnonzero(block_sizes)
+    return PairRuns(rows_a.take(met), starts.take(blocks_a.take(met)), block_sizes.take(met), rows_b.take(order), _NONE)
 
 
-def _left_out(size: int, compared: Sequence[Ints]) -> Ints:
-    return np.flatnonzero(np.bincount(np.concatenate(compared), minlength=size) == 0).astype(np.int32)
+def _merged(passes: list[PairRuns], comparison: Comparison) -> PairRuns:
+    """The runs of all the passes, row by row."""
+    before = np.cumsum([0, *(len(runs.rows_b) for runs in passes)])
+    merged = PairRuns(
+        np.concatenate([runs.rows_a for runs in passes]),
+        np.concatenate([runs.firsts + offset for runs, offset in zip(passes, before, strict=False)]),
+        np.concatenate([runs.sizes for runs in passes]),
+        np.concatenate([runs.rows_b for runs in passes]),
+        comparison.ranks_b if comparison.one_file else _NONE,
+    )
+    passes.clear()
+    return merged.take(gather(merged.rows_a, comparison.n_a)[1])
+
+
+def _left_out(size: int, rows: Ints, compared: Ints) -> Ints:
+    alone = np.zeros(size, bool)
+    alone[rows if len(rows) < size else slice(None)] = True
+    alone[compared] = False
+    return np.flatnonzero(alone).astype(np.int32)

@@ -1,24 +1,24 @@
-"""Compare tiles on a Dask cluster. A worker is sent the records of its tile and nothing else."""
+"""A Dask cluster, to which `Progress.distribute` hands the parts that it would otherwise give to threads."""
 
 import ipaddress
+import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import urlsplit
 
-import numpy as np
-
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings import Settings
-from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.compare.scan import Runner
-from linkreview.engine.compare.tiles import PairRuns, Tile, TilePatterns, compare_tile
 
 _CONNECTION_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 60
 _POLL_SECONDS = 0.25
+_MOST_RESENDS = 3
+# So many of the things that parts share stay on the workers, in case the next parts share them too.
+_KEPT_ON_WORKERS = 6
 
 
 def checked_address(address: str) -> str:
@@ -43,66 +43,101 @@ def _require_private(scheme: str, host: str, role: str) -> None:
 
 
 @contextmanager
-def on_cluster(address: str, progress: Progress) -> Iterator[Runner]:
-    address = checked_address(address)
+def on_cluster(address: str, progress: Progress) -> Iterator[None]:
+    """Meanwhile, `progress.distribute` uses the cluster. Nothing connects until it is first called."""
+    progress.cluster = cluster = _Cluster(checked_address(address), progress)
     try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A cluster needs the extra 'distributed'. Install linkreview with it.") from None
-    try:
-        client = Client(address, timeout=_CONNECTION_SECONDS, set_as_default=False)
-    except (OSError, TypeError, RuntimeError) as error:
-        raise InputError(
-            f"The scheduler at {address} cannot be reached ({error}). Check that it runs, and Dask's TLS settings."
-        ) from None
-    with client:
-        yield lambda tiles: _results(client, tiles, progress)
+        yield
+    finally:
+        progress.cluster = None
+        cluster.close()
 
 
-def _results(client: Any, tiles: Iterable[Tile], progress: Progress) -> Iterator[TilePatterns]:
-    running: deque[Any] = deque()
-    for tile in tiles:
-        # Workers can join at any time, and a scheduler on this machine passes tiles on to them.
-        threads = client.nthreads()
-        for worker in map(urlsplit, threads):
-            _require_private(worker.scheme, worker.hostname or "", "worker")
-        running.append(client.submit(compare_tile, detached(tile), pure=False))
-        while len(running) > 2 * sum(threads.values()):
-            yield _awaited(client, running.popleft(), progress)
-    while running:
-        yield _awaited(client, running.popleft(), progress)
+class _Cluster:
+    def __init__(self, address: str, progress: Progress) -> None:
+        self._address, self._progress = address, progress
+        self._sent: dict[int, tuple[object, Any]] = {}
 
+    def __call__(self, work: Callable[[Any], Any], parts: Iterable[Any]) -> Iterator[Any]:
+        """Results in the order of the parts. The arguments of a `partial` are sent to each worker once."""
+        running: deque[tuple[Any, Any]] = deque()
+        for part in parts:
+            threads = self._threads()
+            running.append((part, self._submit(work, part)))
+            while len(running) > 2 * threads:
+                yield self._result(work, *running.popleft())
+        while running:
+            yield self._result(work, *running.popleft())
 
-def _awaited(client: Any, future: Any, progress: Progress) -> TilePatterns:
-    idle = 0.0
-    while idle < _SECONDS_WITHOUT_WORKERS:
-        progress.check()
+    def close(self) -> None:
+        if "_client" in vars(self):
+            self._client.close()
+
+    @cached_property
+    def _client(self) -> Any:
         try:
-            return future.result(timeout=_POLL_SECONDS)
-        except TimeoutError:
-            idle = 0.0 if client.nthreads() else idle + _POLL_SECONDS
-        except Exception as error:
+            from distributed import Client
+        except ImportError:
+            raise InputError("A cluster needs the extra 'distributed'. Install linkreview with it.") from None
+        try:
+            return Client(self._address, timeout=_CONNECTION_SECONDS, set_as_default=False)
+        except (OSError, TypeError, RuntimeError) as error:
             raise InputError(
-                f"The cluster could not compare a tile ({type(error).__name__}). "
-                "Check that its workers run the same version of linkreview."
+                f"The scheduler at {self._address} cannot be reached ({error}). "
+                "Check that it runs, and Dask's TLS settings."
             ) from None
-    raise InputError("The cluster has no workers. Start some, and run again.")
+
+    def _threads(self) -> int:
+        """Waits for a worker. Workers can join at any time, so all are checked before each part is sent."""
+        for _ in range(int(_SECONDS_WITHOUT_WORKERS / _POLL_SECONDS)):
+            self._progress.check()
+            if threads := self._client.nthreads():
+                for worker in map(urlsplit, threads):
+                    _require_private(worker.scheme, worker.hostname or "", "worker")
+                return sum(threads.values())
+            time.sleep(_POLL_SECONDS)
+        raise InputError("The cluster has no workers. Start some, and run again.")
+
+    def _submit(self, work: Callable[..., Any], part: Any) -> Any:
+        function, shared = (work.func, work.args) if isinstance(work, partial) else (work, ())
+        return self._client.submit(_run, function, _Parcel(part), *map(self._shared, shared), pure=False)
+
+    def _shared(self, thing: object) -> Any:
+        known = self._sent.pop(id(thing), None)
+        if not known or known[1].status != "finished":
+            known = thing, self._client.scatter(_Parcel(thing), broadcast=True, hash=False, direct=False)
+        # The thing itself is kept too, so that its id cannot pass to another.
+        self._sent[id(thing)] = known
+        if len(self._sent) > _KEPT_ON_WORKERS:
+            del self._sent[next(iter(self._sent))]
+        return known[1]
+
+    def _result(self, work: Callable[[Any], Any], part: Any, future: Any) -> Any:
+        """Dask runs a lost worker's parts again, unless what they share was lost with it. That is then sent again."""
+        resends = 0
+        while True:
+            try:
+                return future.result(timeout=_POLL_SECONDS)
+            except TimeoutError:
+                self._threads()
+            except InputError:
+                raise
+            except Exception as error:
+                if not isinstance(error, CancelledError) or resends == _MOST_RESENDS:
+                    raise InputError(
+                        f"The cluster could not do its part ({type(error).__name__}). "
+                        "Check that its workers run the same version of linkreview, and have memory enough."
+                    ) from None
+                self._threads()
+                resends, future = resends + 1, self._submit(work, part)
 
 
-def detached(tile: Tile) -> Tile:
-    """The same pairs, with only their own records and values, numbered afresh."""
-    whole = tile.runs
-    first, last = np.searchsorted(whole.ends, [tile.start, tile.stop - 1], side="right")
-    owners = slice(first, last + 1)
-    ends = np.minimum(whole.ends[owners], tile.stop)
-    sizes = np.diff(ends, prepend=tile.start)
-    firsts = ends - sizes + whole.shifts[owners]
-    opened, closed = (np.bincount(places, minlength=len(whole.rows_b) + 1) for places in (firsts, firsts + sizes))
-    is_met = np.cumsum(opened - closed)[:-1] > 0
-    rows_a, rows_b = whole.rows_a[owners], whole.rows_b[is_met]
-    numbered_a, numbered_b = (np.arange(len(rows), dtype=np.int32) for rows in (rows_a, rows_b))
-    runs = PairRuns.of(numbered_a, (np.cumsum(is_met) - 1)[firsts], sizes, numbered_b)
-    fields = tuple(field.between("a", rows_a, "b", rows_b).detached() for field in tile.comparison.fields)
-    comparison = Comparison(len(rows_a), len(rows_b), fields, (), Settings())
-    skipped = tile.skipped._replace(blocks_a=tile.skipped.blocks_a[rows_a], blocks_b=tile.skipped.blocks_b[rows_b])
-    return Tile(comparison, runs, 0, runs.size, skipped)
+class _Parcel:
+    """Dask looks inside tuples, lists and dataclasses for tasks of its own, but leaves this alone."""
+
+    def __init__(self, contents: object) -> None:
+        self.contents = contents
+
+
+def _run(function: Callable[..., Any], part: _Parcel, *shared: _Parcel) -> Any:
+    return function(*(parcel.contents for parcel in shared), part.contents)

@@ -1,7 +1,7 @@
 """Two encoded files, which give the comparison vector of any pair of records."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from linkreview.core.arrays import Ints, Levels, for_kernel
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.engine.compare.encoded_field import EncodedField
-from linkreview.engine.compare.hashes import Numbering, combined, representatives
+from linkreview.engine.compare.hashes import fold, renumbered
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,17 +49,20 @@ class Comparison:
 
     def within(self, side: Side) -> "Comparison":
         """One file against itself."""
-        everyone = np.arange(self.n_a if side == "a" else self.n_b)
-        return replace(self.between(side, everyone, everyone), one_file=True)
+        file = replace(self.between(side, None, None), one_file=True)
+        if (order := vars(self).get(f"shuffled_{side}")) is not None:
+            vars(file)["shuffled_a"] = order  # where its cached property would keep the same
+        return file
 
-    def between(self, side: Side, left: Ints, right: Ints) -> "Comparison":
-        """Some rows of one file as A, and some as B."""
+    def between(self, side: Side, left: Ints | None, right: Ints | None) -> "Comparison":
+        """Some rows of one file as A, and some as B. None is every row, and copies nothing."""
         fields, blocking = (
             tuple(encoded.between(side, left, side, right) for encoded in some)
             for some in (self.fields, self.blocking_fields)
         )
-        a, b = (Numbering().add(self.homes[side == "b"][rows] + np.int64(1)) for rows in (left, right))
-        return Comparison(len(left), len(right), fields, blocking, self.settings, households=(a, b))
+        homes = self.homes[side == "b"]
+        a, b = (homes if rows is None else renumbered(homes[rows])[1] for rows in (left, right))
+        return Comparison(len(a), len(b), fields, blocking, self.settings, households=(a, b))
 
     @cached_property
     def shuffled_a(self) -> Ints:
@@ -73,15 +76,35 @@ class Comparison:
     @cached_property
     def ranks_a(self) -> Ints:
         """Each row's place in the shuffled order."""
-        return representatives(self.shuffled_a, self.n_a)
+        return _inverse(self.shuffled_a)
 
     @cached_property
     def ranks_b(self) -> Ints:
-        return representatives(self.shuffled_b, self.n_b)
+        return self.ranks_a if self.one_file else _inverse(self.shuffled_b)
+
+    def value_hashes(self, side: Side, rows: Ints) -> Ints:
+        """A hash of all the values of each of these records. The shuffled order is the order of these."""
+        result = np.empty(0, np.int64)
+        for encoded in self.fields + self.blocking_fields:
+            ((hashes, codes),) = encoded.key_lookups("", side)
+            if len(result):
+                fold(result, hashes | 1, codes, rows)
+            else:
+                result = (hashes | 1).take(codes.take(rows))
+        return result
 
     def _shuffled(self, side: Side, size: int) -> Ints:
-        rows, fields = np.arange(size), self.fields + self.blocking_fields
-        whole: Ints = reduce(
-            combined, (np.bitwise_or(field.key("", side, rows), 1, dtype=np.int64) for field in fields)
-        )
-        return np.argsort(whole).astype(np.int32)
+        # With its row in the low bits of each hash, a plain sort does the work of a much slower argsort.
+        rows, low = np.arange(size, dtype=np.int32), (1 << size.bit_length()) - 1
+        keys = self.value_hashes(side, rows)
+        keys &= ~low
+        keys |= rows
+        keys.sort()
+        keys &= low
+        return keys.astype(np.int32)
+
+
+def _inverse(order: Ints) -> Ints:
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    return places

@@ -1,6 +1,8 @@
-"""A tile is a run of one pass's pairs: the unit of work, small enough to compare in the processor's cache."""
+"""A tile is the pairs of a few records of file A: the unit of comparing, on this computer or on a cluster."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,73 +12,71 @@ from linkreview.core.kernels import kernel
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.hashes import Numbering, hashes
 
-TILE_PAIRS = 1 << 17
+# A tile of the least size stays in the processor's cache. Larger jobs have larger tiles, as each costs some handling.
+TILE_PAIRS, _MOST_TIMES_LARGER, _ENOUGH_TILES = 1 << 17, 4, 100
 
 
 class PairRuns(NamedTuple):
-    """The pairs of one blocking pass, as runs that are never listed in full.
+    """Pairs that are never listed in full: row `rows_a[i]` meets `sizes[i]` of `rows_b`, from `firsts[i]` on.
 
-    Row `rows_a[i]` has the positions from `ends[i - 1]` to `ends[i]`; at position p it meets `rows_b[p + shifts[i]]`.
+    A row's runs stand together, and a pair that is in several of them counts once. A run with a negative size gives
+    no pairs, but keeps its pairs out of the row's later runs.
+    Within one file, only the pairs whose `ranks` rise count. Across two files, `ranks` is empty.
     """
 
     rows_a: Ints
-    ends: Ints
-    shifts: Ints
+    firsts: Ints
+    sizes: Ints
     rows_b: Ints
-
-    @classmethod
-    def of(cls, rows_a: Ints, firsts: Ints, sizes: Ints, rows_b: Ints) -> "PairRuns":
-        """Each of `rows_a` meets `sizes` of `rows_b`, from `firsts` on."""
-        ends = np.cumsum(sizes, dtype=np.int64)
-        return cls(rows_a, ends, firsts - (ends - sizes), rows_b)
-
-    @property
-    def size(self) -> int:
-        return int(self.ends[-1]) if len(self.ends) else 0
-
-    def at(self, positions: Ints) -> tuple[Ints, Ints]:
-        owners = np.searchsorted(self.ends, positions, side="right")
-        return self.rows_a[owners], self.rows_b[positions + self.shifts[owners]]
-
-
-class Skipped(NamedTuple):
-    """Pairs to leave out: those that share a block in one of the first `passes` of the (records, passes) tables.
-
-    Within one file, so is a pair whose `ranks` do not rise; across two, `ranks` is empty.
-    """
-
-    blocks_a: Ints
-    blocks_b: Ints
-    passes: int
     ranks: Ints
+
+    def take(self, runs: Ints | slice) -> "PairRuns":
+        return self._replace(rows_a=self.rows_a[runs], firsts=self.firsts[runs], sizes=self.sizes[runs])
+
+    def pairs(self) -> tuple[Ints, Ints]:
+        """Rows of A and of B."""
+        found = np.empty((2, int(self.sizes.clip(0).sum()) + 1), np.int32)
+        each_row = np.add.reduceat(np.abs(self.sizes), np.flatnonzero(np.diff(self.rows_a, prepend=-1)))
+        size = _list_pairs(self, np.zeros(4 << int(each_row.max(initial=0)).bit_length(), np.int64), found)
+        return found[0, :size], found[1, :size]
 
 
 @dataclass(frozen=True, eq=False)
-class Tile:
-    """Positions `start` to `stop` of a pass."""
+class Tiles:
+    """All the pairs of a scan. Going through it gives each tile, as a slice of the runs."""
 
     comparison: Comparison
     runs: PairRuns
-    start: int
-    stop: int
-    skipped: Skipped
 
-    def pairs(self) -> tuple[Ints, Ints, Ints]:
-        """Rows of A, rows of B, and positions counted from `start`."""
-        found = np.empty((3, self.stop - self.start), np.int32)
-        owner = int(np.searchsorted(self.runs.ends, self.start, side="right"))
-        size = _list_pairs(self.runs, self.skipped, owner, self.start, found)
-        return found[0, :size], found[1, :size], found[2, :size]
+    @cached_property
+    def size(self) -> int:
+        """A pair counts once for each run that it is in."""
+        return int(self.runs.sizes.clip(0).sum())
+
+    @cached_property
+    def _cuts(self) -> list[int]:
+        rows, ends = self.runs.rows_a, np.cumsum(np.abs(self.runs.sizes), dtype=np.int64)
+        total = int(ends[-1]) if len(ends) else 0
+        step = int(np.clip(total // _ENOUGH_TILES, TILE_PAIRS, _MOST_TIMES_LARGER * TILE_PAIRS))
+        starts = np.searchsorted(rows, rows[np.searchsorted(ends, np.arange(0, total, step), side="right")])
+        return sorted({*starts.tolist(), len(rows)})
+
+    def __len__(self) -> int:
+        return len(self._cuts) - 1
+
+    def __iter__(self) -> Iterator[slice]:
+        return map(slice, self._cuts, self._cuts[1:])
 
 
-@dataclass(frozen=True, eq=False)
-class TilePatterns:
-    """A tile's distinct (patterns, fields). `at[position]` is 1 more than a pair's pattern, or 0 if it is skipped."""
+class TilePatterns(NamedTuple):
+    """A tile's distinct (patterns, fields) with their keys and counts, and some of its pairs with their patterns."""
 
     keys: Ints
     patterns: Levels
     counts: Ints
-    at: Ints
+    a: Ints
+    b: Ints
+    pattern: Ints
 
 
 def pattern_keys(levels: Levels) -> Ints:
@@ -86,34 +86,44 @@ def pattern_keys(levels: Levels) -> Ints:
     return keys
 
 
-def compare_tile(tile: Tile) -> TilePatterns:
-    a, b, positions = tile.pairs()
-    levels = tile.comparison.levels_by_field(a, b)
+def compare_tile(comparison: Comparison, runs: PairRuns, left_out: Numbering | None, tile: slice) -> TilePatterns:
+    """Every pair is counted. Those whose patterns have the keys `left_out` are not listed; with None, none is."""
+    a, b = runs.take(tile).pairs()
+    levels = comparison.levels_by_field(a, b)
     numbering = Numbering()
-    numbers = numbering.add(pattern_keys(levels))
-    size = len(numbering)
-    counts, places, at = np.zeros(size, np.int64), np.empty(size, np.int64), np.zeros(tile.stop - tile.start, np.int32)
-    _tally(numbers, positions, counts, places, at)
-    patterns = np.ascontiguousarray(levels[:, places].T)
-    return TilePatterns(numbering.keys.copy(), patterns, counts, at.astype(np.min_scalar_type(size)))
+    pattern = numbering.add(pattern_keys(levels))
+    keys, (counts, places) = numbering.keys.copy(), np.zeros((2, len(numbering)), np.int64)
+    _count(pattern, counts, places)
+    listed = np.empty(0, np.int64) if left_out is None else np.flatnonzero((left_out.find(keys) < 0).take(pattern))
+    return TilePatterns(keys, np.ascontiguousarray(levels[:, places].T), counts, a[listed], b[listed], pattern[listed])
 
 
 @kernel
-def _list_pairs(runs: PairRuns, skipped: Skipped, owner: int, start: int, found: Ints) -> int:
-    (rows_a, ends, shifts, rows_b), (blocks_a, blocks_b, earlier, ranks) = runs, skipped
-    size, position, stop = 0, start, start + found.shape[1]
-    while position < stop:
-        a, shift, end = np.uint32(rows_a[owner]), shifts[owner], min(ends[owner], stop)
-        for place in range(position, end):
-            b = np.uint32(rows_b[np.uint64(place + shift)])
-            met = len(ranks) > 0 and ranks[b] <= ranks[a]
-            for other in range(earlier):
-                met |= blocks_a[a, other] == blocks_b[b, other]
-            free = np.uint64(size)
-            found[0, free], found[1, free], found[2, free] = a, b, place - start
-            size += not met
-        position = end
-        owner += 1
+def _list_pairs(runs: PairRuns, seen: Ints, found: Ints) -> int:
+    """`seen` is a hash table of the pairs of one row. An entry of an earlier row counts as empty."""
+    rows_a, firsts, sizes, rows_b, ranks = runs
+    size, run = 0, 0
+    while run < len(rows_a):
+        a, stop, total, mask = rows_a[run], run, 0, 63
+        while stop < len(rows_a) and rows_a[stop] == a:
+            total += abs(sizes[stop])
+            stop += 1
+        while mask < 4 * total:
+            mask += mask + 1
+        mask &= len(seen) - 1
+        for own in range(run, stop):
+            for place in range(firsts[own], firsts[own] + abs(sizes[own])):
+                b = rows_b[np.uint64(place)]
+                is_new = sizes[own] > 0 and (len(ranks) == 0 or ranks[np.uint32(b)] > ranks[np.uint32(a)])
+                if stop - run > 1:
+                    pair, slot = (a + 1) << 32 | b, (b * 0x9E3779B1 >> 16) & mask
+                    while seen[np.uint64(slot)] != pair and seen[np.uint64(slot)] >> 32 == a + 1:
+                        slot = (slot + 1) & mask
+                    is_new &= seen[np.uint64(slot)] != pair
+                    seen[np.uint64(slot)] = pair
+                found[0, np.uint64(size)], found[1, np.uint64(size)] = a, b
+                size += is_new
+        run = stop
     return size
 
 
@@ -130,9 +140,8 @@ def _add_levels(levels: Levels, factors: Ints, keys: Ints) -> None:
 
 
 @kernel
-def _tally(numbers: Ints, positions: Ints, counts: Ints, places: Ints, at: Ints) -> None:
+def _count(numbers: Ints, counts: Ints, places: Ints) -> None:
     for pair in range(len(numbers)):
         number = np.uint32(numbers[pair])
         counts[number] += 1
         places[number] = pair
-        at[np.uint32(positions[pair])] = number + 1

@@ -1,6 +1,5 @@
 """A Comparison -> a Fit."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -21,32 +20,23 @@ from linkreview.engine.model.penalized import fit_penalized
 from linkreview.engine.model.problem import Problem
 
 
-def fit(
-    comparison: Comparison,
-    settings: Settings,
-    constraints: Constraints,
-    progress: Progress,
-    scheduler: str | None = None,
-) -> Fit:
+def fit(comparison: Comparison, settings: Settings, constraints: Constraints, progress: Progress) -> Fit:
     passes, switches = settings.passes or (), settings.model
     planned = plan(comparison, passes, progress)
     if not sum(planned.pairs_by_pass):
         raise InputError("No pair of records agrees on the keys of any blocking pass. Add a pass with fewer keys.")
-    if not scheduler:
+    if not progress.cluster:
         planned = replace(planned, comparison=with_memos(comparison, sum(planned.pairs_by_pass), progress))
     layout = LevelIndex.of([field.scale for field in comparison.fields])
     # A key that is no evidence cannot raise a pair's weight, so sharing a block has to raise its prior instead.
     sources = (key_source(comparison, key)[0] for blocking in passes for key in blocking.keys)
     within_blocks = any(source in comparison.blocking_fields for source in sources)
     sample_size = 0 if within_blocks else int(np.clip(5 * (comparison.n_a + comparison.n_b), 500_000, 10_000_000))
-    if scheduler:
-        from linkreview.engine.compare.cluster import on_cluster
-    with on_cluster(scheduler, progress) if scheduler else nullcontext() as runner:
-        evidence = gather(planned, sample_size, settings.seed, progress, _announcement(planned), runner)
-        offset = float(np.log(planned.all_pairs / evidence.counts.sum())) if within_blocks else 0.0
-        problem = Problem(planned, passes, layout, evidence, constraints, switches, offset, progress)
-        estimate = fit_penalized(problem) if switches.is_plain else fit_by_expectation(problem)
-        return finished_fit(problem, estimate, settings.blocks.w0)
+    evidence = gather(planned, sample_size, settings.seed, progress, _announcement(planned))
+    offset = float(np.log(planned.all_pairs / evidence.counts.sum())) if within_blocks else 0.0
+    problem = Problem(planned, passes, layout, evidence, constraints, switches, offset, progress)
+    estimate = fit_penalized(problem) if switches.is_plain else fit_by_expectation(problem)
+    return finished_fit(problem, estimate, settings.blocks.w0)
 
 
 def _announcement(planned: Plan) -> str:
@@ -57,5 +47,5 @@ def _announcement(planned: Plan) -> str:
         time = f"{seconds:.0f} seconds"
     else:
         time = f"{seconds / 60:.0f} minutes"
-    count = f"{planned.pairs:,}" if len(planned.passes) == 1 else f"up to {sum(planned.pairs_by_pass):,}"
+    count = f"{planned.pairs:,}" if len(planned.pairs_by_pass) == 1 else f"up to {sum(planned.pairs_by_pass):,}"
     return f"Comparing {count} pairs, which should take {time}"

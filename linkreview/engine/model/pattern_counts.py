@@ -7,7 +7,7 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.blocking import Plan
-from linkreview.engine.compare.scan import Runner, Scan, count_patterns
+from linkreview.engine.compare.scan import Scan, count_patterns
 from linkreview.engine.model.level_index import LevelIndex
 
 
@@ -29,15 +29,14 @@ class PatternCounts:
         return np.arange(len(self.counts)) < self.scanned
 
 
-def gather(
-    plan: Plan, sample_size: int, seed: int, progress: Progress, what: str, runner: Runner | None = None
-) -> PatternCounts:
+def gather(plan: Plan, sample_size: int, seed: int, progress: Progress, what: str) -> PatternCounts:
     """With `sample_size` 0, the evidence describes the compared pairs alone."""
-    fields = len(plan.comparison.fields)
-    scan = count_patterns(plan.tiles(), fields, progress, what, runner)
+    scan = count_patterns(plan.tiles(), progress, what)
     rest = plan.all_pairs - int(scan.counts.sum())
-    tiles = plan.sample_tiles(sample_size, np.random.default_rng(seed)) if rest and sample_size else []
-    sample = count_patterns(tiles, fields, progress, "Sampling the other pairs", runner)
+    if not (rest and sample_size):
+        return PatternCounts(scan, scan.patterns, scan.counts.astype(np.float64), 0.0)
+    tiles = plan.sample_tiles(sample_size, np.random.default_rng(seed))
+    sample = count_patterns(tiles, progress, "Sampling the other pairs", remember=False)
     unit = rest / sample.counts.sum() if len(sample.counts) else 0.0
     counts = np.concatenate([scan.counts, sample.counts * unit])
     return PatternCounts(scan, np.concatenate([scan.patterns, sample.patterns]), counts, unit)

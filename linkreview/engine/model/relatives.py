@@ -134,7 +134,7 @@ def densities(layout: LevelIndex, shapes: Floats, patterns: Levels) -> Floats:
 
 
 def _within(file: Comparison, passes: Sequence[Pass], layout: LevelIndex, progress: Progress) -> _Within:
-    some = plan(file, passes, progress, _MOST_RECORDS)
+    some = plan(file, passes, progress, file.shuffled_a[:_MOST_RECORDS])
     some = some.first_rows(max(len(some.rows_a) * _MOST_PAIRS // max(sum(some.pairs_by_pass), 1), 50))
     evidence = gather(some, _SAMPLED_PAIRS, file.settings.seed, progress, "Learning what housemates look like")
     plain, patterns = layout.without_bands, layout.bands_dropped(evidence.patterns)

@@ -166,10 +166,9 @@ def _guessed(keys: _Keys, error_rate: float, count: int, rng: np.random.Generato
 def _sure_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], progress: Progress) -> Flags:
     """(keys, pairs) of agreement, for some records' best partners where those are beyond chance."""
     rows = _PILOT_RECORDS * max(comparison.n_a // comparison.n_b, 1)
-    found = [tile.pairs() for tile in plan(comparison, passes, progress, rows).tiles()] if passes else []
-    if not found:
+    if not passes:
         return np.empty((len(keys.names), 0), bool)
-    a, b, _ = np.concatenate(found, axis=1)
+    a, b = plan(comparison, passes, progress, comparison.shuffled_a[:rows]).runs.pairs()
 
     def agreement(which: Ints, a: Ints, b: Ints) -> Flags:
         result = np.zeros((len(keys.names), len(a)), bool)

@@ -1,5 +1,4 @@
 import os
-import pickle
 import signal
 
 import numpy as np
@@ -10,10 +9,8 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.engine.compare.blocking import plan
-from linkreview.engine.compare.cluster import checked_address, detached
+from linkreview.engine.compare.cluster import checked_address, on_cluster
 from linkreview.engine.compare.encode import encode
-from linkreview.engine.compare.tiles import compare_tile
 from linkreview.engine.model.fit import fit
 from linkreview.engine.suggest.columns import suggest_columns
 
@@ -22,27 +19,9 @@ PASSES = Pass(("sex",)), Pass(("last_name:sound",))
 
 @pytest.fixture
 def comparison(example, monkeypatch):
-    monkeypatch.setattr("linkreview.engine.compare.blocking.TILE_PAIRS", 5000)
+    monkeypatch.setattr("linkreview.engine.compare.tiles.TILE_PAIRS", 5000)
     settings, _ = suggest_columns(example.a, example.b, Settings(passes=PASSES), Progress())
     return encode(example.a, example.b, settings, Progress())
-
-
-def test_a_detached_tile_gives_the_same_patterns(comparison):
-    planned = plan(comparison, PASSES, Progress())
-    for tile in planned.tiles() + planned.sample_tiles(20_000, np.random.default_rng(0)):
-        here, there = compare_tile(tile), compare_tile(detached(tile))
-        assert np.array_equal(here.patterns, there.patterns)
-        assert np.array_equal(here.at, there.at)
-
-
-def test_a_detached_tile_holds_no_other_record(comparison, example):
-    tile = plan(comparison, PASSES, Progress()).tiles()[0]
-    rows_a, rows_b, _ = tile.pairs()
-    inside = {*example.a["birth_date"].cells(rows_a), *example.b["birth_date"].cells(rows_b)}
-    sent = pickle.dumps(detached(tile))
-    found = {day for day in example.a["birth_date"].values if len(day) == 10 and day.replace("-", "").encode() in sent}
-    assert found
-    assert found <= inside
 
 
 @pytest.mark.parametrize("address", ["tcp://scheduler.example:8786", "scheduler.example:8786", "localhost.example:1"])
@@ -67,7 +46,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(comparison):
             if doomed and what.startswith("Comparing") and fraction and fraction > 0.3:
                 os.kill(doomed.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
-        remote = fit(comparison, comparison.settings, Constraints(), Progress(kill_one), cluster.scheduler_address)
+        progress = Progress(kill_one)
+        with on_cluster(cluster.scheduler_address, progress):
+            remote = fit(comparison, comparison.settings, Constraints(), progress)
     assert not doomed
     for name in ("a", "b", "weights", "best_links"):
         assert np.array_equal(getattr(local, name), getattr(remote, name))

@@ -15,7 +15,7 @@ PASSES = Pass(("x",)), Pass(("y", "z")), Pass(("z:start",))
 
 @pytest.fixture(autouse=True)
 def small_tiles(monkeypatch):
-    monkeypatch.setattr("linkreview.engine.compare.blocking.TILE_PAIRS", 97)
+    monkeypatch.setattr("linkreview.engine.compare.tiles.TILE_PAIRS", 97)
 
 
 def table(seed, rows):
@@ -33,14 +33,15 @@ def comparison_of(a, b):
     return compared(a, b, field("x", "code"), field("y", "code"), field("z", "text"))
 
 
-@pytest.mark.parametrize("remembered_bytes", [10**9, 500, 0])
-def test_every_blocked_pair_is_counted_once(remembered_bytes, monkeypatch):
-    monkeypatch.setattr("linkreview.engine.compare.scan._MOST_REMEMBERED_BYTES", remembered_bytes)
+@pytest.mark.parametrize("remembered", [10**9, 300, 0])
+def test_every_blocked_pair_is_counted_once(remembered, monkeypatch):
+    monkeypatch.setattr("linkreview.engine.compare.scan._REMEMBERED", remembered)
+    monkeypatch.setattr("linkreview.engine.compare.scan._REMEMBERED_EACH", 0)
     a, b = table(1, 60), table(2, 45)
     comparison = comparison_of(a, b)
     expected = [(i, j) for i in range(60) for j in range(45) if share_a_block(a, i, b, j)]
     planned = plan(comparison, PASSES, Progress())
-    scan = count_patterns(planned.tiles(), 3, Progress(), "")
+    scan = count_patterns(planned.tiles(), Progress(), "")
     levels = comparison.levels(*np.transpose(expected))
     assert dict(zip(map(tuple, scan.patterns), scan.counts, strict=True)) == Counter(map(tuple, levels))
     assert planned.pairs == len(expected)
@@ -56,7 +57,7 @@ def test_every_blocked_pair_is_counted_once(remembered_bytes, monkeypatch):
 def test_pairs_within_one_file_come_once_each():
     a = table(3, 50)
     planned = plan(comparison_of(a, table(4, 9)).within("a"), PASSES, Progress())
-    found = sorted(tuple(sorted(pair)) for tile in planned.tiles() for pair in zip(*tile.pairs()[:2], strict=True))
+    found = sorted(tuple(sorted(pair)) for pair in zip(*planned.runs.pairs(), strict=True))
     assert found == [(i, j) for i in range(50) for j in range(i + 1, 50) if share_a_block(a, i, a, j)]
     assert planned.all_pairs == 50 * 49 // 2
 
@@ -64,7 +65,7 @@ def test_pairs_within_one_file_come_once_each():
 def test_the_sample_holds_only_pairs_that_no_pass_compares():
     a, b = table(5, 60), table(6, 45)
     tiles = plan(comparison_of(a, b), PASSES, Progress()).sample_tiles(1500, np.random.default_rng(0))
-    pairs = [pair for tile in tiles for pair in zip(*tile.pairs()[:2], strict=True)]
+    pairs = [pair for tile in tiles for pair in zip(*tiles.runs.take(tile).pairs(), strict=True)]
     assert len(pairs) > 500
     assert not any(share_a_block(a, i, b, j) for i, j in pairs)
 
@@ -73,7 +74,7 @@ def test_patterns_of_many_fields_stay_apart():
     rng = np.random.default_rng(7)
     a, b = ({f"c{number}": rng.choice(["", "1", "2"], 25).tolist() for number in range(50)} for _ in "ab")
     comparison = compared(a, b, *(field(name, "code") for name in a))
-    scan = count_patterns(plan(comparison, (), Progress()).tiles(), 50, Progress(), "")
+    scan = count_patterns(plan(comparison, (), Progress()).tiles(), Progress(), "")
     assert len(np.unique(scan.patterns, axis=0)) == scan.counts.sum() == 625
 
 
@@ -93,9 +94,9 @@ def test_a_huge_block_is_counted_first_and_can_be_cancelled(monkeypatch):
     fractions = []
     progress = Progress(lambda _, fraction: (fractions.append(fraction), len(fractions) == 3 and progress.cancel()))
     with pytest.raises(Cancelled):
-        count_patterns(planned.tiles(), 1, progress, "")
+        count_patterns(planned.tiles(), progress, "")
     assert fractions == sorted(fractions)
-    assert 0 < fractions[-1] < 0.001
+    assert 0 < fractions[-1] < 0.002
 
 
 def test_an_unknown_key_is_named_with_the_choices():
