@@ -57,7 +57,7 @@ def counterpart(results: Results, side: Side, name: str) -> str | None:
 
 def shared_codes(one: Column, another: Column, tidy: Callable[[Texts], list[str]]) -> tuple[Ints, Ints]:
     """Equal values of the two columns get equal codes, and a blank gets 0."""
-    codes = Column.of(["", *tidy(one.values), *tidy(another.values)]).codes[1:]
+    codes = Column.of(["", *tidy(one.values[:]), *tidy(another.values[:])]).codes[1:]
     return codes[one.codes], codes[len(one.values) :][another.codes]
 
 

@@ -62,7 +62,7 @@ class _Words:
 class SearchIndex:
     def __init__(self, table: Table, progress: Progress) -> None:
         self._rows = len(table)
-        self._columns = [(column.codes, _Words(column.values, progress)) for column in table.columns.values()]
+        self._columns = [(column.codes, _Words(column.values.texts(), progress)) for column in table.columns.values()]
 
     def holding(self, word: str) -> Flags:
         """The rows with a word that starts so."""

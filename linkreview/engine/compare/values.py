@@ -105,7 +105,7 @@ def _items(field: Field, table: Table, columns: tuple[str, ...], file: FileSetti
         codes, filled = codes[None, :], table[columns[0]].values != "" if len(columns) == 1 else dates.readable
     else:
         column = table.joined(columns, field.list_separator or " ")
-        codes, cells = column.codes[None, :], column.values
+        codes, cells = column.codes[None, :], column.values.texts()
         if field.list_separator:
             codes, cells = _split(column, field.list_separator, missing)
         if field.kind != "date":
@@ -124,7 +124,7 @@ def blanked(column: Column, missing: Sequence[str]) -> Column:
     """The column with these placeholders, in any case, made blank."""
     if not missing:
         return column
-    values, placeholders = column.values.copy(), {value.lower() for value in plain(missing)}
+    values, placeholders = column.values.texts(), {value.lower() for value in plain(missing)}
     values[np.array([value.lower() in placeholders for value in plain(values)], bool)] = ""
     return Column(column.codes, values)
 

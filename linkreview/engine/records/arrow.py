@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from linkreview.core.arrays import Flags, Texts
 from linkreview.engine.records.numbers import as_text
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column
 
 # Converting holds the GIL, so it goes in steps that the window does not notice.
@@ -82,9 +83,11 @@ def to_column(cells: pa.ChunkedArray | pa.Array) -> Column:
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()
-    column = Column(to_numpy(encoded.indices, np.int32).copy(), to_texts(encoded.dictionary))
+    codes = to_numpy(encoded.indices, np.int32).copy()
     if not is_text or cells.null_count:
-        return column.mapped(as_text(value).strip(_PADDING) for value in column.values)
+        texts = Column.of(as_text(value).strip(_PADDING) for value in encoded.dictionary.to_pylist())
+        return Column(texts.codes[codes], texts.values)
+    column = Column(codes, Strings.from_arrow(encoded.dictionary))
     values = trimmed(encoded.dictionary)
     return column if values.equals(encoded.dictionary) else column.trimmed(to_texts(values))
 

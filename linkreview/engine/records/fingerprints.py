@@ -25,14 +25,13 @@ def fingerprints(table: Table, columns: Iterable[str] | None = None) -> Hashes:
     total = np.zeros(len(table), np.uint64)
     for name in table.columns if columns is None else columns:
         column = table[name]
-        hashes = _hashed(_canonical(column.values))
+        hashes = _hashed(_canonical(column.values.texts()))
         salt = _hashed([name.casefold()])
         total += np.where(hashes == 0, np.uint64(0), _mixed(hashes ^ _mixed(salt)))[column.codes]
     return total
 
 
 def _canonical(values: Texts) -> Texts:
-    values = values.copy()
     for start in range(0, len(values), _STEP):
         step = values[start : start + _STEP]
         together = "".join(step)

@@ -60,8 +60,10 @@ def as_text(value: object) -> str:
 
 def typed_column(cells: Iterable[Any]) -> Column:
     """Cells of one type, as text with no white space around it. Each distinct value is converted once."""
-    column = Column.of(cells)
-    return stripped(column.mapped(map(as_text, column.values)))
+    seen: dict[Any, int] = {}
+    codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
+    texts = Column.of(map(as_text, seen))
+    return stripped(Column(texts.codes[codes], texts.values))
 
 
 def stripped(column: Column) -> Column:

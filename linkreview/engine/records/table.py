@@ -7,6 +7,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Ints, Texts
 from linkreview.core.errors import InputError
+from linkreview.engine.records.strings import Strings
 
 
 def measured(measure: Callable[[str], int], texts: Texts, dtype: type) -> Ints:
@@ -15,7 +16,7 @@ def measured(measure: Callable[[str], int], texts: Texts, dtype: type) -> Ints:
     return np.concatenate([np.fromiter(map(measure, step), dtype, len(step)) for step in steps])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Column:
     """Row i holds `values[codes[i]]`. The values are distinct, with no white space around them; a blank cell is "".
 
@@ -23,38 +24,46 @@ class Column:
     """
 
     codes: Ints
-    values: Texts
-    padded: Texts | None = None
+    values: Strings
+    padded: Strings | None = None
+
+    def __init__(self, codes: Ints, values: Strings | Texts | Sequence[str], padded: Strings | None = None) -> None:
+        vars(self).update(codes=codes, values=Strings.of(values), padded=padded)
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
         seen: dict[str, int] = {}
         codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
-        return cls(codes, np.array(list(seen), dtype=object))
+        return cls(codes, list(seen))
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, row: int) -> str:
-        return str(self.values[self.codes[row]])
+        return self.values[int(self.codes_at(np.array([row]))[0])]
+
+    def codes_at(self, rows: Ints) -> Ints:
+        """A subclass that keeps its codes elsewhere can fetch these alone."""
+        return self.codes[rows]
 
     def cells(self, rows: Ints | None = None) -> Texts:
-        return self.values[self.codes if rows is None else self.codes[rows]]
+        return np.asarray(self.values[self.codes if rows is None else self.codes_at(rows)])
 
     def counts(self) -> Ints:
         """How many rows hold each of `values`."""
         return np.bincount(self.codes, minlength=len(self.values))
 
     def filled(self) -> Flags:
-        return np.asarray(self.values != "")[self.codes]
+        return (self.values != "")[self.codes]
 
     def lengths(self) -> Ints:
         """How many characters each of `values` has."""
-        return measured(len, self.values, np.int32)
+        return self.values.lengths()
 
     def take(self, rows: Ints) -> "Column":
-        used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Column(codes.astype(np.int32), self.values[used], None if self.padded is None else self.padded[used])
+        used, codes = np.unique(self.codes_at(rows), return_inverse=True)
+        padded = None if self.padded is None else self.padded.take(used)
+        return Column(codes.astype(np.int32), self.values.take(used), padded)
 
     def trimmed(self, values: Texts | Sequence[str]) -> "Column":
         """The column with these values in place of its own, which have white space around them."""

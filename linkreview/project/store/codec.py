@@ -12,6 +12,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from linkreview.engine.records.strings import Strings
+
 # A chunk is coded with the GIL held and written with the project locked, so it is kept to a few milliseconds.
 CHUNK_BYTES = 1 << 21
 CHUNK_TEXTS = 1 << 16
@@ -26,14 +28,15 @@ def digest(chunk: bytes) -> bytes:
 
 def encode(value: object, keep: Callable[[bytes], bytes]) -> bytes:
     """`keep(chunk)` stores a chunk and returns its digest."""
-    seen: dict[int, tuple[np.ndarray, tuple[str, tuple[int, ...], list[bytes]]]] = {}
+    seen: dict[int, tuple[object, tuple[str, tuple[int, ...], list[bytes]]]] = {}
 
     def plain(item: object) -> object:
-        if isinstance(item, np.ndarray):
+        if isinstance(item, np.ndarray | Strings):
             if id(item) in seen:
                 return *seen[id(item)][1], AGAIN
-            kind = TEXT if item.dtype == object else item.dtype.str
-            seen[id(item)] = item, (kind, item.shape, [keep(chunk) for chunk in _chunks(item.reshape(-1))])
+            array = np.asarray(item)
+            kind = TEXT if array.dtype == object else array.dtype.str
+            seen[id(item)] = item, (kind, array.shape, [keep(chunk) for chunk in _chunks(array.reshape(-1))])
             return seen[id(item)][1]
         if isinstance(item, np.generic):
             return item.item()
@@ -63,7 +66,7 @@ class Decoder:
             # Joining copies, so the array is writable; a read-only one would make numba compile every kernel again.
             parts = [self._part(kind, name) for name in digests]
             self._made[key] = np.concatenate([np.empty(0, object if kind == TEXT else kind), *parts]).reshape(shape)
-        return self._made[key]
+        return Strings.of(self._made[key]) if expected is Strings else self._made[key]
 
     def _part(self, kind: str, name: bytes) -> np.ndarray:
         chunk = self._fetch(name)
