@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
-from linkreview.engine.records.table import Column, Table
+from linkreview.engine.records.strings import STEP, Strings
+from linkreview.engine.records.table import Column, Table, renumbered
 from linkreview.example import hardships
 from linkreview.example.coverage import area_sample, link_count, second_returns, two_lists
 from linkreview.example.forms import fill_in
@@ -42,8 +43,11 @@ class Example:
         truth = {"id_a": self.a["id"].take(self.truth[:, 0]), "id_b": self.b["id"].take(self.truth[:, 1])}
         paths = folder / names[0], folder / names[1], folder / "truth.csv"
         for path, columns in zip(paths, (self.a.columns, self.b.columns, truth), strict=True):
-            cells = {name: pa.array(column.values, pa.string()).take(column.codes) for name, column in columns.items()}
-            csv.write_csv(pa.table(cells), path, csv.WriteOptions(quoting_style="none"))
+            schema = pa.schema(dict.fromkeys(columns, pa.large_string()))
+            with csv.CSVWriter(path, schema, write_options=csv.WriteOptions(quoting_style="none")) as writer:
+                for start in range(0, len(next(iter(columns.values()))), STEP):
+                    cells = [each.values.take(each.codes[start : start + STEP]).arrow() for each in columns.values()]
+                    writer.write(pa.RecordBatch.from_arrays(cells, schema=schema))
         return paths
 
 
@@ -75,7 +79,7 @@ def generate(recipe: Recipe) -> Example:
         visit = np.append(rng.permutation(households), households + np.arange(households))[homes.household]
         order = np.argsort(visit + rng.random(len(who)))
         who, dwelling = who[order], homes.dwelling[order]
-        household = np.unique(visit[order], return_inverse=True)[1]
+        household = renumbered(visit[order], 2 * households)[1]
         forms = fill_in(people, who, dwelling, language(recipe.language), Scribe(household, recipe.noise, rng))
         forms = hardships.with_minority_names(forms, people, who, minority[who], chance)
         forms = hardships.answered_by_proxy(forms, proxy[who], chance)
@@ -114,11 +118,16 @@ def generate(recipe: Recipe) -> Example:
 
 
 def _numbered(prefix: str, codes: Ints) -> Column:
+    """From 1, with leading zeros."""
     count = int(codes.max(initial=-1)) + 1
     width = len(str(count))
-    return Column(codes.astype(np.int32), np.array([f"{prefix}{n + 1:0{width}}" for n in range(count)], dtype=object))
+    texts, numbers = np.empty((count, len(prefix) + width), np.uint8), np.arange(1, count + 1, dtype=np.int32)
+    texts[:, : len(prefix)] = list(prefix.encode())
+    for place in range(width):
+        texts[:, -1 - place] = numbers // 10**place % 10 + ord("0")
+    return Column(codes.astype(np.int32), Strings(texts.ravel(), np.arange(count + 1) * texts.shape[1]))
 
 
 def _without_unused_values(column: Column) -> Column:
     used = column.counts() > 0
-    return Column((np.cumsum(used, dtype=np.int32) - 1)[column.codes], column.values[used])
+    return Column((np.cumsum(used, dtype=np.int32) - 1)[column.codes], column.values.take(np.flatnonzero(used)))

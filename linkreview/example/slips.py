@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
-from linkreview.engine.records.table import Column
+from linkreview.engine.records.strings import Strings
+from linkreview.engine.records.table import Column, renumbered
 from linkreview.example.population import CENSUS_DAY
 
+_LONG_AGO = np.datetime64("1800-01-01")
 _KEYBOARD = "qwertyuiopasdfghjklzxcvbnm"
 
 
 def overwritten(column: Column, rows: Ints, cells: Iterable[str]) -> Column:
     """The column with new cells in some rows."""
-    merged = Column.of([*column.values, *cells])
+    merged = Column.of(Strings.together([column.values, Strings.of(cells)]))
     codes = merged.codes[column.codes]
     codes[rows] = merged.codes[len(column.values) :]
     return Column(codes, merged.values)
@@ -55,7 +57,8 @@ class Scribe:
 
     def change(self, column: Column, rate: float, change: Callable[[str], str]) -> Column:
         rows = np.flatnonzero(self.slips(rate))
-        return overwritten(column, rows, map(change, column.cells(rows)))
+        before = column.take(rows)
+        return overwritten(column, rows, Strings.of(map(change, before.values)).take(before.codes))
 
     def blank(self, column: Column, rate: float) -> Column:
         return self.change(column, rate, lambda _: "")
@@ -84,5 +87,6 @@ class Scribe:
         day = np.abs(self.nudge(day, 0.012, (-10, -1, 1, 2)))
         known = ~self.slips(0.008)
         written = (year * 12 + month * known).astype("datetime64[M]").astype("datetime64[D]") + day * known
-        used, codes = np.unique(np.minimum(written, CENSUS_DAY), return_inverse=True)
-        return Column(codes, used.astype(str).astype(object))
+        days_after = (np.minimum(written, CENSUS_DAY) - _LONG_AGO).astype(np.int64)
+        used, codes = renumbered(days_after, int(days_after.max(initial=0)) + 1)
+        return Column(codes, (_LONG_AGO + used).astype(str).tolist())

@@ -5,6 +5,7 @@ from linkreview.core.errors import InputError
 ROWS = 100_000_000
 COLUMNS = 2_000
 CELL_LENGTH = 1_000_000
+ROW_BYTES = 2**28
 TEXT_BYTES = 16 * 2**30
 UNPACKING_RATIO = 500
 SPARSE_CELLS = 4_000_000

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from linkreview.core.arrays import Floats, Texts
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column
 
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?", re.ASCII)
@@ -67,4 +68,4 @@ def typed_column(cells: Iterable[Any]) -> Column:
 
 
 def stripped(column: Column) -> Column:
-    return column.trimmed([value.strip() for value in column.values])
+    return column.trimmed(Strings.of(map(str.strip, column.values)))

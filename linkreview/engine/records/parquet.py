@@ -1,5 +1,7 @@
 """Parquet files, through pyarrow."""
 
+from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -29,13 +31,33 @@ def read_parquet(path: Path, progress: Progress) -> Source:
 
             # As dictionaries, texts take their room once however often they are repeated.
             texts = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
-            reader = pyarrow.parquet.ParquetFile(file, read_dictionary=texts).reader
+
+            # A nested column is stored as several leaves.
+            leaves = list(accumulate((_leaves(field.type) for field in schema), initial=0))
+
+            def column(place: int) -> Column:
+                return arrow.to_column(_chunks(path, about, range(leaves[place], leaves[place + 1]), texts, progress))
+
             names = outline.column_names([schema.names[place] for place in places], len(places))
-            columns = dict(zip(names, progress.map(arrow.to_column, map(reader.read_column, places)), strict=True))
+            columns = dict(zip(names, progress.map(column, places), strict=True))
             columns = _range_indexes(schema.pandas_metadata or {}, about.num_rows) | columns
     except (pa.ArrowException, OverflowError):
         raise InputError(f"{path.name} is not a whole Parquet file. Get a new copy, or check its extension.") from None
     return Source(Table(path.name, columns), Understood())
+
+
+def _leaves(kind: pa.DataType) -> int:
+    kind = kind.storage_type if isinstance(kind, pa.BaseExtensionType) else kind
+    return sum(_leaves(kind.field(place).type) for place in range(kind.num_fields)) or 1
+
+
+def _chunks(path: Path, about: Any, leaves: range, texts: list[str], progress: Progress) -> Iterator[pa.Array]:
+    """One column, a group of rows at a time."""
+    with path.open("rb") as file:
+        reader = pyarrow.parquet.ParquetFile(file, metadata=about, read_dictionary=texts).reader
+        for group in range(about.num_row_groups):
+            progress.check()
+            yield from reader.read_row_group(group, leaves, use_threads=False).column(0).chunks
 
 
 def _range_indexes(about: dict[str, Any], rows: int) -> dict[str, Column]:

@@ -13,8 +13,8 @@ from linkreview.core.settings.files import FileSettings, Recode
 from linkreview.engine.records.derived import derive
 from linkreview.engine.records.filters import meets
 from linkreview.engine.records.fingerprints import Hashes, fingerprints
-from linkreview.engine.records.lookup import Lookup
 from linkreview.engine.records.names.columns import NameSplitter
+from linkreview.engine.records.strings import Bytes, Strings
 from linkreview.engine.records.table import Column, Table
 
 ID_SEPARATOR = "|"
@@ -35,13 +35,9 @@ class Records:
         return len(self.source_rows)
 
     @cached_property
-    def ids(self) -> Texts:
-        """As typed. With no id column, the rows of the file are numbered from 1."""
-        if self.id_column is None:
-            rows = self.source.file_rows(self.source_rows)
-            return np.array([str(row + 1) for row in rows.tolist()], object)
-        column = self.id_column
-        return column.cells() if column.padded is None else column.padded[column.codes]
+    def ids(self) -> Strings:
+        """As typed. With no id column, the rows of the file are numbered from 1. Only those asked for are made."""
+        return _Ids(self.source, self.source_rows, self.id_column)
 
     @cached_property
     def fingerprints(self) -> Hashes:
@@ -59,7 +55,13 @@ class Records:
 
     def rows_of(self, ids: Iterable[str]) -> Ints:
         """-1 for an id that is not here."""
-        return self._by_id.rows([text.strip() for text in ids])
+        wanted = Column.of(map(str.strip, ids))
+        column = self.id_column or Column(np.arange(len(self), dtype=np.int32), self.ids)
+        # The few that are wanted are indexed, and the ids are scanned once.
+        places = column.values.places_in(wanted.values)[column.codes]
+        found, rows = np.flatnonzero(places >= 0), np.full(len(wanted.values), -1, np.int32)
+        rows[places[found]] = found
+        return rows[wanted.codes]
 
     def rows_of_keys(self, keys: Iterable[str]) -> Ints:
         if self.id_column is not None:
@@ -77,13 +79,32 @@ class Records:
         return int(order[place]) if 0 <= place < len(order) and ordered[place] == number else -1
 
     @cached_property
-    def _by_id(self) -> Lookup:
-        return Lookup(self.ids if self.id_column is None else self.id_column.cells())
-
-    @cached_property
     def _by_fingerprint(self) -> tuple[Ints, Hashes, Ints]:
         order = np.argsort(self.fingerprints, kind="stable")
         return order, self.fingerprints[order], np.argsort(order)
+
+
+class _Ids(Strings):
+    def __init__(self, source: Table, source_rows: Ints, column: Column | None) -> None:
+        self._source, self._source_rows, self._column = source, source_rows, column
+
+    def __len__(self) -> int:
+        return len(self._source_rows)
+
+    def take(self, places: Ints) -> Strings:
+        if (column := self._column) is None:
+            return Strings.of_numbers(self._source.file_rows(self._source_rows[places]) + 1)
+        return (column.values if column.padded is None else column.padded).take(column.codes_at(places))
+
+    def buffers(self) -> tuple[Bytes, Ints]:
+        return self._whole.buffers()
+
+    @cached_property
+    def _whole(self) -> Strings:
+        column = self._column
+        if column is not None and len(column.values) == len(column) and (column.codes[1:] > column.codes[:-1]).all():
+            return column.values if column.padded is None else column.padded
+        return self.take(np.arange(len(self)))
 
 
 def prepare_both(a: Table, b: Table, settings: Settings) -> tuple[Records, Records]:
@@ -132,11 +153,10 @@ def recoded_column(column: Column, recode: Recode) -> Column:
 def _ids(table: Table, columns: tuple[str, ...], source_rows: Ints) -> Column:
     ids = table.joined(columns, ID_SEPARATOR)
     where = f"{table.name}, id column{'s' * (len(columns) > 1)} {', '.join(map(repr, columns))}"
-    empty = np.flatnonzero((ids.values == ID_SEPARATOR * (len(columns) - 1))[ids.codes])
-    if len(empty):
+    is_empty = ids.values == ID_SEPARATOR * (len(columns) - 1)
+    if is_empty.any() and len(empty := np.flatnonzero(is_empty[ids.codes])):
         raise InputError(f"{where}: the id is empty in {_rows(source_rows[empty])}. Fill it in, or choose another id.")
-    counts = ids.counts()
-    if counts.max(initial=0) > 1:
+    if not (ids.codes[1:] > ids.codes[:-1]).all() and (counts := ids.counts()).max() > 1:
         code = ids.codes[np.argmax(counts[ids.codes] > 1)]
         others = int(np.sum(counts > 1)) - 1
         raise InputError(

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -41,8 +43,9 @@ def read_table(path: Path, file_settings: FileSettings = _DEFAULTS, progress: Pr
     progress.report(f"Reading {path.name}")
     try:
         source = _read(path, file_settings.reading, progress)
-        with path.open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        if not (checksum := source.understood.checksum):
+            with path.open("rb") as file:
+                checksum = hashlib.file_digest(file, "sha256").hexdigest()
         understood = source.understood.replace(
             path=_printable(path.resolve()), size=path.stat().st_size, checksum=checksum
         )
@@ -91,33 +94,38 @@ def _read(path: Path, reading: Reading, progress: Progress) -> Source:
 
 def _read_text(path: Path, kind: Format | None, reading: Reading, progress: Progress) -> Source:
     from linkreview.engine.records.delimited import find_separator, read_delimited
-    from linkreview.engine.records.text import read_text
+    from linkreview.engine.records.text import TextFile
 
-    data, encoding = read_text(path, reading.encoding, progress)
-    if kind == "delimited" or (kind is None and (reading.separator or find_separator(data))):
-        kind, source = "delimited", read_delimited(path.name, data, reading, progress)
-    else:
-        from linkreview.engine.records.fixed_width import read_fixed_width
+    file = TextFile(path, reading.encoding, progress)
+    with closing(file.blocks()) as blocks:
+        first = next(blocks)
+        if kind == "delimited" or (kind is None and (reading.separator or find_separator(first))):
+            kind, source = "delimited", read_delimited(path.name, chain([first], blocks), reading, progress)
+        else:
+            from linkreview.engine.records.fixed_width import read_fixed_width
 
-        kind, source = "fixed_width", read_fixed_width(path.name, data, reading, progress)
-    warnings = source.understood.warnings
+            kind, source = "fixed_width", read_fixed_width(path.name, chain([first], blocks), reading, progress)
+    warnings, encoding = source.understood.warnings, file.encoding
     if not reading.encoding and not encoding.startswith(("ascii", "utf")):
         check = "Check the accented values on the Files page (Set up, Reading), or choose the encoding."
         warnings += (f"its encoding seems to be {encoding}. {check}",)
-    return Source(source.table, source.understood.replace(format=kind, encoding=encoding, warnings=warnings))
+    understood = source.understood.replace(format=kind, encoding=encoding, warnings=warnings, checksum=file.checksum)
+    return Source(source.table, understood)
 
 
 def finished(source: Source, file_settings: FileSettings) -> Source:
     """What every format needs: only the rows that are records, the limits, and only the chosen columns."""
     table, understood = source.table, source.understood
     limits.check_size(table.name, len(table), len(table.columns))
-    columns = [name for name, column in table.columns.items() if any(column.values) or not name.startswith("column_")]
+    columns = [
+        name for name, column in table.columns.items() if len(column.values.data) or not name.startswith("column_")
+    ]
     if not columns:
         raise outline.NoRecords(table.name)
     table, is_record, skipped = table.only(columns), np.ones(len(table), bool), []
     for why, rows in non_records(table, understood.header_row, file_settings.reading.footer_rows != 0).items():
-        skipped.append(Skipped(why, int((rows & is_record).sum())))
-        is_record &= ~rows
+        skipped.append(Skipped(why, int(is_record[rows].sum())))
+        is_record[rows] = False
     if not is_record.any():
         raise outline.NoRecords(table.name)
     table = table.only(file_settings.columns or columns)
@@ -140,6 +148,10 @@ def finished(source: Source, file_settings: FileSettings) -> Source:
 
 
 def _check_cell_length(file: str, name: str, column: Column) -> None:
+    # A character takes at least a byte, so the bytes nearly always settle it.
+    offsets = column.values.offsets
+    if np.diff(offsets[::1000], append=offsets[-1]).max() <= limits.CELL_LENGTH:
+        return
     lengths = column.lengths()
     if lengths.max(initial=0) > limits.CELL_LENGTH:
         raise limits.long_cell(file, f"row {np.argmax(lengths[column.codes]) + 1:,}, column '{name}'")

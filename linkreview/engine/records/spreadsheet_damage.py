@@ -3,7 +3,11 @@
 import re
 from datetime import date
 
+import numpy as np
+
+from linkreview.core.arrays import Flags
 from linkreview.engine.records.dates import EXCEL_DAY_ZERO
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column, Table
 
 _SHORTENED_NUMBER = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -12,7 +16,6 @@ _OTHER_NAME = re.compile(r"place|ort|land|code|cand|zip|lieu|nr|num|_id", re.IGN
 _DAY_COUNT = re.compile(r"-?\d{1,5}")
 _SAS_DAY_ZERO = date(1960, 1, 1).toordinal()
 _SAMPLE = 500
-_STEP = 100_000
 # UTF-8 that was once opened as Windows-1252, as in MÃ¼ller.
 _GARBLED = re.compile("[Â-ÅÎ-ÑØÙ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â€")
 
@@ -20,8 +23,8 @@ _GARBLED = re.compile("[Â-ÅÎ-ÑØÙ][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹�
 def mended(table: Table) -> tuple[Table, list[str]]:
     columns, warnings = dict(table.columns), []
     for name, column in table.columns.items():
-        if _is_garbled(column):
-            columns[name] = column.mapped(map(_restored, column.values))
+        if not column.values.isascii() and (garbled := _garbled(column.values)).any():
+            columns[name] = column.edited(garbled, _restored)
             warnings.append(f"column '{name}' holds accents that a wrong encoding had garbled, and they were restored.")
         sample = [value for value in column.values[:_SAMPLE] if value]
         if any(map(_SHORTENED_NUMBER.fullmatch, sample)):
@@ -44,10 +47,10 @@ def mended(table: Table) -> tuple[Table, list[str]]:
     return Table(table.name, columns, table.origin), warnings
 
 
-def _is_garbled(column: Column) -> bool:
-    texts = ("".join(column.values[start : start + _STEP].tolist()) for start in range(0, len(column.values), _STEP))
-    suspects = (text for text in texts if not text.isascii() and _GARBLED.search(text))
-    return next(suspects, None) is not None and any(_restored(value) != value for value in column.values)
+def _garbled(values: Strings) -> Flags:
+    """Which values look garbled, if any of them can be restored."""
+    found = values.matching(_GARBLED.pattern)
+    return found & any(_restored(value) != value for value in values.take(np.flatnonzero(found)))
 
 
 def _restored(value: str) -> str:

@@ -4,6 +4,7 @@ pyarrow's own conversions import pandas, which is slow, so everything here goes 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, overload
 
 import numpy as np
@@ -18,7 +19,7 @@ STEP = 100_000
 
 
 class Strings(Sequence[str]):
-    """Text i is the UTF-8 in `data[offsets[i]:offsets[i + 1]]`. `offsets` is int64 and starts at 0. Nothing changes them.
+    """Text i is the UTF-8 in `data[offsets[i]:offsets[i + 1]]`. `offsets` is int64 and starts at 0.
 
     It is indexed and compared as an array of objects is, and makes Python strings only of the texts that are asked for.
     A subclass that keeps its texts elsewhere replaces `buffers`, `__len__` and `take`.
@@ -28,17 +29,20 @@ class Strings(Sequence[str]):
         self._buffers = for_kernel(data, np.uint8), for_kernel(offsets, np.int64)
 
     @staticmethod
-    def of(texts: "Strings | Texts | Sequence[str]") -> "Strings":
+    def of(texts: Iterable[str]) -> "Strings":
         if isinstance(texts, Strings):
             return texts
-        data, offsets = bytearray(), np.zeros(len(texts) + 1, np.int64)
-        for start in range(0, len(texts), STEP):
-            step = list(texts[start : start + STEP])
+        data, sizes, remaining = bytearray(), [np.zeros(1, np.int64)], iter(texts)
+        while step := list(islice(remaining, STEP)):
             together = "".join(step)
             sized = step if together.isascii() else [text.encode(errors="replace") for text in step]
-            offsets[start + 1 : start + 1 + STEP] = np.fromiter(map(len, sized), np.int64, len(step))
+            sizes.append(np.fromiter(map(len, sized), np.int64, len(step)))
             data += together.encode(errors="replace")
-        return Strings(np.frombuffer(data, np.uint8), offsets.cumsum(out=offsets))
+        return Strings(np.frombuffer(data, np.uint8), np.concatenate(sizes).cumsum())
+
+    @staticmethod
+    def of_numbers(numbers: Ints) -> "Strings":
+        return Strings.from_arrow(from_ints(numbers).cast(pa.large_string()))
 
     @staticmethod
     def from_arrow(array: pa.Array | pa.ChunkedArray) -> "Strings":
@@ -84,8 +88,10 @@ class Strings(Sequence[str]):
 
     def take(self, places: Ints) -> "Strings":
         """The texts in these places, which count from 0, still packed."""
-        buffers = [None, pa.py_buffer(for_kernel(places, np.int64))]
-        return Strings.from_arrow(self.arrow().take(pa.Array.from_buffers(pa.int64(), len(places), buffers)))
+        if len(places) == 1:
+            ends = self.offsets[[places[0], places[0] + 1]]
+            return Strings(self.data[ends[0] : ends[1]], ends - ends[0])
+        return Strings.from_arrow(self.arrow().take(from_ints(places)))
 
     def texts(self) -> Texts:
         """All of them as Python strings, which for a census's ids or addresses takes seconds and gigabytes."""
@@ -102,7 +108,7 @@ class Strings(Sequence[str]):
         """One text, or an array of objects."""
         count = len(self)
         if isinstance(which, int | np.integer):
-            return str(self.take(np.array([range(count)[which]])).arrow().to_pylist()[0])
+            return self.take(np.array([range(count)[which]])).data.tobytes().decode()
         places = np.arange(*which.indices(count)) if isinstance(which, slice) else np.asarray(which)
         places = np.flatnonzero(places) if places.dtype == bool else places.astype(np.int64, copy=False)
         if places.size >= count:
@@ -127,12 +133,43 @@ class Strings(Sequence[str]):
         """How many characters each text has."""
         if self.isascii():
             return self.sizes()
-        import pyarrow.compute as pc
-
-        return np.frombuffer(pc.utf8_length(self.arrow()).buffers()[1], np.int64, len(self))
+        return np.frombuffer(_compute().utf8_length(self.arrow()).buffers()[1], np.int64, len(self))
 
     def isascii(self) -> bool:
         return bool(self.data.max(initial=0) < 128)
+
+    def starting(self, choices: bytes) -> Flags:
+        """Which texts have one of these as their first byte."""
+        return self._with_byte(choices, self.offsets[:-1], 0)
+
+    def ending(self, choices: bytes) -> Flags:
+        return self._with_byte(choices, self.offsets[1:], -1)
+
+    def _with_byte(self, choices: bytes, places: Ints, shift: int) -> Flags:
+        is_choice, found = np.zeros(256, bool), np.zeros(len(self), bool)
+        is_choice[list(choices)] = True
+        for start in range(0, len(self) if len(self.data) else 0, STEP):
+            bytes_there = self.data.take(places[start : start + STEP] + shift, mode="clip")
+            is_choice.take(bytes_there, out=found[start : start + STEP], mode="clip")
+        return found & (self != "") if found.any() else found
+
+    def holding(self, part: str) -> Flags:
+        return to_flags(_compute().match_substring(self.arrow(), part))
+
+    def matching(self, pattern: str, ignore_case: bool = False) -> Flags:
+        """Which texts hold the pattern, which is in RE2's syntax. It is ten times as quick as `re`."""
+        return to_flags(_compute().match_substring_regex(self.arrow(), pattern, ignore_case=ignore_case))
+
+    def places_in(self, others: "Strings") -> Ints:
+        """Where each text first is among the others, or -1."""
+        found = _compute().index_in(self.arrow(), value_set=others.arrow())
+        places = np.frombuffer(found.buffers()[1] or b"", np.int32, len(found))
+        return np.where(to_flags(found.is_valid()), places, np.int32(-1))
+
+    def joined(self, separator: str, others: "Strings") -> "Strings":
+        """Each text with the separator and the other text in its place."""
+        between = Strings.of([separator]).arrow()[0]
+        return Strings.from_arrow(_compute().binary_join_element_wise(self.arrow(), others.arrow(), between))
 
     def __eq__(self, text: object) -> Flags:  # type: ignore[override]
         """Which texts are this one."""
@@ -140,9 +177,7 @@ class Strings(Sequence[str]):
             return NotImplemented
         if not text or not len(self):
             return np.asarray(self.offsets[1:] == self.offsets[:-1])
-        import pyarrow.compute as pc
-
-        return to_flags(pc.equal(self.arrow(), Strings.of([text]).arrow()[0]))
+        return to_flags(_compute().equal(self.arrow(), Strings.of([text]).arrow()[0]))
 
     def __ne__(self, text: object) -> Flags:  # type: ignore[override]
         return ~(self == text) if isinstance(text, str) else NotImplemented
@@ -151,6 +186,17 @@ class Strings(Sequence[str]):
         return isinstance(text, str) and bool((self == text).any())
 
     __hash__ = None  # type: ignore[assignment]
+
+
+def _compute() -> Any:
+    """It takes a twentieth of a second to import."""
+    import pyarrow.compute
+
+    return pyarrow.compute
+
+
+def from_ints(numbers: Ints) -> pa.Array:
+    return pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(for_kernel(numbers, np.int64))])
 
 
 def to_flags(array: pa.Array) -> Flags:

@@ -10,10 +10,16 @@ from linkreview.core.errors import InputError
 from linkreview.engine.records.strings import Strings
 
 
-def measured(measure: Callable[[str], int], texts: Texts, dtype: type) -> Ints:
-    """A number for each text, in steps between which the window can have its turn."""
-    steps = [texts[start : start + 200_000] for start in range(0, len(texts) + 1, 200_000)]
-    return np.concatenate([np.fromiter(map(measure, step), dtype, len(step)) for step in steps])
+def renumbered(numbers: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The distinct numbers in order, and each number's place among them as int32. All are from 0 to under `bound`."""
+    if bound > 8 * len(numbers):
+        used, places = np.unique(numbers, return_inverse=True)
+        return used, places.astype(np.int32)
+    is_used = np.zeros(bound, bool)
+    is_used[numbers] = True
+    used, places = np.flatnonzero(is_used), np.empty(bound, np.int32)
+    places[used] = np.arange(len(used), dtype=np.int32)
+    return used, places[numbers]
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -32,9 +38,10 @@ class Column:
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> "Column":
-        seen: dict[str, int] = {}
-        codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
-        return cls(codes, list(seen))
+        # numba is slow to import, and the window opens without it.
+        from linkreview.engine.records.dictionary import distinct
+
+        return cls(*distinct(Strings.of(cells)))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -54,34 +61,41 @@ class Column:
         return np.bincount(self.codes, minlength=len(self.values))
 
     def filled(self) -> Flags:
-        return (self.values != "")[self.codes]
+        blanks = np.flatnonzero(self.values == "")
+        return np.asarray(self.codes != int(blanks[0])) if len(blanks) == 1 else ~np.isin(self.codes, blanks)
 
     def lengths(self) -> Ints:
         """How many characters each of `values` has."""
         return self.values.lengths()
 
     def take(self, rows: Ints) -> "Column":
-        used, codes = np.unique(self.codes_at(rows), return_inverse=True)
+        used, codes = renumbered(self.codes_at(rows), len(self.values))
         padded = None if self.padded is None else self.padded.take(used)
-        return Column(codes.astype(np.int32), self.values.take(used), padded)
+        return Column(codes, self.values.take(used), padded)
 
-    def trimmed(self, values: Texts | Sequence[str]) -> "Column":
+    def trimmed(self, values: Strings) -> "Column":
         """The column with these values in place of its own, which have white space around them."""
-        if list(values) == self.values.tolist():
+        if len(values.data) == len(self.values.data):
             return self
         column = self.mapped(values)
-        could_be_id = len(column.values) == len(self.values) > 0.9 * len(self)
-        # A space before every value belongs to the separator, as in `Ann, 12`.
-        if not could_be_id or all(
-            old[:1] in " " and old[1:] == new for old, new in zip(self.values, values, strict=True)
-        ):
+        if not len(column.values) == len(self.values) > 0.9 * len(self):
             return column
-        return Column(self.codes, column.values, self.values)
+        # A space before every value belongs to the separator, as in `Ann, 12`.
+        after_space = self.values.starting(b" ") & (self.values.sizes() == values.sizes() + 1)
+        return column if (after_space | (self.values == "")).all() else Column(self.codes, column.values, self.values)
 
     def mapped(self, new_values: Iterable[str]) -> "Column":
         """The column with each of `values` replaced by the new value in its place."""
         merged = Column.of(new_values)
-        return Column(merged.codes[self.codes], merged.values)
+        return Column(self.codes if len(merged.values) == len(merged) else merged.codes[self.codes], merged.values)
+
+    def edited(self, which: Flags, edit: Callable[[str], str]) -> "Column":
+        """The column with some of `values` edited. Only those become Python strings."""
+        if not len(places := np.flatnonzero(which)):
+            return self
+        order = np.arange(len(self.values))
+        order[places] = len(order) + np.arange(len(places))
+        return self.mapped(Strings.together([self.values, Strings.of(map(edit, self.values.take(places)))]).take(order))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +135,9 @@ class Table:
         """Several columns as one."""
         result, *others = (self[name] for name in columns)
         for other in others:
-            both, codes = np.unique(
-                result.codes.astype(np.int64) * len(other.values) + other.codes, return_inverse=True
-            )
+            pairs = result.codes.astype(np.int64) * len(other.values) + other.codes
+            both, codes = renumbered(pairs, len(result.values) * len(other.values))
             left, right = np.divmod(both, len(other.values))
-            texts = Column.of(result.values[left] + separator + other.values[right])
+            texts = Column.of(result.values.take(left).joined(separator, other.values.take(right)))
             result = Column(texts.codes[codes], texts.values)
         return result

@@ -1,12 +1,14 @@
-"""A text file, gzipped or not, as UTF-8. It is handled in chunks, so that no step holds the GIL for long."""
+"""A text file, gzipped or not, as a stream of blocks of UTF-8. The whole is never in memory."""
 
 import codecs
 import gzip
-import io
+import hashlib
 import zlib
-from collections.abc import Iterator
-from itertools import filterfalse, islice
+from collections.abc import Generator, Iterator
+from itertools import chain, filterfalse, islice
 from pathlib import Path
+
+import numpy as np
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -25,30 +27,97 @@ _IN_USE = (
 )
 
 
-def read_text(path: Path, encoding: str | None, progress: Progress) -> tuple[bytes, str]:
-    """The text, with every line ending in a line feed, and the name of the encoding that it had."""
-    chunks = _checked_chunks(path, progress)
-    encoding = encoding or _detected(chunks, path.name)
-    try:
-        b"    ".decode(encoding, "ignore")
-    except (LookupError, ValueError):
-        raise InputError(f"{path.name}: '{encoding}' is not an encoding. Try utf-8 or windows-1252.") from None
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
-    for number, chunk in enumerate(chunks):
-        progress.check()
+class TextFile:
+    """`encoding` and `checksum` are known once `blocks` has been gone through. A gzipped file gets no checksum here."""
+
+    def __init__(self, path: Path, encoding: str | None, progress: Progress) -> None:
+        self.encoding, self.checksum = encoding or "", ""
+        self._path, self._progress = path, progress
+
+    def blocks(self) -> Generator[bytes, None, None]:
+        """At least one, each of whole lines that end in a line feed."""
+        blocks = self._whole_lines()
+        yield next(blocks).removeprefix(codecs.BOM_UTF8)
+        yield from blocks
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        """A chunk waits for the next, so that a last line with no line feed is in the same block as those before it."""
+        waiting = [b""]
+        for chunk in _with_line_feeds(self._as_utf8()):
+            if cut := waiting[-1].rfind(b"\n") + 1:
+                yield b"".join([*waiting[:-1], memoryview(waiting[-1])[:cut]])
+                waiting = [waiting[-1][cut:]]
+            elif sum(map(len, waiting)) > limits.ROW_BYTES:
+                raise limits.long_cell(self._path.name, "a line")
+            waiting.append(chunk)
+        last = b"".join(waiting).rstrip(b"\x1a")
+        yield last if last.endswith(b"\n") else last + b"\n"
+
+    def _as_utf8(self) -> Iterator[bytes]:
+        name, chunks = self._path.name, self._counted_chunks()
+        if not self.encoding:
+            # ASCII is the same in every encoding that it could turn out to be. UTF-16 has zero bytes from the start.
+            for number, (chunk, line) in enumerate(chunks):
+                is_binary = not number and b"\0" in chunk
+                if is_binary or not chunk.isascii():
+                    seen = [(chunk, line), *islice(chunks, 2)]
+                    self.encoding = _detected(chunk if is_binary else _words([each for each, _ in seen]), name)
+                    chunks = chain(seen, chunks)
+                    break
+                yield chunk
+        # chardet takes a tenth of a second to load, which most runs are spared.
+        self.encoding = self.encoding or "ascii"
         try:
-            chunks[number] = decoder.decode(chunk, number == len(chunks) - 1).encode()
+            b"    ".decode(self.encoding, "ignore")
+        except (LookupError, ValueError):
+            raise InputError(f"{name}: '{self.encoding}' is not an encoding. Try utf-8 or windows-1252.") from None
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        is_utf8 = codecs.lookup(self.encoding).name in ("ascii", "utf-8", "utf-8-sig")
+        line = 1
+        try:
+            for chunk, line in chunks:  # noqa: B007 - the message needs it
+                text = decoder.decode(chunk)
+                yield chunk if is_utf8 else text.encode()
+            yield decoder.decode(b"", True).encode()
         except UnicodeError as error:
-            before = [*chunks[:number], chunk[: getattr(error, "start", 0)]]
-            line = sum(part.count(b"\n") for part in before) + 1
-            raise InputError(f"{path.name}, line {line:,} is not {encoding} text. Choose another encoding.") from None
-    chunks[0] = chunks[0].removeprefix(codecs.BOM_UTF8)
-    chunks[-1] = chunks[-1].rstrip(b"\x1a")
-    return b"".join(chunks if chunks[-1].endswith(b"\n") else [*chunks, b"\n"]), encoding
+            line += _line_ends(chunk[: getattr(error, "start", 0)])
+            raise InputError(f"{name}, line {line:,} is not {self.encoding} text. Choose another encoding.") from None
+
+    def _counted_chunks(self, to_keep: bool = True) -> Iterator[tuple[bytes, int]]:
+        """Each with the line that it starts in. A file that is heading past a limit is first counted to its end."""
+        name, whole = self._path.name, self._path.stat().st_size
+        limits.check_unpacked(name, whole, whole)
+        size, lines, is_counted = 0, 0, not to_keep
+        for chunk, packed in self._chunks():
+            line, size, lines = lines + 1, size + len(chunk), lines + _line_ends(chunk)
+            limits.check_unpacked(name, packed, size)
+            limits.check_size(name, rows=lines - 1)
+            if not is_counted and max(lines / limits.ROWS, size / limits.TEXT_BYTES) * whole > packed:
+                is_counted = all(self._counted_chunks(to_keep=False))
+            if to_keep:
+                self._progress.report(f"Reading {name}", packed / whole if packed < whole else None)
+            yield chunk, line
+
+    def _chunks(self) -> Iterator[tuple[bytes, int]]:
+        """Each with how much of the file has been read by then."""
+        with self._path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+            digest = hashlib.sha256()
+            try:
+                while chunk := stream.read(_CHUNK):
+                    self._progress.check()
+                    if stream is file:
+                        digest.update(chunk)
+                    yield chunk, file.tell()
+            except (EOFError, gzip.BadGzipFile, zlib.error):
+                raise InputError(
+                    f"{self._path.name} is damaged or was not copied to its end. Get a new copy."
+                ) from None
+            self.checksum = digest.hexdigest() if stream is file else ""
 
 
-def count_lines(data: bytes) -> int:
-    return sum(data.count(b"\n", at, at + _CHUNK) for at in range(0, len(data), _CHUNK))
+def count_lines(data: bytes, end: str = "\n") -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(end)))
 
 
 def first_lines(data: bytes, count: int) -> list[str]:
@@ -56,39 +125,25 @@ def first_lines(data: bytes, count: int) -> list[str]:
     return [line.decode(errors="ignore")[:LONGEST_LINE] for line in lines]
 
 
-def _checked_chunks(path: Path, progress: Progress) -> list[bytes]:
-    """A large file is gone through once without being kept, so that one past a limit cannot fill the memory."""
-    limits.check_unpacked(path.name, path.stat().st_size, path.stat().st_size)
-    chunks, size, lines = [], 0, 0
-    for chunk, packed in _chunks(path, progress):
-        size, lines = size + len(chunk), lines + (chunk.count(b"\n") or chunk.count(b"\r"))
-        limits.check_unpacked(path.name, packed, size)
-        limits.check_size(path.name, rows=lines - 1)
-        if size <= limits.SMALL_BYTES:
-            chunks.append(chunk)
-    if size > limits.SMALL_BYTES:
-        chunks.clear()
-        chunks.extend(chunk for chunk, _ in _chunks(path, progress))
-    return chunks or [b""]
+def _line_ends(chunk: bytes) -> int:
+    return count_lines(chunk) or count_lines(chunk, "\r")
 
 
-def _chunks(path: Path, progress: Progress) -> Iterator[tuple[bytes, int]]:
-    """Each with how much of the file has been read by then."""
-    with path.open("rb") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
-        try:
-            while chunk := stream.read(_CHUNK):
-                progress.check()
-                yield chunk, file.tell()
-        except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise InputError(f"{path.name} is damaged or was not copied to its end. Get a new copy.") from None
+def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    after_return = False
+    for chunk in filter(None, chunks):
+        chunk, after_return = chunk.removeprefix(b"\n" * after_return), chunk.endswith(b"\r")
+        codes = np.frombuffer(chunk, np.uint8)
+        if b"\r" not in chunk:
+            yield chunk
+        elif ((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any():
+            yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        else:
+            # Removing one byte is several times as quick as replacing two.
+            yield chunk.replace(b"\r", b"") + b"\n" * after_return
 
 
-def _detected(chunks: list[bytes], name: str) -> str:
-    # UTF-16 and files that are not text have zero bytes, and are shown to the detector as they are.
-    sample = chunks[0] if b"\0" in chunks[0] else _words(chunks)
-    if not sample:
-        return "ascii"  # which spares most runs the tenth of a second that chardet takes to load
+def _detected(sample: bytes, name: str) -> str:
     import chardet
 
     encoding = chardet.detect(sample, prefer_superset=True, include_encodings=_IN_USE.split())["encoding"]
@@ -101,9 +156,8 @@ def _detected(chunks: list[bytes], name: str) -> str:
 
 
 def _words(chunks: list[bytes]) -> bytes:
-    """The distinct words of the first two chunks that are not ASCII. The detector knows prose, and not ids or dates."""
-    first = next((number for number, chunk in enumerate(chunks) if not chunk.isascii()), len(chunks))
-    found = b"".join(chunks[first : first + 2]).translate(_TO_SPACES).split()
-    words = dict.fromkeys(found if first + 2 >= len(chunks) else found[:-1])
+    """The distinct words of the first two chunks. The detector knows prose, and not ids or dates."""
+    found = b"".join(chunks[:2]).translate(_TO_SPACES).split()
+    words = dict.fromkeys(found[:-1] if chunks[2:] else found)
     accented, plain = filterfalse(bytes.isascii, words), filter(bytes.isalpha, words)
     return b" ".join([*islice(accented, _ENOUGH_WORDS), *islice(plain, _ENOUGH_WORDS)])

@@ -181,6 +181,6 @@ class DuplicatesDialog(QDialog):
 
         def write(progress: Progress) -> None:
             with Outputs(protected) as outputs:
-                outputs.table(path, merged or way_back(records.ids, kept), progress)
+                outputs.table(path, merged or way_back(records.ids.texts(), kept), progress)
 
         self._run("Saving the clusters", write, lambda _: self.notice.succeed(f"Saved {path.name}."))

@@ -13,7 +13,7 @@ from linkreview.engine.records.dates import ParsedDates, read_dates
 from linkreview.engine.records.prepare import Records, prepare
 from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.source import Source
-from linkreview.engine.records.text import first_lines, read_text
+from linkreview.engine.records.text import TextFile, first_lines
 
 _LINES_SHOWN = 12
 
@@ -72,7 +72,7 @@ def _look(path: Path | None, draft: FileSettings, earlier: Look | None, progress
             if dates.order or not dates.settled:
                 look.dates[name] = dates
     if source.understood.format == "fixed_width" and path and path.is_file():
-        data, _ = read_text(path, source.understood.encoding, progress)
+        data = next(TextFile(path, source.understood.encoding, progress).blocks())
         skip = max((source.understood.header_row or 1) - 1, 0)
         look = replace(look, lines=first_lines(data, skip + _LINES_SHOWN)[skip:])
     return look

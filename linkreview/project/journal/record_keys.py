@@ -7,6 +7,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints, Texts
 from linkreview.engine.records.fingerprints import Hashes
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Table
 from linkreview.project.journal.decisions import NO_ROW, WITHIN, Decision, LoggedDecision, Subject, files_of
 
@@ -17,7 +18,7 @@ class Keyed(Protocol):
     @property
     def table(self) -> Table: ...
     @property
-    def ids(self) -> Texts: ...
+    def ids(self) -> Texts | Strings: ...
     @property
     def fingerprints(self) -> Hashes: ...
     def __len__(self) -> int: ...

@@ -93,7 +93,7 @@ def _findings(results: Results, side: Side) -> dict[str, Texts]:
 
 def _every_id(records: Records) -> Texts:
     if len(records) == len(records.source):
-        return records.ids
+        return records.ids.texts()
     if not records.id_columns:
         return np.array([str(row + 1) for row in range(len(records.source))], object)
     if all(name in records.source.columns for name in records.id_columns):

@@ -130,11 +130,13 @@ def _write_parquet(path: Path, name: str, columns: Columns, progress: Progress) 
     import pyarrow as pa
     import pyarrow.parquet
 
-    from linkreview.engine.records.arrow import from_texts
+    from linkreview.engine.records.strings import Strings
 
     progress.report(f"Writing {name}")
     arrays = {
-        column: from_texts(array).cast(pa.string()) if array.dtype == object else pa.array(array, from_pandas=True)
+        column: Strings.of(array).arrow().cast(pa.string())
+        if array.dtype == object
+        else pa.array(array, from_pandas=True)
         for column, array in _arrays(columns).items()
     }
     with path.open("wb") as file:

@@ -264,3 +264,33 @@ def test_csv_needs_no_pandas(tmp_path):
 def test_people_are_told_from_totals_notes_and_headers(tmp_path, text, names):
     (tmp_path / "a.csv").write_text(text, "utf-8")
     assert next(iter(read_table(tmp_path / "a.csv").table.columns.values())).cells().tolist() == names
+
+
+LONG = "id,name,note\n" + "".join(f"{number},Ann {number % 7},n{number % 3}\n" for number in range(700))
+FAULTS_FAR_DOWN = {
+    "cells over many lines": LONG.replace(",n1\n", ',"one\n\n""two"", é"\n'),
+    "a cell longer than a block": LONG.replace("\n500,Ann", '\n500,"' + "word\n" * 300 + '"Ann'),
+    "stray quotation marks": LONG.replace("Ann 3", "5'10\""),
+    "title, totals and CRLF": ("Census\n\n" + LONG + "\n" * 150 + "Total: 700\n").replace("\n", "\r\n"),
+    "stray separators": LONG.replace("\n500,", ",,,\n500,"),
+    "a pushed blank": LONG.replace("\n300,", ",\n300,") + "700,Bo,\n",
+    "a short row": LONG.replace("\n450,", "\n"),
+    "an open quotation mark": LONG.replace("\n450,", '\n450,"'),
+    "swallowed records": LONG.replace("\n450,", '\n450,"').replace("\n480,", '\n480,"'),
+    "fixed width": "".join(f"{number:<6}Ann   {'x' * (1 + number // 300)}\n" for number in range(700)),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS_FAR_DOWN)
+def test_the_size_of_blocks_changes_nothing(read, monkeypatch, name):
+    def outcome():
+        try:
+            source = read(FAULTS_FAR_DOWN[name], "a.txt")
+        except InputError as error:
+            return str(error)
+        return cells(source), source.understood
+
+    whole = outcome()
+    for size in (397, 1000):
+        monkeypatch.setattr(text_files, "_CHUNK", size)
+        assert outcome() == whole

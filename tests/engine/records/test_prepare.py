@@ -3,7 +3,6 @@ import pytest
 
 from linkreview.core.errors import InputError
 from linkreview.core.settings.files import Condition, Derived, FileSettings, Recode
-from linkreview.engine.records import lookup
 from linkreview.engine.records.column_profiles import profile
 from linkreview.engine.records.fingerprints import fingerprints
 from linkreview.engine.records.id_pairs import read_pairs
@@ -154,8 +153,9 @@ def test_a_pair_file_may_be_empty_but_needs_its_columns(pairs):
         pairs("id_a,id_b\n8,y\n", "decision")
 
 
-def test_ids_are_found_even_where_their_hashes_collide(monkeypatch):
-    monkeypatch.setattr(lookup, "hash", len, raising=False)
-    found = lookup.Lookup(np.array(["ab", "c", "de", "fg"], object))
-    assert found.rows(["fg", "zz", "c", "ab", "longer", ""]).tolist() == [3, -1, 1, 0, -1, -1]
-    assert found.rows([]).tolist() == []
+def test_ids_are_found_in_any_order():
+    records = prepare(
+        Table.of("a", {"id": ["ab", "c", "de", "fg"]}).take(np.array([3, 1, 0])), FileSettings(id=("id",))
+    )
+    assert records.rows_of([" fg", "zz", "c", "ab", "de", "", "c"]).tolist() == [0, -1, 1, 2, -1, -1, 1]
+    assert records.rows_of([]).tolist() == []
