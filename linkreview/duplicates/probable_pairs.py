@@ -73,7 +73,7 @@ def _search(
     comparison, model, moved = weigher.comparison, weigher.fit.model, _share_moved(weigher)
     within, homes = comparison.within(side), comparison.homes[side == "b"]
     size, kinds = within.n_a, [field.kind for field in comparison.fields]
-    planned = plan(within if rows is None else comparison.between(side, rows, np.arange(size)), passes, progress)
+    planned = plan(within if rows is None else comparison.between(side, rows, None), passes, progress)
     if size < 2 or not sum(planned.pairs_by_pass):
         return _NONE
     scan = count_patterns(planned.tiles(), progress, "Looking for duplicates")

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Texts
 from linkreview.core.errors import InputError
+from linkreview.core.groups import tally
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
@@ -15,6 +17,7 @@ from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Column
 from linkreview.results.run_results import Results, facing, other
+from linkreview.results.tallies import cross_table, first_rows, narrowed
 
 UNCLASSIFIED = 0
 MOST_GROUPS = 500
@@ -56,9 +59,9 @@ def counterpart(results: Results, side: Side, name: str) -> str | None:
 
 
 def shared_codes(one: Column, another: Column, tidy: Callable[[Texts], list[str]]) -> tuple[Ints, Ints]:
-    """Equal values of the two columns get equal codes, and a blank gets 0."""
+    """A code for each of the two columns' `values`. Equal values get equal codes, and a blank gets 0."""
     codes = Column.of(["", *tidy(one.values[:]), *tidy(another.values[:])]).codes[1:]
-    return codes[one.codes], codes[len(one.values) :][another.codes]
+    return codes[: len(one.values)], codes[len(one.values) :]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,7 @@ class Grouping:
     """The groups of one column of the named file. Group 0 is the unclassified.
 
     `named` is each record's group; `others` is the same for the other file, if it has a column of that meaning.
+    Both are `narrowed`.
     """
 
     side: Side
@@ -83,9 +87,15 @@ class Grouping:
     def of(self, side: Side) -> Ints | None:
         return self.named if side == self.side else self.others
 
+    def sizes(self, side: Side, kept: Flags | None = None) -> Ints:
+        """How many of one file's `kept` records each group holds."""
+        groups = self.of(side)
+        assert groups is not None
+        return cross_table([groups], [len(self.labels)], kept)
+
     def combined(self, groups: Flags, label: str) -> "Grouping":
         """With these groups as one, which comes last."""
-        new = np.where(groups, len(self.labels), np.arange(len(self.labels)))
+        new = narrowed(np.where(groups, len(self.labels), np.arange(len(self.labels))))
         others = None if self.others is None else new[self.others]
         return replace(self, labels=(*self.labels, label), named=new[self.named], others=others)
 
@@ -105,14 +115,17 @@ def grouping(results: Results, side: Side, name: str, most: int = MOST_GROUPS) -
     own, partner = filled(results, side, name, recoded=True), counterpart(results, side, name)
     theirs = filled(results, other(side), partner, recoded=True) if partner else Column.of([])
     named, others = shared_codes(own, theirs, folded)
-    present, first_row = np.unique(named, return_index=True)
-    labels = results.records(side).table[name].cells(first_row[present > 0])
+    rows = first_rows(own.codes, len(own.values))
+    rows = np.sort(rows[(rows >= 0) & (named > 0)])
+    present, first = np.unique(named[own.codes[rows]], return_index=True)
+    labels = results.records(side).table[name].cells(rows[first])
     # A range such as 5-9 is placed by its first number.
-    first = [re.sub(r"(?<=\d)\s*(?:[-–+]|to\b|and\b).*", "", label) for label in labels]
-    order = np.lexsort((np.array(folded(labels), str), read_numbers(first)))
+    starts = [re.sub(r"(?<=\d)\s*(?:[-–+]|to\b|and\b).*", "", label) for label in labels]
+    order = np.lexsort((np.array(folded(labels), str), read_numbers(starts)))
     group_of_code = np.full(max(named.max(), others.max(initial=0)) + 1, UNCLASSIFIED)
-    group_of_code[present[present > 0][order]] = np.arange(1, len(labels) + 1)
-    groups = Grouping(side, name, ("Unclassified", *labels[order]), group_of_code[named], group_of_code[others])
+    group_of_code[present[order]] = np.arange(1, len(labels) + 1)
+    of_records = (narrowed(group_of_code)[codes][column.codes] for codes, column in ((named, own), (others, theirs)))
+    groups = Grouping(side, name, ("Unclassified", *labels[order]), next(of_records), next(of_records))
     return groups if partner and mean_the_same(results, groups) else replace(groups, others=None)
 
 
@@ -132,21 +145,31 @@ def mean_the_same(results: Results, groups: Grouping) -> bool:
     return bool((one == another)[known].mean() - chance >= SAME_MEANING * (1 - chance) - 1e-9)
 
 
-def numbers(results: Results, side: Side, name: str) -> Floats | None:
-    """NaN where a cell is not a number; None if most of the column is not numbers."""
+class Numbers(NamedTuple):
+    """Record i has `values[codes[i]]`, which is NaN where its cell is not a number."""
+
+    codes: Ints
+    values: Floats
+
+    def at(self, rows: Ints | slice = slice(None)) -> Floats:
+        return self.values[self.codes[rows]]
+
+
+def numbers(results: Results, side: Side, name: str) -> Numbers | None:
+    """None if most of the column is not numbers."""
     column = filled(results, side, name)
-    values, counts = read_numbers(column.values), column.counts()
+    values, counts = read_numbers(column.values), tally(column.codes, len(column.values))
     is_number = np.isfinite(values)
     if 2 * counts[is_number].sum() <= counts[column.values != ""].sum():
         return None
-    return np.where(is_number, values, np.nan)[column.codes]
+    return Numbers(column.codes, np.where(is_number, values, np.nan))
 
 
-def required_numbers(results: Results, side: Side, name: str) -> Floats:
-    values = numbers(results, side, name)
-    if values is None:
+def required_numbers(results: Results, side: Side, name: str) -> Numbers:
+    found = numbers(results, side, name)
+    if found is None:
         raise InputError(f"'{name}' of {results.name(side)} does not hold numbers. Choose a column that does.")
-    return values
+    return found
 
 
 def one_of(column: Column, values: Iterable[str]) -> Flags:

@@ -35,7 +35,7 @@ def e_sample(finished: FinishedRun) -> ESample | None:
     areas = census.joined([name, stratum] if stratum else [name])
     clusters = survey.joined([design.cluster, stratum] if stratum else [design.cluster])
     codes = Column.of([value.casefold() for value in (*areas.values, *clusters.values)]).codes
-    area, cluster = codes[areas.codes], codes[len(areas.values) :][clusters.codes]
+    area, cluster = codes[: len(areas.values)], codes[len(areas.values) :][clusters.codes]
     survey_row = np.full(len(codes), -1)
     survey_row[cluster] = np.arange(len(cluster))
     if design.stratum and design.stratum in survey.columns:
@@ -44,7 +44,7 @@ def e_sample(finished: FinishedRun) -> ESample | None:
             return None
     # Columns of one name need not mean the same, as when each file numbers its own households.
     in_census, in_survey = (finished.links.a, finished.links.b)[::step]
-    if 2 * np.count_nonzero(area[in_census] == cluster[in_survey]) <= len(in_census):
+    if 2 * np.count_nonzero(area[areas.codes[in_census]] == cluster[in_survey]) <= len(in_census):
         return None
-    rows = np.flatnonzero(survey_row[area] >= 0)
-    return ESample("a" if step == 1 else "b", name, rows, survey_row[area[rows]])
+    rows = np.flatnonzero((survey_row[area] >= 0)[areas.codes])
+    return ESample("a" if step == 1 else "b", name, rows, survey_row[area[areas.codes[rows]]])

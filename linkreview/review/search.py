@@ -85,7 +85,7 @@ class SearchIndex:
         return quality
 
 
-def highest(score: Floats, limit: int, among: Ints) -> Ints:
+def highest(score: Floats | Ints, limit: int, among: Ints) -> Ints:
     """The `limit` positions of `among` with the highest scores, best first."""
     if len(among) > limit:
         among = np.sort(among[np.argpartition(-score[among], limit)[:limit]])

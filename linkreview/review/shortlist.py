@@ -7,6 +7,7 @@ by themselves (Fellegi and Sunter's weight). Only the rows with the highest are 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
+from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.encoded_field import NO_MEMO, EncodedField
 from linkreview.project.weigher import Weigher
@@ -76,7 +77,7 @@ class Shortlist:
         return by_value
 
     def _commonest(self, field: EncodedField) -> Ints:
-        counts = np.bincount(self._codes(field, self._side).ravel())
+        counts = tally(self._codes(field, self._side).ravel(), len(field.values.hashes))
         return np.sort(highest(counts, VALUES_COMPARED + self._size // _RECORDS_FOR_A_VALUE, np.flatnonzero(counts)))
 
     @staticmethod

@@ -87,7 +87,7 @@ def mean(errors):
 
 def with_the_truth(system, made):
     """With the true links and duplicates, what is left of the error is that of sampling."""
-    census = replace(system.census, person=1 - np.isin(np.arange(len(made.a)), made.duplicates) / 2)
+    census = replace(system.census, person=1 - np.isin(system.census.rows, made.duplicates) / 2)
     system = replace(system, census=census, survey=replace(system.survey, person=np.ones(len(made.b))))
     cells = estimate_cells(system, Matches.certain("b", made.truth))
     minority = ((table["ethnicity"].cells() == "Minority") * 1 for table in (made.a, made.b))

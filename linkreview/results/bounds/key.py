@@ -57,4 +57,5 @@ def _key_part(results: Results, name: str) -> tuple[Ints, Ints]:
         Table("", {column: filled(results, side, column, recoded=True) for column in columns}).joined(columns)
         for side, columns in zip(SIDES, pairings[0], strict=True)
     )
-    return shared_codes(one, another, clean)
+    codes_a, codes_b = shared_codes(one, another, clean)
+    return codes_a[one.codes], codes_b[another.codes]

@@ -186,7 +186,7 @@ def bound_mean(
         cells = zip(wanted, statistic.values, strict=True)
         columns = [_indicator(results, *where, value) for where, value in cells]
     else:
-        columns = [required_numbers(results, *where) for where in wanted]
+        columns = [required_numbers(results, *where).at() for where in wanted]
     blanks = sum(int(np.isnan(column).sum()) for column in columns)
     *own, theirs = (np.where(np.isnan(column), np.nanmean(column), column) for column in columns)
     factors = coefficient_factors(np.column_stack(own), theirs) if statistic.kind == "coefficient" else (own[0], theirs)

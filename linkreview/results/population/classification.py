@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Design, Side
 from linkreview.engine.records.dates import date_column
@@ -14,9 +14,11 @@ from linkreview.engine.suggest.headings import Role, read_heading
 from linkreview.project.state import of_side
 from linkreview.results.population.design import MOST_AREAS, required_census_day, who_counts
 from linkreview.results.run_results import Results, other
+from linkreview.results.tallies import narrowed
 from linkreview.results.variables import (
     UNCLASSIFIED,
     Grouping,
+    Numbers,
     columns_of,
     counterpart,
     fields_with,
@@ -49,10 +51,14 @@ def age_bands(results: Results, design: Design, side: Side, name: str) -> Groupi
     names = {side: name, other(side): counterpart(results, side, name)}
     ages = [_ages(results, design, each, column) if (column := names[each]) else None for each in (census, survey)]
     starts = sorted({0, *design.age_bands})
-    named, others = (
-        None if age is None else np.where((age >= 0) & (age <= _OLDEST), np.searchsorted(starts, age, "right"), 0)
-        for age in ages
-    )
+
+    def banded(age: Numbers | None) -> Ints | None:
+        if age is None:
+            return None
+        is_age = (age.values >= 0) & (age.values <= _OLDEST)
+        return narrowed(np.where(is_age, np.searchsorted(starts, age.values, "right"), UNCLASSIFIED))[age.codes]
+
+    named, others = map(banded, ages)
     if named is None:
         return None
     bands = (f"{start}–{end - 1}" if end > start + 1 else str(start) for start, end in pairwise(starts))
@@ -65,7 +71,7 @@ def _is_date(results: Results, side: Side, name: str) -> bool:
     return read_heading(name).role != Role.AGE and ("date" in kinds or read_heading(name).role == Role.DATE)
 
 
-def _ages(results: Results, design: Design, side: Side, name: str) -> Floats | None:
+def _ages(results: Results, design: Design, side: Side, name: str) -> Numbers | None:
     """In completed years. A date with no month or day is taken to be in the middle of its year or month."""
     if not _is_date(results, side, name):
         return numbers(results, side, name) if read_heading(name).role == Role.AGE else None
@@ -76,7 +82,8 @@ def _ages(results: Results, design: Design, side: Side, name: str) -> Floats | N
     columns = columns if len(columns) == 3 else (name,)
     codes, dates = date_column(results.records(side).compared, columns, of_side(settings, side).date_orders)
     birthday = 100 * np.where(dates.month, dates.month, 7) + np.where(dates.day, dates.day, 15)
-    return np.where(dates.year, day.year - dates.year - (birthday > 100 * day.month + day.day), np.nan)[codes]
+    to_come = birthday > 100 * day.month + day.day
+    return Numbers(codes, np.where(dates.year, day.year - dates.year - to_come, np.nan))
 
 
 def declared_post_strata(results: Results, design: Design) -> list[Grouping]:
@@ -97,9 +104,7 @@ def serving_post_strata(results: Results, design: Design, domains: Sequence[Grou
     columns = [_banded(results, design, groups) for groups in domains]
 
     def excess_chi_square(groups: Grouping) -> float:
-        assert groups.others is not None
-        known = counts & (groups.others != UNCLASSIFIED)
-        sizes, links = np.bincount(groups.others[known]), sums_by(groups.others[known], linked[known] * 1.0)
+        sizes, links = (groups.sizes(survey, kept)[UNCLASSIFIED + 1 :] for kept in (counts, counts & linked))
         sizes, links, rate = sizes[sizes > 0], links[sizes > 0], links.sum() / max(sizes.sum(), 1)
         return float(((links - rate * sizes) ** 2 / sizes).sum() - len(sizes) * rate * (1 - rate))
 
@@ -123,7 +128,7 @@ def _fault(results: Results, design: Design, groups: Grouping) -> str:
         return f"{results.name(other(groups.side))} has no column that says the same"
     if design.kind == "survey" and design.cluster in (groups.column, counterpart(results, census, groups.column)):
         return "it names the clusters, and one cluster cannot show its own variance"
-    reached = np.bincount(groups.others[who_counts(results, survey)], minlength=len(groups.labels)) > 0
+    reached = groups.sizes(survey, who_counts(results, survey)) > 0
     reached[UNCLASSIFIED] = True
     if (unreached := 1 - reached[groups.named].mean()) > MOST_UNREACHED:
         return f"{results.name(survey)} has nobody in groups that hold {unreached:.0%} of {results.name(census)}"
@@ -132,24 +137,23 @@ def _fault(results: Results, design: Design, groups: Grouping) -> str:
 
 def imputed(results: Results, groups: Grouping) -> Grouping:
     """With each file's blanks dealt among the groups in proportion to their sizes, unless blanks are common."""
-    counts = who_counts(results, groups.side)
-    if (groups.named[counts] == UNCLASSIFIED).mean() > MOST_IMPUTED:
+    sizes = groups.sizes(groups.side, who_counts(results, groups.side))
+    if sizes[UNCLASSIFIED] > MOST_IMPUTED * sizes.sum():
         return groups
 
-    def dealt(side: Side, group: Ints, counts: Flags) -> Ints:
-        blank = np.flatnonzero(group == UNCLASSIFIED)
-        sizes = np.cumsum(np.bincount(group[counts & (group != UNCLASSIFIED)], minlength=1))
-        if not (len(blank) and sizes[-1]):
+    def dealt(side: Side, group: Ints) -> Ints:
+        blank, sizes = np.flatnonzero(group == UNCLASSIFIED), groups.sizes(side, who_counts(results, side))
+        ends = np.cumsum(sizes) - sizes[UNCLASSIFIED]
+        if not (len(blank) and ends[-1]):
             return group
         # The order of the fingerprints is as good as random, and does not change when the file is sorted.
         blank = blank[np.argsort(results.records(side).fingerprints[blank], kind="stable")]
         group = group.copy()
-        group[blank] = np.searchsorted(sizes, (np.arange(len(blank)) + 0.5) / len(blank) * sizes[-1])
+        group[blank] = np.searchsorted(ends, (np.arange(len(blank)) + 0.5) / len(blank) * ends[-1])
         return group
 
-    side = other(groups.side)
-    others = None if groups.others is None else dealt(side, groups.others, who_counts(results, side))
-    return replace(groups, named=dealt(groups.side, groups.named, counts), others=others)
+    others = None if groups.others is None else dealt(other(groups.side), groups.others)
+    return replace(groups, named=dealt(groups.side, groups.named), others=others)
 
 
 def age_and_sex(results: Results, design: Design, columns: Sequence[Grouping]) -> tuple[Grouping, Grouping] | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
+from linkreview.results.tallies import combinations, narrowed
 from linkreview.results.variables import Grouping
 
 # The jackknife leaves out one cluster, and needs matches in two more to see any variance.
@@ -30,13 +31,15 @@ def post_stratify(columns: Sequence[Grouping], records: int, counts: Flags, link
     The groupings are named by the census, which has so many `records`. For each record of the survey, `counts` says
     whether it counts, and `linked_in` gives its cluster if it is linked, or else -1.
     """
-    census, survey, labels = np.zeros(records, np.intp), np.zeros(len(counts), np.intp), [""]
-    crossed, clusters = census, min(FEWEST_CLUSTERS, int(linked_in.max(initial=0)) + 1)
+    everybody = np.broadcast_to(np.uint8(0), records)
+    kind, rows = combinations([everybody, *(x.named for x in columns)], [1, *(len(x.labels) for x in columns)])
+    # One census record stands for all those of its kind.
+    census, survey, labels = np.zeros(len(rows), np.intp), np.zeros(len(counts), np.intp), [""]
+    clusters = min(FEWEST_CLUSTERS, int(linked_in.max(initial=0)) + 1)
     for column in columns:
         assert column.others is not None
         size = len(column.labels)
-        census, survey = census * size + column.named, survey * size + column.others
-        crossed = np.unique(crossed * size + column.named, return_inverse=True)[1]
+        census, survey = census * size + column.named[rows], survey * size + column.others
         in_survey = np.bincount(survey[counts], minlength=len(labels) * size).reshape(-1, size)
         present = in_survey + np.bincount(census, minlength=in_survey.size).reshape(-1, size) > 0
         matched_in = _clusters_of(survey, linked_in)
@@ -53,7 +56,8 @@ def post_stratify(columns: Sequence[Grouping], records: int, counts: Flags, link
                 names.append(", ".join(filter(None, (label, own))))
         census, survey, labels = cell_of.ravel()[census], cell_of.ravel()[survey], names
     headings = tuple(column.column for column in columns)
-    return PostStrata(headings, tuple(label or "Everybody" for label in labels), census, survey, int(crossed.max()) + 1)
+    named = tuple(label or "Everybody" for label in labels)
+    return PostStrata(headings, named, narrowed(census)[kind], survey, len(rows))
 
 
 def _clusters_of(cell: Ints, cluster: Ints) -> dict[int, set[int]]:

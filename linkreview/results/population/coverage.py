@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -28,6 +29,7 @@ from linkreview.results.population.dual_system import (
 from linkreview.results.population.households import HouseholdCoverage, household_coverage
 from linkreview.results.population.systems import dual_system
 from linkreview.results.run_results import Results
+from linkreview.results.tallies import narrowed
 from linkreview.results.variables import UNCLASSIFIED, Grouping
 
 MOST_TABLE_CELLS = 10_000_000
@@ -87,7 +89,8 @@ def estimate_coverage(results: Results, progress: Progress, shown: Sequence[Grou
     if (design := results.finished_run.settings.design) is None:
         raise InputError("No design has been declared. Say whether the files are two full lists or one is a survey.")
     domains, columns = _classify(results, design)
-    system, strata = dual_system(results, design, [classification.imputed(results, each) for each in columns], progress)
+    imputed = cache(partial(classification.imputed, results))
+    system, strata = dual_system(results, design, list(map(imputed, columns)), progress)
     progress.report("Estimating the population")
     survey = design.sides[1]
     links = corrected_matches(results, survey)
@@ -101,11 +104,9 @@ def estimate_coverage(results: Results, progress: Progress, shown: Sequence[Grou
 
     def breakdown(groups: Grouping) -> Breakdown:
         progress.check()
-        complete = classification.imputed(results, groups)
+        complete = imputed(groups)
         moved = (system.census if groups.side != survey else system.survey).counts & (complete.named != groups.named)
-        figures = _by_group(
-            design, system, cells, complete, np.bincount(complete.named[moved], minlength=len(groups.labels))
-        )
+        figures = _by_group(design, system, cells, complete, complete.sizes(groups.side, moved))
         sides = tuple(side for side in design.sides if groups.of(side) is not None)
         is_post_stratum = any(
             (groups.column, groups.is_age_bands) == (each.column, each.is_age_bands) for each in columns
@@ -114,12 +115,13 @@ def estimate_coverage(results: Results, progress: Progress, shown: Sequence[Grou
 
     accepted, rejected = (Matches.certain(survey, each) for each in (_with_awaiting(results), results.accepted_pairs))
     households = household_coverage(system, cells, total.omissions)
+    age_and_sex = classification.age_and_sex(results, design, columns)
     return Coverage(
         design,
         {side: results.name(side) for side in SIDES},
         total,
         tuple(map(breakdown, domains if shown is None else shown)),
-        _by_age_and_sex(results, design, system, cells, columns),
+        _by_age_and_sex(design, system, cells, *map(imputed, age_and_sex)) if age_and_sex else {},
         households,
         len(results.accepted.awaiting),
         (instead(accepted), instead(rejected)),
@@ -159,20 +161,18 @@ def _by_group(
     in_census, in_survey = map(groups.of, design.sides)
     figures = estimate_domains(system, cells, Domains(in_census, in_survey, size, imputed * 1.0))
     named = system.census if groups.side == design.sides[0] else system.survey
-    held = np.bincount(groups.named[named.counts], minlength=size) > 0
+    held = groups.sizes(groups.side, named.counts) > 0
     order = [*range(UNCLASSIFIED + 1, size), UNCLASSIFIED]
     return {groups.labels[each]: figures[each] for each in order if held[each] or figures[each].population.value >= 0.5}
 
 
 def _by_age_and_sex(
-    results: Results, design: Design, system: DualSystem, cells: CellEstimates, columns: Sequence[Grouping]
+    design: Design, system: DualSystem, cells: CellEstimates, age: Grouping, sex: Grouping
 ) -> dict[str, dict[str, Figures]]:
-    if not (found := classification.age_and_sex(results, design, columns)):
-        return {}
-    age, sex = (classification.imputed(results, each) for each in found)
-    size, pairs = len(age.labels), list(product(sex.labels, age.labels))
-    others = None if age.others is None or sex.others is None else sex.others * size + age.others
-    crossed = replace(age, labels=tuple(map(str, range(len(pairs)))), named=sex.named * size + age.named, others=others)
+    pairs = list(product(sex.labels, age.labels))
+    both = narrowed(np.arange(len(pairs))).reshape(len(sex.labels), -1)
+    others = None if age.others is None or sex.others is None else both[sex.others, age.others]
+    crossed = replace(age, labels=tuple(map(str, range(len(pairs)))), named=both[sex.named, age.named], others=others)
     table: dict[str, dict[str, Figures]] = {}
     for place, figures in _by_group(design, system, cells, crossed).items():
         its_sex, its_age = pairs[int(place)]
@@ -201,7 +201,8 @@ def _with_awaiting(results: Results) -> Ints:
     linked_a, linked_b = (results.holding(side, results.accepted_pairs) for side in SIDES)
     a, b = results.accepted.awaiting.T
     free = ~linked_a[a] & ~linked_b[b]
-    graph = csr_array((np.ones(free.sum()), (a[free], b[free])), shape=(len(linked_a), len(linked_b)))
+    (rows_a, a), (rows_b, b) = (np.unique(each[free], return_inverse=True) for each in (a, b))
+    graph = csr_array((np.ones(len(a)), (a, b)), shape=(len(rows_a), len(rows_b)))
     partner = maximum_bipartite_matching(graph, perm_type="column")
-    rows = np.flatnonzero(partner >= 0)
-    return np.concatenate([results.accepted_pairs, np.column_stack([rows, partner[rows]])])
+    more = np.column_stack([rows_a[partner >= 0], rows_b[partner[partner >= 0]]])
+    return np.concatenate([results.accepted_pairs, more])

@@ -8,6 +8,7 @@ from linkreview.core.arrays import Floats, Ints, sums_by
 from linkreview.core.estimate import Estimate
 from linkreview.results.population.dual_system import CORRECT, SIZE, UNSEEN, CellEstimates, DualSystem
 from linkreview.results.population.intervals import count_margins, weighted_rates
+from linkreview.results.tallies import cross_table
 
 _NOT_KNOWN = Estimate(np.nan, np.nan, np.nan)
 
@@ -50,8 +51,8 @@ class Domains:
 
 
 def everybody(system: DualSystem, cells: CellEstimates) -> Figures:
-    one_group = (np.zeros(len(each.counts), np.intp) for each in (system.census, system.survey))
-    return estimate_domains(system, cells, Domains(next(one_group), next(one_group), 1))[0]
+    census, survey = (np.broadcast_to(np.uint8(0), len(each.counts)) for each in (system.census, system.survey))
+    return estimate_domains(system, cells, Domains(census, survey, 1))[0]
 
 
 def estimate_domains(system: DualSystem, cells: CellEstimates, domains: Domains) -> list[Figures]:
@@ -60,9 +61,8 @@ def estimate_domains(system: DualSystem, cells: CellEstimates, domains: Domains)
     if system.is_sample and domains.in_census is None:
         return [Figures(coverage=own) for own in rates]
     count, correct, surveyed, matched = _counts(system, cells, domains)
-    if system.is_sample:
-        base = correct = count
-    else:
+    base = correct
+    if not system.is_sample:
         base = correct + surveyed - matched * (domains.in_census is not None and domains.in_survey is not None)
     of_size, of_correct = (each / np.where(each.sum(axis=0) > 0, each.sum(axis=0), 1) for each in (base, correct))
     size, unseen, right = of_size @ cells.value[SIZE], of_size @ cells.value[UNSEEN], of_correct @ cells.value[CORRECT]
@@ -129,16 +129,21 @@ def _share(part: float, whole: Estimate) -> Estimate:
 
 def _counts(system: DualSystem, cells: CellEstimates, domains: Domains) -> list[Floats]:
     """Each (groups, cells): the census's records and its people, and the survey's weighted people and matches."""
-    tables = []
+    shape = domains.groups, system.cells
 
     def table(group: Ints | None, cell: Ints, values: Floats) -> Floats:
-        shape = domains.groups, system.cells
         if group is None:
             return np.zeros(shape)
         return sums_by(group.astype(np.int64) * system.cells + cell, values, shape[0] * shape[1]).reshape(shape)
 
-    for values in system.census.counts * 1.0, system.census.person:
-        tables.append(table(domains.in_census, system.census_cell, values))
+    if domains.in_census is None:
+        count = np.zeros(shape)
+    elif domains.groups == 1:
+        count = system.count[None]
+    else:
+        count = cross_table([domains.in_census, system.census_cell], shape, system.census.counts).astype(float)
+    # Only a sample of a survey's census is examined, so its people are shared out as its records are.
+    tables = [count, count if system.is_sample else table(domains.in_census, system.census_cell, system.census.person)]
     portions = cells.portions
     group = None if domains.in_survey is None else portions.classified(domains.in_census, domains.in_survey)
     cell = portions.classified(system.census_cell, system.survey_cell)

@@ -5,6 +5,8 @@ the P-sample's match rate. With two full lists it is Chapman's estimate from the
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from linkreview.core.arrays import Flags, Floats, Ints, sums_by
 from linkreview.core.settings.design import Procedure
 from linkreview.results.matches import Matches
 from linkreview.results.population.jackknife import Jackknife
+from linkreview.results.tallies import cross_table
 
 NON_MOVER, IN_MOVER, OUT_MOVER = range(3)
 # Below this many out-movers in a post-stratum, procedure C gives way to procedure A.
@@ -26,33 +29,56 @@ SIZE, CORRECT, UNSEEN = range(3)
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """One file, with an entry for each record.
+    """One file. `counts` has an entry for each record, and the other arrays one for each of `rows`, which rise.
 
+    Those are all of a survey or a list, but few of a survey's census: any other record that counts is one person.
     `person` is how much of a person a record stands for: 1, or 0 if it is erroneous or does not count, or a half if
     it is one of two returns. `doubt` is the variance of that. `weight` is 0 outside the sample. `unit` is the
     jackknife's, or -1 for a record that no replicate leaves out.
     """
 
     counts: Flags
+    rows: Ints
     person: Floats
     doubt: Floats
     weight: Floats
     unit: Ints
-    home: Ints
+
+    def person_of(self, rows: Ints) -> Floats:
+        """For any records. The row -1 is one person."""
+        if len(self.rows) == len(self.counts):
+            return np.append(self.person, 1)[rows]
+        places = np.searchsorted(self.rows[:-1], rows)
+        return np.where(self.rows[places] == rows, self.person[places], self.counts[rows] | (rows < 0))
 
 
 @dataclass(frozen=True, eq=False)
 class DualSystem:
-    """`census_cell` and `survey_cell` give each record's post-stratum. The second of two lists is called the survey."""
+    """`census_cell` and `survey_cell` give each record's post-stratum. The second of two lists is called the survey.
+
+    `home` and `mover` are of the survey's records. `e_sample` says how the census's records were chosen.
+    """
 
     census: System
     survey: System
+    home: Ints
     mover: Ints
     census_cell: Ints
     survey_cell: Ints
     cells: int
     jackknife: Jackknife
     is_sample: bool
+    e_sample: Literal["all", "areas", "random"] = "all"
+
+    @cached_property
+    def count(self) -> Floats:
+        """Of the census in each post-stratum."""
+        return cross_table([self.census_cell], [self.cells], self.census.counts).astype(float)
+
+    @cached_property
+    def examined_cell(self) -> Ints:
+        """The post-stratum of each of the census's `rows`."""
+        return self.census_cell[self.census.rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +99,7 @@ class Portions:
     @classmethod
     def of(cls, system: DualSystem, matches: Matches) -> "Portions":
         census, survey = system.census, system.survey
-        theirs, own = np.append(census.person, 1)[matches.partner], survey.person[matches.row]
+        theirs, own = census.person_of(matches.partner), survey.person[matches.row]
         # A person who is twice in both files can be linked twice.
         worth = np.maximum(theirs, own) * (theirs > 0) * (own > 0)
         matched, nothing = matches.amount * worth, np.zeros(len(survey.person))
@@ -115,8 +141,7 @@ def estimate_cells(
     system: DualSystem, matches: Matches, procedure: Procedure = "B", resampled: Matches | None = None
 ) -> CellEstimates:
     """The jackknife is of the `resampled` matches, if these carry an audit, whose own variance is counted apart."""
-    census, survey, cells = system.census, system.survey, system.cells
-    count = sums_by(system.census_cell, census.counts * 1.0, cells)
+    census, survey, cells, count = system.census, system.survey, system.cells, system.count
     out_movers = sums_by(system.survey_cell, survey.person * (system.mover == OUT_MOVER), cells)
 
     def estimate(tallies: Floats) -> Floats:
@@ -131,8 +156,8 @@ def estimate_cells(
     whole = by_unit.sum(axis=0)
     sampling = system.jackknife.deviations(estimate(whole), estimate(system.jackknife.replicates(whole, by_unit[1:])))
 
-    unmatched = np.maximum(sums_by(survey.home[portions.row], portions.people - portions.matched), 0)
-    together = max(float(np.minimum(unmatched, np.bincount(survey.home)) @ unmatched / (unmatched.sum() or 1)), 1)
+    unmatched = np.maximum(sums_by(system.home[portions.row], portions.people - portions.matched), 0)
+    together = max(float(np.minimum(unmatched, np.bincount(system.home)) @ unmatched / (unmatched.sum() or 1)), 1)
     chance = np.zeros((1, 3, cells))
     if not system.is_sample:
         # Those whom either list holds are counted, not estimated. How many both missed is also a matter of chance.
@@ -152,12 +177,12 @@ def estimate_cells(
     cell, weight = portions.classified(system.census_cell, system.survey_cell), survey.weight[portions.row]
     linkage = [
         moved(_MATCHED, np.sqrt(sums_by(cell, weight**2 * portions.variance, cells))),
-        moved(_CORRECT, np.sqrt(sums_by(system.census_cell, census.weight**2 * census.doubt, cells))),
+        moved(_CORRECT, np.sqrt(sums_by(system.examined_cell, census.weight**2 * census.doubt, cells))),
         moved(_SURVEYED, np.sqrt(sums_by(system.survey_cell, survey.weight**2 * survey.doubt, cells))),
     ]
     common = [
         moved(_MATCHED, sums_by(cell, weight * portions.common, cells)),
-        moved(_CORRECT, MISCALIBRATION * sums_by(system.census_cell, census.weight * census.doubt, cells)),
+        moved(_CORRECT, MISCALIBRATION * sums_by(system.examined_cell, census.weight * census.doubt, cells)),
         moved(_SURVEYED, MISCALIBRATION * sums_by(system.survey_cell, survey.weight * survey.doubt, cells)),
     ]
     surveyed, matched = _p_sample(total, procedure, out_movers >= FEWEST_OUT_MOVERS)
@@ -174,13 +199,13 @@ def _tallies(system: DualSystem, portions: Portions) -> Floats:
         place = ((unit.astype(np.int64) + 1) * _TALLIES + tally) * system.cells + cell
         return sums_by(place, values, int(np.prod(shape))).reshape(shape)
 
-    rows, sampled = portions.row, np.flatnonzero(census.weight)
+    rows = portions.row
     unit, mover, weight = survey.unit[rows], system.mover[rows], survey.weight[rows]
     cell = portions.classified(system.census_cell, system.survey_cell)
     tallies = summed(unit, _SURVEYED + mover, cell, weight * portions.people)
     tallies += summed(unit, _MATCHED + mover, cell, weight * portions.matched)
-    for tally, values in (_ENUMERATED, census.counts), (_CORRECT, census.person):
-        tallies += summed(census.unit[sampled], tally, system.census_cell[sampled], (census.weight * values)[sampled])
+    for tally, values in (_ENUMERATED, census.counts[census.rows]), (_CORRECT, census.person):
+        tallies += summed(census.unit, tally, system.examined_cell, census.weight * values)
     return tallies
 
 

@@ -68,10 +68,15 @@ def _post_strata(coverage: Coverage) -> str:
 
 def _overcount(coverage: Coverage) -> str:
     census, (name, survey) = coverage.system.census, _names(coverage)
-    sampled = census.counts & (census.weight > 0)
+    sampled = census.counts[census.rows] & (census.weight > 0)
     erroneous = whole(float((1 - census.person[sampled]).sum()))
-    if coverage.system.is_sample and (census.unit >= 0).any():
+    if coverage.system.e_sample == "areas":
         found = f"The E-sample is the {sampled.sum():,} census records of the sampled areas, of which {erroneous} are"
+    elif coverage.system.e_sample == "random":
+        found = (
+            f"The census names no sampled areas, so the E-sample is {sampled.sum():,} of its records, taken at random "
+            f"along with any that a reviewer has coded. Of these, {erroneous} are"
+        )
     else:
         reason = "The census names no sampled areas, so all of it is examined. " * coverage.system.is_sample
         found = f"{reason}Of the records of {name}, {erroneous} are"
@@ -100,7 +105,7 @@ def _unresolved(coverage: Coverage) -> str:
 
 def _intervals(coverage: Coverage) -> str:
     system, design = coverage.system, coverage.design
-    has_homes = np.bincount(system.survey.home).max() > 1
+    has_homes = np.bincount(system.home).max() > 1
     unit = "cluster" if system.is_sample and design.cluster else "household" if has_homes else "person"
     text = f"Intervals are 95%. They cover sampling, by a jackknife that leaves out one {unit} at a time, and linkage"
     share = coverage.total.linkage_share_of_variance

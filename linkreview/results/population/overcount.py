@@ -5,15 +5,15 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints, sums_by
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
-from linkreview.duplicates.probable_pairs import probable_duplicates
+from linkreview.duplicates.probable_pairs import ProbableDuplicates, probable_duplicates
 from linkreview.project.journal.decisions import WITHIN
 from linkreview.results.run_results import Results
 
 
-def person_shares(
+def duplicate_pairs(
     results: Results, side: Side, correct: Flags, rows: Ints | None, progress: Progress
-) -> tuple[Floats, Floats]:
-    """Each record's expected share, and the variance that it adds to a total. Only `correct` records have one.
+) -> ProbableDuplicates:
+    """The pairs of `correct` records that may be one person, by a reviewer's word or else by the model.
 
     Duplicates are sought for these `rows`, or for all.
     """
@@ -25,14 +25,14 @@ def person_shares(
     pairs, probability = np.array(list(chances), np.intp).reshape(-1, 2), np.array(list(chances.values()))
     # Once one of two returns has been set aside, the other stands for the whole person.
     both = correct[pairs].all(axis=1)
-    share, doubt = shares_among_duplicates(len(correct), pairs[both], probability[both])
-    return share * correct, doubt
+    return ProbableDuplicates(pairs[both], probability[both])
 
 
 def shares_among_duplicates(records: int, pairs: Ints, probability: Floats) -> tuple[Floats, Floats]:
-    """Each of a person's k returns is 1/k of a person, wherever the others are.
+    """Each record's expected share of a person, and the variance that it adds to a total.
 
-    With K other returns, the expectation of 1/(1 + K) is the integral from 0 to 1 of K's generating function.
+    Each of a person's k returns is 1/k of a person, wherever the others are. With K other returns, the expectation of
+    1/(1 + K) is the integral from 0 to 1 of K's generating function.
     """
     rows, place = np.unique(pairs, return_inverse=True)
     place, chance = place.ravel(), probability.repeat(2)

@@ -9,7 +9,7 @@ from linkreview.core.arrays import Floats
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Side
 from linkreview.project.journal.decisions import NO_ROW
-from linkreview.results.matches import modelled_matches
+from linkreview.results.matches import Matches, modelled_matches
 from linkreview.results.regression.lahiri_larsen import Coefficients, regress
 from linkreview.results.run_results import Results, facing, other
 from linkreview.results.sheets import Sheet, percent, span, to_precision
@@ -55,17 +55,19 @@ def fit_regression(
     """`response` is a column of file `side`. `categories`, and `predictors` that hold text, become indicators."""
     if not predictors and not categories:
         raise InputError(f"Choose at least one column of {results.name(other(side))} to regress on.")
+    matches = modelled_matches(results, side)
+    matches = matches.where(matches.partner != NO_ROW)
     y = required_numbers(results, side, response)
+    # Each term has a value for each of the matches, since most of a census is in none.
     terms: dict[str, Floats] = {}
     baselines = []
     for name in dict.fromkeys([*predictors, *categories]):
-        values = None if name in categories else numbers(results, other(side), name)
-        if values is not None:
-            terms[name] = values
+        if name not in categories and (found := numbers(results, other(side), name)):
+            terms[name] = found.at(matches.partner)
             continue
         groups = grouping(results, other(side), name)
         rows, partners = facing(results.accepted_pairs, other(side)).T
-        sizes = np.bincount(groups.named[rows[~np.isnan(y[partners])]], minlength=len(groups.labels))
+        sizes = np.bincount(groups.named[rows[~np.isnan(y.at(partners))]], minlength=len(groups.labels))
         sizes[UNCLASSIFIED] = 0
         seen = np.flatnonzero(sizes)
         if not 2 <= len(seen) <= MOST_TERMS - len(terms):
@@ -75,16 +77,17 @@ def fit_regression(
             )
         baselines.append(f"{name} = {groups.labels[sizes.argmax()]}")
         # A category that no accepted link has cannot be estimated, so its records are left out.
+        own = groups.named[matches.partner]
         for group in seen[seen != sizes.argmax()]:
-            terms[f"{name} = {groups.labels[group]}"] = np.where(sizes[groups.named], groups.named == group, np.nan)
-    fit = regress_on_links(results, side, np.column_stack(list(terms.values())), y)
+            terms[f"{name} = {groups.labels[group]}"] = np.where(sizes[own], own == group, np.nan)
+    fit = regress_on_matches(matches, np.column_stack(list(terms.values())), y.at(matches.row))
     return Regression(response, ("(intercept)", *terms), fit, tuple(baselines))
 
 
-def regress_on_links(results: Results, side: Side, predictors: Floats, response: Floats) -> Coefficients:
-    """`response` has a value for each record of file `side`, and `predictors` a row for each of the other file."""
-    matches = modelled_matches(results, side)
-    seen = matches.where(matches.partner != NO_ROW)
+def regress_on_matches(matches: Matches, predictors: Floats, response: Floats) -> Coefficients:
+    """Each match has a row of `predictors`, which are its partner's, and its own record's `response`."""
     # The error that the probabilities have in common makes all slopes too large or too small together.
-    doubt = float((seen.common @ seen.amount) / (seen.amount @ seen.amount or 1))
-    return regress(predictors, response, np.column_stack([seen.partner, seen.row]), seen.amount, doubt)
+    doubt = float((matches.common @ matches.amount) / (matches.amount @ matches.amount or 1))
+    _, first, record = np.unique(matches.row, return_index=True, return_inverse=True)
+    pairs = np.column_stack([np.arange(len(record)), record])
+    return regress(predictors, response[first], pairs, matches.amount, doubt)

@@ -6,6 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
+from linkreview.results.tallies import cross_table
 
 SMALLEST_GROUP = 10
 
@@ -47,9 +48,8 @@ def _exposing(inner: Ints, inner_withheld: Flags, outer: Ints, outer_withheld: F
 
     Districts within a region are the usual case.
     """
-    outer = np.where(outer_withheld[outer], len(outer_withheld), outer)
-    shape = len(inner_withheld), len(outer_withheld) + 1
-    table = np.bincount(np.ravel_multi_index((inner, outer), shape), minlength=shape[0] * shape[1]).reshape(shape)
+    table = cross_table([inner, outer], [len(inner_withheld), len(outer_withheld)])
+    table = np.column_stack([table[:, ~outer_withheld], table[:, outer_withheld].sum(axis=1)])
     inside = table * (~inner_withheld & (np.count_nonzero(table, axis=1) == 1))[:, None]
     exposed = np.flatnonzero(_small(table.sum(axis=0) - inside.sum(axis=0)) & inside.any(axis=0))
     if not len(exposed):

@@ -23,7 +23,7 @@ def _link_rates(results: Results, groups: Grouping) -> Sheet:
     counts, linked = who_counts(results, side), results.holding(side, results.accepted_pairs)
     awaiting = results.holding(side, results.accepted.awaiting) & ~linked
     flags = counts, counts & linked, counts & awaiting
-    table = np.array([np.bincount(groups.named[each], minlength=len(groups.labels)) for each in flags]).T
+    table = np.array([groups.sizes(side, each) for each in flags]).T
     order = [*range(UNCLASSIFIED + 1, len(table)), UNCLASSIFIED]
     lines = [(groups.labels[group], table[group]) for group in order if table[group, 0]]
     rows = tuple(

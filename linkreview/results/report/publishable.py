@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -110,10 +111,10 @@ def publishable(results: Results, groupings: Sequence[Grouping]) -> list[Groupin
 def _sizes(results: Results, groups: Grouping) -> Ints:
     """How many of each group the named file holds; and a second full list, since its counts can be worked out too."""
     side, design = groups.side, results.finished_run.settings.design
-    sizes = [np.bincount(groups.named[who_counts(results, side)], minlength=len(groups.labels))]
+    sizes = [groups.sizes(side, who_counts(results, side))]
     if groups.others is not None and design and design.kind == "two_lists":
         rows, partners = facing(results.accepted_pairs, side).T
         others = groups.others.copy()
         others[partners] = groups.named[rows]
-        sizes.append(np.bincount(others[who_counts(results, other(side))], minlength=len(groups.labels)))
+        sizes.append(replace(groups, others=others).sizes(other(side), who_counts(results, other(side))))
     return np.array(sizes, np.int64)

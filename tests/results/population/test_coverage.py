@@ -8,7 +8,7 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design, Scope
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.project.journal.decisions import Decision
-from linkreview.results.population import tables
+from linkreview.results.population import systems, tables
 from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.population.method import method
 from linkreview.results.run_results import Results
@@ -75,14 +75,27 @@ def test_duplicates_are_found_without_being_asked_for(made, surveyed):
     sampled = population(surveyed, SURVEY)
     assert sampled.total.erroneous.low < twice < sampled.total.erroneous.high
     in_sample = np.isin(made.a["cluster"].cells(), made.b["cluster"].cells())
-    assert ((sampled.system.census.weight > 0) == in_sample).all()
+    census = sampled.system.census
+    assert np.array_equal(census.rows[census.weight > 0], np.flatnonzero(in_sample))
+
+
+def test_a_large_census_with_no_areas_is_examined_by_a_random_sample(made, surveyed, monkeypatch):
+    whole = population(surveyed, SURVEY, cluster=None).total
+    monkeypatch.setattr(systems, "MOST_EXAMINED", 1000)
+    found = population(surveyed, SURVEY, cluster=None)
+    census, total = found.system.census, found.total
+    assert np.count_nonzero(census.weight) == pytest.approx(1000, rel=0.1) and "at random" in " ".join(method(found))
+    assert census.weight.sum() == pytest.approx(len(made.a)) and total.standard_error > whole.standard_error
+    assert total.erroneous.low < len(made.duplicates) < whole.erroneous.high < total.erroneous.high
 
 
 def test_an_erroneous_enumeration_counts_by_the_weight_of_its_area(made, surveyed):
     before, weights = population(surveyed, SURVEY), made.b["weight"].cells().astype(float)
     census, results = before.system.census, Results(surveyed)
-    free = (census.person == 1) & ~results.holding("a", np.column_stack(results.likely_pairs[:2]))
-    inside, outside = (np.flatnonzero(free & each)[0] for each in (census.weight > 0, census.weight == 0))
+    everyone = np.arange(len(made.a))
+    free = (census.person_of(everyone) == 1) & ~results.holding("a", np.column_stack(results.likely_pairs[:2]))
+    sampled = np.isin(everyone, census.rows[census.weight > 0])
+    inside, outside = (np.flatnonzero(free & each)[0] for each in (sampled, ~sampled))
     weight = weights[made.b["cluster"].cells() == made.a["cluster"].cells()[inside]][0]
     coded = [Decision(int(row), -1, "erroneous") for row in (inside, outside)]
     surveyed.record([surveyed.journal.draft(coded, "Ann")])

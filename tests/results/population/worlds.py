@@ -10,15 +10,15 @@ from linkreview.results.population.dual_system import DualSystem, System, estima
 from linkreview.results.population.jackknife import Jackknife
 
 
-def system(size, unit=None, weight=None, person=None, home=None):
+def system(size, unit=None, weight=None, person=None):
     ones = np.ones(size)
     return System(
         ones > 0,
+        np.arange(size),
         ones if person is None else person,
         0 * ones,
         ones if weight is None else weight,
         np.full(size, -1) if unit is None else unit,
-        np.arange(size) if home is None else home,
     )
 
 
@@ -34,18 +34,16 @@ def two_lists(size_a, size_b, links, cells=None, homes=None):
         homes[1][links[:, 1]] = links[:, 0]
     cells = cells or (np.zeros(size_a, int), np.zeros(size_b, int))
     jackknife = Jackknife.of(np.zeros(size_a + size_b, int), np.concatenate(homes))
-    a, b = (
-        system(size_a, jackknife.unit[:size_a], home=homes[0]),
-        system(size_b, jackknife.unit[size_a:], home=homes[1]),
-    )
-    return DualSystem(a, b, np.zeros(size_b, int), *cells, max(map(max, cells)) + 1, jackknife, False)
+    a, b = system(size_a, jackknife.unit[:size_a]), system(size_b, jackknife.unit[size_a:])
+    return DualSystem(a, b, homes[1], np.zeros(size_b, int), *cells, max(map(max, cells)) + 1, jackknife, False)
 
 
 def survey(census_size, weight, stratum, cluster, cells=None, mover=None, home=None):
     jackknife, size = Jackknife.of(stratum, cluster), len(weight)
     cells = cells or (np.zeros(census_size, int), np.zeros(size, int))
-    sample, mover = system(size, jackknife.unit, weight, home=home), np.zeros(size, int) if mover is None else mover
-    return DualSystem(system(census_size), sample, mover, *cells, max(map(max, cells)) + 1, jackknife, True)
+    sample, mover = system(size, jackknife.unit, weight), np.zeros(size, int) if mover is None else mover
+    home = np.arange(size) if home is None else home
+    return DualSystem(system(census_size), sample, home, mover, *cells, max(map(max, cells)) + 1, jackknife, True)
 
 
 def total(world, matches, procedure="B"):
