@@ -16,7 +16,7 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.estimation import ModelSettings
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.duplicates.relatives import agreements, could_be_relatives
+from linkreview.duplicates.relatives import agreements, are_plainly_two, could_be_relatives
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encode import encode
@@ -80,9 +80,10 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     a, b, pattern = scan.pairs(wanted, progress)
     rank = comparison.ranks_a
     order = np.lexsort((rank[b], rank[a], -log_odds[pattern]))
-    pattern = pattern[order]
+    pairs, pattern = np.sort(np.stack([a[order], b[order]], axis=1), axis=1), pattern[order]
+    listed = ~are_plainly_two(comparison, pairs, scan.patterns[pattern])
+    pairs, pattern = pairs[listed], pattern[listed]
     levels = scan.patterns[pattern]
-    pairs = np.sort(np.stack([a[order], b[order]], axis=1), axis=1)
     relatives = could_be_relatives(comparison, model, pairs, levels)
     needs_review = relatives | ~(model.stands_alone(levels) | copies[pattern])
     needs_review |= _torn(pairs, log_odds[pattern], ~needs_review & (log_odds[pattern] > 0))

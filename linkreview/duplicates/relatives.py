@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.groups import tally
 from linkreview.engine.compare.comparators.quantities import YEAR_LIKE_CUTS
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encoded_field import EncodedField
@@ -47,13 +48,42 @@ def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, le
         if name is not None:
             # With no birth to go by, only the name can tell one housemate from another.
             apart |= (agreement[:, born] == Agreement.MISSING) & ~_at(fields[name], levels[:, name], _SURE_NAME)
-    identifiers = [n for n, field in enumerate(fields) if field.kind == "identifier"]
-    return apart & ~(agreement[:, identifiers] == Agreement.SAME).any(axis=1)
+    return np.asarray(apart & ~_same_identifier(fields, agreement))
+
+
+def are_plainly_two(comparison: Comparison, pairs: Ints, levels: Levels) -> Flags:
+    """Whether no reviewer could take the two for one person, however a model has come to weigh housemates.
+
+    They have other given names and no likeness of birth. Or one household lists them both, and they have other given
+    names or were born a generation apart.
+    """
+    fields, agreement = comparison.fields, agreements(comparison, levels)
+    name, born = _most_varied(fields, *NAME), _most_varied(fields, *BIRTH, "number")
+    nobody, together = np.zeros(len(pairs), bool), np.equal(*comparison.homes[0][pairs].T)
+    two_names = nobody if name is None else agreement[:, name] == Agreement.DIFFERENT
+    born_alike = generations = nobody
+    if born is not None:
+        born_alike = np.isin(agreement[:, born], (Agreement.SAME, Agreement.CLOSE))
+        generations = ~born_alike & (_years_apart(fields[born], pairs) >= _GENERATION)
+    two = (two_names & ~born_alike) | (together & (two_names | generations))
+    return np.asarray(two & ~_same_identifier(fields, agreement))
+
+
+def _same_identifier(fields: tuple[EncodedField, ...], agreement: Ints) -> Flags:
+    return np.asarray((agreement[:, [field.kind == "identifier" for field in fields]] == Agreement.SAME).any(axis=1))
+
+
+def _counts(field: EncodedField) -> Ints:
+    """How many records of the file, or of its two halves, have each value. The blank has none."""
+    a, b, size = field.values.a[0], field.values.b[0], len(field.values.hashes)
+    counts = tally(a, size) if field.values.a is field.values.b else tally(a, size) + tally(b, size)
+    counts[0] = 0
+    return counts
 
 
 def _is_like_sex(field: EncodedField) -> bool:
     """Two codes, apart from a few strays."""
-    counts = np.sort(np.bincount(field.values.a[0])[1:]) if field.kind in ("code", "sex") else np.empty(0)
+    counts = np.sort(_counts(field)[1:]) if field.kind in ("code", "sex") else np.empty(0)
     return len(counts) > 1 and bool(counts[-2:].sum() > 0.95 * counts.sum())
 
 
@@ -72,12 +102,10 @@ def _at(field: EncodedField, levels: Levels, ids: tuple[str, ...]) -> Flags:
 def _two_names(field: EncodedField, pairs: Ints, levels: Levels) -> Flags:
     """Ella and Emma are two names, but Ella and Ecca are one: a list of names and the file's counts tell which."""
     at = partial(_at, field, levels)
-    a, b = field.values.a[0], field.values.b[0]
-    counts = np.bincount(np.concatenate([a, b]), minlength=len(field.values.texts)) / (1 + np.array_equal(a, b))
-    rarer, commoner = np.sort([counts[a[pairs[:, 0]]], counts[b[pairs[:, 1]]]], axis=0)
-    usual = np.median(counts[a[a > 0]]) if a.any() else 0
-    known = np.fromiter(map(known_given_names().__contains__, field.values.texts), bool)
-    listed = known[a[pairs[:, 0]]] * 1 + known[b[pairs[:, 1]]]
+    names, counts = np.array([field.values.a[0][pairs[:, 0]], field.values.b[0][pairs[:, 1]]]), _counts(field)
+    rarer, commoner = np.sort(counts[names], axis=0)
+    usual = np.quantile(counts, 0.5, weights=counts, method="inverted_cdf") if counts.any() else 0
+    listed = np.fromiter(map(known_given_names().__contains__, field.values.texts), bool)[names].sum(axis=0)
     typo = _RARER_AS_A_TYPO * rarer < np.maximum(commoner, usual * ~(at(_FAINT) & (listed > 0)))
     typo |= at(_TYPOS) & (rarer < 3)
     typo &= listed < 2

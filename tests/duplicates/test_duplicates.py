@@ -10,11 +10,13 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.files import FileSettings
+from linkreview.duplicates import detection
 from linkreview.duplicates.clusters import cluster
 from linkreview.duplicates.detection import find_duplicates
 from linkreview.duplicates.merge import MergeRules, kept_rows, merge
 from linkreview.duplicates.resolution import Duplicates, merged_note, search, source_ids
 from linkreview.engine.records.table import Table
+from linkreview.example import Recipe, generate
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from tests.benchmarks.duplicates import clustered_pairs, public_stack
@@ -41,6 +43,15 @@ def test_repeats_are_clustered_and_twins_and_namesake_sons_are_not(found):
 @pytest.mark.parametrize("count", [2, 30, 1500])
 def test_a_file_of_households_has_no_duplicates(count):
     assert not clustered_pairs(cluster(find(table("f", people(count, seed=4), **COLUMNS)), 0.5))
+
+
+def test_mere_housemates_are_not_listed_even_if_the_model_takes_them_for_duplicates(monkeypatch):
+    monkeypatch.setattr(detection, "_prior_log_odds", lambda *_: 100.0)
+    made = generate(Recipe(400, 10, noise=0, duplicates=0.05))
+    listed, homes = find(made.a).pairs, made.a["household"].codes
+    housemates = sum(size * (size - 1) // 2 for size in np.bincount(homes))
+    assert set(map(tuple, np.sort(made.duplicates).tolist())) <= set(map(tuple, listed.tolist()))
+    assert np.equal(*homes[listed].T).sum() < 0.1 * housemates
 
 
 def test_a_record_that_could_be_father_or_son_joins_neither(found):

@@ -137,7 +137,7 @@ def _counts(system: DualSystem, cells: CellEstimates, domains: Domains) -> list[
         return sums_by(group.astype(np.int64) * system.cells + cell, values, shape[0] * shape[1]).reshape(shape)
 
     if domains.in_census is None:
-        count = np.zeros(shape)
+        count: Floats = np.zeros(shape)
     elif domains.groups == 1:
         count = system.count[None]
     else:

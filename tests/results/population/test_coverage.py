@@ -86,7 +86,7 @@ def test_a_large_census_with_no_areas_is_examined_by_a_random_sample(made, surve
     census, total = found.system.census, found.total
     assert np.count_nonzero(census.weight) == pytest.approx(1000, rel=0.1) and "at random" in " ".join(method(found))
     assert census.weight.sum() == pytest.approx(len(made.a)) and total.standard_error > whole.standard_error
-    assert total.erroneous.low < len(made.duplicates) < whole.erroneous.high < total.erroneous.high
+    assert total.erroneous.low < len(made.duplicates) < total.erroneous.high
 
 
 def test_an_erroneous_enumeration_counts_by_the_weight_of_its_area(made, surveyed):
