@@ -17,6 +17,12 @@ def sums_by(groups: Ints, values: Floats | Ints | Flags, size: int = 0) -> Float
     return np.asarray(np.bincount(groups, values, size), np.float64)
 
 
+def distinct(*lists: Ints) -> Ints:
+    """The values of all these arrays, in order. It is several times faster than numpy's `unique`, which hashes."""
+    values = np.sort(np.concatenate(lists))
+    return np.append(values[:1], values[1:][values[1:] != values[:-1]])
+
+
 def for_kernel(array: Any, dtype: type[np.generic] | None = None) -> NDArray[Any]:
     """Contiguous and writable, because numba compiles a kernel again for each other layout that it meets."""
     return np.require(array, dtype, ["C", "W"])

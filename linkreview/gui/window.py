@@ -178,7 +178,7 @@ class MainWindow(QMainWindow):
         from linkreview.project.state import Stage
 
         linkage = page.linkage
-        if linkage.is_current(Stage.FIT) and linkage.comparison is None and not self.jobs.busy:
+        if linkage.is_current(Stage.FIT) and linkage.encoded is None and not self.jobs.busy:
             self.jobs.run("Preparing the comparisons", linkage.job(Stage.COMPARE).run, linkage.adopt)
 
     def _save_view(self) -> None:

@@ -45,7 +45,9 @@ from linkreview.project.state import (
     new_token,
     of_side,
 )
-from linkreview.project.store.project_file import Packed, Project
+from linkreview.project.store.chunks import Packed
+from linkreview.project.store.on_disk import brought_in
+from linkreview.project.store.project_file import Project
 from linkreview.project.weigher import Weigher
 
 Sampler = Callable[[Fit, Blocks, Constraints, Settings, Progress], Posterior]
@@ -53,13 +55,12 @@ Sampler = Callable[[Fit, Blocks, Constraints, Settings, Progress], Posterior]
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`made` are the fields of the state that the job replaced; `packed` the same, waiting unnamed in `project`."""
+    """`made` are the fields of the state that the job replaced; `packed` the same, waiting unnamed in the project."""
 
     began: State
     log_length: int
     made: dict[str, object]
     replays: ReplayCache
-    project: Project | None
     packed: dict[str, Packed]
 
 
@@ -85,8 +86,8 @@ class Job:
         made = persistence.differences(self.state, state)
         if made.keys() & {"prepared", "sampled"} or ("blocked" in made and state.current_sampled):
             replays.warm(state, log)
-        packed = persistence.pack(self.project, made, progress) if self.project else {}
-        return Outcome(self.state, len(self.log), made, replays, self.project, packed)
+        packed = persistence.pack(self.project, made, progress) if self.project and self.project.saves else {}
+        return Outcome(self.state, len(self.log), made, replays, packed)
 
     def advance(self, progress: Progress, replays: ReplayCache) -> State:
         """The state after every stage up to `stage` that is not current."""
@@ -125,7 +126,9 @@ class Job:
             state, comparison = _encoded(state, progress)
             prelinks = judged(prelinks, Weigher(fitted.fit, comparison))
         constraints = self._constraints(state, replays, prelinks)
-        posterior = (self.sampler or sample)(fitted.fit, blocked.blocks, constraints, state.settings, progress)
+        posterior = (self.sampler or sample)(
+            brought_in(fitted.fit), blocked.blocks, constraints, state.settings, progress
+        )
         made_from = fitted.token, blocked.blocks.candidates, state.settings, state.prior_token
         alone = fitted.fit.stands_alone(np.arange(blocked.blocks.candidates))
         return state.replace(sampled=Sampled(*made_from, prelinks, posterior, alone, len(self.log), _since(started)))
@@ -204,6 +207,8 @@ def _encoded(state: State, progress: Progress) -> tuple[State, Comparison]:
 
 def _compare(state: State, progress: Progress) -> State:
     started = time.perf_counter()
+    if state.current_compared and state.current_encoded:
+        return state
     state, comparison = _encoded(state, progress)
     if state.current_compared:
         return state

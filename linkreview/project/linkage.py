@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -85,27 +86,38 @@ class Linkage(LinkageView):
         """What no output may replace: the project, and the inputs of this delivery and of all earlier ones."""
         return [self.path, *map(self.file, SIDES), *(part for file in self._state.inputs for part in file)]
 
-    def save_as(self, path: Path, passphrase: str | None = None) -> None:
+    def save_as(self, path: Path, passphrase: str | None = None, progress: Progress | None = None) -> None:
         """Go on in a copy under this name. Listeners hear of it on the calling thread.
 
         It is encrypted as this project is, unless a `passphrase` is given; "" leaves it plain.
         """
         with self._writing:
-            old = self._project
-            passphrase = old.passphrase if passphrase is None else passphrase
-            if old.path and not old.read_only and path.exists() and old.path.exists() and path.samefile(old.path):
-                if passphrase != old.passphrase:
+            project = self._project
+            passphrase = project.passphrase if passphrase is None else passphrase
+            if (
+                project.path
+                and not project.read_only
+                and path.exists()
+                and project.path.exists()
+                and path.samefile(project.path)
+            ):
+                if passphrase != project.passphrase:
                     raise InputError("A project's encryption is changed by saving a copy. Choose another name.")
                 return
-            unsaved = {} if self._saves() else persistence.documents(persistence.differences(State(), self._state))
-            unsaved |= self._unsaved_views
-            self._project = old.copy_to(path.absolute(), lambda new: new.write(unsaved), passphrase)
+            unsaved = {} if project.saves else persistence.differences(State(), self._state)
+
+            def finish(new: Project) -> None:
+                new.write(persistence.documents(new, unsaved, progress or Progress()) | self._unsaved_views)
+
+            project.move_to(path.absolute(), finish, passphrase)
             self._unsaved_views = {}
-            old.close()
         self._tell()
 
     def close(self) -> None:
         with self._writing:
+            with suppress(InputError):  # without them, opening only takes longer
+                if self._project.saves and self._state.prepared:
+                    persistence.save_known_keys(self._project, self._state.prepared)
             self._project.close()
 
     def __enter__(self) -> Self:
@@ -165,8 +177,7 @@ class Linkage(LinkageView):
 
     def job(self, stage: Stage, again: Stage | None = None, sampler: Sampler | None = None) -> Job:
         """Every stage up to `stage` that is not current, and `again` (FIT or SAMPLE) even if it is."""
-        project = self._project if self._saves() else None
-        return Job(self._state, tuple(self._log), stage, again, self.scheduler, sampler, project)
+        return Job(self._state, tuple(self._log), stage, again, self.scheduler, sampler, self._project)
 
     def read_job(self, side: Side) -> Job:
         """Reads this file alone, whatever is wrong with the other."""
@@ -202,7 +213,7 @@ class Linkage(LinkageView):
         readings: Mapping[Side, Reading] | None = None,
         ids: Mapping[Side, tuple[str, ...]] | None = None,
     ) -> DeliveryJob:
-        """The job that tries new files in place of the old. `readings` and `ids` are for files that need others."""
+        """The job that tries new files in place of the project. `readings` and `ids` are for files that need others."""
         paths = {side: path for side, path in zip(SIDES, (a, b), strict=True) if path}
         job = self.job(Stage.SAMPLE if self._state.sampled else Stage.PREPARE)
         return DeliveryJob(job, paths, readings or {}, ids or {})
@@ -240,9 +251,6 @@ class Linkage(LinkageView):
             else:
                 self._project.put_document(name, value)
 
-    def _saves(self) -> bool:
-        return self.path is not None and not self.read_only
-
     def _pairs_in(self, path: Path) -> GivenPairs:
         self.require(Stage.PREPARE)
         prepared = self._state.current_prepared
@@ -257,13 +265,15 @@ class Linkage(LinkageView):
         with self._writing:
             if replaced := [file for file in self._state.inputs if file not in state.inputs]:
                 state = state.replace(earlier_inputs=(*state.earlier_inputs, *dict.fromkeys(replaced)))
+            if state.prepared is not self._state.prepared and state.encoded and not state.current_encoded:
+                state = state.replace(encoded=None)  # it may hold values that have been dropped
             values = persistence.differences(self._state, state)
-            if outcome and outcome.project is self._project:
+            if outcome:
                 values |= {name: one for name, one in outcome.packed.items() if values.get(name) is outcome.made[name]}
-            documents: Mapping[str, object] = persistence.documents(values) if self._saves() else {}
+            documents = persistence.documents(self._project, values, Progress()) if self._project.saves else {}
             if self._state.prepared and state.prepared and "prepared" in values and not self.read_only:
                 maps = record_maps(self._state.prepared, state)
-                documents = {**documents, **rekeyed_documents(self._project, maps)}
+                documents |= rekeyed_documents(self._project, maps)
             if documents or actions:
                 self._project.write(documents, actions)
             self._state = state

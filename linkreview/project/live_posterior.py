@@ -28,9 +28,13 @@ class LivePosterior:
     def update(self) -> Reviser:
         """Bring the probabilities up to the journal."""
         self._reviser = self._reviser or Reviser(self.sampled)
-        if self._version != self.journal.version:
-            self._version = self.journal.version
-            self.moved = self._reviser.update(self.journal.constraints())
+        journal, steps = self.journal, self.journal.version - self._version
+        if steps == 1:
+            a, b = (rows[rows != NO_ROW] for rows in journal.touched.T)
+            self.moved = self._reviser.update(journal.constraints_on(a, b), (a, b))
+        elif steps:
+            self.moved = self._reviser.update(journal.constraints())
+        self._version = journal.version
         return self._reviser
 
     @property

@@ -31,7 +31,10 @@ def no_match_with_newcomers(
     no_match, partners = as_pairs(journal.subjects("no_match")), (journal.partner_a, journal.partner_b)
     decisions = []
     for side in 0, 1:
-        alone, free = no_match[no_match[:, side] != NO_ROW, side], newcomers[1 - side] & (partners[1 - side] == NO_ROW)
+        alone, free = (
+            no_match[no_match[:, side] != NO_ROW, side],
+            newcomers[1 - side] & (partners[1 - side][:] == NO_ROW),
+        )
         likely = [kept[np.isin(kept[:, side], alone) & free[kept[:, 1 - side]]]]
         for own, other in _every_pair(alone, np.flatnonzero(free).astype(np.int32), progress):
             a, b = (other, own) if side else (own, other)

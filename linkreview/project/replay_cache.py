@@ -67,8 +67,8 @@ class ReplayCache:
         with ThreadPoolExecutor(1) as pool:
             reviser = pool.submit(Reviser, _sampled_pairs(state))
             for records in (prepared.a, prepared.b):
-                records.rows_of_keys(records.keys(np.arange(min(1, len(records)))))
-                records.fingerprints  # noqa: B018 - it is worked out on first use
+                first = np.arange(min(1, len(records)))
+                records.keys(first), records.fingerprints[first]  # each may be worked out on first use
             self.journal(state, log)
         if live := self.live(state, log, reviser.result()):
             live.update()

@@ -24,9 +24,11 @@ from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.source import Source
 from linkreview.engine.records.table import Table
 from linkreview.project.aliases import Alias
+from linkreview.project.households import Households
 from linkreview.project.inputs import Contents, GivenPairs, InputFile, Merged, NamedFile
 from linkreview.project.prelinks import Prelinks
 from linkreview.project.stages import DEPENDS_ON, ENCODING, READING, Stage, unchanged
+from linkreview.project.store.on_disk import brought_in
 from linkreview.project.weigher import Weigher
 
 SIDES: tuple[Side, Side] = ("a", "b")
@@ -89,9 +91,22 @@ class Compared:
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
+    """The arrays of `stored` may be on disk. The last two fields are filled only in the project."""
+
     data: tuple[str, ...]
     asked: Settings
-    comparison: Comparison
+    stored: Comparison
+    version: str = ""
+    saved_households: tuple[Households, Households] | None = None
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """Whole and in memory, as a stage needs it."""
+        return brought_in(self.stored)
+
+    @cached_property
+    def households(self) -> tuple[Households, Households]:
+        return self.saved_households or (Households.of(self.stored.homes[0]), Households.of(self.stored.homes[1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -250,7 +265,7 @@ class State:
     @cached_property
     def weigher(self) -> Weigher | None:
         fitted, encoded = self.current_fitted, self.current_encoded
-        return Weigher(fitted.fit, encoded.comparison) if fitted and encoded else None
+        return Weigher(fitted.fit, encoded.stored) if fitted and encoded else None
 
     @cached_property
     def current_blocked(self) -> Blocked | None:

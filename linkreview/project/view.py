@@ -23,7 +23,7 @@ from linkreview.project.links import FinishedRun, Links
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.project.prelinks import Prelinks, find_prelinks
 from linkreview.project.replay_cache import ReplayCache
-from linkreview.project.state import SIDES, Stage, State
+from linkreview.project.state import SIDES, Encoded, Stage, State
 from linkreview.project.weigher import Weigher
 
 _WHAT_AND_WHERE = {
@@ -89,7 +89,13 @@ class LinkageView:
         return (prepared.a if side == "a" else prepared.b) if prepared else None
 
     @property
+    def encoded(self) -> Encoded | None:
+        """A project that another version saved has it only once `Stage.COMPARE` has been run."""
+        return self._state.current_encoded
+
+    @property
     def comparison(self) -> Comparison | None:
+        """It may have to be read from the project first, which on a census is work for a job."""
         encoded = self._state.current_encoded
         return encoded.comparison if encoded else None
 
@@ -100,7 +106,7 @@ class LinkageView:
 
     @property
     def weigher(self) -> Weigher | None:
-        """It needs the comparison, which a reopened project has only once `Stage.COMPARE` has been run."""
+        """It needs `encoded`."""
         return self._state.weigher
 
     @property
@@ -202,8 +208,9 @@ class LinkageView:
                 found.append(f"{merged.table.name} has changed, so its duplicates are no longer merged.")
         if state.results_unreadable and not state.current_sampled:
             found.append("This version cannot read the saved results. The decisions are safe; run the linkage again.")
+        comparison = state.current_encoded.stored if state.current_encoded else None
         # A fit keeps the warnings of its comparison, which are worth seeing before it is made.
-        for part in (state.current_prepared, state.truth, state.prior_links, self.fit or self.comparison):
+        for part in (state.current_prepared, state.truth, state.prior_links, self.fit or comparison):
             found += part.warnings if part else ()
         if sampled := state.current_sampled:
             found += sampled.prelinks.warnings

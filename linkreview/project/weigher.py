@@ -12,6 +12,9 @@ from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.fit_result import Fit
+from linkreview.project.store.on_disk import brought_in, has_arrays_on_disk
+
+_FEW_PAIRS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +22,24 @@ class Weigher:
     """The pairs that the fit kept have the levels and the weights that it saved.
 
     Any other pair is compared afresh, and its levels are translated to the fit's. That changes nothing unless the
-    comparators have changed since.
+    comparators have changed since. The arrays of `stored` may be on disk.
     """
 
     fit: Fit
-    comparison: Comparison
+    stored: Comparison
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """Whole and in memory, as a scan needs it."""
+        return brought_in(self.stored)
+
+    def comparing(self, a: Ints, b: Ints) -> tuple[Comparison, Ints, Ints]:
+        """A comparison in memory that holds these pairs, and their rows in it. Few pairs need little reading."""
+        if len(a) > _FEW_PAIRS or "comparison" in vars(self) or not self._is_on_disk:
+            return self.comparison, a, b
+        fields = tuple(field.between("a", a, "b", b).detached() for field in self.stored.fields)
+        rows = np.arange(len(a), dtype=np.int32)
+        return Comparison(len(a), len(b), brought_in(fields), (), self.stored.settings), rows, rows
 
     def agreement(self, field: int) -> tuple[Agreement, ...]:
         """Of each of the fit's levels of this field."""
@@ -32,9 +48,12 @@ class Weigher:
 
     def levels(self, a: Ints, b: Ints) -> Levels:
         """(pairs, the fit's fields)"""
-        levels = self.translated(self.comparison.levels_by_field(a, b))
         is_kept, patterns = self._kept(a, b)
+        levels = np.empty((len(a), len(self.fit.model.names)), np.uint8)
         levels[is_kept] = self.fit.patterns[patterns]
+        if not is_kept.all():
+            comparison, *rows = self.comparing(a[~is_kept], b[~is_kept])
+            levels[~is_kept] = self.translated(comparison.levels_by_field(*rows))
         return levels
 
     def translated(self, fresh: Levels) -> Levels:
@@ -45,9 +64,11 @@ class Weigher:
         return levels
 
     def weights(self, a: Ints, b: Ints) -> Floats:
-        weights = self.fit.weigh(self.levels(a, b), a, b)
         is_kept, patterns = self._kept(a, b)
+        weights, fresh = np.empty(len(a)), (a[~is_kept], b[~is_kept])
         weights[is_kept] = self.fit.pattern_weights[patterns]
+        if not is_kept.all():
+            weights[~is_kept] = self.fit.weigh(self.levels(*fresh), *fresh)
         return weights
 
     def level_weights(self) -> list[Floats]:
@@ -65,6 +86,10 @@ class Weigher:
         return is_kept, patterns[places[is_kept]]
 
     @cached_property
+    def _is_on_disk(self) -> bool:
+        return has_arrays_on_disk(self.stored)
+
+    @cached_property
     def _by_key(self) -> tuple[Ints, Ints]:
         """The kept pairs' keys in order, ending in one that no pair has, and their patterns."""
         keys = pair_keys(self.fit.a, self.fit.b)
@@ -75,7 +100,7 @@ class Weigher:
     def _translations(self) -> dict[int, tuple[int, Levels]]:
         """For each of the fit's fields, its place in the comparison and the fit's level for each level there."""
         model, found = self.fit.model, {}
-        for place, encoded in enumerate(self.comparison.fields):
+        for place, encoded in enumerate(self.stored.fields):
             if encoded.name in model.names:
                 field = model.names.index(encoded.name)
                 found[field] = place, _translation(encoded, model.level_names[field], self.agreement(field))

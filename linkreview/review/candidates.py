@@ -4,30 +4,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import pair_keys
-from linkreview.core.groups import gather
-
-
-class Groups:
-    """The positions of each label in an array of labels from 0 up to `size`."""
-
-    def __init__(self, labels: Ints, size: int) -> None:
-        self._starts, self._order = gather(labels, size)
-
-    def of(self, label: int) -> Ints:
-        return self._order[self._starts[label] : self._starts[label + 1]]
-
-    def first(self, labels: Ints) -> Ints:
-        return self._order[self._starts[labels]]
-
-    def sizes(self, labels: Ints) -> Ints:
-        return self._starts[labels + 1] - self._starts[labels]
-
-    def of_each(self, labels: Ints) -> tuple[Ints, Ints]:
-        """The positions of all these labels, and for each position which of `labels` it belongs to."""
-        sizes = self.sizes(labels)
-        owner = np.repeat(np.arange(len(labels)), sizes)
-        first = self._starts[labels] - (np.cumsum(sizes) - sizes)
-        return self._order[first[owner] + np.arange(len(owner))], owner
+from linkreview.core.label_index import LabelIndex
 
 
 class Candidates:
@@ -35,7 +12,7 @@ class Candidates:
 
     def __init__(self, a: Ints, b: Ints, n_a: int, n_b: int) -> None:
         self.rows = (a, b)
-        self.by_record = (Groups(a, n_a), Groups(b, n_b))
+        self.by_record = LabelIndex.build(a, n_a), LabelIndex.build(b, n_b)
         keys = pair_keys(a, b)
         self._by_key = np.argsort(keys).astype(np.int32)
         self._keys = keys[self._by_key]

@@ -88,11 +88,9 @@ def rival_households(review: Review, case: Subject) -> list[Option]:
     members = (homes.members(row) for homes, row in zip(review.households, case, strict=True))
     near = review.candidates.touching(*members)
     a, b = review.candidates.pairs(near).T
-    firsts = review.households[0].first, review.households[1].first
-    found = household_pairs(firsts, a, b, review.probability[near])
-    chances = {
-        (a, b): p for a, b, p in zip(found.a.tolist(), found.b.tolist(), found.probability.tolist(), strict=True)
-    }
+    found = household_pairs(review.homes, a, b, review.probability[near])
+    firsts = (homes.index.first(own).tolist() for homes, own in zip(review.households, (found.a, found.b), strict=True))
+    chances = {(a, b): chance for a, b, chance in zip(*firsts, found.probability.tolist(), strict=True)}
     own = Option(case, None, chances.pop(case, 0.0))
     return [own, *(Option(x, int(x[0] == case[0]), chances[x]) for x in sorted(chances, key=lambda x: -chances[x]))]
 

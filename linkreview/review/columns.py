@@ -9,8 +9,8 @@ import numpy as np
 from linkreview.core.settings import Settings
 from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.headings import Role, read_heading
+from linkreview.project.households import Households
 from linkreview.review.evidence import FieldGuide
-from linkreview.review.households import Households
 
 NAME_KINDS = ("given_name", "family_name", "full_name")
 _AREA = re.compile(r"\b(ea|oa|lsoa|psu|area|district|tract|block|cluster|ward|zone|bezirk|sector)\b")
@@ -113,7 +113,9 @@ def household_columns(
 
 
 def _housemates_agree(table: Table, columns: Sequence[str], homes: Households) -> bool:
-    first, column = homes.first[:_ROWS_LOOKED_AT], table[columns[0]]
-    own, theirs = column.codes[: len(first)], column.codes[first]
-    told = (first != np.arange(len(first))) & (column.values[own] != "") & (column.values[theirs] != "")
+    rows, column = np.arange(min(len(table), _ROWS_LOOKED_AT)), table[columns[0]]
+    first = homes.first(rows)
+    own, theirs = column.codes_at(rows), column.codes_at(first)
+    used, places = np.unique([own, theirs], return_inverse=True)
+    told = (first != rows) & (column.values.take(used) != "")[places.reshape(2, -1)].all(axis=0)
     return bool(told.sum() >= _ENOUGH_HOUSEMATES and np.mean((own == theirs)[told]) >= _ALIKE)

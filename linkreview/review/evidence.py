@@ -53,8 +53,11 @@ def guides_to(comparison: Comparison) -> tuple[FieldGuide, ...]:
     return tuple(map(guide, comparison.fields))
 
 
-def groups_used(comparison: Comparison, fields: Sequence[FieldGuide], a: Ints, b: Ints) -> Ints:
+def groups_used(weigher: Weigher, fields: Sequence[FieldGuide], a: Ints, b: Ints) -> Ints:
     """(pairs, fields, 2): which of each file's columns counted. 0 is the main ones, and 1 the first alternative."""
+    if not any(any(field.alternatives) for field in fields):
+        return np.zeros((len(a), len(fields), 2), np.uint8)
+    comparison, a, b = weigher.comparing(a, b)
     encoded = {field.name: field for field in comparison.fields}
     return np.array([encoded[field.name].groups_used(a, b) for field in fields], np.uint8).transpose(2, 0, 1)
 
@@ -70,7 +73,7 @@ def _as_shown(field: EncodedField) -> tuple[Agreement, ...]:
 
 def fitted_guides(weigher: Weigher) -> tuple[FieldGuide, ...]:
     """With the fit's own levels, which are not today's in a project that an earlier version saved."""
-    model, guides = weigher.fit.model, {guide.name: guide for guide in guides_to(weigher.comparison)}
+    model, guides = weigher.fit.model, {guide.name: guide for guide in guides_to(weigher.stored)}
     return tuple(
         guides[name]
         if guides[name].level_names == levels

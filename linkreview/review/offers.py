@@ -85,11 +85,11 @@ def expected_household(review: Review, record: Subject, blind: bool) -> tuple[in
     place = finder.places().find(*addresses[0]) if addresses else None
     residents = place.residents if place and place.exact is not None else np.empty(0, np.int32)
     partners = review.likely_partners(side, review.households[side].members(row))
-    partners = homes.first[partners[partners != NO_ROW]]
+    partners = homes.first(partners[partners != NO_ROW])
     if len(partners) and not blind:
         firsts, counts = np.unique(partners, return_counts=True)
         household = int(firsts[counts.argmax()])
-        if household not in homes.first[residents]:
+        if household not in homes.first(residents):
             return household, "Housemates are linked to this household" + ", at another address" * bool(addresses)
         residents = homes.members(household)
     if not addresses:

@@ -9,9 +9,9 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from linkreview.core.arrays import Flags, Ints
+from linkreview.core.label_index import LabelIndex
 from linkreview.engine.compare.comparators.addresses import ADDRESS, POSTCODE
 from linkreview.engine.records.table import Column, Table
-from linkreview.review.candidates import Groups
 from linkreview.review.columns import AddressColumns
 
 # How alike, out of 100, a misspelt street must be.
@@ -47,7 +47,7 @@ class _Index:
     def __init__(self, column: Column) -> None:
         self.codes, self.values = column.codes, column.values.tolist()
         self.code_of = {value: code for code, value in enumerate(self.values) if value}
-        self._rows = Groups(column.codes, len(self.values))
+        self._rows = LabelIndex.build(column.codes, len(self.values))
 
     def rows(self, codes: Sequence[int]) -> Ints:
         return self._rows.of_each(np.array(codes, np.int64))[0]

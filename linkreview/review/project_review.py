@@ -24,7 +24,6 @@ from linkreview.review.columns import area_columns
 from linkreview.review.desk import Desk
 from linkreview.review.e_sample import e_sample
 from linkreview.review.evidence import FIELDS_TOGETHER, HOUSEHOLDS_SHARE, Evidence, fitted_guides, groups_used
-from linkreview.review.households import without_institutions
 from linkreview.review.lists import ListName, View
 from linkreview.review.outcomes import follow_up_cases
 from linkreview.review.search import highest
@@ -40,15 +39,14 @@ class ProjectReview(Review):
     AWAY = "This pair is out with a reviewer, in a batch."
 
     def __init__(self, linkage: Linkage) -> None:
-        live, finished, weigher = linkage.live, linkage.finished_run, linkage.weigher
-        if weigher is None:
+        live, finished, weigher, encoded = linkage.live, linkage.finished_run, linkage.weigher, linkage.encoded
+        if weigher is None or encoded is None:
             raise InputError("The comparisons are still being prepared. Try again in a moment.")
         self.linkage, self._weigher = linkage, weigher
         weigher.levels(finished.fit.a[:1], finished.fit.b[:1])  # so that the first case does not wait for its index
         self._keys, self._shortlist = self._choices, cache(partial(Shortlist, weigher))
-        a, b = map(without_institutions, weigher.comparison.homes)
         area = area_columns(finished.settings, [finished.records_a.table, finished.records_b.table])
-        super().__init__(live, fitted_guides(weigher), (a, b), area, rows_away(linkage))
+        super().__init__(live, fitted_guides(weigher), encoded.households, area, rows_away(linkage))
         if sample := e_sample(finished):
             self.sampled_area_records = single_records(SIDES.index(sample.side), sample.rows)
         self.remainder = HOUSEHOLDS_SHARE if finished.fit.households else FIELDS_TOGETHER
@@ -98,7 +96,7 @@ class ProjectReview(Review):
         return rows[highest(self.weights_with(record, rows), count, np.arange(len(rows)))]
 
     def groups_used(self, a: Ints, b: Ints) -> Ints:
-        return groups_used(self._weigher.comparison, self.fields, a, b)
+        return groups_used(self._weigher, self.fields, a, b)
 
     def _save(self, actions: Sequence[Action]) -> None:
         if not self.current:

@@ -11,13 +11,14 @@ from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.compare.levels import Agreement
+from linkreview.project.households import Households
 from linkreview.project.journal.decisions import NO_ROW, Action, Subject, is_pair, record_subject, side_and_row
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.review.candidates import Candidates
 from linkreview.review.columns import household_columns
 from linkreview.review.evidence import FIELDS_TOGETHER, Evidence, FieldGuide
 from linkreview.review.finder import Finder
-from linkreview.review.households import Households, crossed_members
+from linkreview.review.households import crossed_members
 from linkreview.review.lists import ListName
 
 
@@ -40,22 +41,15 @@ class Review(ABC):
         self,
         live: LivePosterior,
         fields: tuple[FieldGuide, ...],
-        homes: tuple[Ints, Ints],
+        households: tuple[Households, Households],
         area: tuple[str, str] | None,
         away: Flags,
     ) -> None:
-        self.live, self.journal, self.fields, self.homes, self.area, self.away = (
-            live,
-            live.journal,
-            fields,
-            homes,
-            area,
-            away,
-        )
-        self.households = [Households(own) for own in homes]
+        self.live, self.journal, self.fields, self.area, self.away = live, live.journal, fields, area, away
+        self.households, self.homes = households, (households[0].of_row, households[1].of_row)
         tables = [records.table for records in self.journal.records]
         self.finders = [
-            Finder(tables[side], fields, side, area[side] if area else None, homes[side]) for side in (0, 1)
+            Finder(tables[side], fields, side, area[side] if area else None, self.homes[side]) for side in (0, 1)
         ]
         self.household_columns = household_columns(tables, fields, self.households)
         # One key press asks for the same two households several times.

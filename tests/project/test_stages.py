@@ -87,10 +87,16 @@ def test_a_reopened_project_is_where_it_was(linkage, example_files):
         np.testing.assert_array_equal(again.probability, before[0])
         assert (statuses(again), summary(again), again.settings, list(again.log)) == before[1:]
         assert again.document("view/review", dict) == {"at": 3}
-        assert again.comparison is None
+        assert again.comparison and first_stale(again) is None
+
+
+def test_a_comparison_serves_only_the_version_that_saved_it(linkage, monkeypatch):
+    linkage.close()
+    monkeypatch.setattr("linkreview.project.persistence.version", lambda: "another")
+    with Linkage.open(linkage.path) as again:
+        assert again.comparison is None and first_stale(again) is None and not again.warnings[len(linkage.warnings) :]
         again.run(Stage.COMPARE)
         assert again.comparison
-        assert first_stale(again) is None
 
 
 def test_a_job_changes_nothing_until_it_is_adopted(example_files, tmp_path):

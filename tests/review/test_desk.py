@@ -7,9 +7,9 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.records.table import Table
+from linkreview.project.households import Households
 from linkreview.review.candidates import Candidates
 from linkreview.review.differences import marked, shown
-from linkreview.review.households import without_institutions
 from linkreview.review.lists import Filter, ListName, View
 from linkreview.review.project_review import band_costs, open_desk, outstanding, send_to_review
 from linkreview.review.search import SearchIndex
@@ -140,7 +140,7 @@ def test_a_household_is_decided_and_undone_as_one(linkage, desk):
 
 
 def test_institutions_are_no_households():
-    homes = without_institutions(np.array([0, 1, 0, 2, *[3] * 30]))
+    homes = Households.of(np.array([0, 1, 0, 2, *[3] * 30])).of_row
     assert homes[0] == homes[2]
     assert len(set(homes)) == 33
 

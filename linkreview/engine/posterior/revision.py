@@ -4,9 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, distinct
 from linkreview.core.constraints import Constraints
 from linkreview.core.groups import gather
+from linkreview.core.label_index import LabelIndex
 from linkreview.engine.blocks import Blocks
 from linkreview.engine.blocks.graph import Groups, connect
 from linkreview.engine.model.fit_result import Fit
@@ -56,16 +57,20 @@ class Reviser:
     """`probability` depends only on the posterior and the last constraints given, not on the way there.
 
     The pairs that decisions reach form connected regions. An update redoes only the regions next to what changed.
+    The records of B are numbered after those of A. A node is a record's place in the index of the pairs' ends, so the
+    records of a census that have no candidate cost nothing.
     """
 
     def __init__(self, sampled: SampledPairs) -> None:
         self.probability = sampled.probability.copy()
         self._sampled = sampled.probability
-        self._n_a = sampled.sizes[0]
-        count, n_nodes = len(sampled.a), sum(sampled.sizes)
-        self._u, self._v = u, v = sampled.a.astype(np.int32), sampled.b.astype(np.int32) + np.int32(self._n_a)
-        self._node_start, order = gather(np.column_stack([u, v]).ravel(), n_nodes)
-        self._incident = order >> 1
+        self._n_a, count = sampled.sizes[0], len(sampled.a)
+        ends = np.column_stack([sampled.a, sampled.b + self._n_a]).ravel()
+        self._ends = LabelIndex.build(ends, sum(sampled.sizes))
+        n_nodes, nodes = len(self._ends), self._ends.place_at_each_position()
+        self._u, self._v = u, v = nodes[0::2].copy(), nodes[1::2].copy()
+        self._graph = self._ends.starts, self._ends.order >> 1, u, v
+        self._last_node_of_a = u.max(initial=-1)
         blocks = sampled.blocks or connect(u, v, n_nodes)
         self._in_small_block = (fits_a_cell(blocks) | (blocks.size_pairs <= _SMALL_BLOCK))[blocks.label]
         linked = np.bincount(u, self.probability, n_nodes) + np.bincount(v, self.probability, n_nodes)
@@ -73,8 +78,10 @@ class Reviser:
         self._was_linked = np.zeros(count, bool)
         self._was_linked[sampled.linked] = True
 
-        self._constraints = sampled.constraints
-        self._partner, self._rejected = self._partners(self._constraints), self._rejects(self._constraints)
+        # Each record's accepted partner, or that it is closed: by node, and for the few records that are no node.
+        self._partner, self._others = np.full(n_nodes, _FREE, np.int32), dict[int, int]()
+        self._repartner(sampled.constraints, np.empty(0, np.int32))
+        self._rejected = self._rejects(sampled.constraints)
         self._was_open = sampled.constraints.open(sampled.a, sampled.b)
         self._is_open = self._was_open.copy()
         self._households = sampled.households and HouseholdShifts(sampled.households, sampled.a, sampled.b)
@@ -94,50 +101,70 @@ class Reviser:
 
     def find(self, rows_a: Ints, rows_b: Ints) -> Ints:
         """The candidate that each pair of rows is, or -1."""
-        pairs, owner = self._pairs_of(np.asarray(rows_a))
-        is_it = self._v[pairs] == np.asarray(rows_b)[owner] + self._n_a
+        pairs, owner = self._pairs_of(self._ends.places(np.asarray(rows_a)))
+        is_it = self._ends.labels_at(self._v[pairs]) == np.asarray(rows_b)[owner] + self._n_a
         found = np.full(len(rows_a), -1, np.int64)
         found[owner[is_it]] = pairs[is_it]
         return found
 
-    def update(self, constraints: Constraints) -> Ints:
-        """Bring `probability` in line with all the constraints now in force; returns the candidates that changed."""
+    def update(self, constraints: Constraints, rows: tuple[Ints, Ints] | None = None) -> Ints:
+        """Bring `probability` in line with all the constraints now in force; returns the candidates that changed.
+
+        If only some `rows` of A and of B can have changed partner, the others' links and codes may be left out.
+        """
         u, v, sampled = self._u, self._v, self._sampled
-        ruled, switched, redecided = self._rule(constraints)
-        switched = _distinct(switched, self._follow_households(_distinct(redecided, u[switched], v[switched])))
-        old_records, old_pairs = self._regions_of(self._disturb(_distinct(u[switched], v[switched])))
+        if rows is None:
+            others = np.array(list(self._others), np.int32)
+            in_question = np.append(self._ends.labels_at(np.flatnonzero(self._partner != _FREE)), others)
+        else:
+            in_question = np.append(rows[0], rows[1] + self._n_a)
+        redecided, partners = self._repartner(constraints, in_question)
+        ruled, switched = self._rule(constraints, self._ends.places(redecided))
+        switched = distinct(switched, self._follow_households(redecided, partners, switched))
+        old_records, old_pairs = self._regions_of(self._disturb(distinct(u[switched], v[switched])))
         self._influence[old_records], self._is_reached[old_pairs] = 0.0, False
         records, pairs = self._regions_of(self._spread_from(old_records[self._freed[old_records] > 0]))
         recomputed = self._recompute(records, pairs, dropped=old_pairs[~self._is_reached[old_pairs]])
 
-        affected = _distinct(ruled, old_pairs, pairs)
+        affected = distinct(ruled, old_pairs, pairs)
         before = self.probability[affected]
         as_sampled = self._is_open[affected] & self._was_open[affected]
-        is_pinned = self._partner[u[affected]] == v[affected]
+        is_pinned = self._partner[u[affected]] == self._ends.labels_at(v[affected])
         self.probability[affected] = np.where(as_sampled, sampled[affected], is_pinned)
         self.probability[pairs] = recomputed
         return affected[self.probability[affected] != before]
 
-    def _rule(self, constraints: Constraints) -> tuple[Ints, Ints, Ints]:
-        """Open and close pairs. Returns those whose ruling may have changed, and those that opened or closed.
+    def _repartner(self, constraints: Constraints, in_question: Ints) -> tuple[Ints, Ints]:
+        """Of these records and the constraints' own, those whose partner, or lack of one, changes; and the new one."""
+        a, b = constraints.accepted[:, 0], constraints.accepted[:, 1] + self._n_a
+        closed = np.append(constraints.closed_a, constraints.closed_b + self._n_a)
+        records = distinct(in_question, closed, a, b)
+        partners = np.full(len(records), _FREE, np.int32)
+        for some, theirs in (closed, _CLOSED), (a, b), (b, a):
+            partners[np.searchsorted(records, some)] = theirs
+        nodes = self._ends.places(records)
+        before, others = self._partner[nodes], records[nodes < 0].tolist()
+        before[nodes < 0] = [self._others.get(record, _FREE) for record in others]
+        self._partner[nodes[nodes >= 0]] = partners[nodes >= 0]
+        self._others.update(zip(others, partners[nodes < 0].tolist(), strict=True))
+        return records[partners != before], partners[partners != before]
 
-        Last come the records whose partner, or lack of one, has changed.
-        """
-        partner, rejected = self._partners(constraints), self._rejects(constraints)
-        redecided = np.flatnonzero(partner != self._partner)
-        ruled = _distinct(self._pairs_of(redecided)[0], np.setxor1d(rejected, self._rejected, assume_unique=True))
+    def _rule(self, constraints: Constraints, redecided: Ints) -> tuple[Ints, Ints]:
+        """Open and close pairs. Returns those whose ruling may have changed, and those that opened or closed."""
+        partner, rejected = self._partner, self._rejects(constraints)
+        ruled = distinct(self._pairs_of(redecided)[0], np.setxor1d(rejected, self._rejected, assume_unique=True))
         is_open = (partner[self._u[ruled]] == _FREE) & (partner[self._v[ruled]] == _FREE)
         is_open &= ~np.isin(ruled, rejected, assume_unique=True, kind="sort")
         switched = ruled[is_open != self._is_open[ruled]]
-        self._is_open[ruled] = is_open
-        self._constraints, self._partner, self._rejected = constraints, partner, rejected
-        return _distinct(ruled[~is_open], switched), switched, redecided
+        self._is_open[ruled], self._rejected = is_open, rejected
+        return distinct(ruled[~is_open], switched), switched
 
-    def _follow_households(self, records: Ints) -> Ints:
-        """Renew the odds of the pairs in these records' households. Returns those that changed."""
-        if not self._households or not len(records):
+    def _follow_households(self, redecided: Ints, partners: Ints, switched: Ints) -> Ints:
+        """Renew the odds of the pairs in the households of these records and pairs. Returns those that changed."""
+        if not self._households or not len(redecided) + len(switched):
             return np.empty(0, np.int64)
-        pairs, shifts = self._households.around(records, self._is_open, self._partner)
+        self._households.repartner(redecided, partners)
+        pairs, shifts = self._households.around(redecided, switched, self._is_open)
         # A trifle is not followed, so that a decision does not stir every household that has a faint pair with it.
         shifts = np.where(
             np.abs(shifts - self._sampled_shift[pairs]) > _LEAST_SHIFT, shifts, self._sampled_shift[pairs]
@@ -162,26 +189,23 @@ class Reviser:
         np.maximum.at(best, owner[is_open], self._odds[pairs[is_open]])
         noticed = pairs[is_open & ((freed != self._freed[records]) | (best != self._best[records]))[owner]]
         self._freed[records], self._best[records] = freed, best
-        return _distinct(records, self._u[noticed], self._v[noticed])
+        return distinct(records, self._u[noticed], self._v[noticed])
 
     def _regions_of(self, records: Ints) -> tuple[Ints, Ints]:
         """All the records and pairs of the regions that these records are in."""
         self._queue[: len(records)] = records
-        graph = self._node_start, self._incident, self._u, self._v
-        records = self._queue[
-            : neighbourhood.flood(*graph, self._is_reached, self._marks, self._queue, len(records))
-        ].copy()
-        pairs = self._pairs_of(records[(records < self._n_a) & (self._influence[records] > 0)])[0]
+        count = neighbourhood.flood(*self._graph, self._is_reached, self._marks, self._queue, len(records))
+        records = self._queue[:count].copy()
+        pairs = self._pairs_of(records[(records <= self._last_node_of_a) & (self._influence[records] > 0)])[0]
         return records, np.sort(pairs[self._is_reached[pairs]])
 
     def _spread_from(self, seeds: Ints) -> Ints:
         self._influence[seeds] = np.where(self._freed[seeds] > neighbourhood.STRONG, 1.0, self._freed[seeds])
         self._queue[: len(seeds)] = seeds
-        graph = self._node_start, self._incident, self._u, self._v
         of_pairs = self._is_open, self._in_small_block, self._odds, self._sampled
         of_records = self._unlinked, self._freed, self._best, self._influence
         pairs, records = neighbourhood.PairArrays(*of_pairs, self._is_reached), neighbourhood.RecordArrays(*of_records)
-        neighbourhood.spread(graph, pairs, records, self._marks, self._queue, len(seeds))
+        neighbourhood.spread(self._graph, pairs, records, self._marks, self._queue, len(seeds))
         return seeds
 
     def _recompute(self, records: Ints, reached: Ints, dropped: Ints) -> Floats:
@@ -224,27 +248,11 @@ class Reviser:
                 region = x[places], y[places], odds[places], self._was_linked[some]
                 self._solved[some], self._solved_error[some] = solve_region(*region, exactly)
 
-    def _partners(self, constraints: Constraints) -> Ints:
-        """For each record, the record that it is pinned to, or whether it is free or closed."""
-        partner = np.full(len(self._unlinked), _FREE, np.int32)
-        a, b = constraints.accepted[:, 0], constraints.accepted[:, 1] + self._n_a
-        partner[constraints.closed_a] = partner[constraints.closed_b + self._n_a] = _CLOSED
-        partner[a], partner[b] = b, a
-        return partner
-
     def _rejects(self, constraints: Constraints) -> Ints:
         found = self.find(constraints.rejected[:, 0], constraints.rejected[:, 1])
-        return _distinct(found[found >= 0])
+        return distinct(found[found >= 0])
 
     def _pairs_of(self, nodes: Ints) -> tuple[Ints, Ints]:
         """All the pairs of these records, and for each the place of its record in `nodes`."""
-        first = self._node_start[nodes]
-        sizes = self._node_start[nodes + 1] - first
-        owner = np.repeat(np.arange(len(nodes)), sizes)
-        return self._incident[np.arange(len(owner)) + (first - np.cumsum(sizes) + sizes)[owner]], owner
-
-
-def _distinct(*lists: Ints) -> Ints:
-    """Several times faster than numpy's `unique`, which hashes."""
-    values = np.sort(np.concatenate(lists))
-    return values[np.diff(values, prepend=-1) > 0]
+        ends, owner = self._ends.at_each(nodes)
+        return ends >> 1, owner

@@ -72,15 +72,15 @@ class BlockingTab(QWidget):
         return self._linkage.settings.passes or ()
 
     def refresh(self) -> None:
-        comparison, passes = self._linkage.comparison, self._linkage.settings.passes
-        if (comparison, passes) != self._counted:
-            self._counted, self.workload = (comparison, passes), None
+        encoded, passes = self._linkage.encoded, self._linkage.settings.passes
+        if (encoded, passes) != self._counted:
+            self._counted, self.workload = (encoded, passes), None
             if earlier := self._page.workspace.jobs.find("files/pairs"):
                 earlier.cancel()
-            if comparison and passes is not None:
+            if encoded and passes is not None:
                 self._page.run(
                     "Counting pairs",
-                    lambda progress: Workload.of(comparison, passes, progress),
+                    lambda progress: Workload.of(encoded.comparison, passes, progress),
                     self._take,
                     quiet=True,
                     key="files/pairs",
@@ -88,7 +88,7 @@ class BlockingTab(QWidget):
         self._draw()
 
     def _take(self, workload: Workload) -> None:
-        if self._counted == (self._linkage.comparison, self._linkage.settings.passes):
+        if self._counted == (self._linkage.encoded, self._linkage.settings.passes):
             self.workload = workload
             self._draw()
 
@@ -167,11 +167,11 @@ class PassDialog(Editor):
         linkage.choose(settings.replace(passes=(*passes, made) if self._number is None else tuple(passes)))
 
     def _count(self) -> None:
-        comparison, keys = self._page.linkage.comparison, self.keys.value
+        encoded, keys = self._page.linkage.encoded, self.keys.value
         if uncompared := [key for key in keys if key in self._others]:
             self.result_label.setText(f"'{uncompared[0]}' will choose pairs, but be no evidence. OK counts the pairs.")
             return
-        self.result_label.setText("Counting…" if keys and comparison else "A blank agrees with nothing.")
+        self.result_label.setText("Counting…" if keys and encoded else "A blank agrees with nothing.")
 
         def show(work: Workload) -> None:
             if keys == self.keys.value:
@@ -180,10 +180,10 @@ class PassDialog(Editor):
                     f"and {work.never_b:,} of B."
                 )
 
-        if keys and comparison:
+        if keys and encoded:
             self._page.run(
                 "Counting pairs",
-                lambda progress: Workload.of(comparison, [Pass(keys)], progress),
+                lambda progress: Workload.of(encoded.comparison, [Pass(keys)], progress),
                 self.while_open(show),
                 failed=self.while_open(self.notice.error),
                 quiet=True,

@@ -88,6 +88,6 @@ class Stages:
         for stage in (Stage.PREPARE, Stage.COMPARE):
             if not linkage.is_current(stage):
                 return stage
-        # A reopened project has its settings, but the pair counts need the comparison made again.
-        wanted = linkage.comparison is None and not self._going_on and not self._page.workspace.jobs.busy
+        # A project of another version has its settings, but the pair counts need the comparison made again.
+        wanted = linkage.encoded is None and not self._going_on and not self._page.workspace.jobs.busy
         return Stage.COMPARE if wanted else None

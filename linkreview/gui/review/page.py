@@ -102,7 +102,7 @@ class ReviewPage(Page):
             )
             kept = " Your decisions are kept." if linkage.log else ""
             self.cover(f"{why}, so there is nothing to review.{kept}", "Estimate probabilities", self._sample)
-        elif linkage.comparison is None:
+        elif linkage.encoded is None:
             self.cover("Preparing the comparisons…")
             if not jobs.busy:
                 self.cover("The comparisons are not ready.", "Prepare them", self._prepare)

@@ -1,7 +1,8 @@
 """Between row numbers, which last for one reading of a file, and the keys that decisions are stored by."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,13 +28,35 @@ class Keyed(Protocol):
     def row_of_fingerprint(self, key: str) -> int: ...
 
 
+# For each key its row, and the fingerprint there. The row is NO_ROW if the record has gone.
+KnownKeys = dict[str, tuple[int, int]]
+_known: WeakKeyDictionary[Keyed, KnownKeys] = WeakKeyDictionary()
+
+
+def known_keys(records: Keyed) -> KnownKeys:
+    """The keys that have been made or looked up. A project saves them, so no key is searched for in a census twice."""
+    return _known.setdefault(records, {})
+
+
+def found_keys(records: Keyed, keys: Iterable[str]) -> KnownKeys:
+    """The known keys, with these among them."""
+    known = known_keys(records)
+    if unknown := [key for key in dict.fromkeys(keys) if key not in known]:
+        rows, prints = records.rows_of_keys(np.array(unknown, object)), np.zeros(len(unknown), np.uint64)
+        prints[rows >= 0] = records.fingerprints[rows[rows >= 0]]
+        known.update(zip(unknown, zip(rows.tolist(), prints.tolist(), strict=True), strict=True))
+    return known
+
+
 def stored(decisions: Sequence[Decision], final: Sequence[bool], files: Sequence[Keyed]) -> list[LoggedDecision]:
     marks: dict[tuple[int, int], tuple[str, int]] = {}
     named = [list(zip(files_of(each.kind), each.subject, strict=True)) for each in decisions]
     for side, records in enumerate(files):
         rows = np.array([row for both in named for file, row in both if file == side and row != NO_ROW], np.int32)
+        known = known_keys(records)
         found = zip(rows.tolist(), records.keys(rows).tolist(), records.fingerprints[rows].tolist(), strict=True)
-        marks |= {(side, row): (key, seen) for row, key, seen in found}
+        for row, key, seen in found:
+            marks[side, row], known[key] = (key, seen), (row, seen)
     logged = []
     for each, is_final, both in zip(decisions, final, named, strict=True):
         (key_a, print_a), (key_b, print_b) = (marks.get(record, (None, 0)) for record in both)
@@ -45,17 +68,16 @@ def stored(decisions: Sequence[Decision], final: Sequence[bool], files: Sequence
 
 def locate(decisions: Sequence[LoggedDecision], files: Sequence[Keyed]) -> list[tuple[Subject | None, bool]]:
     """For each decision its rows (None if a record has gone), and whether a record's values have changed since."""
-    row_of: list[dict[str, int]] = []
-    for side, records in enumerate(files):
-        keys = [key for each in decisions for file, key, _ in _marks(each) if file == side and key is not None]
-        rows = records.rows_of_keys(np.array(keys, object)).tolist() if keys else []
-        row_of.append(dict(zip(keys, rows, strict=True)))
+    known = [
+        found_keys(records, (key for x in decisions for file, key, _ in _marks(x) if file == side and key is not None))
+        for side, records in enumerate(files)
+    ]
 
     def place(decision: LoggedDecision) -> tuple[Subject | None, bool]:
         rows, changed = [], False
         for side, key, seen in _marks(decision):
-            row = NO_ROW if key is None else row_of[side][key]
-            if key is not None and (row < 0 or int(files[side].fingerprints[row]) != seen):
+            row, now = (NO_ROW, 0) if key is None else known[side][key]
+            if key is not None and (row < 0 or now != seen):
                 # No alias follows a record that has been merged away, so after a change of id only its values name it.
                 same = files[side].row_of_fingerprint(f"{seen:016x}") if decision.kind in WITHIN else NO_ROW
                 if max(row, same) < 0:

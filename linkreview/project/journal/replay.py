@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, distinct
 from linkreview.core.constraints import Constraints, pair_keys
 from linkreview.core.errors import InputError
 from linkreview.project.journal.decisions import (
@@ -23,6 +23,7 @@ from linkreview.project.journal.decisions import (
     records_of,
 )
 from linkreview.project.journal.log import DecisionLog
+from linkreview.project.journal.partners import Partners
 from linkreview.project.journal.record_keys import Keyed
 from linkreview.project.journal.subject_status import Entry, SubjectStatus
 
@@ -61,12 +62,12 @@ class Journal(DecisionLog):
         self._rejected: Ints = np.empty(0, np.int64)  # their keys, in order
         self._constraints: Constraints | None = None
 
-        self._prelink_a = np.full(len(records_a), NO_ROW, np.int32)
-        self._prelink_b = np.full(len(records_b), NO_ROW, np.int32)
-        if prelinks is not None:
-            self._prelink_a[prelinks[:, 0]], self._prelink_b[prelinks[:, 1]] = prelinks[:, 1], prelinks[:, 0]
-        self.partner_a, self.partner_b = self._prelink_a.copy(), self._prelink_b.copy()
-        self.closed_a, self.closed_b = np.zeros(len(self.partner_a), bool), np.zeros(len(self.partner_b), bool)
+        sizes = len(records_a), len(records_b)
+        self._prelink_a, self._prelink_b, self.partner_a, self.partner_b = map(Partners, sizes * 2)
+        self._prelinked, theirs = (as_pairs([]) if prelinks is None else prelinks).T
+        self._prelink_a[self._prelinked] = self.partner_a[self._prelinked] = theirs
+        self._prelink_b[theirs] = self.partner_b[theirs] = self._prelinked
+        self.closed_a, self.closed_b = (np.zeros(size, bool) for size in sizes)
         self.apply(*actions)
 
     def status(self, subject: Subject) -> SubjectStatus | None:
@@ -111,14 +112,17 @@ class Journal(DecisionLog):
 
     def constraints(self) -> Constraints:
         if self._constraints is None:
-            linked = np.flatnonzero(self.partner_a != NO_ROW).astype(np.int32)
-            self._constraints = Constraints(
-                np.column_stack([linked, self.partner_a[linked]]),
-                np.column_stack(np.divmod(self._rejected, 1 << 32)).astype(np.int32),
-                np.flatnonzero(self.closed_a).astype(np.int32),
-                np.flatnonzero(self.closed_b).astype(np.int32),
-            )
+            subjects = np.array(list(self.subjects("accept", *CLOSING_CODES)), np.int32).reshape(-1, 2)
+            self._constraints = self.constraints_on(np.append(self._prelinked, subjects[:, 0]), subjects[:, 1])
         return self._constraints
+
+    def constraints_on(self, rows_a: Ints, rows_b: Ints) -> Constraints:
+        """Every rejection, and the links and codes of these records. It costs nothing for the other records."""
+        a, b = (distinct(rows[rows != NO_ROW]).astype(np.int32) for rows in (rows_a, rows_b))
+        linked = distinct(a[self.partner_a[a] != NO_ROW], self.partner_b[b[self.partner_b[b] != NO_ROW]])
+        rejected = np.column_stack(np.divmod(self._rejected, 1 << 32)).astype(np.int32)
+        accepted = np.column_stack([linked, self.partner_a[linked]])
+        return Constraints(accepted, rejected, a[self.closed_a[a]], b[self.closed_b[b]])
 
     def is_open(self, a: Ints, b: Ints) -> Flags:
         """As `constraints().open`, at a cost in proportion to these pairs alone."""

@@ -1,4 +1,4 @@
-"""Values as MessagePack, with their arrays set apart in chunks. Nothing in the file names a class or runs as code.
+"""Values as MessagePack, with their arrays set apart. Nothing in the file names a class or runs as code.
 
 The reader says which type it expects, so classes can move and be renamed. The names of their fields are the format.
 """
@@ -13,12 +13,16 @@ import msgspec
 import numpy as np
 
 from linkreview.engine.records.strings import Strings
+from linkreview.project.store.on_disk import StoredStrings, is_on_disk
+from linkreview.project.store.stored_array import StoredArray
 
 # A chunk is coded with the GIL held and written with the project locked, so it is kept to a few milliseconds.
 CHUNK_BYTES = 1 << 21
 CHUNK_TEXTS = 1 << 16
+# An array of numbers that is larger than this is kept in pages.
+LARGE_BYTES = 1 << 18
 TEXT = "text"
-AGAIN = "again"
+AGAIN, PAGED = "again", "paged"
 
 
 def digest(chunk: bytes) -> bytes:
@@ -26,18 +30,24 @@ def digest(chunk: bytes) -> bytes:
     return hashlib.sha256(chunk).digest()
 
 
-def encode(value: object, keep: Callable[[bytes], bytes]) -> bytes:
-    """`keep(chunk)` stores a chunk and returns its digest."""
-    seen: dict[int, tuple[object, tuple[str, tuple[int, ...], list[bytes]]]] = {}
+def encode(value: object, keep: Callable[[bytes], bytes], keep_large: Callable[[np.ndarray], bytes]) -> bytes:
+    """`keep` stores a chunk, and `keep_large` an array in pages. Each returns a digest."""
+    seen: dict[int, tuple[np.ndarray, tuple[object, ...]]] = {}
+
+    def described(array: np.ndarray) -> tuple[object, ...]:
+        kind = TEXT if array.dtype == object else array.dtype.str
+        if kind != TEXT and array.size * array.dtype.itemsize > LARGE_BYTES:
+            return kind, array.shape, [keep_large(array)], PAGED
+        return kind, array.shape, [keep(chunk) for chunk in _chunks(array.reshape(-1))]
 
     def plain(item: object) -> object:
-        if isinstance(item, np.ndarray | Strings):
+        if isinstance(item, np.ndarray):
             if id(item) in seen:
                 return *seen[id(item)][1], AGAIN
-            array = np.asarray(item)
-            kind = TEXT if array.dtype == object else array.dtype.str
-            seen[id(item)] = item, (kind, array.shape, [keep(chunk) for chunk in _chunks(array.reshape(-1))])
+            seen[id(item)] = item, described(item)
             return seen[id(item)][1]
+        if isinstance(item, Strings):
+            return item.stored if isinstance(item, StoredStrings) else item.buffers()
         if isinstance(item, np.generic):
             return item.item()
         if isinstance(item, Path):
@@ -48,25 +58,49 @@ def encode(value: object, keep: Callable[[bytes], bytes]) -> bytes:
 
 
 class Decoder:
-    """An array that a value held twice is read once. So is text, which is slow to make, in all that a decoder reads."""
+    """An array that a value held twice is read once. So are texts and large arrays, in all that a decoder reads."""
 
-    def __init__(self, fetch: Callable[[bytes], bytes]) -> None:
-        self._fetch = fetch
-        self._made: dict[tuple[object, ...], np.ndarray] = {}
+    def __init__(
+        self, fetch: Callable[[bytes], bytes], large: Callable[[bytes, np.dtype, tuple[int, ...]], StoredArray]
+    ) -> None:
+        self._fetch, self._large = fetch, large
+        self._made: dict[tuple[object, ...], Any] = {}
 
-    def decode(self, body: bytes, expected: Any) -> Any:
-        return msgspec.msgpack.decode(body, type=expected, dec_hook=self._rich)
+    def decode(self, body: bytes, expected: Any, longest: int | None = None) -> Any:
+        """A large array with more rows than `longest` stays on disk."""
 
-    def _rich(self, expected: Any, stored: Any) -> object:
-        if expected is Path:
-            return Path(os.fsdecode(stored))
+        def rich(expected: Any, stored: Any) -> object:
+            if expected is Path:
+                return Path(os.fsdecode(stored))
+            return self._strings(stored, longest) if expected is Strings else self._array(stored, longest)
+
+        return msgspec.msgpack.decode(body, type=expected, dec_hook=rich)
+
+    def _strings(self, stored: Any, longest: int | None) -> Strings:
+        """Format 1 has an array of text, and later formats two of numbers."""
+        arrays = [stored] if stored[0] == TEXT else stored
+        key = Strings, *(name for _, _, digests, *_ in arrays for name in digests)
+        if key not in self._made:
+            if stored[0] == TEXT:
+                self._made[key] = Strings.together(Strings.of(self._part(TEXT, name)) for name in stored[2])
+            else:
+                parts = [self._array(array, longest) for array in arrays]
+                self._made[key] = (StoredStrings if any(map(is_on_disk, parts)) else Strings)(*parts)
+        strings: Strings = self._made[key]
+        return strings
+
+    def _array(self, stored: Any, longest: int | None) -> Any:
         kind, shape, digests, *marks = stored
         key = kind, *shape, *digests
+        if PAGED in marks:
+            if key not in self._made:
+                self._made[key] = self._large(digests[0], np.dtype(kind), tuple(shape))
+            return self._made[key] if longest is not None and max(shape) > longest else self._made[key].whole()
         if key not in self._made or not (kind == TEXT or AGAIN in marks):
             # Joining copies, so the array is writable; a read-only one would make numba compile every kernel again.
             parts = [self._part(kind, name) for name in digests]
             self._made[key] = np.concatenate([np.empty(0, object if kind == TEXT else kind), *parts]).reshape(shape)
-        return Strings.of(self._made[key]) if expected is Strings else self._made[key]
+        return self._made[key]
 
     def _part(self, kind: str, name: bytes) -> np.ndarray:
         chunk = self._fetch(name)
@@ -77,11 +111,11 @@ class Decoder:
 
 
 def _chunks(flat: np.ndarray) -> Iterator[bytes]:
-    is_text = flat.dtype == object
-    step = CHUNK_TEXTS if is_text else CHUNK_BYTES // flat.itemsize
-    for start in range(0, len(flat), step):
-        part = flat[start : start + step]
-        yield msgspec.msgpack.encode(part.tolist(), enc_hook=_numpy_text) if is_text else part.tobytes()
+    if flat.dtype == object:
+        for start in range(0, len(flat), CHUNK_TEXTS):
+            yield msgspec.msgpack.encode(flat[start : start + CHUNK_TEXTS].tolist(), enc_hook=_numpy_text)
+    elif len(flat):
+        yield flat.tobytes()
 
 
 def _numpy_text(item: object) -> str:

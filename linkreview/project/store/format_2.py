@@ -6,8 +6,14 @@ from typing import Any
 import msgspec
 from sqlcipher3 import Connection
 
+PAGES_TABLE = """CREATE TABLE IF NOT EXISTS pages (
+    digest BLOB NOT NULL, number INTEGER NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL,
+    PRIMARY KEY (digest, number)
+)"""
+
 
 def to_format_2(connection: Connection) -> None:
+    connection.execute(PAGES_TABLE)
     _log_duplicate_verdicts(connection)
     _date_back_household_keys(connection)
 

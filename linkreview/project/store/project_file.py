@@ -1,22 +1,20 @@
 """One SQLite file of named documents and an append-only log. Any thread may use it."""
 
 import os
-import threading
-import time
-import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 import msgspec
-from sqlcipher3 import Connection
 
 from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
 from linkreview.project.store import codec, faults, schema
+from linkreview.project.store.chunks import Chunks, Packed
 from linkreview.project.store.connection import checked_version, connect, is_database, salt_of
-from linkreview.project.store.lock import FileLock, writers_lock
+from linkreview.project.store.database import Database
+from linkreview.project.store.lock import writers_lock
 from linkreview.project.store.passphrases import WrongPassphrase
 from linkreview.project.store.staged_file import StagedFile
 
@@ -26,37 +24,35 @@ Kind = Literal["project", "batch"]
 REPLACEABLE = ("linkage/", "view/")
 
 
-@dataclass(eq=False)
-class Packed:
-    """A value whose chunks are in the file already, so that giving it a name takes no time."""
-
-    body: bytes = b""
-    digests: set[bytes] = field(default_factory=set)
-
-
 class Project:
-    """`read_only` is the reason why the file cannot be changed, or "" if it can. With no `path` it is in memory.
+    def __init__(self, database: Database) -> None:
+        self._database, self._chunks = database, Chunks(database)
+        self.kind: Kind = database.rows("SELECT kind FROM about")[0][0]
 
-    `passphrase` is "" unless the file is encrypted.
-    """
+    @property
+    def path(self) -> Path | None:
+        """None while it is in memory."""
+        return self._database.path
 
-    def __init__(
-        self, connection: Connection, path: Path | None, lock: FileLock | None, read_only: str, passphrase: str = ""
-    ) -> None:
-        self.path, self.read_only, self.passphrase = path, read_only, passphrase
-        self._connection = connection
-        self._lock = lock
-        self._turn = threading.RLock()
-        self._unnamed: weakref.WeakSet[Packed] = weakref.WeakSet()
-        self._sweeper: threading.Thread | None = None
-        self._closed = False
-        self.kind: Kind = self._rows("SELECT kind FROM about")[0][0]
+    @property
+    def read_only(self) -> str:
+        """The reason why the file cannot be changed, or "" if it can."""
+        return self._database.read_only
+
+    @property
+    def passphrase(self) -> str:
+        """It is "" unless the file is encrypted."""
+        return self._database.passphrase
+
+    @property
+    def saves(self) -> bool:
+        return self.path is not None and not self.read_only
 
     @classmethod
     def in_memory(cls, kind: Kind = "project") -> Self:
         connection = connect(None)
         schema.create(connection, kind)
-        return cls(connection, None, None, "")
+        return cls(Database(connection, None, None, ""))
 
     @classmethod
     def open(cls, path: Path, read_only: bool = False, passphrase: str = "") -> Self:
@@ -86,11 +82,11 @@ class Project:
                     original, connection = connection, connect(None)
                     with closing(original):
                         schema.create(connection, "")
-                        schema.copy_contents(original, connection)
+                        Database(original, path, None, reason).copy_into(connection)
                 with connection:
                     connection.execute("BEGIN IMMEDIATE")
                     schema.migrate(connection, version)
-            project = cls(connection, path, lock, reason, passphrase)
+            project = cls(Database(connection, path, lock, reason, passphrase))
             on_failure.pop_all()
         return project
 
@@ -103,32 +99,31 @@ class Project:
             real = path.resolve()
             with closing(StagedFile(real)) as staged:
                 with closing(connect(staged.path, passphrase)) as connection:
-                    connection.execute("PRAGMA journal_mode = MEMORY")  # a failure discards the whole file
+                    # A failure discards the whole file, so it is flushed once, at the end.
+                    connection.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
                     schema.create(connection, self.kind)
-                    with self._turn:
-                        schema.copy_contents(self._connection, connection)
-                    with Project(connection, path, None, "") as copy:
-                        if finish:
-                            finish(copy)
+                    self._database.copy_into(connection)
+                    if finish:
+                        copy = Project(Database(connection, path, None, ""))
+                        copy._chunks.sweeps = False  # this project's stored arrays may go on in it
+                        finish(copy)
+                staged.flush()
                 # A journal left by the file that is being replaced would be played back into the new one.
                 real.with_name(f"{real.name}-journal").unlink(missing_ok=True)
                 staged.place()
-            project = Project(connect(path, passphrase), path, lock, "", passphrase)
+            project = Project(Database(connect(path, passphrase), path, lock, "", passphrase))
             on_failure.pop_all()
         return project
 
+    def move_to(self, path: Path, finish: Callable[["Project"], None], passphrase: str) -> None:
+        """Go on in a copy. The arrays that are still on disk, and the values that jobs have packed, go on there too."""
+        with self._database.changing, self.copy_to(path, finish, passphrase) as other:
+            self._database.exchange_files(other._database)
+
     def close(self) -> None:
-        if self._sweeper:
-            self._sweeper.join()
-        with self._turn:
-            if self._closed:
-                return
-            self._unnamed.clear()
-            self._sweep()
-            self._closed = True
-            self._connection.close()
-            if self._lock:
-                self._lock.release()
+        if not self._database.closed:
+            self._chunks.last_sweep()
+            self._database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -137,35 +132,14 @@ class Project:
         self.close()
 
     def check_writable(self) -> None:
-        if self.read_only:
-            raise InputError(self.read_only)
+        self._database.check_writable()
 
-    def pack(self, value: object, check: Callable[[], None] | None = None) -> Packed:
-        """The slow half of saving. It writes in short transactions, between which a decision can be saved."""
-        packed = Packed()
-        waiting: dict[bytes, bytes] = {}
+    def pack(self, value: object, progress: Progress | None = None, frozen: bool = False) -> Packed:
+        """The slow half of saving. It writes in short transactions, between which a decision can be saved.
 
-        def flush() -> None:
-            if check:
-                check()
-            with self._writing() as connection:
-                self._unnamed.add(packed)
-                packed.digests.update(waiting)
-                connection.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?)", waiting.items())
-            waiting.clear()
-
-        def keep(chunk: bytes) -> bytes:
-            name = codec.digest(chunk)
-            waiting[name] = chunk
-            if sum(map(len, waiting.values())) >= codec.CHUNK_BYTES:
-                flush()
-            return name
-
-        with faults.in_words(self.path):
-            packed.body = codec.encode(value, keep)
-        if waiting:
-            flush()
-        return packed
+        The large arrays of a `frozen` value never change, so each is written once, however many values hold it.
+        """
+        return self._chunks.pack(value, progress or Progress(), frozen)
 
     def write(self, documents: Mapping[str, object], entries: Sequence[object] = ()) -> None:
         """Name these values (packed or not; None deletes) and add to the log: all or nothing, on disk on return."""
@@ -174,8 +148,8 @@ class Project:
             for name, value in documents.items()
         }
         released = 0
-        with self._turn:
-            with self._writing() as connection:
+        with self._database.changing:
+            with self._database.writing() as connection:
                 for name, packed in packs.items():
                     connection.execute("DELETE FROM documents WHERE name = ?", (name,))
                     released += connection.execute("DELETE FROM uses WHERE name = ?", (name,)).rowcount
@@ -184,10 +158,7 @@ class Project:
                         connection.executemany("INSERT INTO uses VALUES (?, ?)", [(name, d) for d in packed.digests])
                 rows = [(msgspec.json.encode(entry).decode(),) for entry in entries]
                 connection.executemany("INSERT INTO log (entry) VALUES (?)", rows)
-            self._unnamed -= {packed for packed in packs.values() if packed}
-            if released:
-                self._sweeper = threading.Thread(target=self._sweep, args=(self._sweeper,), name="project sweeper")
-                self._sweeper.start()
+            self._chunks.named(filter(None, packs.values()), bool(released))
 
     def put_document(self, name: str, value: object) -> None:
         self.write({name: value})
@@ -196,16 +167,18 @@ class Project:
         self.write({}, entries)
 
     @contextmanager
-    def reading(self) -> Iterator[Callable[[str, Any], Any]]:
-        """Gives `read(name, type)`. All that is read meanwhile, the log too, is from one state of the file."""
-        decoder = codec.Decoder(self._chunk)
+    def reading(self) -> Iterator[Callable[..., Any]]:
+        """Gives `read(name, type, longest)`, which leaves on disk any large array with more rows than `longest`.
 
-        def read(name: str, expected: Any) -> Any:
-            found = self._rows("SELECT body FROM documents WHERE name = ?", name)
-            return decoder.decode(found[0][0], expected) if found else None
+        All that is read meanwhile, the log too, is from one state of the file.
+        """
+        decoder = codec.Decoder(self._chunks.chunk, self._chunks.array)
 
-        with self._using() as connection, connection:
-            connection.execute("BEGIN")
+        def read(name: str, expected: Any, longest: int | None = None) -> Any:
+            found = self._database.rows("SELECT body FROM documents WHERE name = ?", name)
+            return decoder.decode(found[0][0], expected, longest) if found else None
+
+        with self._database.reading():
             yield read
 
     def document(self, name: str, expected: Any) -> Any:
@@ -213,55 +186,16 @@ class Project:
             return read(name, expected)
 
     def document_names(self, prefix: str = "") -> list[str]:
-        return [name for (name,) in self._rows("SELECT name FROM documents ORDER BY name") if name.startswith(prefix)]
+        return [
+            name
+            for (name,) in self._database.rows("SELECT name FROM documents ORDER BY name")
+            if name.startswith(prefix)
+        ]
 
     def log(self, expected: type[Entry]) -> list[Entry]:
         decoder = msgspec.json.Decoder(expected)
         with faults.in_words(self.path):
-            return [decoder.decode(entry) for (entry,) in self._rows("SELECT entry FROM log ORDER BY number")]
-
-    def _chunk(self, name: bytes) -> bytes:
-        found = self._rows("SELECT data FROM chunks WHERE digest = ?", name)
-        if not found or codec.digest(found[0][0]) != name:
-            raise faults.damaged(self.path)
-        return bytes(found[0][0])
-
-    def _sweep(self, earlier: threading.Thread | None = None) -> None:
-        """Overwrite the chunks that nothing uses. If the disk refuses, the next sweep finds them again."""
-        if earlier:
-            earlier.join()
-        if self.read_only:
-            return
-        with suppress(InputError):
-            unused = self._rows("SELECT digest FROM chunks WHERE digest NOT IN (SELECT digest FROM uses)")
-            while unused:
-                with self._writing() as connection:
-                    freed = 0
-                    while unused and freed < codec.CHUNK_BYTES:
-                        (name,) = unused.pop()
-                        named = self._rows("SELECT 1 FROM uses WHERE digest = ?", name)
-                        if not named and not any(name in packed.digests for packed in self._unnamed):
-                            freed += self._rows("SELECT total(length(data)) FROM chunks WHERE digest = ?", name)[0][0]
-                            connection.execute("DELETE FROM chunks WHERE digest = ?", (name,))
-                time.sleep(0.001)  # locks are not fair: let a waiting decision go first
-
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        with self._using() as connection:
-            return connection.execute(query, values).fetchall()
-
-    @contextmanager
-    def _using(self) -> Iterator[Connection]:
-        with self._turn, faults.in_words(self.path):
-            if self._closed:
-                raise InputError(f"{self.path or 'The project'} has been closed. Open it again.")
-            yield self._connection
-
-    @contextmanager
-    def _writing(self) -> Iterator[Connection]:
-        self.check_writable()
-        with self._using() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+            return [decoder.decode(entry) for (entry,) in self._database.rows("SELECT entry FROM log ORDER BY number")]
 
 
 def check_place(path: Path, passphrase: str = "") -> None:
@@ -289,7 +223,7 @@ def _worth_keeping(path: Path, kind: Kind, passphrase: str) -> str:
         with Project.open(path, True, passphrase) as project:
             if project.kind != kind:
                 return another_kind
-            if project._rows("SELECT 1 FROM log LIMIT 1"):
+            if project._database.rows("SELECT 1 FROM log LIMIT 1"):
                 return "holds decisions"
             has_work = kind == "project" and any(not name.startswith(REPLACEABLE) for name in project.document_names())
             return "holds review work or a release" if has_work else ""

@@ -12,6 +12,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.posterior import SampledPairs
+from linkreview.project.households import Households
 from linkreview.project.journal.decisions import WITHIN, Action, Subject, side_and_row
 from linkreview.project.journal.replay import Journal
 from linkreview.project.live_posterior import LivePosterior
@@ -60,7 +61,7 @@ class BatchReview(Review):
             np.concatenate([batch.pairs[flagged], batch.others_queued]),
         )
         away = ~np.isin(np.arange(len(a)), batch.own_rows)
-        super().__init__(live, batch.fields, (a.homes, b.homes), batch.area, away)
+        super().__init__(live, batch.fields, (Households.of(a.homes), Households.of(b.homes)), batch.area, away)
         self.remainder = batch.remainder
         self.main_list = ListName.QUEUE if batch.work in WITHIN else ListName(batch.work)
         self.audit = PlacedSample(batch.audit, self.journal) if batch.audit else None

@@ -10,6 +10,7 @@ from linkreview.core.arrays import Floats, Ints
 from linkreview.core.progress import Progress
 from linkreview.engine.posterior.household_shifts import HouseholdShifts
 from linkreview.engine.records.table import Table
+from linkreview.project.households import Households
 from linkreview.project.journal.decisions import NO_ROW, WITHIN
 from linkreview.project.journal.record_keys import Keyed
 from linkreview.review.audit.audit_sample import Item
@@ -18,7 +19,7 @@ from linkreview.review.batches.shares import Plan
 from linkreview.review.browser import Browser
 from linkreview.review.duplicate_check import DuplicateCheck
 from linkreview.review.evidence import Evidence, FieldGuide
-from linkreview.review.households import Households, crossed_members, household_cases
+from linkreview.review.households import crossed_members, household_cases
 from linkreview.review.lists import QUEUES, ListName
 from linkreview.review.session import Review
 from linkreview.review.worklist import among, as_subjects, distinct, rows_in, single_records
@@ -39,7 +40,7 @@ def pack(
     """
     review, of_pairs = browser.review, plan.work in QUEUES
     alone = not plan.households and plan.work != ListName.HOUSEHOLDS
-    homes = [Households(np.arange(len(own))) for own in review.homes] if alone else review.households
+    homes = [Households.of(np.arange(len(own))) for own in review.homes] if alone else list(review.households)
     own = [rows_in(np.concatenate([cases, in_blocks]), side) for side in (0, 1)]
     if plan.work == ListName.HOUSEHOLDS:
         own = [each.with_housemates(rows) for each, rows in zip(homes, own, strict=True)]

@@ -34,7 +34,7 @@ def say(journal, a, b, verdict, reviewer="Ann"):
 
 def state_of(journal):
     constraints = {name: value.tolist() for name, value in vars(journal.constraints()).items()}
-    return constraints, [journal.state(subject) for subject in SUBJECTS], journal.partner_b.tolist()
+    return constraints, [journal.state(subject) for subject in SUBJECTS], journal.partner_b[:].tolist()
 
 
 def random_step(journal, rng, reviewer="Ann"):

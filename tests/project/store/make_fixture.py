@@ -22,6 +22,7 @@ from linkreview.project import jobs
 from linkreview.project.journal.decisions import NO_ROW, RECORD_CODES, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
+from linkreview.project.store.project_file import Project
 from linkreview.project.store.schema import current_version
 from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.run_results import Results
@@ -135,6 +136,8 @@ if __name__ == "__main__":
             mock.patch.object(jobs, "read_table", _read_with_no_folder),
         ):
             expected = make()
+        with Project.open(Path("job.linkreview")) as project:
+            project.put_document("linkage/encoded", None)  # no later version reads it
         shutil.copyfile("job.linkreview", target)
         shutil.copyfile("out.linkbatch", target.with_suffix(".linkbatch"))
     target.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n")

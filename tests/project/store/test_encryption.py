@@ -32,7 +32,7 @@ def shows_records(folder, example):
 
 def test_nothing_in_the_folder_shows_a_record_even_in_the_middle_of_a_write(locked, example, tmp_path):
     say(locked, 0, 0, "accept", note="Zebedee")
-    with locked._project._writing() as connection:
+    with locked._project._database.writing() as connection:
         connection.execute("UPDATE chunks SET data = data || 'x'")
         assert (tmp_path / "safe" / "job.linkreview-journal").stat().st_size > 50_000
         assert not shows_records(tmp_path / "safe", example)

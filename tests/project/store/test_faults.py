@@ -80,11 +80,11 @@ def test_a_missing_project_is_not_made(tmp_path):
 def test_a_decision_that_cannot_be_saved_has_not_happened(path):
     with Linkage.open(path) as linkage:
         before = statuses(linkage)
-        linkage._project._connection.execute("PRAGMA max_page_count = 1")  # it can grow no further
+        linkage._project._database._connection.execute("PRAGMA max_page_count = 1")  # it can grow no further
         with pytest.raises(InputError, match="the disk is full"):
             say(linkage, 1, 1, "accept", note="long " * 99_999)
         assert len(linkage.log) == 1 and statuses(linkage) == before
-        linkage._project._connection.execute("PRAGMA max_page_count = 99999")
+        linkage._project._database._connection.execute("PRAGMA max_page_count = 99999")
         say(linkage, 1, 1, "accept")
     with Linkage.open(path) as linkage:
         assert linkage.journal.subjects("accept") == {(0, 0), (1, 1)}
@@ -94,16 +94,16 @@ def test_a_decision_that_cannot_be_saved_has_not_happened(path):
 def test_a_disk_that_fills_in_mid_save_keeps_the_last_state(tmp_path):
     import resource
 
-    path = tmp_path / "job.linkreview"
+    path, noise = tmp_path / "job.linkreview", np.random.default_rng(0).random(1_000_000)
     with create(path) as project:
         project.put_document("result", np.arange(3))
         limits = resource.getrlimit(resource.RLIMIT_FSIZE)
         resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, limits[1]))
         try:
             with pytest.raises(InputError, match="full"):
-                project.put_document("result", np.arange(1_000_000))
+                project.put_document("result", noise)
             with pytest.raises(InputError, match="full"):
-                project.copy_to(tmp_path / "copy", lambda copy: copy.put_document("more", -np.arange(1_000_000)))
+                project.copy_to(tmp_path / "copy", lambda copy: copy.put_document("more", -noise))
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert list(tmp_path.iterdir()) == [path]

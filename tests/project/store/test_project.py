@@ -118,7 +118,7 @@ def test_a_packed_value_survives_a_sweep_until_it_is_named(path):
         project.put_document("first", np.arange(5))
         waiting = project.pack(np.arange(5))
         project.put_document("first", None)
-        project._sweeper.join()
+        project._chunks._sweeper.join()
         project.put_document("second", waiting)
     with Project.open(path) as project:
         assert project.document("second", Ints).tolist() == [0, 1, 2, 3, 4]
@@ -188,8 +188,8 @@ def test_a_decision_outlasts_a_reader(path):
             assert saving.is_alive()
         saving.join()
         assert reader.log(int) == [1]
-        assert int(project._rows("PRAGMA busy_timeout")[0][0]) >= 60_000
-        assert project._rows("PRAGMA fullfsync") == [(1,)]
+        assert int(project._database.rows("PRAGMA busy_timeout")[0][0]) >= 60_000
+        assert project._database.rows("PRAGMA fullfsync") == [(1,)]
 
 
 def test_a_project_that_is_open_elsewhere_is_read_but_not_written(path):
