@@ -10,6 +10,7 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints, Texts
 from linkreview.core.errors import InputError
 from linkreview.core.groups import tally
+from linkreview.core.natural_order import natural_key
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
@@ -121,7 +122,7 @@ def grouping(results: Results, side: Side, name: str, most: int = MOST_GROUPS) -
     labels = results.records(side).table[name].cells(rows[first])
     # A range such as 5-9 is placed by its first number.
     starts = [re.sub(r"(?<=\d)\s*(?:[-–+]|to\b|and\b).*", "", label) for label in labels]
-    order = np.lexsort((np.array(folded(labels), str), read_numbers(starts)))
+    order = np.lexsort((np.array(list(map(natural_key, labels)), str), read_numbers(starts)))
     group_of_code = np.full(max(named.max(), others.max(initial=0)) + 1, UNCLASSIFIED)
     group_of_code[present[order]] = np.arange(1, len(labels) + 1)
     of_records = (narrowed(group_of_code)[codes][column.codes] for codes, column in ((named, own), (others, theirs)))

@@ -1,9 +1,10 @@
 """Field follow-up: the cases that go out to be asked about, as a table, and the answers that come back in it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from linkreview.core.errors import InputError
+from linkreview.core.natural_order import natural_key
 from linkreview.engine.records.readers import read_table
 from linkreview.project.journal.decisions import (
     NO_ROW,
@@ -30,6 +31,7 @@ from linkreview.review.session import Review
 SAME, DIFFERENT = "same person", "different people"
 OF_A_RECORD = SAME, "no match", "duplicate", "out of scope", "too little information"
 TO_FILL_IN = ("answer", "other_id", "residence", "field_note")
+_READ = ("id_a", "id_b", *TO_FILL_IN)
 ROLE = "field follow-up"
 _OF_A_PAIR: dict[str, Verdict] = dict.fromkeys((SAME, "same", "yes"), "accept")
 _OF_A_PAIR |= dict.fromkeys((DIFFERENT, "different", "no"), "reject")
@@ -39,7 +41,8 @@ _CODES = {word: code for code in RECORD_CODES for word in (code.replace("_", " "
 def cases_by_area(review: Review) -> list[tuple[str, Subject]]:
     """In the order of a round: by area, and then as the records lie in their file."""
     cases = follow_up_cases(review.journal)
-    return sorted(zip(areas_of(review, as_pairs(cases)), cases, strict=True), key=lambda each: (each[0], each[1][::-1]))
+    placed = zip(areas_of(review, as_pairs(cases)), cases, strict=True)
+    return sorted(placed, key=lambda each: (natural_key(each[0]), each[0], each[1][::-1]))
 
 
 def question(review: Review, case: Subject) -> str:
@@ -72,10 +75,13 @@ def import_answers(review: ProjectReview, path: Path, reviewer: str, overrule: b
         raise InputError(f"{path.name} needs the columns id_a, id_b and answer. Fill in the table of follow-up cases.")
     decisions: list[Decision] = []
     unanswered = 0
-    for row in range(len(next(iter(columns.values())))):
-        cells = {name: columns[name][row] if name in columns else "" for name in ("id_a", "id_b", *TO_FILL_IN)}
+    size = len(next(iter(columns.values())))
+    texts = {name: columns[name].cells().tolist() if name in columns else [""] * size for name in _READ}
+    row_of = _id_finder(review, [*texts["id_a"], *texts["id_b"], *texts["other_id"]])
+    for row in range(size):
+        cells = {name: own[row] for name, own in texts.items()}
         try:
-            found = _answered(review, cells)
+            found = _answered(review, cells, row_of)
         except InputError as error:
             raise InputError(f"{path.name}, row {row + 1} (counting from the first case): {error} {NOTHING}") from None
         unanswered += not found
@@ -85,11 +91,11 @@ def import_answers(review: ProjectReview, path: Path, reviewer: str, overrule: b
     return Imported(done.saved, done.already_there, done.overturned, warnings + done.warnings)
 
 
-def _answered(review: ProjectReview, cells: Mapping[str, str]) -> list[Decision]:
+def _answered(review: ProjectReview, cells: Mapping[str, str], row_of: Callable[[int, str], int]) -> list[Decision]:
     answer, residence = _plain(cells["answer"]), _plain(cells["residence"])
     if not (answer or residence or cells["other_id"]):
         return []
-    case = _row(review, 0, cells["id_a"]), _row(review, 1, cells["id_b"])
+    case = row_of(0, cells["id_a"]), row_of(1, cells["id_b"])
     if case == (NO_ROW, NO_ROW):
         raise InputError("it has an answer but no id.")
     codes = {_plain(code.name): code for code in review.band.outcomes}
@@ -107,13 +113,13 @@ def _answered(review: ProjectReview, cells: Mapping[str, str]) -> list[Decision]
         return [*found, Decision(*case, _OF_A_PAIR[answer])] if answer else found
     side, row = side_and_row(case)
     if answer == "duplicate":
-        if (original := _row(review, side, cells["other_id"])) == row:
+        if (original := row_of(side, cells["other_id"])) == row:
             raise InputError("a record cannot be a duplicate of itself.")
         found += as_duplicate(case, original)
     elif _OF_A_PAIR.get(answer) == "accept" or (cells["other_id"] and not answer):
         if not cells["other_id"]:
             raise InputError("write the id of the same person in the other file under other_id.")
-        found.append(Decision(*record_subject(side, row, _row(review, 1 - side, cells["other_id"])), "accept"))
+        found.append(Decision(*record_subject(side, row, row_of(1 - side, cells["other_id"])), "accept"))
     elif answer in codes:
         found.append(coded_as(case, codes[answer]))
     elif answer in _CODES:
@@ -125,13 +131,18 @@ def _answered(review: ProjectReview, cells: Mapping[str, str]) -> list[Decision]
     return found + [Decision(*case, "clear")] * (still_open and review.journal.state(case) == "follow_up")
 
 
-def _row(review: ProjectReview, side: int, text: str) -> int:
-    records = review.linkage.records(SIDES[side])
-    assert records is not None
-    row = int(records.rows_of([text])[0]) if text else NO_ROW
-    if text and row < 0:
-        raise InputError(f"{records.table.name} has no record with the id '{text[:40]}'. Keep the ids as text.")
-    return row
+def _id_finder(review: ProjectReview, ids: list[str]) -> Callable[[int, str], int]:
+    """Gives the row of any of these ids in either file. They are looked up together, as each search reads the file."""
+    finished = review.linkage.finished_run
+    files = finished.records_a, finished.records_b
+    rows = [dict(zip(ids, records.rows_of(ids).tolist(), strict=True)) for records in files]
+
+    def row_of(side: int, text: str) -> int:
+        if text and rows[side][text] < 0:
+            raise InputError(f"{files[side].table.name} has no record with the id '{text[:40]}'. Keep the ids as text.")
+        return rows[side][text] if text else NO_ROW
+
+    return row_of
 
 
 def _plain(text: str) -> str:

@@ -95,4 +95,4 @@ def test_a_sheet_keeps_the_question_as_asked_and_names_the_area_on_every_case(de
     desk.decide(desk.rule("follow_up"), note="Did she move?")
     sheets = follow_up_sheets(desk.review)
     assert "Did she move?</b>" in sheets and "next door.</b>" in sheets
-    assert sheets.count("Confidential. Case ") == 7 and sheets.count("too little information") == 6
+    assert sheets.count("Confidential. Case ") == 7 and sheets.count("Too little information") == 6

@@ -37,12 +37,13 @@ def releases_sheet(linkage: Linkage) -> Sheet:
     signed = releases(linkage)
     estimates = ("Population", "95% interval") if any(each.population for each in signed) else ()
     rows = tuple(
-        (str(each.number), moment(each.time), each.signer, each.note, " ".join(each.outstanding), f"{each.links:,}")
+        (str(each.number), moment(each.time), each.signer, each.note, f"{each.links:,}")
         + (count_cells(Estimate(*each.population)) if each.population else ("",) * len(estimates))
         for each in signed
     )
-    headers = ("Release", "Signed", "By", "Note", "Outstanding then", "Links", *estimates)
-    return Sheet("Releases", headers, rows, () if rows else ("Nothing has been signed off yet.",), labels=5)
+    notes = tuple(f"Outstanding at release {x.number}: {' '.join(x.outstanding)}" for x in signed if x.outstanding)
+    headers = ("Release", "Signed", "By", "Note", "Links", *estimates)
+    return Sheet("Releases", headers, rows, notes if rows else ("Nothing has been signed off yet.",), labels=4)
 
 
 @dataclass(frozen=True, eq=False)

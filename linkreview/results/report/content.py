@@ -21,7 +21,7 @@ from linkreview.results.releases.outstanding import outstanding
 from linkreview.results.releases.sign_off import draft, releases, releases_sheet
 from linkreview.results.report.charts import Chart, chart
 from linkreview.results.report.disclosure import SMALLEST_GROUP
-from linkreview.results.report.html_page import Section, render
+from linkreview.results.report.html_page import Section, render, with_appendix
 from linkreview.results.report.link_rates import link_rate_sheets
 from linkreview.results.report.population import population_sections, publishable_coverage
 from linkreview.results.report.publishable import suggested_groups
@@ -85,7 +85,12 @@ def report_html(
     released = bool(since and since.is_released)
     cautions = [each for each in (*outstanding(results), *_warnings(results)) if each not in count.cautions]
     return render(
-        linkage.used_settings, **header, is_released=released, cautions=cautions, sections=sections, version=version()
+        linkage.used_settings,
+        **header,
+        is_released=released,
+        cautions=cautions,
+        sections=with_appendix(sections),
+        version=version(),
     )
 
 

@@ -1,8 +1,8 @@
 """The report as one HTML file that needs nothing else, and from which nothing runs."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from linkreview.core.resources import resource
 from linkreview.core.settings import Settings, to_toml
@@ -10,6 +10,8 @@ from linkreview.core.settings.files import FileSettings
 from linkreview.results.report import charts
 from linkreview.results.report.charts import Chart, IntervalDrawing
 from linkreview.results.sheets import Sheet
+
+_APPENDIX, _LONGEST_IN_PLACE = "Long tables", 45
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,21 @@ class Section:
     charts: tuple[Chart, ...] = ()
     sheets: tuple[Sheet, ...] = ()
     drawings: tuple[IntervalDrawing, ...] = ()
+
+
+def with_appendix(sections: Sequence[Section]) -> list[Section]:
+    """Tables of many pages, such as those by area, go last, so that they do not bury the rest."""
+    kept, long = [], list[Sheet]()
+    for section in sections:
+        long += (sheet for sheet in section.sheets if len(sheet.rows) > _LONGEST_IN_PLACE)
+        sheets = (
+            Sheet(sheet.title, notes=(f"Its {len(sheet.rows):,} rows are under “{_APPENDIX}”, below.",))
+            if len(sheet.rows) > _LONGEST_IN_PLACE
+            else sheet
+            for sheet in section.sheets
+        )
+        kept.append(replace(section, sheets=tuple(sheets)))
+    return kept + [Section(_APPENDIX, sheets=tuple(long))] * bool(long)
 
 
 def render(settings: Settings, **report: object) -> str:

@@ -77,3 +77,10 @@ def test_postcodes_dates_and_notes_cannot_be_groups_whether_or_not_they_are_comp
         with pytest.raises(InputError, match="identifies people"):
             report_html(results, Progress(), ("b", [name]))
     assert "private landlord" in report_html(results, Progress(), ("b", ["tenure", "sector", "sex"]))
+
+
+def test_areas_are_in_their_natural_order_and_their_long_table_comes_last(example):
+    areas = [f"Area {row % 50 + 1}" for row in range(len(example.a))]
+    html = report_html(Results(run_on(with_columns(example.a, zone=areas), example.b)), Progress(), ("a", ["zone"]))
+    assert re.findall(r"<td>(Area \d+)</td>", html) == areas[:50]
+    assert html.index("Its 51 rows are under") < html.index("What each field") < html.index("<td>Area 1</td>")
