@@ -23,6 +23,19 @@ def gather(keys: Ints, n_keys: int) -> tuple[Ints, Ints]:
     return start, order
 
 
+def looked_up(table: Ints, keys: Ints) -> Ints:
+    """`table[keys]`, as int32. No key may be negative."""
+    result = np.empty(keys.shape, np.int32)
+    _look_up(for_kernel(table, np.int32), for_kernel(keys, np.int32).ravel(), result.ravel())
+    return result
+
+
+@kernel
+def _look_up(table: Ints, keys: Ints, result: Ints) -> None:
+    for place in range(len(keys)):
+        result[place] = table[np.uint32(keys[place])]
+
+
 @kernel
 def _tally(keys: Ints, counts: Ints) -> None:
     for key in keys:

@@ -10,11 +10,11 @@ from linkreview.core.arrays import Ints, Levels, Texts
 from linkreview.core.settings.fields_and_passes import Field, Kind
 from linkreview.duplicates.profiles import Pair
 from linkreview.engine.compare.comparators import comparator_of, levels_of
-from linkreview.engine.compare.comparators.quantities import date_texts
-from linkreview.engine.compare.encoded_field import NO_MEMO
-from linkreview.engine.compare.hashes import Numbering, hashes, representatives
-from linkreview.engine.compare.matcher import build_matcher
+from linkreview.engine.compare.comparators.quantities import date_numbers, date_texts
+from linkreview.engine.compare.matcher import NO_MEMO, build_matcher
 from linkreview.engine.compare.scale import build_scale
+from linkreview.engine.compare.spans import Spans
+from linkreview.engine.compare.values import distinct_values
 from linkreview.engine.records.dates import read_dates
 from linkreview.engine.suggest.placeholders import are_placeholders
 
@@ -85,17 +85,14 @@ def _compared(field: Field, items: Texts, x: Ints, y: Ints) -> Levels:
     used = np.bincount(places, minlength=len(items)) > 0
     codes = (np.cumsum(used) - 1)[places]
     if field.kind == "date":
-        dates = read_dates(items[used])
-        tidy = date_texts(dates.year, dates.month, dates.day)
+        tidy = date_texts(date_numbers(read_dates(items[used])))
     else:
-        tidy = comparator_of(field).tidy(items[used].tolist())
-    keys, numbering = hashes(tidy), Numbering()
-    numbers = numbering.add(keys * ~np.isin(keys, hashes(_FILLERS.get(field.name, ()))))
-    texts = ["", *map(tidy.__getitem__, representatives(numbers, len(numbering)).tolist())]
-    codes_a, codes_b = (numbers[codes] + 1).reshape(2, -1)
+        tidy = comparator_of(field).tidied(Spans.of(items[used].tolist()))
+    texts, _, numbers = distinct_values([(tidy, tidy.hashes() * ~tidy.among(_FILLERS.get(field.name, ())))])
+    codes_a, codes_b = numbers[codes].reshape(2, -1)
 
     own_levels, rows = levels_of(field), np.arange(len(x), dtype=np.int32)
-    features = comparator_of(field).describe(texts, field)
+    features = comparator_of(field).describe(Spans.of(texts), field)
     matcher = build_matcher(
         own_levels, features, np.zeros(len(texts), np.int64), build_scale(own_levels, np.ones(1))[1]
     )

@@ -9,7 +9,8 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
-from linkreview.engine.compare.encoded_field import NO_MEMO, EncodedField
+from linkreview.engine.compare.encoded_field import EncodedField
+from linkreview.engine.compare.matcher import NO_MEMO
 from linkreview.project.weigher import Weigher
 from linkreview.review.search import highest
 

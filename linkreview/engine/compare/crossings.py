@@ -1,13 +1,12 @@
 """Values written in another field: swapped given and family names, and either among the middle names."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from linkreview.core.arrays import Ints, Levels
 from linkreview.core.kernels import kernel
-from linkreview.engine.compare.hashes import hashes
+from linkreview.engine.compare.spans import Spans
 
 Sides = tuple[Ints, Ints]
 
@@ -24,9 +23,9 @@ class Crossing(NamedTuple):
     b: Ints
 
 
-def crossing_keys(texts: Sequence[str]) -> Ints:
+def crossing_keys(texts: Spans) -> Ints:
     """Hashes with each text's first two characters in their lowest two bytes; 0 for a blank."""
-    return hashes(texts) & ~0xFFFF | np.array(texts, "S2").view("<u2")
+    return texts.hashes() & ~0xFFFF | texts.at(1).astype(np.int64) << 8 | texts.at(0)
 
 
 @kernel

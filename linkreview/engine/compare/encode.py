@@ -1,31 +1,31 @@
 """Encodes two tables, field by field, as a Comparison."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
-
-import numpy as np
+from functools import cache, partial
+from typing import Any
 
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
+from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.comparators import comparator_of, levels_of, with_complete_priors
-from linkreview.engine.compare.comparators.quantities import suggested_cuts
+from linkreview.engine.compare.comparators import levels_of
+from linkreview.engine.compare.comparators.quantities import numbers_of_dates, quantiles, suggested_cuts
 from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.compare.crossings import Crossing, crossing_keys
-from linkreview.engine.compare.encoded_field import NO_MEMO, EncodedField
+from linkreview.engine.compare.crossings import Crossing, Sides, crossing_keys
+from linkreview.engine.compare.describe import encode_field
+from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.households import household_numbers
-from linkreview.engine.compare.matcher import build_matcher
-from linkreview.engine.compare.scale import build_scale, frequency_bands
-from linkreview.engine.compare.sure_pairs import SurePairs, learned_shift, learned_variants
+from linkreview.engine.compare.spans import Spans
+from linkreview.engine.compare.sure_pairs import SurePairs, learned_shift
 from linkreview.engine.compare.values import Values, read_values
+from linkreview.engine.compare.words import Words
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.table import Table
 
 MOST_FIELDS = 60
-# A table of levels of up to this many cells pays for itself in any scan.
-_SMALL_MEMO = 4_000_000
 _MOST_TRAIT_VALUES = 200
 _READ_AS = {"date": "a date", "number": "a number", "phone": "a phone number", "given_name": "a name"}
 _WHY_UNREAD = {"given_name": " A title or a word such as Baby is no name."}
@@ -41,10 +41,16 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
             f"{compared} fields are compared, and the limit is {MOST_FIELDS}. Switch off the least useful."
         )
 
-    values: dict[str, Values] = {}
-    for number, field in enumerate(fields):
-        progress.report("Tidying the values", number / len(fields) / 2)
-        values[field.name] = read_values(field, a, b, settings.a, settings.b)
+    def read(job: Field | Side) -> Any:
+        if isinstance(job, str):
+            return household_numbers(a if job == "a" else b, settings, job)
+        own = read_values(job, a, b, settings.a, settings.b, progress=progress)
+        counts[own] = own.counts()
+        return own
+
+    counts: dict[Values, Ints] = {}
+    homes_a, homes_b, *found = _side_by_side(read, ["a", "b", *fields], 0, progress)
+    values: dict[str, Values] = {field.name: own for field, own in zip(fields, found, strict=True)}
 
     idle = {
         field.name: why
@@ -54,20 +60,34 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
     if len(idle) < compared:
         fields = [field.replace(use="block") if field.name in idle else field for field in fields]
 
-    sure = SurePairs([values[field.name] for field in fields if field.kind != "number"])
+    sure, telling = SurePairs(counts, progress), [values[field.name] for field in fields if field.kind != "number"]
     for number, field in enumerate(fields):
         if field.kind in ("number", "date"):
-            fields[number] = _completed_quantity(field, values[field.name], sure)
+            own = values[field.name]
+            fields[number] = _completed_quantity(field, own, counts[own], partial(sure.values_of, own, telling))
             if fields[number].shift and field.shift is None:
-                values[field.name] = read_values(fields[number], a, b, settings.a, settings.b)
+                values[field.name] = read(fields[number])
 
-    encoded, sure = [], SurePairs([values[field.name] for field in fields])
-    for number, field in enumerate(fields):
-        progress.report("Tidying the values", 0.5 + number / len(fields) / 2)
-        encoded.append(_encoded(field, values[field.name], sure, settings.model.frequency))
-    encoded = _with_crossings(encoded)
+    sure_values = {
+        field.name: sure.values_of(values[field.name], list(values.values()))
+        for field in fields
+        if _learns_variants(field)
+    }
+
+    def describe(field: Field) -> EncodedField:
+        own = values[field.name]
+        return encode_field(
+            field, own, counts[own], sure_values.pop(field.name, None), settings.model.frequency, progress
+        )
+
+    encoded = _with_crossings(_side_by_side(describe, fields, 0.5, progress))
     warnings = [f"'{name}' {why}, so it is no evidence." for name, why in idle.items()]
-    warnings += [text for own in encoded if own.name not in idle for text in _reading_warnings(own, (a.name, b.name))]
+    warnings += [
+        text
+        for own in encoded
+        if own.name not in idle
+        for text in _reading_warnings(own, counts[own.values], (a.name, b.name))
+    ]
     completed = {field.name: field for field in fields if field.name not in idle}
     every_field = tuple(completed.get(field.name, field) for field in settings.fields or ())
     model = settings.model
@@ -89,25 +109,39 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
         tuple(warnings),
         tuple(a[name].codes for name in model.traits_a or () if model.context),
         tuple(b[name].codes for name in model.traits_b or () if model.context),
-        households=(household_numbers(a, settings, "a"), household_numbers(b, settings, "b")),
+        households=(homes_a, homes_b),
     )
 
 
-def _completed_quantity(field: Field, own: Values, sure: SurePairs) -> Field:
+def _side_by_side(work: Callable[[Any], Any], jobs: Sequence[Any], done: float, progress: Progress) -> list[Any]:
+    """One half of the encoding."""
+    results: list[Any] = []
+    progress.report("Tidying the values", done)
+    for result in progress.map(work, jobs):
+        results.append(result)
+        progress.report("Tidying the values", done + len(results) / len(jobs) / 2)
+    return results
+
+
+def _learns_variants(field: Field) -> bool:
+    return any(level.id == "variant" for level in levels_of(field))
+
+
+def _completed_quantity(field: Field, own: Values, counts: Ints, sure_values: Callable[[], Sides]) -> Field:
     """With its cuts and its shift. A date can only shift by whole years, as from another era's calendar."""
-    numbers = read_numbers(own.texts)
+    numbers = read_numbers(own.texts) if field.kind == "number" else numbers_of_dates(Spans.of(own.texts)).astype(float)
     if field.kind == "number":
-        field = field.replace(cuts=field.cuts or suggested_cuts(numbers[np.append(own.a[0], own.b[0])]))
+        field = field.replace(cuts=field.cuts or suggested_cuts(numbers, counts.sum(axis=0)))
     if field.shift is not None:
         return field
-    in_a, in_b = sure.values_of(own)
+    in_a, in_b = sure_values()
     shift = learned_shift(numbers[in_b] - numbers[in_a])
     if field.kind == "number":
         return field.replace(shift=shift)
     return field.replace(shift=shift / 10_000) if shift and shift % 10_000 == 0 else field
 
 
-def _reading_warnings(field: EncodedField, files: tuple[str, str]) -> list[str]:
+def _reading_warnings(field: EncodedField, counts: Ints, files: tuple[str, str]) -> list[str]:
     values, what = field.values, _READ_AS.get(field.kind)
     warnings = [
         f"In '{field.name}', {count:,} {'value' if count == 1 else 'values'} of {file} could not be read as {what}, "
@@ -118,8 +152,8 @@ def _reading_warnings(field: EncodedField, files: tuple[str, str]) -> list[str]:
     if field.kind == "date" and field.settings.shift:
         warnings.append(f"In '{field.name}', the years of {files[1]} are taken to be {field.settings.shift:+g} out.")
     elif field.kind == "date":
-        years = [own[~np.isnan(own)] for own in (field.matcher.numbers[codes[0]] for codes in (values.a, values.b))]
-        if all(map(len, years)) and abs(np.median(years[0]) - np.median(years[1])) > 100:
+        (in_a,), (in_b,) = (quantiles(field.matcher.numbers, own, [0.5]) for own in counts)
+        if abs(in_a - in_b) > 100:
             warnings.append(f"In '{field.name}', the files' years lie over a century apart. Check their calendars.")
     return warnings
 
@@ -134,22 +168,10 @@ def _traits(chosen: tuple[str, ...] | None, own: Table, other: Table, paired: se
 
 
 def _says_nothing(field: Field, values: Values) -> str:
-    if not (values.a.any() and values.b.any()):
+    if not (values.a.max(initial=0) and values.b.max(initial=0)):
         kind = f"that can be read as a {field.kind} " if field.kind in ("date", "number") else ""
         return f"has no value {kind}in one of the files"
     return "has the same value in every record" if len(values.texts) == 2 else ""
-
-
-def _encoded(field: Field, own: Values, sure: SurePairs, by_frequency: bool) -> EncodedField:
-    size = len(own.texts)
-    counts = np.bincount(own.a.ravel(), minlength=size) + np.bincount(own.b.ravel(), minlength=size)
-    bands, masses = frequency_bands(counts if by_frequency else np.ones_like(counts))
-    levels, features = levels_of(field), comparator_of(field).describe(own.texts, field)
-    if "variants" in features.sets:
-        features = replace(features, sets={**features.sets, "variants": learned_variants(*sure.values_of(own), counts)})
-    scale, outcomes = build_scale(levels, masses)
-    memo = np.zeros(own.memo_shape, np.uint8) if np.prod(own.memo_shape) <= _SMALL_MEMO else NO_MEMO
-    return EncodedField(with_complete_priors(field), own, scale, build_matcher(levels, features, bands, outcomes), memo)
 
 
 def _with_crossings(fields: list[EncodedField]) -> list[EncodedField]:
@@ -158,7 +180,11 @@ def _with_crossings(fields: list[EncodedField]) -> list[EncodedField]:
 
     @cache
     def keys(values: Values, word: int | None = None) -> Ints:
-        return crossing_keys(values.texts if word is None else [text.split(" ")[word] for text in values.texts])
+        texts = Spans.of(values.texts)
+        if word is None:
+            return crossing_keys(texts)
+        words = Words(texts)
+        return crossing_keys(words.spans.take(words.lasts if word else words.firsts))
 
     def crossing(own: Values, other: Values, other_keys: Ints) -> Crossing:
         return Crossing(keys(own), other_keys, other.a[0], other.b[0])

@@ -1,7 +1,7 @@
 """One field of two files, ready to give the level of any pair and the blocking key of any record."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
@@ -11,15 +11,15 @@ import numpy as np
 from linkreview.core.arrays import Ints, Levels, for_kernel
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, Kind
-from linkreview.engine.compare.comparators import comparator_of, levels_of
+from linkreview.engine.compare.comparators import levels_of
 from linkreview.engine.compare.crossings import Crossing, mark_middles, mark_swaps
-from linkreview.engine.compare.hashes import Numbering, combined, hashes
+from linkreview.engine.compare.hashes import Numbering, combined
 from linkreview.engine.compare.levels import Agreement
-from linkreview.engine.compare.matcher import Matcher
+from linkreview.engine.compare.matcher import NO_MEMO, Matcher
 from linkreview.engine.compare.scale import Scale
 from linkreview.engine.compare.values import Values
+from linkreview.engine.records.strings import Strings
 
-NO_MEMO: Levels = np.zeros((0, 0), np.uint8)
 # Parts of a blocking key that are no part of one value. An alternative in one file meets the other's main value.
 EITHER_ORDER = "either_order"
 ALTERNATIVES = {"a": "alternative_in_a", "b": "alternative_in_b"}
@@ -34,16 +34,19 @@ class KeyLookup(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class EncodedField:
-    """`swaps` sets it against the field that it swaps with, and `middles` a name against the middle names."""
+    """`part_hashes` has, for each part that can be blocked on, the hash of that part of each value.
+
+    `swaps` sets it against the field that it swaps with, and `middles` a name against the middle names.
+    """
 
     settings: Field
     values: Values
     scale: Scale
     matcher: Matcher
     memo: Levels
+    part_hashes: dict[str, Ints]
     swaps: Crossing | None = None
     middles: Crossing | None = None
-    part_hashes: dict[str, Ints] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -109,8 +112,6 @@ class EncodedField:
             if item == len(items):
                 return (KeyLookup(np.zeros(len(self.values.hashes), np.int64), items[0]),)
             return (KeyLookup(self.values.hashes, items[item]),)
-        if part and part not in self.part_hashes:
-            self.part_hashes[part] = hashes(comparator_of(self.settings).keys[part](self.values.texts))
         return (KeyLookup(self.part_hashes[part] if part else self.values.hashes, items[0]),)
 
     def key(self, part: str, side: Side, rows: Ints) -> Ints:
@@ -141,16 +142,15 @@ class EncodedField:
         It gives levels, the keys of whole values, and the keys of these parts.
         """
         used, a, b = _renumbered(self.values.a, self.values.b)
-        values = Values([], self.values.hashes[used], a, b, self.values.groups)
+        values = Values(Strings.of([]), self.values.hashes[used], a, b, self.values.groups)
 
         def crossing(own: Crossing) -> Crossing:
             others, *codes = _renumbered(own.a, own.b)
             return Crossing(own.own_keys[used], own.other_keys[others], *codes)
 
         swaps, middles = (own and crossing(own) for own in (self.swaps, self.middles))
-        known = comparator_of(self.settings).keys
-        keys = {part: self.key_lookups(part, "a")[0].hashes[used] for part in parts if part in known}
-        return EncodedField(self.settings, values, self.scale, self.matcher.take(used), NO_MEMO, swaps, middles, keys)
+        keys = {part: self.part_hashes[part][used] for part in parts if part in self.part_hashes}
+        return EncodedField(self.settings, values, self.scale, self.matcher.take(used), NO_MEMO, keys, swaps, middles)
 
 
 def _renumbered(a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:

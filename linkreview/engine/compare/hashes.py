@@ -6,22 +6,18 @@ import numpy as np
 
 from linkreview.core.arrays import Ints, for_kernel
 from linkreview.core.kernels import kernel
-
-
-def packed(texts: Sequence[str]) -> tuple[Ints, Ints]:
-    """The bytes of texts that hold no line break, and where each starts; text i ends at `starts[i + 1] - 1`."""
-    characters = np.frombuffer(bytearray("\n".join([*texts, ""]), "utf-8"), np.uint8)
-    return characters, np.concatenate([[0], np.flatnonzero(characters == 10) + 1])
+from linkreview.engine.records.strings import Strings
 
 
 def hashes(texts: Sequence[str]) -> Ints:
     """The same in every run and on every machine; 0 for an empty text."""
-    return packed_hashes(*packed(texts))
+    characters, offsets = Strings.of(texts).buffers()
+    return span_hashes(characters, offsets[:-1], offsets[1:])
 
 
-def packed_hashes(characters: Ints, starts: Ints) -> Ints:
-    result = np.zeros(len(starts) - 1, np.int64)
-    _hash_texts(characters, starts, result)
+def span_hashes(characters: Ints, starts: Ints, stops: Ints) -> Ints:
+    result = np.zeros(len(starts), np.int64)
+    _hash_texts(characters, starts, stops, result)
     return result
 
 
@@ -108,11 +104,11 @@ def _scrambled(value: int) -> int:
 
 
 @kernel
-def _hash_texts(characters: Ints, starts: Ints, result: Ints) -> None:
+def _hash_texts(characters: Ints, starts: Ints, stops: Ints, result: Ints) -> None:
     for text in range(len(result)):
         value = result[text]
-        for place in range(starts[text], starts[text + 1] - 1):
-            value = _scrambled(value + characters[place])
+        for place in range(starts[text], stops[text]):
+            value = _scrambled(value + characters[np.uint64(place)])
         result[text] = value
 
 

@@ -5,10 +5,12 @@ from functools import reduce
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
+from linkreview.core.groups import looked_up, tally
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.engine.compare.comparators import COMPARATORS
-from linkreview.engine.compare.hashes import Numbering, combined, hashes
+from linkreview.engine.compare.hashes import Numbering
+from linkreview.engine.compare.spans import BATCH, Spans, batches
 from linkreview.engine.compare.values import blanked
 from linkreview.engine.records.table import Table
 
@@ -21,32 +23,49 @@ def household_numbers(table: Table, settings: Settings, side: Side) -> Ints:
     The key's columns are compared in tidy form. A record with a blank in its key lives alone, as does everyone if
     there is no key; but a part that whole households lack, such as the number of a flat, may be blank.
     """
-    parts = [_tidy_hashes(table, name, settings, side) for name in getattr(settings, side).household or ()]
+    parts = [_tidy_numbers(table, name, settings, side) for name in getattr(settings, side).household or ()]
     if not parts:
         return np.arange(len(table), dtype=np.int32)
-    filled = [np.where(part == 0, 1, part) for part in parts]
-    alone = np.all([part == 0 for part in parts], axis=0)
+    alone = reduce(np.logical_and, (part < 0 for part in parts))
     for number, part in enumerate(parts):
-        if not _is_optional(part == 0, filled[:number] + filled[number + 1 :]):
-            alone |= part == 0
-    numbering = Numbering()
-    numbers = numbering.add(reduce(combined, filled) * ~alone)
-    return np.where(alone, len(numbering) + np.cumsum(alone) - 1, numbers).astype(np.int32)
+        if not _is_optional(part < 0, parts[:number] + parts[number + 1 :]):
+            alone |= part < 0
+    numbers = reduce(lambda some, part: _numbers_of_both(some, part, alone), parts)
+    numbers[alone] = numbers.max(initial=-1) + 1 + np.arange(np.count_nonzero(alone))
+    return numbers
 
 
-def _tidy_hashes(table: Table, name: str, settings: Settings, side: Side) -> Ints:
+def _tidy_numbers(table: Table, name: str, settings: Settings, side: Side) -> Ints:
+    """(records,): the column's tidy values, numbered from 0 without gaps; -1 for a blank."""
     fields = [field for field in settings.fields or () if name in getattr(field, side)]
     column = blanked(table[name], [value for field in fields for value in field.missing or ()])
-    values = column.values.tolist()
-    is_prose = 2 * sum(" " in value for value in values) > len(values)
+    values = column.values
+    some = Spans.of(values.take(np.arange(0, len(values), len(values) // BATCH + 1)))
+    is_prose = 2 * some.holds(" ").sum() > len(some)
     kinds = (field.kind for field in fields if field.kind in ("address", "postcode"))
-    return hashes(COMPARATORS[next(kinds, "address" if is_prose else "code")].tidy(values))[column.codes]
+    tidied = COMPARATORS[next(kinds, "address" if is_prose else "code")].tidied
+    numbering, in_use = Numbering(len(values)), tally(column.codes, len(values)) > 0
+    numbers = [
+        numbering.add(tidied(Spans.of(batch.texts)).hashes() * in_use[batch.places]) for batch in batches(values)
+    ]
+    return looked_up(np.concatenate(numbers), column.codes)
+
+
+def _numbers_of_both(first: Ints, second: Ints, left_out: Flags) -> Ints:
+    """Numbers from 0 for the distinct pairs of two numbers, either of which may be -1; -1 for the records left out."""
+    numbering, numbers = Numbering(len(first)), np.empty(len(first), np.int32)
+    for start in range(0, len(first), BATCH):
+        rows = slice(start, start + BATCH)
+        numbers[rows] = numbering.add((first[rows] + np.int64(2) << 32 | second[rows] + 1) * ~left_out[rows])
+    return numbers
 
 
 def _is_optional(blank: Flags, others: list[Ints]) -> bool:
     """Whether those who share the rest of the key with a record that lacks this part nearly always lack it too."""
     if not others or not blank.any():
         return False
-    groups = Numbering().add(reduce(combined, others))
-    mates, blank_mates = (np.bincount(groups, weights)[groups[blank]] - 1 for weights in (None, blank))
+    nobody = np.zeros(len(blank), bool)
+    groups = reduce(lambda some, part: _numbers_of_both(some, part, nobody), others) + 1
+    theirs, size = groups[blank], int(groups.max()) + 1
+    mates, blank_mates = (tally(own, size)[theirs] - 1 for own in (groups, theirs))
     return bool(mates.any() and np.mean(blank_mates[mates > 0] / mates[mates > 0]) > _SHARED_BY_HOUSEMATES)

@@ -6,7 +6,9 @@ from enum import IntEnum
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.spans import Spans
 from linkreview.engine.compare.words import Members
+from linkreview.engine.records.strings import Strings
 
 
 class Agreement(IntEnum):
@@ -95,9 +97,9 @@ def different(share: float = 1.0) -> Level:
 class Features:
     """What the tests read, with one entry for each distinct value. A number that is not known is NaN."""
 
-    text: Sequence[str]
+    text: Spans
     tags: Mapping[str, Ints] = field(default_factory=dict)
-    sets: Mapping[str, Sequence[str] | Members] = field(default_factory=dict)  # a text's members are its words
+    sets: Mapping[str, Members] = field(default_factory=dict)
     numbers: Floats | None = None
     vectors: Floats | None = None
 
@@ -106,17 +108,22 @@ class Features:
 class Comparator:
     """One kind of field.
 
-    `tidy` gives the form in which values are compared ("" for none), and `describe` the Features of tidy values.
-    `keys` are the parts of a tidy value on which pairs can be blocked. Agreement on an `identifying` kind can
+    `tidied` gives the form in which values are compared ("" for none), and `describe` the Features of tidy values.
+    `keys` hash the parts of a tidy value on which pairs can be blocked. Agreement on an `identifying` kind can
     be enough for a link with no other field's support. A `transliterated` kind is compared across scripts.
     A person has `only_one` value of some kinds, so there an alternative fills a blank and is never a second chance.
+    Values are worked on in batches, unless the kind needs its `whole_column` at once.
     """
 
     title: str
     levels: Callable[[Field], Sequence[Level]]
-    tidy: Callable[[Sequence[str]], list[str]]
-    describe: Callable[[Sequence[str], Field], Features]
-    keys: Mapping[str, Callable[[Sequence[str]], list[str]]] = field(default_factory=dict)
+    tidied: Callable[[Spans], Spans]
+    describe: Callable[[Spans, Field], Features]
+    keys: Mapping[str, Callable[[Spans], Ints]] = field(default_factory=dict)
     identifying: bool = False
     transliterated: bool = False
     only_one: bool = False
+    whole_column: bool = False
+
+    def tidy(self, values: Sequence[str]) -> Strings:
+        return self.tidied(Spans.of(values)).strings()

@@ -9,7 +9,7 @@ from linkreview.core.progress import Progress
 from linkreview.engine.compare.comparators import levels_of
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encoded_field import EncodedField
-from linkreview.engine.compare.matcher import LONGEST_EDITED
+from linkreview.engine.compare.match_kernels import LONGEST_EDITED
 
 _MOST_BYTES = 450_000_000
 _ROWS_AT_ONCE = 256

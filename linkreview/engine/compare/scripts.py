@@ -5,10 +5,14 @@ rival romanisations disagree on are made alike. The rules run on tidy text of bo
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from anyascii import anyascii
+
+from linkreview.core.arrays import Floats
+from linkreview.engine.compare.spans import Spans, batches
+from linkreview.engine.records.strings import Strings
 
 _DOUBLES = (r"(\w)\1+", r"\1")
 # A capital A stands for any opening vowel, which even Arabic and Hebrew write.
@@ -68,19 +72,33 @@ _SCRIPTS = (
     (0xAC00, 0xD7A4, _KOREAN),
 )
 
-Tidy = Callable[[Sequence[str]], list[str]]
+Rules = tuple[tuple[str, str], ...]
 
 
-def across_scripts(tidy: Tidy, a: Sequence[str], b: Sequence[str]) -> list[str]:
-    """The tidy forms of A's values and then B's, reduced further if many pairs of them are in two scripts."""
-    values = [*a, *b]
-    starts = [np.array([value for value in side if value] or [""], "U1").view(np.uint32) for side in (a, b)]
-    for low, high, rules in _SCRIPTS:
-        in_a, in_b = (np.mean((side >= low) & (side < high)) for side in starts)
-        if abs(in_a - in_b) > 0.15 or in_a * (1 - in_b) + in_b * (1 - in_a) > 0.4:
-            # Tidying tells apart Chinese characters that sound alike, which Latin letters cannot.
-            lines = "\n".join(tidy(list(map(anyascii, values)) if rules is _CHINESE else values))
-            for pattern, replacement in rules:
-                lines = re.sub(pattern, replacement, lines)
-            return lines.lower().split("\n")
-    return tidy(values)
+def rules_across(a: Strings, b: Strings) -> Rules:
+    """There are none, unless many pairs of A's values and B's are in two scripts."""
+    if not (a.isascii() and b.isascii()):
+        for (_, _, rules), in_a, in_b in zip(_SCRIPTS, _shares(a), _shares(b), strict=True):
+            if abs(in_a - in_b) > 0.15 or in_a * (1 - in_b) + in_b * (1 - in_a) > 0.4:
+                return rules
+    return ()
+
+
+def across_scripts(tidy: Callable[[Spans], Spans], values: Spans, rules: Rules) -> Spans:
+    """The tidy forms of the values, reduced further by these rules."""
+    if not rules:
+        return tidy(values)
+    # Tidying tells apart Chinese characters that sound alike, which Latin letters cannot.
+    lines = "\n".join(tidy(Spans.of(list(map(anyascii, values.strings()))) if rules == _CHINESE else values).strings())
+    for pattern, replacement in rules:
+        lines = re.sub(pattern, replacement, lines)
+    return Spans.of(lines.lower().split("\n")[: len(values)])
+
+
+def _shares(values: Strings) -> Floats:
+    """For each script, the share of the values, blanks aside, that start in it."""
+    counts = np.zeros(len(_SCRIPTS))
+    for batch in batches(values):
+        starts = np.array(batch.texts.tolist(), "U1").view(np.uint32)
+        counts += [np.count_nonzero((starts >= low) & (starts < high)) for low, high, _ in _SCRIPTS]
+    return counts / max(int(np.count_nonzero(values.sizes())), 1)

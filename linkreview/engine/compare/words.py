@@ -1,15 +1,13 @@
 """The words of many tidy texts as arrays, so that Python handles each distinct word once and no text at all."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
-from linkreview.engine.compare.hashes import Numbering, packed, packed_hashes, representatives
-
-_SPACE, _LINE_END = 32, 10
+from linkreview.core.kernels import kernel
+from linkreview.engine.compare.hashes import Numbering, representatives
+from linkreview.engine.compare.spans import SPACE, Spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,53 +17,75 @@ class Members:
     owners: Ints
     hashes: Ints
 
+    def of(self, texts: slice) -> "Members":
+        """The sets of these texts alone, which are numbered from 0."""
+        kept = (self.owners >= texts.start) & (self.owners < texts.stop)
+        return Members(self.owners[kept] - texts.start, self.hashes[kept])
+
 
 class Words:
-    """Arrays have one entry a word, text after text. An empty text has one empty word, whose hash is 0."""
+    """`spans` and `hashes` have one entry a word, text after text; `firsts` and `lasts` are each text's places there.
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._characters, _ = packed(texts)
-        ends = np.flatnonzero((self._characters == _SPACE) | (self._characters == _LINE_END))
-        self._starts = np.concatenate([[0], ends + 1])
-        self.hashes = packed_hashes(self._characters, self._starts)
-        self.lengths = np.diff(self._starts) - 1
-        self.initials = self._characters[self._starts[:-1]] * (self.lengths > 0)
-        self._is_last = self._characters[ends] == _LINE_END
-        self.owners = np.cumsum(self._is_last) - self._is_last
-        self.lasts = np.flatnonzero(self._is_last)
-        self.firsts = np.concatenate([[0], self.lasts + 1])[:-1]
+    An empty text has one empty word, whose hash is 0.
+    """
 
-    @cached_property
-    def _numbered(self) -> tuple[list[str], Ints]:
+    def __init__(self, texts: Spans) -> None:
+        stops, self.lasts = np.empty(texts.lengths.sum() + len(texts), np.int64), np.empty(len(texts), np.int64)
+        stops = stops[: _split(texts.characters, texts.starts, texts.stops, stops, self.lasts)]
+        self.firsts = np.append(0, self.lasts + 1)[:-1]
+        starts = np.roll(stops, 1) + 1
+        starts[self.firsts] = texts.starts
+        self.spans = Spans(texts.characters, starts, stops)
+        self.hashes = self.spans.hashes()
+
+    @property
+    def counts(self) -> Ints:
+        return self.lasts - self.firsts + 1
+
+    @property
+    def owners(self) -> Ints:
+        return np.repeat(np.arange(len(self.lasts)), self.counts)
+
+    def distinct(self) -> tuple[Spans, Ints]:
+        """The distinct words, and each word's place among them."""
         numbering = Numbering()
         numbers = numbering.add(self.hashes | 1)
-        chosen = np.zeros(len(numbers), bool)
-        chosen[representatives(numbers, len(numbering))] = True
-        found = self._characters[np.repeat(chosen, self.lengths + 1)].tobytes().decode()
-        return found.replace("\n", " ").split(" ")[:-1], np.argsort(numbers[chosen])[numbers]
+        return self.spans.take(representatives(numbers, len(numbering))), numbers
 
-    @property
-    def distinct(self) -> list[str]:
-        return self._numbered[0]
+    def alphabetical(self) -> Spans:
+        """The words, with each text's in the order of the alphabet."""
+        distinct, numbers = self.distinct()
+        order = distinct.order()
+        ranked = np.sort(self.owners << 32 | representatives(order, len(order))[numbers])
+        return distinct.take(order[ranked & 0xFFFFFFFF])
 
-    @property
-    def numbers(self) -> Ints:
-        """Each word's place in `distinct`."""
-        return self._numbered[1]
+    def members(self, values: Ints | None = None) -> Members:
+        return Members(self.owners, self.hashes if values is None else values)
 
-    def members(self, values: Ints) -> Members:
-        return Members(self.owners, values)
-
-    def total(self, values: Ints) -> Ints:
+    def total(self, values: Ints | Flags) -> Ints:
         """For each text, the sum of its words' values. Of hashes, that is a hash that ignores their order."""
-        return np.add.reduceat(values, self.firsts, dtype=np.int64) if len(values) else np.zeros(0, np.int64)
+        return np.diff(np.cumsum(values, dtype=np.int64)[self.lasts], prepend=0)
 
-    def only(self, wanted: Flags) -> list[str]:
+    def unordered(self) -> Ints:
+        """A hash of each text that ignores the order of its words; 0 unless it has several."""
+        return self.total(self.hashes) * (self.firsts < self.lasts)
+
+    def joined(self, new_words: Spans, separator: str = "") -> Spans:
+        """The texts with these words in place of their own."""
+        return new_words.joined(self.lasts + 1, separator)
+
+    def only(self, wanted: Flags) -> Spans:
         """Each text's wanted words, run together."""
-        kept = np.repeat(wanted, self.lengths + 1) & (self._characters != _SPACE) | (self._characters == _LINE_END)
-        return self._characters[kept].tobytes().decode().split("\n")[:-1]
+        return self.joined(self.spans.where(wanted))
 
-    def rewritten(self, new_words: Sequence[str]) -> list[str]:
-        """The texts with each of `distinct` replaced by the new word in its place."""
-        endings = np.array([[word + " " for word in new_words], [word + "\n" for word in new_words]], object)
-        return "".join(endings[self._is_last * 1, self.numbers].tolist()).split("\n")[:-1]
+
+@kernel
+def _split(characters: Ints, starts: Ints, stops: Ints, word_stops: Ints, lasts: Ints) -> int:
+    count = 0
+    for text in range(len(starts)):
+        for place in range(starts[text], stops[text]):
+            word_stops[np.uint64(count)] = place
+            count += characters[np.uint64(place)] == SPACE
+        word_stops[count], lasts[text] = stops[text], count
+        count += 1
+    return count

@@ -9,13 +9,15 @@ from math import sqrt
 import numpy as np
 
 from linkreview.core.settings.files import NameOrder
-from linkreview.engine.compare.clean_text import clean, compact
-from linkreview.engine.compare.hashes import hashes, unique_matches
-from linkreview.engine.compare.scripts import across_scripts
+from linkreview.engine.compare.clean_text import cleaned, compact
+from linkreview.engine.compare.hashes import unique_matches
+from linkreview.engine.compare.scripts import across_scripts, rules_across
+from linkreview.engine.compare.spans import Spans
 from linkreview.engine.compare.words import Words
 from linkreview.engine.records.names.name_words import is_initials, with_particles_joined
 from linkreview.engine.records.names.split import INITIAL, Layout, known_given_names, name_key
 from linkreview.engine.records.names.written import read_names, unspaced_parts
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column
 from linkreview.engine.suggest.headings import Role
 from linkreview.engine.suggest.sketch import Sketch
@@ -133,9 +135,13 @@ def suggest_layouts(wholes: list[Sketch | None], files: list[list[Sketch]]) -> l
 def _make_comparable(both: list[_Names]) -> None:
     """Rewrites every word in tidy form, in one script, with one word for all initials."""
     a, b = (sorted({word for words in names.lists for word in words}) for names in both)
-    tidy = dict(zip(a + b, compact(across_scripts(clean, a, b)), strict=False))
+    tidy = dict(zip(a + b, compact(_in_one_script(Strings.of(a), Strings.of(b))).tolist(), strict=False))
     for words in (*both[0].lists, *both[1].lists):
         words[:] = [INITIAL if is_initials(word) else tidy[word] for word in words]
+
+
+def _in_one_script(a: Strings, b: Strings) -> Spans:
+    return across_scripts(cleaned, Spans.of(Strings.together([a, b])), rules_across(a, b))
 
 
 def _keeps_its_order(both: list[_Names]) -> bool:
@@ -143,10 +149,9 @@ def _keeps_its_order(both: list[_Names]) -> bool:
     columns = [names.column() for names in both]
     if columns[0] is None or columns[1] is None:
         return False
-    a, b = (column.values.tolist() for column in columns if column)
-    texts = across_scripts(clean, a, b)
-    words, written = Words(texts), hashes(texts)
-    unordered = words.total(words.hashes) * (words.firsts < words.lasts)
+    a, b = (column.values for column in columns if column)
+    texts = _in_one_script(a, b)
+    unordered, written = Words(texts).unordered(), texts.hashes()
     in_a, in_b = unique_matches(unordered[: len(a)], unordered[len(a) :])
     reordered = written[in_a] != written[len(a) + in_b]
     return len(reordered) >= _FEWEST_MATCHES and not _REORDERED < reordered.mean() < 1 - _REORDERED

@@ -123,7 +123,7 @@ def random_words(seed, count):
 
 @pytest.mark.parametrize("remembered", [False, True])
 def test_levenshtein_levels_match_rapidfuzz(remembered, monkeypatch):
-    monkeypatch.setattr("linkreview.engine.compare.encode._SMALL_MEMO", 0)
+    monkeypatch.setattr("linkreview.engine.compare.describe._SMALL_MEMO", 0)
     a, b = random_words(1, 150), [*random_words(2, 150), ""]
     comparison = compared({"x": a}, {"x": b}, field("x", "edit_distance", cuts=(0.25, 0.5, 0.7)))
     if remembered:

@@ -1,18 +1,14 @@
 """Street addresses and postcodes."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 
-import numpy as np
-
-from linkreview.core.arrays import Flags
+from linkreview.core.arrays import Flags, Ints
 from linkreview.core.resources import word_lines
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import clean, compact
+from linkreview.engine.compare.clean_text import cleaned, compact
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.comparators.parts import edit_share, edits
-from linkreview.engine.compare.hashes import hashes
 from linkreview.engine.compare.levels import (
     Check,
     Comparator,
@@ -25,6 +21,7 @@ from linkreview.engine.compare.levels import (
     meet,
     same,
 )
+from linkreview.engine.compare.spans import Spans
 from linkreview.engine.compare.words import Words
 
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b(?<=\d..)")
@@ -41,12 +38,12 @@ def _number_words() -> dict[str, int]:
     return {word: int(number) for number, *words in map(str.split, word_lines("number-words.txt")) for word in words}
 
 
-def _with_digits(words: list[str]) -> list[str]:
+def _with_digits(text: str) -> str:
     """Number words as digits: "one hundred twenty first" is 121."""
     values = _number_words()
     result: list[str] = []
     running = 0
-    for word in words:
+    for word in text.split():
         value = values.get(word)
         if value is None:
             if not (running >= 100 and word == "and"):
@@ -60,39 +57,39 @@ def _with_digits(words: list[str]) -> list[str]:
         else:
             running = value
         result.append(str(running))
-    return result
+    return " ".join(result)
 
 
-def _tidy_addresses(values: Sequence[str]) -> list[str]:
-    words, numbers = Words(clean(values)), _number_words()
-    lines = _JOINED_STREET.sub(" st", _ORDINAL.sub("", "\n".join([*words.distinct, ""])))
-    result = words.rewritten([_short_forms().get(word, word) for word in lines.split("\n")[:-1]])
-    spelled = np.array([word in numbers for word in words.distinct], bool)[words.numbers]
-    for text in np.flatnonzero(words.total(spelled)).tolist():
-        result[text] = " ".join(_with_digits(result[text].split()))
-    return result
+def _tidy_addresses(values: Spans) -> Spans:
+    words = Words(cleaned(values))
+    distinct, numbers = words.distinct()
+    lines = _JOINED_STREET.sub(" st", _ORDINAL.sub("", "\n".join([*distinct.strings(), ""]))).split("\n")[:-1]
+    result = words.joined(Spans.of(list(map(_short_forms().get, lines, lines))).take(numbers), " ")
+    return result.rewritten(words.total(distinct.among(_number_words())[numbers]) > 0, _with_digits)
 
 
 def _is_number(words: Words) -> Flags:
-    return (words.initials >= ord("0")) & (words.initials <= ord("9"))
+    initials = words.spans.at(0)
+    return (initials >= ord("0")) & (initials <= ord("9"))
 
 
-def _streets(texts: Sequence[str]) -> list[str]:
-    return (words := Words(texts)).only(~_is_number(words))
+def _streets(texts: Spans) -> Ints:
+    return (words := Words(texts)).only(~_is_number(words)).hashes()
 
 
-def _numbers(texts: Sequence[str]) -> list[str]:
-    return (words := Words(texts)).only(_is_number(words))
+def _numbers(texts: Spans) -> Ints:
+    return (words := Words(texts)).only(_is_number(words)).hashes()
 
 
-def _address_features(texts: Sequence[str], _: Field) -> Features:
+def _address_features(texts: Spans, _: Field) -> Features:
     words, joined = Words(texts), compact(texts)
+    is_number = _is_number(words)
     tags = {
-        "joined": hashes(joined),
-        "street": hashes(words.only(~_is_number(words))),
-        "number": words.total(words.hashes * _is_number(words)),
+        "joined": joined.hashes(),
+        "street": words.only(~is_number).hashes(),
+        "number": words.total(words.hashes * is_number),
     }
-    return Features(joined, tags, {"words": words.members(words.hashes)})
+    return Features(joined, tags, {"words": words.members()})
 
 
 def _address_levels(_: Field) -> list[Level]:
@@ -123,9 +120,9 @@ def _postcode_levels(field: Field) -> list[Level]:
     return [same(), *parts.edit_levels(field.cuts or (1, 2)), area, different(2)]
 
 
-def _tidy_postcodes(values: Sequence[str]) -> list[str]:
+def _tidy_postcodes(values: Spans) -> Spans:
     """Spreadsheets drop leading zeros, and other programs add `.0`."""
-    return [code.lstrip("0") or code for code in parts.unspaced(parts.tidy_codes(values))]
+    return parts.unpadded(parts.unspaced(parts.tidy_codes(values)))
 
 
 ADDRESS = Comparator(
@@ -139,6 +136,6 @@ POSTCODE = Comparator(
     "Postcode",
     _postcode_levels,
     _tidy_postcodes,
-    lambda texts, _: Features(texts, {"area": hashes(parts.first_half(texts))}),
+    lambda texts, _: Features(texts, {"area": parts.first_half(texts)}),
     {"start": parts.first_half, "end": parts.second_half},
 )

@@ -2,17 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import chain
+from string import ascii_letters, ascii_lowercase, ascii_uppercase
 
 import jellyfish
 import numpy as np
 
-from linkreview.core.arrays import Ints
+from linkreview.core.arrays import Flags, Ints
 from linkreview.core.resources import word_lines
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import clean, compact
+from linkreview.engine.compare.clean_text import cleaned, compact
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.comparators.parts import edit_share, edits
 from linkreview.engine.compare.hashes import hashes
@@ -29,11 +30,12 @@ from linkreview.engine.compare.levels import (
     meet,
     same,
 )
+from linkreview.engine.compare.spans import SPACE, Spans
 from linkreview.engine.compare.words import Members, Words
-from linkreview.engine.records.names.name_words import bare, is_particle, is_plain, suffix_of
+from linkreview.engine.records.names.name_words import bare, is_particle, is_plain, lexicon, suffix_of
 
 _CUTS = (0.34, 0.5)
-_SPELLINGS = re.compile(r"ck|(?:ie|ey|ee|y)$|(.)\1")
+_SPELLINGS = re.compile(r"ck|(?:ie|ey|ee|y)$|(.)\1", re.M)
 _NO_SUFFIX = "none"
 # Encoding puts those that it has learned in their place.
 _NO_VARIANTS = Members(np.empty(0, np.int64), np.empty(0, np.int64))
@@ -41,8 +43,14 @@ _FEMININE_ENDINGS = ("elle", "ella", "ette", "etta", "ina", "ine", "ia", "le", "
 _FEMININE_LAST_LETTERS = ("a", "e")
 
 
-def _loosely_spelt(name: str) -> str:
-    return _SPELLINGS.sub(lambda found: found[1] or ("k" if found[0] == "ck" else "i"), name) + "~"
+def _loosely_spelt(names: list[str]) -> list[str]:
+    lines = _SPELLINGS.sub(lambda found: found[1] or ("k" if found[0] == "ck" else "i"), "\n".join([*names, ""]))
+    return lines.replace("\n", "~\n").split("\n")[:-1]
+
+
+@cache
+def _listed_words() -> list[str]:
+    return list(chain.from_iterable(lexicon().values()))
 
 
 @cache
@@ -56,9 +64,15 @@ def _full_forms() -> dict[str, str]:
         for name in (full, *shortened):
             forms[name].add(full)
     # Viky is Vicky, and Debby is Debbie.
-    for name, fulls in list(forms.items()):
-        forms[_loosely_spelt(name)] |= fulls
+    for name, fulls in zip(_loosely_spelt(list(forms)), list(forms.values()), strict=True):
+        forms[name] |= fulls
     return {name: " ".join(fulls) for name, fulls in forms.items()}
+
+
+def _masculines(names: Spans) -> Ints:
+    texts = names.tolist()
+    known = set(texts)
+    return hashes([_masculine(name, known) for name in texts])
 
 
 def _masculine(name: str, known: set[str]) -> str:
@@ -73,100 +87,99 @@ def _masculine(name: str, known: set[str]) -> str:
     return ""
 
 
-def _spelling(texts: Sequence[str]) -> list[str]:
-    """One spelling for names that differ by spaces or by written-out umlauts."""
-    lines = "\n".join(texts).replace(" ", "")
-    return lines.replace("ae", "a").replace("oe", "o").replace("ue", "u").split("\n")
+def _spelling(texts: Spans) -> Ints:
+    """One hash for names that differ by spaces or by written-out umlauts."""
+    return compact(texts).substituted("([aou])e", r"\1").hashes()
 
 
-def _tidy_names(values: Sequence[str], names_before: int = 0) -> list[str]:
+def _tidy_names(values: Spans, names_before: int = 0) -> Spans:
     """Without titles and suffixes. `Mrs` or `Baby Boy` alone is no given name."""
-    return clean(
-        value if is_plain(value) else " ".join(bare(value, names_before=names_before).words) for value in values
-    )
+    words = Words(values.translated(ascii_uppercase, ascii_lowercase))
+    in_doubt = ~values.holds_only(ascii_letters + " -'") | (words.total(words.spans.among(_listed_words())) > 0)
+
+    def bared(value: str) -> str:
+        return value if is_plain(value) else " ".join(bare(value, names_before=names_before).words)
+
+    return cleaned(values.rewritten(in_doubt, bared))
 
 
-def _tidy_suffixes(values: Sequence[str]) -> list[str]:
+def _tidy_suffixes(values: Spans) -> Spans:
     """Having none is a value too, as a father often has none beside his son's Jr."""
-    return [suffix_of(value) or text or _NO_SUFFIX for value, text in zip(values, clean(values), strict=True)]
+    both = zip(values.strings(), cleaned(values).strings(), strict=True)
+    return Spans.of([suffix_of(value) or text or _NO_SUFFIX for value, text in both])
 
 
-def _name_features(texts: Sequence[str], _: Field) -> Features:
-    joined = compact(texts)
-    only_initials = np.array([text[1:2] in ("", " ") and text[-2:-1] in ("", " ") for text in texts], bool)
-    long_words = [_long_words(text) if " " in text else text for text in texts]
-    first_letter = hashes([text[:1] for text in texts])
+def _name_features(texts: Spans, _: Field) -> Features:
+    words, joined, first_letter = Words(texts), compact(texts), texts.first(1).hashes()
+    several, are_particles = words.counts > 1, words.spans.among(filter(is_particle, _listed_words()))
+    is_long = (words.spans.lengths > 2) & ~are_particles | ~several[words.owners]
+    long_words = words.only(is_long)
+    starts_with_initial = _is_gap(texts.at(1))
     return Features(
         joined,
         tags={
-            "spelling": hashes(_spelling(texts)),
-            "words": hashes(parts.sorted_words(texts)),
-            "sound": hashes(list(map(jellyfish.metaphone, joined))),
-            "rough sound": hashes(parts.sound(joined)),
+            "spelling": _spelling(texts),
+            "words": words.unordered(),
+            "sound": hashes(list(map(jellyfish.metaphone, joined.strings()))),
+            "rough sound": parts.sound(joined),
             "first letter": first_letter,
-            "start": hashes([text[:3] if len(text) > 2 else "" for text in long_words]),
-            "initial": first_letter * [text[1:2] in ("", " ") for text in texts],
-            "initials": hashes([_initials(text) if " " in text else "" for text in texts]),
-            "as initials": hashes(joined) * (only_initials | [len(text) <= 3 for text in texts]),
+            "start": long_words.first(3).hashes() * (long_words.lengths > 2),
+            "initial": first_letter * starts_with_initial,
+            "initials": words.joined(words.spans.first(1)).hashes() * several,
+            "as initials": joined.where(starts_with_initial & _is_gap(texts.at(-2)) | (texts.lengths <= 3)).hashes(),
         },
-        sets={"long words": long_words, "variants": _NO_VARIANTS},
+        sets={"long words": words.members(words.hashes * is_long), "variants": _NO_VARIANTS},
     )
 
 
-def _initials(text: str) -> str:
-    return "".join(word[0] for word in text.split())
+def _is_gap(characters: Ints) -> Flags:
+    return (characters == 0) | (characters == SPACE)
 
 
-def _long_words(text: str) -> str:
-    return " ".join(word for word in text.split() if len(word) > 2 and not is_particle(word))
+def _given_features(texts: Spans, field: Field) -> Features:
+    features, firsts = _name_features(texts, field), texts.first(texts.find(" "))
+    forms, names, loose = _full_forms(), firsts.tolist(), _loosely_spelt(firsts.where(firsts.lengths < 7).tolist())
+    in_full = Spans.of([forms.get(name) or forms.get(other, "") for name, other in zip(names, loose, strict=True)])
+    tags = {"name": texts.hashes(), "masculine": _masculines(texts)}
+    return Features(features.text, {**features.tags, **tags}, {**features.sets, "full forms": Words(in_full).members()})
 
 
-def _given_features(texts: Sequence[str], field: Field) -> Features:
-    features, forms, known = _name_features(texts, field), _full_forms(), set(texts)
-    tags = {"name": hashes(texts), "masculine": hashes([_masculine(text, known) for text in texts])}
-    firsts = (text.partition(" ")[0] for text in texts)
-    sets = {"full forms": [forms.get(name) or forms.get(_loosely_spelt(name), "") * (len(name) < 7) for name in firsts]}
-    return Features(features.text, {**features.tags, **tags}, {**features.sets, **sets})
-
-
-def _full_features(texts: Sequence[str], _: Field) -> Features:
-    words, forms = Words(texts), _full_forms()
-    own, known = words.hashes, set(words.distinct)
-    whole = words.total(own)
-    initials = hashes([word[:1] for word in words.distinct])[words.numbers]
-    is_given = np.array([word in forms for word in words.distinct], bool)[words.numbers]
-
-    def rewritten(new_words: list[str]) -> Ints:
-        return words.total(hashes(new_words)[words.numbers])
-
+def _full_features(texts: Spans, _: Field) -> Features:
+    words = Words(texts)
+    own, initials, (distinct, numbers) = words.hashes, words.spans.first(1).hashes(), words.distinct()
+    whole, several, masculines = words.total(own), words.counts > 1, _masculines(distinct)[numbers]
+    forms = Words(Spans.of([_full_forms().get(word, "") for word in distinct.strings()]))
+    is_given = (forms.hashes[forms.firsts] != 0)[numbers]
     return Features(
-        ["".join(sorted(text.split())) for text in texts],
+        words.joined(words.alphabetical()),
         tags={
             "words": whole,
-            "spelling": hashes(_spelling(texts)),
-            "masculine": rewritten([_masculine(word, known) or word for word in words.distinct]),
-            "sound": rewritten(parts.sound(words.distinct)),
-            "but for given names": (words.total(own * ~is_given) + words.total(is_given)) * (words.total(is_given) > 0),
-            "first cut short": (whole + (initials - own)[words.firsts]) * (words.firsts < words.lasts),
-            "last cut short": (whole + (initials - own)[words.lasts]) * (words.firsts < words.lasts),
+            "spelling": _spelling(texts),
+            "masculine": words.total(np.where(masculines != 0, masculines, own)),
+            "sound": words.total(parts.sound(distinct)[numbers]),
+            "but for given names": words.total(np.where(is_given, 1, own)) * (words.total(is_given) > 0),
+            "first cut short": (whole + (initials - own)[words.firsts]) * several,
+            "last cut short": (whole + (initials - own)[words.lasts]) * several,
         },
         sets={
-            "words in it": words.members(own),
-            "long words": words.members(own * (words.lengths > 2)),
+            "words in it": words.members(),
+            "long words": words.members(own * (words.spans.lengths > 2)),
             "initials": words.members(initials),
-            "in full": _in_full(words, whole),
+            "in full": _in_full(words, forms, numbers, is_given),
         },
     )
 
 
-def _in_full(words: Words, whole: Ints) -> Members:
-    """Each name with one of its words in a full form, in every way: Bill Walker and Walker William share one."""
-    forms = Words([_full_forms().get(word, "") for word in words.distinct])
-    sizes = ((forms.lasts - forms.firsts + 1) * (forms.lengths[forms.firsts] > 0))[words.numbers]
+def _in_full(words: Words, forms: Words, numbers: Ints, is_given: Flags) -> Members:
+    """Each name with one of its words in a full form, in every way: Bill Walker and Walker William share one.
+
+    Word i, if it `is_given`, has the full forms of text `numbers[i]` of `forms`.
+    """
+    sizes = forms.counts[numbers] * is_given
     word = np.repeat(np.arange(len(sizes)), sizes)
-    form = forms.firsts[words.numbers[word]] + np.arange(len(word)) - (np.cumsum(sizes) - sizes)[word]
+    form = forms.firsts[numbers[word]] + np.arange(len(word)) - (np.cumsum(sizes) - sizes)[word]
     owners = words.owners[word]
-    return Members(owners, whole[owners] - words.hashes[word] + forms.hashes[form])
+    return Members(owners, words.total(words.hashes)[owners] - words.hashes[word] + forms.hashes[form])
 
 
 _RESPELLED = Level(
@@ -223,8 +236,8 @@ def _suffix_levels(_: Field) -> list[Level]:
     return [same(), level("one_has_none", "only one has a suffix", ~both_have("suffix")), different(0.02)]
 
 
-def _suffix_features(texts: Sequence[str], _: Field) -> Features:
-    return Features(texts, {"suffix": hashes(texts) * [text != _NO_SUFFIX for text in texts]})
+def _suffix_features(texts: Spans, _: Field) -> Features:
+    return Features(texts, {"suffix": texts.hashes() * ~texts.among([_NO_SUFFIX])})
 
 
 def _full_levels(field: Field) -> list[Level]:
@@ -254,7 +267,9 @@ def _full_levels(field: Field) -> list[Level]:
 
 
 _KEYS = {"sound": parts.sound, "initial": parts.start(1), "start": parts.start(3), "end": parts.end(3)}
-GIVEN_NAME = Comparator("Given name", _given_levels, _tidy_names, _given_features, _KEYS, transliterated=True)
+GIVEN_NAME = Comparator(
+    "Given name", _given_levels, _tidy_names, _given_features, _KEYS, transliterated=True, whole_column=True
+)
 MIDDLE_NAME = replace(GIVEN_NAME, title="Middle names", levels=_middle_levels)
 FAMILY_NAME = Comparator(
     "Family name", _family_levels, partial(_tidy_names, names_before=1), _name_features, _KEYS, transliterated=True
@@ -263,8 +278,9 @@ SUFFIX = Comparator("Suffix, such as Jr", _suffix_levels, _tidy_suffixes, _suffi
 FULL_NAME = Comparator(
     "Whole name, not split",
     _full_levels,
-    clean,
+    cleaned,
     _full_features,
-    {"words": parts.sorted_words, "start": parts.start(3), "end": parts.end(4), "longest_word": parts.longest_word},
+    {"words": parts.unordered_words, "start": parts.start(3), "end": parts.end(4), "longest_word": parts.longest_word},
     transliterated=True,
+    whole_column=True,
 )

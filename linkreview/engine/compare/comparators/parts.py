@@ -1,62 +1,82 @@
 """Parts of values that several comparators test or block on."""
 
-import re
 from collections.abc import Callable, Sequence
+from string import digits
 
+import numpy as np
+
+from linkreview.core.arrays import Ints
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import clean, compact, plain
+from linkreview.engine.compare.clean_text import cleaned, compact, plain
 from linkreview.engine.compare.levels import Check, Features, Level, Test, level
+from linkreview.engine.compare.spans import Spans
+from linkreview.engine.compare.words import Words
 
-Part = Callable[[Sequence[str]], list[str]]
-
-_SOUND_CLASSES = str.maketrans("bfpvcgjkqsxzdtnaeiouy", "bbbbkkkkksssttmaaaaaa", "hw ")
-_WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:\.0+)?")
-_REPEATS = re.compile(r"([bkstlmr])(?=\1)")
-
-
-def unspaced(values: Sequence[str]) -> list[str]:
-    return compact(clean(values))
+# The hashes of a part of each text; 0 where it has none.
+Part = Callable[[Spans], Ints]
 
 
-def tidy_codes(values: Sequence[str]) -> list[str]:
+def unspaced(values: Spans) -> Spans:
+    return compact(cleaned(values))
+
+
+def tidy_codes(values: Spans) -> Spans:
     """01, 1 and 1.0 are one code. Signs and other marks stay: they may be all that tells two codes apart."""
-    texts = [value.lower() for value in plain(values)]
-    padded = ((text[:1] == "0" or "." in text) and _WHOLE_NUMBER.fullmatch(text) for text in texts)
-    return [number[1] if number else text for number, text in zip(padded, texts, strict=True)]
+    texts = plain(values)
+    return texts.replaced(texts.leading(digits) > 0, _as_whole_numbers)
 
 
-def only_text(texts: Sequence[str], _: Field) -> Features:
+def _as_whole_numbers(texts: Spans) -> Spans:
+    size = texts.leading(digits)
+    rest = texts.after(size)
+    is_whole = (rest.lengths == 0) | ((rest.at(0) == ord(".")) & (rest.lengths > 1) & rest.after(1).holds_only("0"))
+    zeros = np.minimum(texts.leading("0"), size - 1)
+    return texts.first(np.where(is_whole, size, texts.lengths)).after(zeros * is_whole)
+
+
+def unpadded(texts: Spans) -> Spans:
+    """Without leading zeros, which spreadsheets drop, unless they are all that there is."""
+    zeros = texts.leading("0")
+    return texts.after(zeros * (zeros < texts.lengths))
+
+
+def only_text(texts: Spans, _: Field) -> Features:
     return Features(texts)
 
 
 def start(length: int) -> Part:
-    return lambda texts: [text[:length] for text in texts]
+    return lambda texts: texts.first(length).hashes()
 
 
 def end(length: int) -> Part:
-    return lambda texts: [text[-length:] for text in texts]
+    return lambda texts: texts.last(length).hashes()
 
 
-def first_half(texts: Sequence[str]) -> list[str]:
-    return [text[: (len(text) + 1) // 2] for text in texts]
+def first_half(texts: Spans) -> Ints:
+    return texts.first((texts.lengths + 1) >> 1).hashes()
 
 
-def second_half(texts: Sequence[str]) -> list[str]:
-    return [text[len(text) // 2 :] for text in texts]
+def second_half(texts: Spans) -> Ints:
+    return texts.after(texts.lengths >> 1).hashes()
 
 
-def sound(texts: Sequence[str]) -> list[str]:
+def sound(texts: Spans) -> Ints:
     """Soundex's classes of consonants, but for the first letter too, so that Canady meets Kennedy."""
-    lines = _REPEATS.sub("", "\n".join(texts).translate(_SOUND_CLASSES)).replace("a", "")
-    return [consonants[:5] or text[:1] for consonants, text in zip(lines.split("\n"), texts, strict=False)]
+    classes = texts.translated("bfpvcgjkqsxzdtnaeiouy", "bbbbkkkkksssttmaaaaaa", dropped="hw ", single="bkstlmr")
+    consonants = start(5)(classes.translated(dropped="a"))
+    return np.where(consonants != 0, consonants, start(1)(texts))
 
 
-def sorted_words(texts: Sequence[str]) -> list[str]:
-    return [" ".join(sorted(text.split())) if " " in text else "" for text in texts]
+def unordered_words(texts: Spans) -> Ints:
+    return Words(texts).unordered()
 
 
-def longest_word(texts: Sequence[str]) -> list[str]:
-    return [max(sorted(text.split(" ")), key=len) for text in texts]
+def longest_word(texts: Spans) -> Ints:
+    """Of several that are as long, the first in the alphabet."""
+    words = Words(texts)
+    ordered = words.alphabetical()
+    best = np.maximum.reduceat((ordered.lengths << 40) - np.arange(len(ordered)), words.firsts)
+    return ordered.take(-best % (1 << 40)).hashes()
 
 
 def edits(count: float) -> Test:

@@ -1,13 +1,14 @@
 """Dates and numbers."""
 
 import math
-from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import parts
+from linkreview.engine.compare.hashes import combined
 from linkreview.engine.compare.levels import (
     IDENTICAL,
     Check,
@@ -21,19 +22,33 @@ from linkreview.engine.compare.levels import (
     meet,
     same,
 )
+from linkreview.engine.compare.spans import Spans
+from linkreview.engine.records.dates import ParsedDates
 from linkreview.engine.records.numbers import read_numbers
 
 YEAR_LIKE_CUTS = (1.0, 2.0, 3.0, 5.0, 10.0, 20.0)
+_PLACE_VALUES = 10 ** np.arange(7, -1, -1, dtype=np.int32)
 
 
-def date_texts(year: Ints, month: Ints, day: Ints) -> list[str]:
-    """The tidy form of a date: YYYYMMDD, with zeros for a part that is not known."""
-    numbers = year.astype(np.int64) * 10000 + month.astype(np.int64) * 100 + day
-    return [f"{number:08d}" if number else "" for number in numbers.tolist()]
+def date_numbers(dates: ParsedDates) -> Ints:
+    """YYYYMMDD, with zeros for a part that is not known."""
+    return dates.year.astype(np.int32) * 10000 + dates.month.astype(np.int32) * 100 + dates.day
 
 
-def _date_features(texts: Sequence[str], _: Field) -> Features:
-    whole = np.array([int(text or 0) for text in texts], np.int64)
+def date_texts(numbers: Ints) -> Spans:
+    """The tidy form of a date: the eight digits of its number."""
+    characters = np.stack([(numbers // value % 10 + ord("0")).astype(np.uint8) for value in _PLACE_VALUES], axis=1)
+    starts = 8 * np.arange(len(numbers))
+    return Spans(characters.ravel(), starts, starts + 8 * (numbers > 0))
+
+
+def numbers_of_dates(texts: Spans) -> Ints:
+    """The reverse of `date_texts`."""
+    return np.sum([(texts.at(place) & 15) * value for place, value in enumerate(_PLACE_VALUES)], axis=0)
+
+
+def _date_features(texts: Spans, _: Field) -> Features:
+    whole = numbers_of_dates(texts)
     year, month, day = whole // 10000, whole // 100 % 100, whole % 100
     complete = (year > 0) & (month > 0) & (day > 0)
     return Features(
@@ -88,15 +103,31 @@ def _date_levels(_: Field) -> list[Level]:
     ]
 
 
-def number_texts(numbers: Floats) -> list[str]:
-    return ["" if math.isnan(number) else f"{number + 0.0:.15g}" for number in numbers.tolist()]
+def number_texts(numbers: Floats) -> Spans:
+    return Spans.of(["" if math.isnan(number) else f"{number + 0.0:.15g}" for number in numbers.tolist()])
 
 
-def suggested_cuts(numbers: Floats) -> tuple[float, ...]:
+def _numbers(texts: Spans) -> Floats:
+    return read_numbers(texts.strings())
+
+
+def quantiles(numbers: Floats, counts: Ints, shares: list[float]) -> Floats:
+    """As numpy's of the numbers, each repeated so many times, and without NaN. NaN if none is left."""
+    known = np.flatnonzero(~np.isnan(numbers) & (counts > 0))
+    if not len(known):
+        return np.full(len(shares), np.nan)
+    order = known[np.argsort(numbers[known])]
+    ends = np.cumsum(counts[order])
+    places = np.array(shares) * (ends[-1] - 1)
+    low, high = (numbers[order[np.searchsorted(ends, near(places), side="right")]] for near in (np.floor, np.ceil))
+    return low + (high - low) * (places % 1)
+
+
+def suggested_cuts(numbers: Floats, counts: Ints) -> tuple[float, ...]:
     """Ages and years differ by units; other measures by small fractions of their spread."""
-    known = numbers[~np.isnan(numbers)]
-    spread = float(np.ptp(np.quantile(known, [0.1, 0.9]))) if len(known) else 0.0
-    if spread == 0 or (spread <= 150 and (known == np.round(known)).mean() > 0.9):
+    spread = float(np.ptp(quantiles(numbers, counts, [0.1, 0.9])))
+    are_whole = counts[numbers == np.round(numbers)].sum() > 0.9 * counts[~np.isnan(numbers)].sum()
+    if not spread > 0 or (spread <= 150 and are_whole):
         return YEAR_LIKE_CUTS
     return tuple(float(f"{spread * share:.1g}") for share in (0.001, 0.01, 0.05, 0.2))
 
@@ -111,13 +142,13 @@ def _number_levels(field: Field) -> list[Level]:
 
 
 def _in_fives(offset: float) -> parts.Part:
-    return lambda texts: number_texts((read_numbers(texts) + offset) // 5)
+    return lambda texts: number_texts((_numbers(texts) + offset) // 5).hashes()
 
 
 def _date_part(*pieces: slice) -> parts.Part:
-    def part(texts: Sequence[str]) -> list[str]:
-        cut = zip(*([text[piece] for text in texts] for piece in pieces), strict=True)
-        return ["" if "00" in known or "0000" in known else "".join(known) for known in cut]
+    def part(texts: Spans) -> Ints:
+        cut = (texts.first(piece.stop).after(piece.start) for piece in pieces)
+        return reduce(combined, (own.hashes() * ~own.holds_only("0") for own in cut))
 
     return part
 
@@ -126,7 +157,7 @@ _YEAR, _MONTH, _DAY = slice(0, 4), slice(4, 6), slice(6, 8)
 DATE = Comparator(
     "Date",
     _date_levels,
-    list,
+    lambda texts: texts,
     _date_features,
     {
         "year": _date_part(_YEAR),
@@ -141,7 +172,7 @@ DATE = Comparator(
 NUMBER = Comparator(
     "Age, year or other number",
     _number_levels,
-    lambda values: number_texts(read_numbers(values)),
-    lambda texts, _: Features(texts, numbers=read_numbers(texts)),
+    lambda values: number_texts(_numbers(values)),
+    lambda texts, _: Features(texts, numbers=_numbers(texts)),
     {"fives": _in_fives(0), "offset_fives": _in_fives(2.5)},
 )

@@ -1,16 +1,17 @@
 """Text of no special kind."""
 
 import html
-from collections.abc import Sequence
 
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import clean, compact
+from linkreview.engine.compare.clean_text import cleaned, compact
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.levels import Check, Comparator, Features, Level, Test, different, level, same
+from linkreview.engine.compare.spans import Spans
+from linkreview.engine.compare.words import Words
 
 
-def _words_features(texts: Sequence[str], _: Field) -> Features:
-    return Features(compact(texts), sets={"words": texts})
+def _words_features(texts: Spans, _: Field) -> Features:
+    return Features(compact(texts), sets={"words": Words(texts).members()})
 
 
 def _text_levels(field: Field) -> list[Level]:
@@ -52,19 +53,21 @@ def _embedding_levels(field: Field) -> list[Level]:
     return [same(), *near, different(0.2)]
 
 
-def _embedding_features(texts: Sequence[str], field: Field) -> Features:
+def _embedding_features(texts: Spans, field: Field) -> Features:
     from linkreview.engine.compare.embedding import embed
 
-    return Features(texts, vectors=embed(texts, field))
+    return Features(texts, vectors=embed(texts.tolist(), field))
 
 
-def _tidy_prose(values: Sequence[str]) -> list[str]:
-    return clean(map(html.unescape, values))
+def _tidy_prose(values: Spans) -> Spans:
+    return cleaned(values.rewritten(values.holds("&"), html.unescape))
 
 
 _SHORT_KEYS = {"start": parts.start(3), "end": parts.end(3)}
 _LONG_KEYS = {"start": parts.start(12), "end": parts.end(12), "longest_word": parts.longest_word}
-TEXT = Comparator("Short text", _text_levels, clean, _words_features, _SHORT_KEYS, transliterated=True)
+TEXT = Comparator("Short text", _text_levels, cleaned, _words_features, _SHORT_KEYS, transliterated=True)
 LONG_TEXT = Comparator("Long text", _long_text_levels, _tidy_prose, _words_features, _LONG_KEYS, True)
-EDIT_DISTANCE = Comparator("Plain edit distance", _edit_distance_levels, clean, parts.only_text, _SHORT_KEYS)
-EMBEDDING = Comparator("Meaning (embedding)", _embedding_levels, _tidy_prose, _embedding_features, _LONG_KEYS, True)
+EDIT_DISTANCE = Comparator("Plain edit distance", _edit_distance_levels, cleaned, parts.only_text, _SHORT_KEYS)
+EMBEDDING = Comparator(
+    "Meaning (embedding)", _embedding_levels, _tidy_prose, _embedding_features, _LONG_KEYS, True, whole_column=True
+)

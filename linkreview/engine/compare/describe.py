@@ -1,0 +1,67 @@
+"""From a field's values to all that comparing and blocking need to know of each."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from linkreview.core.arrays import Ints, Levels
+from linkreview.core.progress import Progress
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.comparators import comparator_of, levels_of, with_complete_priors
+from linkreview.engine.compare.crossings import Sides
+from linkreview.engine.compare.encoded_field import EncodedField
+from linkreview.engine.compare.matcher import NO_MEMO, Matcher, build_matcher, joined_matchers
+from linkreview.engine.compare.scale import build_scale, frequency_bands
+from linkreview.engine.compare.spans import Batch, Spans
+from linkreview.engine.compare.sure_pairs import learned_variants
+from linkreview.engine.compare.values import Values, in_batches
+from linkreview.engine.compare.words import Members
+
+# A table of levels of up to this many cells pays for itself in any scan.
+_SMALL_MEMO = 4_000_000
+
+
+class _Part(NamedTuple):
+    """A batch of values, with what the whole field shows of them."""
+
+    batch: Batch
+    bands: Ints
+    variants: Members | None
+
+
+def encode_field(
+    field: Field, values: Values, main_counts: Ints, sure_values: Sides | None, by_frequency: bool, progress: Progress
+) -> EncodedField:
+    """`sure_values` are the field's values on sure pairs, if it learns variants from them."""
+    size, items = len(values.texts), max(len(values.a), len(values.b))
+    counts = sum(map(values.counts, range(1, items)), main_counts).sum(axis=0)
+    bands, masses = frequency_bands(counts if by_frequency else np.ones_like(counts))
+    scale, outcomes = build_scale(levels_of(field), masses)
+    variants = learned_variants(*sure_values, counts) if sure_values else None
+    keys: dict[str, Ints] = {name: np.empty(size, np.int64) for name in comparator_of(field).keys}
+
+    def part(batch: Batch) -> _Part:
+        return _Part(batch, bands[batch.places], variants and variants.of(batch.places))
+
+    def matcher_of(described: tuple[slice, Matcher, list[Ints]]) -> Matcher:
+        places, matcher, hashes = described
+        for whole, own in zip(keys.values(), hashes, strict=True):
+            whole[places] = own
+        return matcher
+
+    described = in_batches(partial(_described, field, outcomes), values.texts, field, progress, part)
+    matcher = joined_matchers(map(matcher_of, described), size, field.name)
+    rows, columns = values.memo_shape
+    memo = np.zeros((rows, columns), np.uint8) if rows * columns <= _SMALL_MEMO else NO_MEMO
+    return EncodedField(with_complete_priors(field), values, scale, matcher, memo, keys)
+
+
+def _described(field: Field, outcomes: Levels, part: _Part) -> tuple[slice, Matcher, list[Ints]]:
+    comparator, texts = comparator_of(field), Spans.of(part.batch.texts)
+    features = comparator.describe(texts, field)
+    if part.variants:
+        features = replace(features, sets={**features.sets, "variants": part.variants})
+    matcher = build_matcher(levels_of(field), features, part.bands, outcomes)
+    return part.batch.places, matcher, [key(texts) for key in comparator.keys.values()]
