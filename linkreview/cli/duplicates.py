@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
     }
     warnings = [*source.understood.notes(), *found.warnings]
     with outputs:
-        outputs.table(args.output, way_back(found.records.ids.texts(), kept), progress)
+        outputs.table(args.output, way_back(found.records.ids, kept), progress)
         if args.pairs:
             outputs.table(args.pairs, pairs, progress)
         if args.merged:

@@ -1,18 +1,19 @@
 """One record for each cluster: a chosen one, or a golden record made column by column."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
-from linkreview.core.arrays import Ints, Texts
+from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
 from linkreview.duplicates.detection import Found
 from linkreview.duplicates.second_returns import in_second_returns, merits_of_returns, strays
 from linkreview.engine.records.dates import date_column, read_dates
-from linkreview.engine.records.prepare import Records
+from linkreview.engine.records.prepare import ID_SEPARATOR, Records
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column, Table
 
 Keep = Literal["most_complete", "most_recent"]
@@ -92,9 +93,17 @@ def merge(found: Found, kept: Ints, rules: MergeRules) -> Table:
     )
 
 
-def way_back(ids: Texts, kept: Ints) -> dict[str, Texts]:
+def way_back(ids: Strings, kept: Ints) -> dict[str, Column]:
     """Every record's id, beside the id of the record that stands for it."""
-    return {"id": ids, "cluster": ids[kept]}
+    return {"id": Column(np.arange(len(ids), dtype=np.int32), ids), "cluster": Column(kept, ids)}
+
+
+def ids_as_read(table: Table, id_columns: Sequence[str]) -> Strings:
+    """Of every row, whether or not it is linked. With no id column, it is the row's number in the file."""
+    if not id_columns:
+        return Strings.of_numbers(table.file_rows(np.arange(len(table))) + 1)
+    ids = table.joined(id_columns, ID_SEPARATOR)
+    return ids.values.take(ids.codes)
 
 
 def _clustered(clusters: Ints) -> Ints:

@@ -6,15 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from linkreview.core.arrays import Ints, Texts
+from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.duplicates.clusters import Pair, cluster, is_sure, surplus
 from linkreview.duplicates.detection import Found, find_duplicates
-from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
-from linkreview.engine.records.prepare import ID_SEPARATOR
-from linkreview.engine.records.table import Table
+from linkreview.duplicates.merge import MergeRules, ids_as_read, kept_rows, merge, way_back
+from linkreview.engine.records.table import Column, Table
 from linkreview.project.documents import Document
 from linkreview.project.journal.decisions import WITHIN, State
 from linkreview.project.journal.log import DecisionLog
@@ -153,12 +152,11 @@ def merged_note(linkage: Linkage, side: Side) -> str:
     return f"{count:,} duplicate{'s' * (count > 1)} merged" if count else ""
 
 
-def source_ids(linkage: Linkage, side: Side) -> dict[str, Texts]:
+def source_ids(linkage: Linkage, side: Side) -> dict[str, Column]:
     """The id of every record of the file as read, beside the id under which it is linked."""
     source, kept = linkage.source(side), _KEPT[side].read(linkage)
     if source is None or kept is None or not linkage.is_merged(side):
         raise InputError("No duplicates of this file are merged.")
     records = linkage.records(side)
     columns = kept.id_columns if records is None else records.id_columns
-    numbered = (np.arange(len(kept.rows)) + 1).astype(str).astype(object)
-    return way_back(source.table.joined(columns, ID_SEPARATOR).cells() if columns else numbered, kept.rows)
+    return way_back(ids_as_read(source.table, columns), kept.rows)

@@ -57,6 +57,11 @@ class _Part:
     heaviest: float
 
 
+def corrected_total(results: Results) -> Correction | None:
+    """For the number of links in all, which either file gives. None, at no cost, if there is no audit."""
+    return corrected_matches(results, results.smaller) if results.audit else None
+
+
 def corrected_matches(results: Results, side: Side) -> Correction:
     """The model's matches, with those of each part that the latest audit has measured replaced."""
     modelled, audit = modelled_matches(results, side), latest_audit(results.linkage)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from linkreview.core.estimate import Estimate, Z
-from linkreview.project.state import SIDES
-from linkreview.results.audit_correction import corrected_matches
+from linkreview.results.audit_correction import corrected_total
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import count_cells, whole
 
@@ -35,8 +34,8 @@ class LinkFigures:
 
 
 def link_figures(results: Results) -> LinkFigures:
-    count, most = results.link_count, min(len(results.records(side)) for side in SIDES)
-    correction, audited = corrected_matches(results, "b") if results.audit else None, None
+    count, most = results.link_count, len(results.records(results.smaller))
+    correction, audited = corrected_total(results), None
     if correction and correction.is_audited:
         value, margin = float(correction.matches.amount.sum()), Z * correction.matches.standard_error
         audited = Estimate(value, max(value - margin, 0), min(value + margin, most))

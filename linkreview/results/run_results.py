@@ -42,8 +42,6 @@ class Results:
 
     def __init__(self, linkage: Linkage) -> None:
         self.linkage = linkage
-        self._drawn: dict[int, list[Ints]] = {}
-        self._homes: dict[Side, Ints] = {}
 
     @cached_property
     def finished_run(self) -> FinishedRun:
@@ -65,6 +63,10 @@ class Results:
         """The file's name; with its letter if the two are named alike."""
         name = self.records(side).table.name
         return f"{name} ({side.upper()})" if name == self.records(other(side)).table.name else name
+
+    @property
+    def smaller(self) -> Side:
+        return "a" if len(self.records("a")) < len(self.records("b")) else "b"
 
     @property
     def journal(self) -> Journal:
@@ -114,9 +116,9 @@ class Results:
 
     def homes(self, side: Side) -> Ints:
         """Each record's household, numbered from 0. Without a key, everybody lives alone."""
-        if side not in self._homes:
-            self._homes[side] = household_numbers(self.records(side).compared, self.finished_run.settings, side)
-        return self._homes[side]
+        if encoded := self.linkage.encoded:
+            return np.asarray(encoded.stored.homes[side == "b"])
+        return household_numbers(self.records(side).compared, self.finished_run.settings, side)
 
     def holding(self, side: Side, pairs: Ints) -> Flags:
         """Which records of this file are in one of these pairs."""
@@ -131,18 +133,8 @@ class Results:
 
     def draw(self, count: int, progress: Progress) -> list[Ints]:
         """Plausible sets of links, (n, 2), that honour the decisions. The seed fixes them."""
-        if count not in self._drawn:
-            finished = self.finished_run
-            self._drawn[count] = draw_link_sets(
-                finished.fit,
-                finished.blocks,
-                finished.posterior,
-                finished.constraints,
-                count,
-                finished.settings.seed,
-                progress,
-            )
-        return self._drawn[count]
+        run = self.finished_run
+        return draw_link_sets(run.fit, run.blocks, run.posterior, run.constraints, count, run.settings.seed, progress)
 
     @property
     def most_draws(self) -> int:

@@ -158,7 +158,7 @@ def test_linking_on_the_merged_file_keeps_the_source_ids(tmp_path, with_id):
         links, back = linkage.links(), source_ids(linkage, "a")
         assert back["cluster"][10] == back["id"][601] == ("p0601" if with_id else "602")
         linked = dict(zip(links.b.tolist(), linkage.records("a").ids[links.a], strict=True))
-        assert [linked[row] for row in range(1, 600)] == back["cluster"][1:600].tolist()
+        assert [linked[row] for row in range(1, 600)] == back["cluster"].cells()[1:600].tolist()
 
 
 def test_an_answer_lapses_when_its_record_changes(found):

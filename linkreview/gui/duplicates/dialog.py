@@ -158,11 +158,15 @@ class DuplicatesDialog(QDialog):
                 self._propose()
 
     def _merge(self) -> None:
-        with self.notice.catching():
-            if self.duplicates and self.proposal:
-                self.duplicates.adopt(self.proposal)
-                self.workspace.say(f"Merged {count(self.proposal.removed, 'duplicate')}.")
+        if (duplicates := self.duplicates) and (proposal := self.proposal):
+
+            def merged(_: None) -> None:
+                self.workspace.say(f"Merged {count(proposal.removed, 'duplicate')}.")
                 self.accept()
+
+            self.workspace.jobs.run(
+                "Merging the duplicates", lambda _: duplicates.adopt(proposal), merged, notice=self.notice, alone=True
+            )
 
     def _undo(self) -> None:
         with self.notice.catching():
@@ -176,11 +180,11 @@ class DuplicatesDialog(QDialog):
         if not (path and self.duplicates and self.proposal):
             return
         records, kept = self.duplicates.found.records, self.proposal.kept
-        protected = self.linkage.protected
-        merged = source_ids(self.linkage, self.side) if self.linkage.is_merged(self.side) else None
+        linkage = self.linkage.snapshot()
 
         def write(progress: Progress) -> None:
-            with Outputs(protected) as outputs:
-                outputs.table(path, merged or way_back(records.ids.texts(), kept), progress)
+            table = source_ids(linkage, self.side) if linkage.is_merged(self.side) else way_back(records.ids, kept)
+            with Outputs(linkage.protected) as outputs:
+                outputs.table(path, table, progress)
 
         self._run("Saving the clusters", write, lambda _: self.notice.succeed(f"Saved {path.name}."))

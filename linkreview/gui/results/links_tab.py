@@ -4,6 +4,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
+from linkreview.engine.records.table import Column
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab
 from linkreview.gui.review.paint import as_probability
@@ -77,10 +78,10 @@ class LinksTab(Tab):
         self.table.if_empty = "No link has been accepted yet."
         self.table.show_rows(headers, len(order), cell)
 
-    def _show_households(self, columns: list[np.ndarray]) -> None:
+    def _show_households(self, columns: list[np.ndarray | Column]) -> None:
         def cell(place: int, part: int) -> str:
             value = columns[part][place]
-            return as_probability(value) if part == 0 else str(value)
+            return as_probability(float(value)) if part == 0 else str(value)
 
         self.table.if_empty = "No households are linked. Each file needs a household key, set on the Files page."
         self.table.show_rows(tuple(_HOUSEHOLDS.values()), len(columns[0]) if columns else 0, cell)
@@ -90,9 +91,10 @@ class LinksTab(Tab):
             self.page.workspace.go_to("review", tuple(self._pairs[place].tolist()))
 
 
-def _households(results: Results, progress: Progress) -> list[np.ndarray]:
+def _households(results: Results, progress: Progress) -> list[np.ndarray | Column]:
     if not have_households(results):
         return []
     table = households_table(results)
     order = np.argsort(np.asarray(table["probability"]), kind="stable")
-    return [np.asarray(table[name])[order] for name in _HOUSEHOLDS]
+    columns = (table[name] for name in _HOUSEHOLDS)
+    return [cells.take(order) if isinstance(cells, Column) else np.asarray(cells)[order] for cells in columns]

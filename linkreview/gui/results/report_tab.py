@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import Side
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save
 from linkreview.gui.widgets.controls import Choice, button, column, row
@@ -27,10 +28,10 @@ _NO_GROUPS = "Tick columns to see their link rates, which show who is being miss
 class ReportTab(Tab):
     def __init__(self, page: Page, bounds: Callable[[], Bounds | None]) -> None:
         super().__init__(page)
-        self._bounds = bounds
-        self.file = Choice("File whose columns give the groups", {}, lambda _: self._offer_groups(()))
+        self._bounds, self._is_offered = bounds, False
+        self.file = Choice("File whose columns give the groups", {}, self._offer_groups)
         self.groups = ColumnPicker("Columns to give link rates by")
-        self.groups.itemChanged.connect(self.wake)
+        self.groups.itemChanged.connect(self._preview)
         self.save = button("Save the report…", self._save, "primary")
         self._with_bounds = Label(role="muted", wrap=True)
         left = column(
@@ -41,10 +42,8 @@ class ReportTab(Tab):
         self.arrange(left, row(self.save, (self._with_bounds, 1)))
 
     def offer(self) -> None:
-        side, names = suggested_groups(Results(self.linkage))
         self.file.set_options(self.files())
-        self.file.set_value(side)
-        self._offer_groups(names)
+        self._is_offered = False
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -53,6 +52,12 @@ class ReportTab(Tab):
         )
 
     def wake(self) -> None:
+        if self._is_offered:
+            self._preview()
+        else:
+            self._offer_groups(None)
+
+    def _preview(self) -> None:
         side, names = self.file.value, self.groups.ticked
 
         def preview(results: Results, progress: Progress) -> list[Sheet]:
@@ -63,13 +68,26 @@ class ReportTab(Tab):
         self.page.notice.clear_error()
         self.work("Finding link rates", preview, self.view.show_sheets, quiet=True)
 
-    def _offer_groups(self, ticked: tuple[str, ...]) -> None:
-        side, results = self.file.value, Results(self.linkage)
-        columns = results.records(side).compared.columns
-        coarse = (name for name, cells in columns.items() if len(cells.values) <= MOST_GROUPS)
-        self.groups.offer((name for name in coarse if not names_people(results, side, name)), ticked)
-        if self.isVisible():
-            self.wake()
+    def _offer_groups(self, chosen: Side | None) -> None:
+        """The columns of the chosen file, or else of the suggested one, with the suggested columns ticked."""
+
+        def find(results: Results, progress: Progress) -> tuple[Side, list[str], tuple[str, ...]]:
+            side, ticked = (chosen, ()) if chosen else suggested_groups(results)
+            columns = results.records(side).compared.columns
+            coarse = (name for name, cells in columns.items() if len(cells.values) <= MOST_GROUPS)
+            return side, [name for name in coarse if not names_people(results, side, name)], ticked
+
+        def show(found: tuple[Side, list[str], tuple[str, ...]]) -> None:
+            self.file.set_value(found[0])
+            self.groups.offer(*found[1:])
+            self._is_offered = True
+            self.save.setEnabled(True)
+            self._preview()
+
+        self._is_offered = False
+        self.save.setEnabled(False)
+        self.groups.offer((), ())
+        self.work("Finding the columns to group by", find, show, quiet=True)
 
     def _save(self) -> None:
         ticked, bounds = (self.file.value, self.groups.ticked), self._bounds()

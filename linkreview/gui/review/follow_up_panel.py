@@ -1,5 +1,6 @@
 """Sending cases to the field and taking the answers in; and the office's codes for what is found."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -68,24 +69,26 @@ class FollowUpPanel(Panel):
 
     def _write_sheets(self) -> None:
         if path := dialogs.ask_save(self, "Save the sheets", "follow-up.html", "Web page (*.html)"):
-            self._write(path, follow_up_sheets(self.review), "Open it in a browser to print it.")
+            self._write(path, partial(follow_up_sheets, self.review), "Open it in a browser to print it.")
 
     def _write_table(self) -> None:
         if path := dialogs.ask_save(self, "Save the table", "follow-up.xlsx", dialogs.TABLE_KINDS):
-            self._write(path, follow_up_table(self.review), "Fill in answer, other_id, residence and field_note.")
+            self._write(
+                path, partial(follow_up_table, self.review), "Fill in answer, other_id, residence and field_note."
+            )
 
-    def _write(self, path: Path, content: str | dict[str, list[str]], advice: str) -> None:
+    def _write(self, path: Path, make: Callable[[], str | dict[str, list[str]]], advice: str) -> None:
         protected = self.linkage.protected
 
         def work(progress: Progress) -> None:
             with Outputs(protected) as outputs:
-                if isinstance(content, str):
+                if isinstance(content := make(), str):
                     outputs.text(path, content)
                 else:
                     outputs.table(path, {**content}, progress)
 
         done = f"Wrote {path.name}, which holds personal data. {advice}"
-        self.page.run("Writing the cases", work, lambda _: self.page.notice.succeed(done))
+        self.page.run("Writing the cases", work, lambda _: self.page.notice.succeed(done), alone=True)
 
     def _import(self, path: Path | None = None, overrule: bool = False) -> None:
         if not (path := path or dialogs.ask_open(self, "Import the answers", dialogs.TABLE_KINDS)):

@@ -48,6 +48,12 @@ def found_keys(records: Keyed, keys: Iterable[str]) -> KnownKeys:
     return known
 
 
+def known_rows(records: Keyed, keys: Sequence[str] | Texts) -> Ints:
+    """As `rows_of_keys`, but each key is searched for only once."""
+    known = found_keys(records, keys)
+    return np.array([known[key][0] for key in keys], np.int32)
+
+
 def stored(decisions: Sequence[Decision], final: Sequence[bool], files: Sequence[Keyed]) -> list[LoggedDecision]:
     marks: dict[tuple[int, int], tuple[str, int]] = {}
     named = [list(zip(files_of(each.kind), each.subject, strict=True)) for each in decisions]

@@ -5,6 +5,7 @@ fields splits the records into cliques. A blank agrees with nothing.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -12,7 +13,9 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
 from linkreview.core.errors import InputError
+from linkreview.core.groups import gather
 from linkreview.core.progress import Progress
+from linkreview.engine.compare.hashes import Numbering, combined
 
 BLANK = -1
 MOST_FIELD_SETS = 500
@@ -67,12 +70,12 @@ def find_close_pairs(codes_a: Ints, codes_b: Ints, epsilon: int, progress: Progr
             f"{epsilon} disagreements among {fields} columns can fall in {field_sets:,} ways, and the limit is "
             f"{MOST_FIELD_SETS}. Choose fewer columns or allow fewer disagreements."
         )
-    neighbour = np.full(nodes, -1)
+    neighbour = np.full(nodes, -1, np.int32)
     crowded = np.zeros(nodes, bool)
     members, cliques, cliques_so_far = [], [], 0
     for done, chosen in enumerate(combinations(range(fields), fields - epsilon)):
         progress.report("Finding close pairs", done / field_sets)
-        member, clique = _cliques(codes[:, chosen])
+        member, clique = _cliques([codes[:, field] for field in chosen])
         size = np.bincount(clique)
         crowded[member[size[clique] > 2]] = True
         twos = member[size[clique] == 2].reshape(-1, 2)
@@ -84,7 +87,8 @@ def find_close_pairs(codes_a: Ints, codes_b: Ints, epsilon: int, progress: Progr
         members.append(member[spans])
         cliques.append(clique[spans] + cliques_so_far)
         cliques_so_far += len(size)
-    first = np.flatnonzero((neighbour > np.arange(nodes)) & ~crowded & ~crowded[neighbour])
+    first = np.flatnonzero((neighbour >= 0) & ~crowded)
+    first = first[(neighbour[first] > first) & ~crowded[neighbour[first]]]
     isolated = np.column_stack([first, neighbour[first]])
     member, clique = np.concatenate(members), np.concatenate(cliques)
     contested = ~np.isin(member, isolated, kind="table")
@@ -92,14 +96,17 @@ def find_close_pairs(codes_a: Ints, codes_b: Ints, epsilon: int, progress: Progr
     return ClosePairs(codes, len(codes_a), epsilon, isolated, member[contested], clique)
 
 
-def _cliques(codes: Ints) -> tuple[Ints, Ints]:
-    """The rows with no blank, ordered by their values and then by row, and the number of each row's set of values."""
-    rows = np.flatnonzero((codes != BLANK).all(axis=1))
-    key = np.zeros(len(rows), np.int64)
-    for column in codes[rows].T:
-        key = np.unique(key * (int(column.max(initial=0)) + 1) + column, return_inverse=True)[1]
-    order = np.argsort(key, kind="stable")
-    return rows[order], key[order]
+def _cliques(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """The rows that have no blank and share their values with another, clique by clique; and each one's clique."""
+    keys: Ints = np.ones(len(columns[0]), np.int64)
+    for column in columns:
+        keys = combined(keys, column - BLANK)
+    # Few records of a census have company, and sorting hashes finds those much faster than numbering them all.
+    ordered, numbering = np.sort(keys), Numbering()
+    numbering.add(ordered[1:][ordered[1:] == ordered[:-1]])
+    del ordered
+    starts, rows = gather(numbering.find(keys), len(numbering))
+    return rows, np.repeat(np.arange(len(numbering)), np.diff(starts))
 
 
 def largest_matching(close: ClosePairs) -> int:
@@ -141,9 +148,8 @@ def contested_pairs(close: ClosePairs) -> Ints:
 
 def looks_deduplicated(codes: Ints) -> bool:
     """Whether one file repeats no key, although chance alone would have repeated several."""
-    rows, clique = _cliques(codes)
-    if len(rows) < 2 or clique[-1] + 1 < len(rows):
+    if len(_cliques(list(codes.T))[0]) or len(filled := codes[(codes != BLANK).all(axis=1)]) < 2:
         return False
-    pairs = math.comb(len(rows), 2)
-    counts = [np.bincount(column) for column in codes[rows].T]
+    pairs = math.comb(len(filled), 2)
+    counts = [np.bincount(column) for column in filled.T]
     return bool(pairs * math.prod((count * (count - 1)).sum() / 2 / pairs for count in counts) >= 7)

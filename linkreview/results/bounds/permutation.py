@@ -28,7 +28,7 @@ class PermutationTest:
 
 def permutation_test(close: ClosePairs, a: Ints, b: Ints) -> PermutationTest | None:
     """None if more than MOST_PAIRS isolated pairs are not links."""
-    partner = np.full(len(close.codes), -1)
+    partner = np.full(len(close.codes), -1, np.int32)
     partner[a], partner[close.n_a + b] = close.n_a + b, a
     pairs = close.isolated[partner[close.isolated[:, 0]] != close.isolated[:, 1]]
     if len(pairs) > MOST_PAIRS:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkreview.project.journal.decisions import State, is_pair
-from linkreview.results.audit_correction import corrected_matches
+from linkreview.results.audit_correction import corrected_total
 from linkreview.results.exports.links import probability_before_review
 from linkreview.results.population.design import who_counts
 from linkreview.results.run_results import Results
@@ -21,7 +21,8 @@ def outstanding(results: Results) -> list[str]:
     if not results.finished_run.posterior.diagnostics.converged:
         found.append("The sampler has not converged.")
     found += project_review.outstanding(results.linkage)
-    found += corrected_matches(results, "b").contradictions
+    if correction := corrected_total(results):
+        found += correction.contradictions
     return found + _contrary_decisions(results) + _unconfirmed(results)
 
 

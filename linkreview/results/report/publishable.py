@@ -70,8 +70,7 @@ def _is_note(name: str, column: Column) -> bool:
 def suggested_groups(results: Results) -> tuple[Side, tuple[str, ...]]:
     """The design's breakdown or post-strata; or else the columns with few codes of the survey or the smaller file."""
     settings, design = results.finished_run.settings, results.finished_run.settings.design
-    smaller: Side = "a" if len(results.records("a")) < len(results.records("b")) else "b"
-    side = design.survey if design and design.kind == "survey" else smaller
+    side = design.survey if design and design.kind == "survey" else results.smaller
     if design and design.group_by:
         side, columns = design.group_file, results.records(design.group_file).compared.columns
         names = tuple(name for name in design.group_by if name in columns and len(columns[name].values) <= MOST_GROUPS)

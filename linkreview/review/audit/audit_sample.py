@@ -9,6 +9,7 @@ import numpy as np
 from linkreview.core.arrays import Flags
 from linkreview.project.documents import Document
 from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, WITHIN, Subject, now, record_subject
+from linkreview.project.journal.record_keys import known_rows
 from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.reviewers import is_team, same_person
 from linkreview.project.journal.subject_status import Entry
@@ -102,8 +103,8 @@ class PlacedSample:
     def __init__(self, sample: AuditSample, journal: Journal) -> None:
         self.sample, self._journal = sample, journal
         own, other = journal.records[sample.side], journal.records[1 - sample.side]
-        self.rows = own.rows_of_keys(np.array([item.key for item in sample.items], object))
-        self.partners = other.rows_of_keys(np.array([item.partner or "" for item in sample.items], object))
+        self.rows = known_rows(own, [item.key for item in sample.items])
+        self.partners = known_rows(other, [item.partner or "" for item in sample.items])
 
     def had_a_hand(self, reviewer: str) -> Flags:
         """For each item, whether this reviewer decided something about its record."""

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, sums_by
+from linkreview.core.groups import gather
+from linkreview.core.label_index import LabelIndex
 from linkreview.core.progress import Progress
 from linkreview.engine.posterior.household_shifts import HouseholdShifts
-from linkreview.engine.records.table import Table
+from linkreview.engine.records.table import Column, Table
 from linkreview.project.households import Households
 from linkreview.project.journal.decisions import NO_ROW, WITHIN
 from linkreview.project.journal.record_keys import Keyed
 from linkreview.review.audit.audit_sample import Item
 from linkreview.review.batches.batch import Batch, BatchRecords
-from linkreview.review.batches.shares import Plan
+from linkreview.review.batches.shares import Plan, areas_of
 from linkreview.review.browser import Browser
 from linkreview.review.duplicate_check import DuplicateCheck
 from linkreview.review.evidence import Evidence, FieldGuide
@@ -31,6 +33,22 @@ _LARGEST_WEIGHED_AREA = 1000
 _NO_PAIRS = np.empty((0, 2), np.int32)
 
 
+class _Alone(Households):
+    """Everybody lives alone, in a file of any size."""
+
+    def first(self, rows: Ints) -> Ints:
+        return rows
+
+    def members(self, row: int) -> Ints:
+        return np.array([row] * (row != NO_ROW), np.int32)
+
+    def with_housemates(self, rows: Ints) -> Ints:
+        return np.unique(rows)
+
+
+_ALONE = _Alone(_NO_PAIRS, LabelIndex(_NO_PAIRS, _NO_PAIRS), False)
+
+
 def pack(
     browser: Browser, cases: Ints, in_blocks: Ints, plan: Plan, log_odds: Floats, progress: Progress, **label: Any
 ) -> Batch:
@@ -40,7 +58,7 @@ def pack(
     """
     review, of_pairs = browser.review, plan.work in QUEUES
     alone = not plan.households and plan.work != ListName.HOUSEHOLDS
-    homes = [Households.of(np.arange(len(own))) for own in review.homes] if alone else list(review.households)
+    homes = [_ALONE, _ALONE] if alone else list(review.households)
     own = [rows_in(np.concatenate([cases, in_blocks]), side) for side in (0, 1)]
     if plan.work == ListName.HOUSEHOLDS:
         own = [each.with_housemates(rows) for each, rows in zip(homes, own, strict=True)]
@@ -70,7 +88,7 @@ def pack(
     weighed = inside(distinct(np.concatenate([pairs, searched[1], *crossed])))
     shown = _shown_fields(review.fields, plan.columns)
     evidence = review.evidence(*weighed.T)
-    a, b = (_some_records(review.journal.records[x], rows[x], plan.columns[x], homes[x].of_row) for x in (0, 1))
+    a, b = (_some_records(review.journal.records[x], rows[x], plan.columns[x], homes[x]) for x in (0, 1))
     if not browser.blind:
         a, b = (replace(x, linked=_linked_outside(review, side, rows, pairs)) for side, x in enumerate((a, b)))
     audit = browser.listing.audit
@@ -110,7 +128,7 @@ def pack_duplicates(review: Review, check: DuplicateCheck, places: Ints, plan: P
     rows, columns = np.unique(check.pairs[places]), plan.columns[WITHIN.index(check.kind)]
     whole = check.log().records[0]
     columns = tuple(name for name in columns if name in whole.table.columns)
-    records = _some_records(whole, rows, columns, np.arange(len(whole)))
+    records = _some_records(whole, rows, columns, _ALONE)
     cases = np.searchsorted(rows, check.pairs[places]).astype(np.int32)
     shown = _shown_fields(check.fields, (columns, columns))
     levels, nothing = check.levels[places][:, shown], np.zeros(len(cases))
@@ -144,18 +162,17 @@ def _in_their_areas(review: Review, records: Ints) -> list[Ints]:
     """Everyone in the records' areas, as single records; and each record's pairs with the other file's people there."""
     if not review.area:
         return [_NO_PAIRS] * 2
-    people: dict[tuple[int, str], Ints] = {}
+    areas = Column.of(areas_of(review, records))
+    people = []
+    for finder, name in zip(review.finders, review.area, strict=True):
+        column = finder.table[name]
+        wanted = np.where(column.values == "", np.int32(-1), column.values.places_in(areas.values))
+        people.append(LabelIndex(*gather(wanted[column.codes], len(areas.values))))
     pairs = [_NO_PAIRS]
-    for record in as_subjects(records):
-        own = int(record[0] == NO_ROW)
-        if area := review.finders[own].area_of(record[own]):
-            for side in (side for side in (0, 1) if (side, area) not in people):
-                column = review.finders[side].table[review.area[side]]
-                people[side, area] = np.flatnonzero((column.values == area)[column.codes])
-            if len(others := people[1 - own, area]) <= _LARGEST_WEIGHED_AREA:
-                pairs.append(np.where(np.array(record) == NO_ROW, others[:, None], record))
-    everyone = [single_records(side, rows) for (side, _), rows in people.items()]
-    return [np.concatenate([_NO_PAIRS, *everyone]), np.concatenate(pairs)]
+    for record, area in zip(records, areas.codes.tolist(), strict=True):
+        if len(others := people[int(record[1] == NO_ROW)].of(area)) <= _LARGEST_WEIGHED_AREA:
+            pairs.append(np.where(record == NO_ROW, others[:, None], record))
+    return [np.concatenate([single_records(side, people[side].order) for side in (0, 1)]), np.concatenate(pairs)]
 
 
 def _likely(review: Review, candidates: Ints) -> Ints:
@@ -175,9 +192,11 @@ def log_odds_now(review: Review) -> Floats:
 def _log_availability(review: Review, pairs: Ints) -> Floats:
     """For each pair, the chance that neither record is taken by a pair that the batch cannot see."""
     own, available = review.probability_of(pairs), np.ones(len(pairs))
-    for rows, all_rows, homes in zip(pairs.T, review.candidates.rows, review.homes, strict=True):
-        outside = np.bincount(all_rows, review.probability, len(homes)) - np.bincount(rows, own, len(homes))
-        available *= np.clip(1 - outside[rows], 1e-6, 1)
+    for side, rows in enumerate(pairs.T):
+        rivals, owner = review.candidates.by_record[side].of_each(rows)
+        record = np.unique(rows, return_inverse=True)[1]
+        outside = sums_by(owner, review.probability[rivals], len(rows)) - sums_by(record, own)[record]
+        available *= np.clip(1 - outside, 1e-6, 1)
     return np.log(available)
 
 
@@ -192,7 +211,7 @@ def _shown_fields(fields: Sequence[FieldGuide], columns: Sequence[Sequence[str]]
     return [i for i, field in enumerate(fields) if all(set(columns[side]) >= set(field.read(side)) for side in (0, 1))]
 
 
-def _some_records(records: Keyed, rows: Ints, columns: Sequence[str], homes: Ints) -> BatchRecords:
+def _some_records(records: Keyed, rows: Ints, columns: Sequence[str], homes: Households) -> BatchRecords:
     table = Table(records.table.name, {name: records.table[name] for name in columns}).take(rows)
-    numbers = np.unique(homes[rows], return_inverse=True)[1]
+    numbers = np.unique(homes.first(rows), return_inverse=True)[1]
     return BatchRecords(table, records.ids[rows], records.keys(rows), records.fingerprints[rows], numbers)

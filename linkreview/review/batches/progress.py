@@ -9,6 +9,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.project.journal.decisions import CLAIMS, DEFINITE, NO_ROW, Action, Decision, Subject
+from linkreview.project.journal.record_keys import known_rows
 from linkreview.project.journal.replay import Journal, as_pairs
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.journal.subject_status import last_words
@@ -92,9 +93,9 @@ def by_area(review: Review, awaiting: Ints, handouts: Sequence[Handout]) -> list
     counts = [Counter(areas_of(review, subjects)) for subjects in lists]
     out_with: dict[str, set[str]] = defaultdict(set)
     for handout in (each for each in handouts if each.out and each.work != ListName.AUDIT):
-        cases = [awaiting[np.isin(awaiting[:, 0], journal.records[0].rows_of_keys(handout.keys_a))]]
+        cases = [awaiting[np.isin(awaiting[:, 0], known_rows(journal.records[0], handout.keys_a))]]
         for side, keys in enumerate(handout.records):
-            cases.append(single_records(side, np.setdiff1d(journal.records[side].rows_of_keys(keys), [NO_ROW])))
+            cases.append(single_records(side, np.setdiff1d(known_rows(journal.records[side], keys), [NO_ROW])))
         for area in areas_of(review, np.concatenate(cases)):
             out_with[area].add(handout.reviewer)
     decided, pairs, records, follow_up = counts

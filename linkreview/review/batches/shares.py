@@ -95,8 +95,10 @@ def household_units(review: Review, cases: Ints) -> Ints:
 def areas_of(review: Review, subjects: Ints) -> list[str]:
     """A pair is in the area of its record in the smaller file, which is the survey if there is one."""
     main = int(len(review.homes[1]) <= len(review.homes[0]))
-    sides = np.where(subjects[:, main] == NO_ROW, 1 - main, main).tolist()
-    return [review.finders[side].area_of(subject[side]) for side, subject in zip(sides, subjects.tolist(), strict=True)]
+    sides, areas = np.where(subjects[:, main] == NO_ROW, 1 - main, main), np.full(len(subjects), "", object)
+    for side, name in enumerate(review.area or ()):
+        areas[sides == side] = review.finders[side].table[name].cells(subjects[sides == side, side])
+    return list(areas)
 
 
 def deal(units: Ints, plan: Plan, rng: np.random.Generator, areas: list[str], barred: Flags | None = None) -> Flags:

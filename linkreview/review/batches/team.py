@@ -11,6 +11,7 @@ from linkreview.core.arrays import Flags, Ints
 from linkreview.core.errors import InputError
 from linkreview.project.aliases import renamed
 from linkreview.project.journal.decisions import Action
+from linkreview.project.journal.record_keys import known_rows
 from linkreview.project.journal.replay import as_pairs
 from linkreview.project.linkage import Linkage
 from linkreview.project.store.connection import salt_of
@@ -49,7 +50,7 @@ def rows_away(linkage: Linkage) -> Flags:
     away = np.zeros(len(records), bool)
     for handout in handouts(linkage):
         if handout.out:
-            rows = records.rows_of_keys(handout.keys_a)
+            rows = known_rows(records, handout.keys_a)
             away[rows[rows >= 0]] = True
     return away
 
@@ -61,7 +62,7 @@ def records_away(linkage: Linkage, audit: bool) -> Ints:
         for side, keys in enumerate(
             handout.records if handout.out and (handout.work == ListName.AUDIT) == audit else ()
         ):
-            rows = linkage.live.journal.records[side].rows_of_keys(keys)
+            rows = known_rows(linkage.live.journal.records[side], keys)
             found.append(single_records(side, rows[rows >= 0]))
     return np.concatenate(found)
 

@@ -50,7 +50,10 @@ def more_work(linkage):
     return {
         "duplicate verdicts": {f"{ids[one]} {ids[two]}": said for (one, two), said in duplicates.answers.items()},
         "kept": list(duplicates.choices.kept),
-        "merged": [merged_count(linkage, "a"), {a: b for a, b in zip(*merged.values(), strict=True) if a != b}],
+        "merged": [
+            merged_count(linkage, "a"),
+            {a: b for a, b in zip(*(x.cells() for x in merged.values()), strict=True) if a != b},
+        ],
         "out": [handout.reviewer for handout in team.handouts(linkage) if handout.out],
         "away": linkage.records("a").ids[team.rows_away(linkage)].tolist(),
         "audited": linkage.records("b").ids[audit.rows].tolist(),
