@@ -81,4 +81,5 @@ def second_returns(people: Population, counted: Flags, share: float, rng: np.ran
     count = len(counted)
     again = (rng.random(len(people.dwelling)) < share / 2)[people.household]
     elsewhere = ~again & (rng.random(count) < share / 2)
-    return counted & (again | elsewhere), np.where(elsewhere, rng.integers(count, size=count), np.arange(count))
+    host = np.where(elsewhere, rng.integers(count, size=count), np.arange(count))
+    return counted & (again | elsewhere), host.astype(np.int32)

@@ -51,7 +51,7 @@ def later_homes(
     leaves = has_company & (rng.random(len(household)) < recipe.leavers)
     goes_to = np.where(rng.random(count) < 0.5, count + np.arange(count), rng.integers(count, size=count))
     household[leaves] = goes_to[household[leaves]]
-    return Homes(household, np.append(moved_to, rng.integers(count, size=count))[household])
+    return Homes(household, np.append(moved_to, rng.integers(count, size=count)).astype(np.int32)[household])
 
 
 def with_minority_names(
@@ -73,7 +73,7 @@ def home_details(dwelling: Ints) -> dict[str, Column]:
     """Columns that go with the dwelling, so that a move changes them along with the address."""
     district = dwelling // _DWELLINGS_PER_DISTRICT
     names = np.array([f"D{number + 1:03}" for number in range(district.max(initial=0) + 1)], object)
-    return {"district": Column(district, names), "tenure": Column(dwelling * 7919 % 11 // 3, _TENURES)}
+    return {"district": Column(district, names), "tenure": Column(dwelling % 11 * 7919 % 11 // 3, _TENURES)}
 
 
 def answered_by_proxy(forms: dict[str, Column], by_proxy: Flags, rng: np.random.Generator) -> dict[str, Column]:

@@ -63,6 +63,6 @@ def populate(count: int, words: Language, rng: np.random.Generator) -> Populatio
         given=given,
         family=family,
         occupation=words.occupations.draw(count, rng),
-        dwelling=rng.permutation(households),
+        dwelling=rng.permutation(households).astype(np.int32),
         street=words.street.draw(households // DWELLINGS_PER_STREET + 1, rng),
     )

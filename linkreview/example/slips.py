@@ -73,13 +73,14 @@ class Scribe:
         return overwritten(left, rows, right.cells(rows)), overwritten(right, rows, left.cells(rows))
 
     def nudge(self, numbers: Ints, rate: float, steps: tuple[int, ...]) -> Ints:
-        return numbers + self.slips(rate) * self._rng.choice(steps, len(numbers))
+        return numbers + self.slips(rate) * self._rng.choice(np.array(steps, np.int32), len(numbers))
 
     def dates(self, days: np.ndarray) -> Column:
         """Dates as yyyy-mm-dd: some a little out, some with day and month swapped, some guessed as 1 January."""
         months = days.astype("datetime64[M]")
-        year, month = np.divmod(months.astype(np.int64), 12)
-        day = (days - months).astype(np.int64)
+        year, month = np.divmod(months.astype(np.int32), 12)
+        day = (days - months).astype(np.int32)
+        del days, months  # at the size of a census, each takes half a gigabyte
         swapped = self.slips(0.02) & (day < 12)
         month, day = np.where(swapped, day, month), np.where(swapped, month, day)
         year = self.nudge(year, 0.015, (-10, -2, -1, -1, 1, 1))
