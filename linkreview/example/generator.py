@@ -76,8 +76,8 @@ def generate(recipe: Recipe) -> Example:
 
         Households stay together, but no order or id says who is who.
         """
-        visit = np.append(rng.permutation(households), households + np.arange(households))
-        visit = visit.astype(np.int32)[homes.household]
+        visit: Ints = np.append(rng.permutation(households), households + np.arange(households))
+        visit = np.asarray(visit[homes.household], np.int32)
         order = np.argsort(visit + rng.random(len(who))).astype(np.int32)
         who, dwelling = who[order], homes.dwelling[order]
         household = renumbered(visit[order], 2 * households)[1]
@@ -98,7 +98,9 @@ def generate(recipe: Recipe) -> Example:
     who_a, found_with = np.append(once, again), np.append(once, host[again])
     # A second return from home is a household of its own, and a person at a second address joins the one there.
     filed_under = np.append(then.household[once], then.household[host[again]] + households * (host[again] == again))
-    order_a, columns_a = enumeration(who_a, Homes(filed_under.astype(np.int32), then.dwelling[found_with]), "C", np.zeros(count, bool))
+    order_a, columns_a = enumeration(
+        who_a, Homes(filed_under.astype(np.int32), then.dwelling[found_with]), "C", np.zeros(count, bool)
+    )
     order_b, columns_b = enumeration(who_b, Homes(now.household[who_b], now.dwelling[who_b]), "S", by_proxy)
     who_a, who_b = who_a[order_a], who_b[order_b]
     for name, column in coverage.extra_a.items():

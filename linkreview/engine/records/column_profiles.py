@@ -25,12 +25,18 @@ class Profile:
 
 def profile(column: Column) -> Profile:
     counts = np.where(column.values == "", 0, column.counts())
-    top = np.argsort(-counts, kind="stable")[:LISTED]
-    values = tuple((column.values[code], int(counts[code])) for code in top if counts[code])
+    # Only the values that can be listed are sorted, since a census has millions.
+    least = max(1, np.partition(counts, -LISTED)[-LISTED]) if len(counts) > LISTED else 1
+    top = np.append(np.flatnonzero(counts > least), np.flatnonzero(counts == least)[:LISTED])
+    top = top[np.argsort(-counts[top], kind="stable")[:LISTED]]
+    values = tuple(zip(column.values[top].tolist(), counts[top].tolist(), strict=True))
     return Profile(len(column), int(counts.sum()), int(np.count_nonzero(counts)), values)
 
 
 def accented_values(table: Table, most: int = 8) -> list[str]:
     """Values with letters outside ASCII, by which a person can tell whether the encoding is right."""
-    found = (value for column in table.columns.values() for value in column.values if not value.isascii())
+    accented = (column.values for column in table.columns.values() if not column.values.isascii())
+    found = (
+        value for values in accented for value in values[np.flatnonzero(values.lengths() != values.sizes())[:most]]
+    )
     return [value for _, value in zip(range(most), found, strict=False)]

@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pyarrow.compute as pc
 
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.settings.files import DateOrder, Derived
 from linkreview.engine.records.dates import date_column, read_dates
-from linkreview.engine.records.names.columns import NAME_PARTS, NameSplitter, beside_name
+from linkreview.engine.records.names.columns import NAME_PARTS, NameSplitter
+from linkreview.engine.records.names.split_column import beside_name
 from linkreview.engine.records.numbers import read_numbers
-from linkreview.engine.records.table import Column, Table
+from linkreview.engine.records.strings import Strings
+from linkreview.engine.records.table import Column, Table, renumbered
 
 # Larger ages are codes for "not known", such as 999.
 _OLDEST = 125
@@ -25,12 +28,12 @@ def derive(table: Table, derived: Derived, date_orders: Mapping[str, DateOrder],
     if derived.how in ("suffix", "sex"):
         return beside_name(table.joined(derived.columns), derived.how)
     if derived.how == "join":
-        return _joined(table, derived)
+        return table.joined(derived.columns, derived.separator, skip_blanks=True)
     if derived.how == "split":
         if len(derived.columns) != 1 or derived.part == 0:
             raise InputError(f"{where}: give one column to split, and a part from 1 up, or from -1 down.")
         column = table[derived.columns[0]]
-        return column.mapped(_part(value, derived.separator, derived.part) for value in column.values)
+        return column.mapped(_parts(column.values, derived.separator, derived.part))
     if derived.how == "year_minus_age":
         *date, age = derived.columns
         if bool(date) == (derived.year is not None):
@@ -42,15 +45,18 @@ def derive(table: Table, derived: Derived, date_orders: Mapping[str, DateOrder],
     return _whole_numbers(_date_part(table, list(derived.columns), derived.how, date_orders))
 
 
-def _joined(table: Table, derived: Derived) -> Column:
-    unit_separator = "\x1f"
-    column = table.joined(derived.columns, unit_separator)
-    return column.mapped(derived.separator.join(filter(None, value.split(unit_separator))) for value in column.values)
-
-
-def _part(value: str, separator: str, part: int) -> str:
-    parts = value.split(separator.strip(" ") or None) if separator else list(value)
-    return parts[part - 1 if part > 0 else part].strip() if abs(part) <= len(parts) else ""
+def _parts(values: Strings, separator: str, part: int) -> Strings:
+    """With no separator, each character is a part."""
+    place, texts = part - (part > 0), values.arrow()
+    if not separator:
+        found = Strings.from_arrow(pc.utf8_slice_codeunits(texts, place, place + 1 or None))
+    else:
+        mark = separator.strip(" ")
+        split = pc.split_pattern(texts, mark) if mark else pc.utf8_split_whitespace(texts)
+        ends = np.frombuffer(split.buffers()[1], np.int32, len(values) + 1)
+        pieces = Strings.together([Strings.of([""]), Strings.from_arrow(split.flatten())])
+        found = pieces.take((1 + place + (ends[:-1] if part > 0 else ends[1:])) * (np.diff(ends) >= abs(part)))
+    return Strings.from_arrow(pc.utf8_trim_whitespace(found.arrow()))
 
 
 def _date_part(table: Table, columns: list[str], part: str, date_orders: Mapping[str, DateOrder]) -> Ints:
@@ -66,5 +72,6 @@ def _date_part(table: Table, columns: list[str], part: str, date_orders: Mapping
 
 def _whole_numbers(numbers: Ints) -> Column:
     """0 becomes a blank."""
-    distinct, codes = np.unique(numbers, return_inverse=True)
-    return Column(codes.astype(np.int32), np.array([str(number or "") for number in distinct.tolist()], object))
+    lowest = int(numbers.min(initial=0))
+    distinct, codes = renumbered(numbers - lowest, int(numbers.max(initial=0)) - lowest + 1)
+    return Column(codes, [str(number or "") for number in (distinct + lowest).tolist()])

@@ -22,8 +22,7 @@ def meets(table: Table, condition: Condition, date_orders: Mapping[str, DateOrde
         if not condition.values:
             raise InputError(f"{where}: give at least one value.")
         wanted = {value.strip().casefold() for value in condition.values}
-        found = np.array([value.casefold() in wanted for value in column.values], bool)
-        return (found == (condition.test == "is"))[column.codes]
+        return (column.among(wanted) == (condition.test == "is"))[column.codes]
 
     at_least = condition.test == "at_least"
     compare = np.greater_equal if at_least else np.less_equal

@@ -3,18 +3,25 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linkreview.core.arrays import Texts
+from linkreview.core.arrays import Ints, for_kernel
+from linkreview.core.kernels import kernel
 from linkreview.engine.records.dates import read_dates
+from linkreview.engine.records.strings import Bytes, Strings
 from linkreview.engine.records.table import Table
 
 Hashes = NDArray[np.uint64]
-_STEP = 20_000
 _WRITTEN_DATE = re.compile(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{1,4}(?:[ T]00:00(?::00)?)?")
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
+# In RE2's syntax, quick tests that pass all that the exact ones do. Normalising changes nothing below U+0300.
+_MAY_BE_DATE = r"^\pN{1,4}[-/. ][^-/. ]{1,9}[-/. ]\pN"
+_MAY_BE_DECIMAL = r"^-?\pN+[.,]\pN+$"
+_MAY_BE_DECOMPOSED = r"[^\x00-\x{2ff}\x{400}-\x{482}]"
 
 
 def fingerprints(table: Table, columns: Iterable[str] | None = None) -> Hashes:
@@ -25,45 +32,62 @@ def fingerprints(table: Table, columns: Iterable[str] | None = None) -> Hashes:
     total = np.zeros(len(table), np.uint64)
     for name in table.columns if columns is None else columns:
         column = table[name]
-        hashes = _hashed(_canonical(column.values.texts()))
-        salt = _hashed([name.casefold()])
-        total += np.where(hashes == 0, np.uint64(0), _mixed(hashes ^ _mixed(salt)))[column.codes]
+        salt, hashes = np.zeros(1, np.uint64), np.empty(len(column.values), np.uint64)
+        _hash(*Strings.of([name.casefold()]).buffers(), salt)
+        _hash(*_canonical(column.values).buffers(), hashes)
+        _add(hashes, salt[0], for_kernel(column.codes, np.int32), total)
     return total
 
 
-def _canonical(values: Texts) -> Texts:
-    for start in range(0, len(values), _STEP):
-        step = values[start : start + _STEP]
-        together = "".join(step)
-        if not together.isascii():
-            step[:] = [unicodedata.normalize("NFC", value) for value in step]
-        if "." in together or "," in together:
-            step[:] = [v.replace(",", ".").rstrip("0").rstrip(".") if _DECIMAL.fullmatch(v) else v for v in step]
+def _canonical(values: Strings) -> Strings:
+    if not values.isascii():
+        which = values.matching(_MAY_BE_DECOMPOSED)
+        values = values.replaced(which, map(partial(unicodedata.normalize, "NFC"), values[which]))
+    if any((values.data == ord(mark)).any() for mark in ".,"):
+        which = values.matching(_MAY_BE_DECIMAL)
+        values = values.replaced(which, map(_shortest, values[which]))
     if any(map(_WRITTEN_DATE.fullmatch, values[:1000])):
-        places = np.flatnonzero([bool(_WRITTEN_DATE.fullmatch(value)) for value in values])
-        dates = read_dates(values[places])
+        which = values.matching(_MAY_BE_DATE)
+        which[which] = [bool(_WRITTEN_DATE.fullmatch(value)) for value in values[which]]
+        dates = read_dates(values[which])
         if dates.settled:
-            values[places[dates.valid]] = np.array(dates.iso(), object)[dates.valid]
+            which[which] = dates.valid
+            values = values.replaced(which, np.array(dates.iso(), object)[dates.valid])
     return values
 
 
-def _hashed(texts: Texts | list[str]) -> Hashes:
+def _shortest(value: str) -> str:
+    return value.replace(",", ".").rstrip("0").rstrip(".") if _DECIMAL.fullmatch(value) else value
+
+
+@kernel
+def _hash(data: Bytes, offsets: Ints, hashes: Hashes) -> None:
     """The sum of a scrambled number for each character in its place; 0 for ""."""
-    hashes = np.zeros(len(texts), np.uint64)
-    for start in range(0, len(texts), _STEP):
-        step = texts[start : start + _STEP]
-        lengths = np.fromiter(map(len, step), np.int64, len(step))
-        ends = lengths.cumsum()
-        characters = np.frombuffer("".join(step).encode("utf-32-le", "surrogatepass"), "<u4").astype(np.uint64)
-        places = (np.arange(len(characters)) - np.repeat(ends - lengths, lengths) + 1).astype(np.uint64)
-        sums = np.zeros(len(characters) + 1, np.uint64)
-        np.cumsum(_mixed(characters | places << np.uint64(32)), out=sums[1:])
-        hashes[start : start + _STEP] = sums[ends] - sums[ends - lengths]
-    return hashes
+    for text in range(len(hashes)):
+        total, place, at = np.uint64(0), 0, offsets[text]
+        while at < offsets[text + 1]:
+            character = np.int64(data[at])
+            following = 0 if character < 0xC0 else 1 if character < 0xE0 else 2 if character < 0xF0 else 3
+            if following:
+                character &= 0x3F >> following
+            for step in range(following):
+                character = character << 6 | data[at + 1 + step] & 0x3F
+            place, at = place + 1, at + 1 + following
+            total += _mixed(np.uint64(character | place << 32))
+        hashes[text] = total
 
 
-def _mixed(numbers: Hashes) -> Hashes:
+@kernel
+def _add(hashes: Hashes, salt: Any, codes: Ints, total: Hashes) -> None:
+    for row in range(len(codes)):
+        number = hashes[codes[row]]
+        if number:
+            total[row] += _mixed(number ^ _mixed(salt))
+
+
+@kernel
+def _mixed(number: Any) -> Any:
     """The finishing steps of SplitMix64."""
-    numbers = (numbers ^ numbers >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    numbers = (numbers ^ numbers >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return numbers ^ numbers >> np.uint64(31)
+    number = (number ^ number >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    number = (number ^ number >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return number ^ number >> np.uint64(31)

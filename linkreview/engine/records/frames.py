@@ -34,4 +34,4 @@ def _column(series: Any) -> Column:
         values = np.asarray(values, np.float32).astype(str).astype(float)
     # A missing value has code -1, which is the blank at the end.
     texts = Column.of([as_text(value).strip() for value in values.tolist()] + [""] * bool((codes < 0).any()))
-    return Column(texts.codes[codes], texts.values)
+    return texts.at(codes)

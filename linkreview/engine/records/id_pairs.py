@@ -1,5 +1,6 @@
 """Files of pairs of ids: true links, decisions, and links made beforehand."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from linkreview.core.settings.files import FileSettings, Reading
 from linkreview.engine.records.outline import NoRecords
 from linkreview.engine.records.prepare import ID_SEPARATOR, Records
 from linkreview.engine.records.readers import read_table
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column, Table
 
 _ID_COLUMNS = ("id_a", "id_b")
@@ -67,11 +69,14 @@ def _not_found(ids: tuple[str, ...], records: Records, other: Records, column: s
     message = f"{count} not found in {records.table.name} ({examples}), so those rows were left out."
     if records.id_column is None:
         return f"{message} That file has no id column, so its ids are its row numbers."
-    unpadded = {_without_zeros(text): text for text in records.ids}
-    if alike := [text for text in ids if _without_zeros(text) in unpadded]:
+    lost = Column.of(_without_zeros(Strings.of(ids)))
+    places = _without_zeros(records.ids).places_in(lost.values)
+    alike = np.flatnonzero(np.isin(lost.codes, places[places >= 0]))
+    if len(alike):
+        like_it = records.ids[np.argmax(places == lost.codes[alike[0]])]
         return (
-            f"{message} {len(alike):,} differ only in leading zeros, as '{alike[0]}' does from "
-            f"'{unpadded[_without_zeros(alike[0])]}': a spreadsheet may have dropped them. Save the ids as text."
+            f"{message} {len(alike):,} differ only in leading zeros, as '{ids[alike[0]]}' does from "
+            f"'{like_it}': a spreadsheet may have dropped them. Save the ids as text."
         )
     if np.all(other.rows_of(ids) >= 0):
         return f"{message} They are ids of {other.table.name}: the two columns may be the wrong way round."
@@ -80,5 +85,8 @@ def _not_found(ids: tuple[str, ...], records: Records, other: Records, column: s
     return message
 
 
-def _without_zeros(text: str) -> str:
-    return ID_SEPARATOR.join(part.removesuffix(".0").lstrip("0") for part in text.split(ID_SEPARATOR))
+def _without_zeros(ids: Strings) -> Strings:
+    """In each part of an id."""
+    between = re.escape(ID_SEPARATOR)
+    ids = ids.substituted(rf"\.0($|{between})", r"\1", ids.holding(".0"))
+    return ids.substituted(rf"(^|{between})0+", r"\1", ids.starting(b"0") | ids.holding(f"{ID_SEPARATOR}0"))

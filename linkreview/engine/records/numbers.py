@@ -63,8 +63,7 @@ def typed_column(cells: Iterable[Any]) -> Column:
     """Cells of one type, as text with no white space around it. Each distinct value is converted once."""
     seen: dict[Any, int] = {}
     codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
-    texts = Column.of(map(as_text, seen))
-    return stripped(Column(texts.codes[codes], texts.values))
+    return stripped(Column.of(map(as_text, seen)).at(codes))
 
 
 def stripped(column: Column) -> Column:

@@ -147,7 +147,7 @@ def prepare(table: Table, file_settings: FileSettings, names: NameSplitter | Non
 def recoded_column(column: Column, recode: Recode) -> Column:
     """A value is looked up as typed, and failing that without regard to case."""
     folded = {old.casefold(): new for old, new in recode.table.items()}
-    return column.mapped(recode.table.get(value, folded.get(value.casefold(), value)) for value in column.values)
+    return column.edited(column.among(folded), lambda value: recode.table.get(value, folded[value.casefold()]))
 
 
 def _ids(table: Table, columns: tuple[str, ...], source_rows: Ints) -> Column:

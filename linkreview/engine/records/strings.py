@@ -166,9 +166,31 @@ class Strings(Sequence[str]):
         places = np.frombuffer(found.buffers()[1] or b"", np.int32, len(found))
         return np.where(to_flags(found.is_valid()), places, np.int32(-1))
 
-    def joined(self, separator: str, others: "Strings") -> "Strings":
+    def lower(self) -> "Strings":
+        """In lower case, one character at a time."""
+        convert = _compute().ascii_lower if self.isascii() else _compute().utf8_lower
+        return Strings.from_arrow(convert(self.arrow()))
+
+    def replaced(self, which: Flags, new: Iterable[str]) -> "Strings":
+        """With the chosen texts replaced, in order, by the new ones."""
+        if not len(places := np.flatnonzero(which)):
+            return self
+        order = np.arange(len(self))
+        order[places] = len(self) + np.arange(len(places))
+        return Strings.together([self, Strings.of(new)]).take(order)
+
+    def substituted(self, pattern: str, new: str, which: Flags) -> "Strings":
+        """With an RE2 pattern replaced in the chosen texts. That is slow, so a quick test should choose them."""
+        if not which.any():
+            return self
+        chosen = self.take(np.flatnonzero(which)).arrow()
+        return self.replaced(which, Strings.from_arrow(_compute().replace_substring_regex(chosen, pattern, new)))
+
+    def joined(self, separator: str, others: "Strings", skip_blanks: bool = False) -> "Strings":
         """Each text with the separator and the other text in its place."""
         between = Strings.of([separator]).arrow()[0]
+        if skip_blanks:
+            between = Strings.of(["", separator]).take(((self != "") & (others != "")).view(np.int8)).arrow()
         return Strings.from_arrow(_compute().binary_join_element_wise(self.arrow(), others.arrow(), between))
 
     def __eq__(self, text: object) -> Flags:  # type: ignore[override]

@@ -1,13 +1,13 @@
 """A table of text, whatever kind of file it came from."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints, Texts
 from linkreview.core.errors import InputError
-from linkreview.engine.records.strings import Strings
+from linkreview.engine.records.strings import STEP, Strings
 
 
 def renumbered(numbers: Ints, bound: int) -> tuple[Ints, Ints]:
@@ -58,11 +58,18 @@ class Column:
 
     def counts(self) -> Ints:
         """How many rows hold each of `values`."""
-        return np.bincount(self.codes, minlength=len(self.values))
+        from linkreview.core.groups import tally
+
+        return tally(self.codes, len(self.values)).astype(np.int64)
 
     def filled(self) -> Flags:
         blanks = np.flatnonzero(self.values == "")
         return np.asarray(self.codes != int(blanks[0])) if len(blanks) == 1 else ~np.isin(self.codes, blanks)
+
+    def rows_with(self, which: Flags) -> Ints:
+        """The rows that hold any of these `values`. It goes in steps, since numpy copies the codes that it looks up."""
+        steps = range(0, len(self) + 1, STEP)
+        return np.concatenate([start + np.flatnonzero(which.take(self.codes[start : start + STEP])) for start in steps])
 
     def lengths(self) -> Ints:
         """How many characters each of `values` has."""
@@ -72,6 +79,10 @@ class Column:
         used, codes = renumbered(self.codes_at(rows), len(self.values))
         padded = None if self.padded is None else self.padded.take(used)
         return Column(codes, self.values.take(used), padded)
+
+    def at(self, rows: Ints) -> "Column":
+        """Like `take`, but it keeps all the values."""
+        return Column(self.codes[rows], self.values)
 
     def trimmed(self, values: Strings) -> "Column":
         """The column with these values in place of its own, which have white space around them."""
@@ -87,15 +98,21 @@ class Column:
     def mapped(self, new_values: Iterable[str]) -> "Column":
         """The column with each of `values` replaced by the new value in its place."""
         merged = Column.of(new_values)
-        return Column(self.codes if len(merged.values) == len(merged) else merged.codes[self.codes], merged.values)
+        return Column(self.codes, merged.values) if len(merged.values) == len(merged) else merged.at(self.codes)
 
     def edited(self, which: Flags, edit: Callable[[str], str]) -> "Column":
         """The column with some of `values` edited. Only those become Python strings."""
-        if not len(places := np.flatnonzero(which)):
+        if not which.any():
             return self
-        order = np.arange(len(self.values))
-        order[places] = len(order) + np.arange(len(places))
-        return self.mapped(Strings.together([self.values, Strings.of(map(edit, self.values.take(places)))]).take(order))
+        return self.mapped(self.values.replaced(which, map(edit, self.values.take(np.flatnonzero(which)))))
+
+    def among(self, folded: Collection[str]) -> Flags:
+        """Which of `values` are, in any case, among these texts that have been through `casefold`."""
+        found = self.values.lower().places_in(Strings.of(folded)) >= 0
+        if not self.values.isascii():
+            accented = np.flatnonzero(self.values.lengths() != self.values.sizes())
+            found[accented] = [value.casefold() in folded for value in self.values.take(accented)]
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,13 +148,13 @@ class Table:
     def file_rows(self, rows: Ints) -> Ints:
         return rows if self.origin is None else self.origin[rows]
 
-    def joined(self, columns: Iterable[str], separator: str = " ") -> Column:
+    def joined(self, columns: Iterable[str], separator: str = " ", skip_blanks: bool = False) -> Column:
         """Several columns as one."""
         result, *others = (self[name] for name in columns)
         for other in others:
             pairs = result.codes.astype(np.int64) * len(other.values) + other.codes
             both, codes = renumbered(pairs, len(result.values) * len(other.values))
             left, right = np.divmod(both, len(other.values))
-            texts = Column.of(result.values.take(left).joined(separator, other.values.take(right)))
-            result = Column(texts.codes[codes], texts.values)
+            texts = result.values.take(left).joined(separator, other.values.take(right), skip_blanks)
+            result = Column.of(texts).at(codes)
         return result

@@ -78,9 +78,13 @@ def _forms(sketch: Sketch, main: Pairing, side: int) -> Iterator[Sketch]:
 
 
 def _stands_in(sketch: Sketch, main: Pairing, side: int, witnesses: list[Pairing]) -> bool:
-    column = sketch.table.joined(sketch.columns)
-    order = np.argsort(sketch.row_hashes, kind="stable")
-    rows = order[(column.values != "")[column.codes[order]]][:_ROWS_TRIED]
+    # The rows with the lowest hashes are among those that hold the values with the lowest.
+    hashes = sketch.value_hashes
+    filled = sketch.column.values != ""
+    if np.count_nonzero(filled) > _ROWS_TRIED:
+        filled &= hashes <= np.partition(hashes[filled], _ROWS_TRIED)[_ROWS_TRIED]
+    rows = sketch.column.rows_with(filled)
+    rows = rows[np.argsort(sketch.hashes_at(rows), kind="stable")[:_ROWS_TRIED]]
     stand_in = sketch.with_role(main.role)
     tried = Pairing(main.a, stand_in, "") if side else Pairing(stand_in, main.b, "")
     try:
@@ -90,11 +94,12 @@ def _stands_in(sketch: Sketch, main: Pairing, side: int, witnesses: list[Pairing
         return False
     differs = (values != usual) & (values != 0)
     for some in [others, *combinations(others, len(others) - 1)] if len(others) > 1 else [others] * len(others):
-        numbering = Numbering()
-        numbering.add(combined(reduce(combined, (other for _, other in some)), theirs))
         rest, own = reduce(combined, (mine[differs] for mine, _ in some)), values[differs]
         dealt = (np.roll(own, deal * len(own) // (_DEALS + 1)) for deal in range(_DEALS + 1))
-        hits = [np.count_nonzero(numbering.find(combined(rest, hand)) >= 0) for hand in dealt]
+        numbering = Numbering()
+        hands = [numbering.add(combined(rest, hand)) for hand in dealt]
+        found = numbering.find(combined(reduce(combined, (other for _, other in some)), theirs))
+        hits = [np.count_nonzero(np.isin(hand, found[found >= 0])) for hand in hands]
         by_chance = float(np.mean(hits[1:]))
         if hits[0] - by_chance >= max(3, 5 * by_chance**0.5, 0.01 * len(rest)):
             return True

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import reduce
 from math import log
 
 import numpy as np
 
 from linkreview.core.arrays import Ints
-from linkreview.engine.compare.hashes import combined, unique_matches
+from linkreview.engine.compare.hashes import Numbering, combined, unique_matches
 from linkreview.engine.suggest.column_pairs import Pairing, overlap
 from linkreview.engine.suggest.headings import Role
 from linkreview.engine.suggest.sketch import Sketch
@@ -98,5 +97,17 @@ def _single_columns(pairing: Pairing) -> list[tuple[Sketch, Sketch]]:
 
 def _unique_matches(key: list[tuple[Sketch, Sketch]]) -> dict[int, int]:
     """From positions in the smaller file's sample to rows of the larger file."""
-    probes = reduce(combined, (small.row_hashes[small.rows] * (small.codes > 0) for small, _ in key))
-    return dict(unique_matches(probes, reduce(combined, (large.row_hashes for _, large in key))).T.tolist())
+    (small, large), *rest = key
+    probes, wanted = small.hashes_at(small.rows) * (small.codes > 0), Numbering()
+    wanted.add(probes)
+    # Each column is looked at only in the rows that have agreed with some probe so far.
+    rows = large.column.rows_with(wanted.find(large.value_hashes) >= 0)
+    keys = large.hashes_at(rows)
+    for small, large in rest:
+        probes, wanted = combined(probes, small.hashes_at(small.rows) * (small.codes > 0)), Numbering()
+        wanted.add(probes)
+        keys = combined(keys, large.hashes_at(rows))
+        agree = wanted.find(keys) >= 0
+        rows, keys = rows[agree], keys[agree]
+    places, found = unique_matches(probes, keys)
+    return dict(zip(places.tolist(), rows[found].tolist(), strict=True))

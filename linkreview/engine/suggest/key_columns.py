@@ -117,8 +117,13 @@ def _mean_group(key: list[Sketch]) -> float:
     probes = finest.rows[finest.codes > 0]
     if not len(probes):
         return 0.0
-    codes: list[Ints] = [sketch.table[sketch.name].codes + np.int64(1) for sketch in key]
-    keys, numbering = reduce(combined, codes), Numbering()
-    groups = numbering.add(keys[probes])
-    sizes = np.bincount(numbering.find(keys) + 1)[groups + 1]
+    probed = np.zeros(len(finest.column.values), bool)
+    probed[finest.column.codes[probes]] = True
+
+    def keys(rows: Ints) -> Ints:
+        return reduce(combined, [sketch.column.codes[rows] + np.int64(1) for sketch in key])
+
+    numbering = Numbering()
+    groups = numbering.add(keys(probes))
+    sizes = np.bincount(numbering.find(keys(finest.column.rows_with(probed))) + 1)[groups + 1]
     return float(np.mean(np.minimum(sizes, 2 * _LARGEST_MEAN_HOUSEHOLD)))

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 
 from linkreview.core.settings.files import Derivation, Derived
-from linkreview.engine.records.names.columns import NameSplitter, beside_name
+from linkreview.engine.records.names.columns import NameSplitter
 from linkreview.engine.records.names.name_words import is_initials
 from linkreview.engine.records.names.split import Layout
+from linkreview.engine.records.names.split_column import beside_name
 from linkreview.engine.records.names.written import is_east_asian, read_names
 from linkreview.engine.records.table import Column
 from linkreview.engine.suggest.column_pairs import overlap

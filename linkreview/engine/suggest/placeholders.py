@@ -11,6 +11,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags
 from linkreview.core.resources import word_lines
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.suggest.headings import NAMES, Role
 from linkreview.engine.suggest.sketch import Sketch, fold
 
@@ -31,6 +32,11 @@ def _spellings() -> frozenset[str]:
     return frozenset(spelling for word in words for spelling in (word, word.upper(), word.title(), word.capitalize()))
 
 
+@cache
+def _packed_spellings() -> Strings:
+    return Strings.of(_spellings())
+
+
 def are_placeholders(values: Sequence[str]) -> Flags:
     """Which values are words for "not known", where there is no column to judge them by."""
     return np.fromiter(map(_spellings().__contains__, values), bool, len(values))
@@ -38,7 +44,11 @@ def are_placeholders(values: Sequence[str]) -> Flags:
 
 def with_written_blanks(sketch: Sketch) -> Sketch:
     """Blanks the words and marks for "not known", which would hide what a column holds, before its role is known."""
-    found = {value for name in sketch.columns for value in _spellings().intersection(sketch.table[name].values)}
+    spellings, found = _packed_spellings(), set[str]()
+    for values in (sketch.table[name].values for name in sketch.columns):
+        # Ids, dates and other long lists of numbers are passed over by their last character.
+        values = values.take(np.flatnonzero(values.ending(bytes(set(spellings.data[spellings.offsets[1:] - 1])))))
+        found.update(values[values.places_in(spellings) >= 0])
     found.update(filter(_MARKS, set(sketch.typed)))
     return replace(sketch, missing=tuple(sorted(found))) if found else sketch
 

@@ -17,7 +17,8 @@ from linkreview.engine.compare.hashes import hashes
 from linkreview.engine.records.dates import date_column, read_dates
 from linkreview.engine.records.names.columns import NameSplitter
 from linkreview.engine.records.prepare import prepare
-from linkreview.engine.records.table import Table
+from linkreview.engine.records.strings import Strings
+from linkreview.engine.records.table import Column, Table
 from linkreview.engine.suggest.headings import Heading, Role, read_heading
 
 Value = TypeVar("Value")
@@ -31,6 +32,13 @@ def fold(value: str) -> str:
     """A value without the differences of spelling that never matter: case and leading zeros."""
     number = (value[:1] == "0" or "." in value) and _WHOLE_NUMBER.fullmatch(value)
     return number[1] if number else value.lower()
+
+
+def folded_hashes(values: Strings) -> Ints:
+    """A hash of each value, alike where `fold` makes values alike; 0 for a blank."""
+    has_fraction = values.holding(".0") if (values.data == ord(".")).any() else False
+    values = values.substituted(f"^{_WHOLE_NUMBER.pattern}$", r"\1", values.starting(b"0") | has_fraction).lower()
+    return hashes(values if values.isascii() else values.substituted("ς", "σ", values.holding("ς")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +124,18 @@ class Sketch:
         return np.array(list(map(numbers.__getitem__, self.cells)))
 
     @cached_property
-    def row_hashes(self) -> Ints:
-        """A hash of the folded value in every row of the file, and not of the sample alone; 0 is blank."""
-        column = self.table.joined(self.columns)
-        return hashes([fold(value).replace("\n", " ") for value in column.values.tolist()])[column.codes]
+    def column(self) -> Column:
+        """Of every row of the file, and not of the sample alone."""
+        return self.table.joined(self.columns)
+
+    @cached_property
+    def value_hashes(self) -> Ints:
+        return folded_hashes(self.column.values)
+
+    def hashes_at(self, rows: Ints) -> Ints:
+        if len(rows) >= len(self.column.values) or "value_hashes" in vars(self):
+            return self.value_hashes[self.column.codes[rows]]
+        return folded_hashes(self.column.values.take(self.column.codes[rows]))
 
     @cached_property
     def glance(self) -> list[str]:

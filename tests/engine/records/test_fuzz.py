@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from linkreview.core.errors import InputError
 from linkreview.core.settings.files import Derived, FileSettings, FixedColumn, Reading
 from linkreview.engine.records.dates import read_dates
-from linkreview.engine.records.names.columns import NameSplitter, beside_name
+from linkreview.engine.records.names.columns import NameSplitter
+from linkreview.engine.records.names.split_column import beside_name
 from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.table import Table
 

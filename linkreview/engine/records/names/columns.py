@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary, ref
 
 from linkreview.core.settings import Settings
 from linkreview.core.settings.files import Derived, NamePart
-from linkreview.engine.records.names.name_words import bare, column_habits
 from linkreview.engine.records.names.split import Layout, Parts, Vocabulary
+from linkreview.engine.records.names.split_column import split_names
 from linkreview.engine.records.table import Column, Table
 
 NAME_PARTS = get_args(NamePart)
@@ -60,16 +60,9 @@ class NameSplitter:
         )
         made_with, parts = _SPLIT.get(column, (None, []))
         if made_with != (layout, learned_from):
-            parts = list(map(column.mapped, self._vocabulary.split(column.values.tolist(), layout)))
+            parts = [part.at(column.codes) for part in split_names(column.values, layout, self._vocabulary)]
             _SPLIT[column] = (layout, learned_from), parts
         named = dict(zip(Parts._fields, parts, strict=True))
         if derived.how == "given_names":
-            both = Table("", named).joined(Parts._fields[:2])
-            return both.mapped(map(str.strip, both.values))
+            return Table("", named).joined(Parts._fields[:2], skip_blanks=True)
         return named[derived.how]
-
-
-def beside_name(column: Column, what: str) -> Column:
-    """The `suffix` of each name, or the `sex` that its title tells."""
-    values = column.values.tolist()
-    return column.mapped(getattr(bare(value), what) for value in map(column_habits(values), values))

@@ -6,31 +6,29 @@ over both files, so that one name is split alike in each.
 """
 
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from math import log
 from typing import Literal, NamedTuple
 
+import numpy as np
 from anyascii import anyascii
 
+from linkreview.core.arrays import Flags, Floats
 from linkreview.core.settings.files import NameOrder
+from linkreview.engine.records import checksums
 from linkreview.engine.records.names.name_words import (
-    column_habits,
     is_initials,
-    is_plain,
     with_particles_joined,
 )
 from linkreview.engine.records.names.written import (
-    LONGEST_NAME,
     Written,
-    is_east_asian,
-    read_name,
     read_names,
     unspaced_parts,
 )
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column
 
 _NAMES_LEARNED_FROM, _ROUNDS = 8000, 5
@@ -38,6 +36,8 @@ INITIAL = "."
 # The log odds of a name that was seen twice as a family name, and never as a given name.
 _PLAINLY_FAMILY = -1.6
 _PLAINLY_GIVEN = -_PLAINLY_FAMILY
+# Every figure that a lean is compared with. Names on the same sides of them are split alike.
+THRESHOLDS = _PLAINLY_FAMILY, 0, _PLAINLY_GIVEN
 # A compound counts as one name if it is written solid at least this often, for each time that it has a space.
 _SOLID_SHARE = 0.2
 _NOT_A_LETTER = re.compile("[^a-z]")
@@ -74,7 +74,9 @@ class Vocabulary:
     """How often each name is a given name and a family name, in whole names and in columns that say which."""
 
     def __init__(self, wholes: Iterable[tuple[Column, Layout]], given: Sequence[Column], family: Sequence[Column]):
-        samples = [(read_names(_some(column.values.tolist())), layout) for column, layout in wholes]
+        samples = [
+            (read_names(checksums.sample(column.values, _NAMES_LEARNED_FROM)), layout) for column, layout in wholes
+        ]
         self._keys: dict[str, str] = {}
         self._family_spellings = {value for column in family for value in column.values}
         self._family_spellings.update(
@@ -146,22 +148,16 @@ class Vocabulary:
         """The log odds that it is a given name and not a family name; 0 if it was never seen as either."""
         return self._log_odds.get(self._key(name), 0.0)
 
-    def split(self, values: list[str], layout: Layout) -> list[list[str]]:
-        """Every value's given name, middle names and family name, as three lists."""
-        given, family = ([value.partition(" ")[end] for value in values] for end in (0, 2))
-        # Most names are two ordinary words in one case, which need no more than the column's order.
-        cases = {word: word[-2:].isupper() for word in {*given, *family} if _is_ordinary(word)}
-        rest = [
-            place
-            for place, (first, last) in enumerate(zip(given, family, strict=True))
-            if layout.order == "either" or self._chains or cases.get(first, 2) != cases.get(last)
-        ]
-        if layout.order != "given_first":
-            given, family = family, given
-        middle, rewritten = [""] * len(values), column_habits(values)
-        for place in rest:
-            given[place], middle[place], family[place] = self.parts(read_name(rewritten(values[place])), layout)
-        return [given, middle, family]
+    def leans(self, keys: Strings) -> Floats:
+        """`lean` for the names that have these keys."""
+        return np.append(list(self._log_odds.values()), 0.0)[keys.places_in(Strings.of(self._log_odds))]
+
+    def are_compounds(self, keys: Strings) -> Flags:
+        return keys.places_in(self._packed_compounds) >= 0
+
+    @cached_property
+    def _packed_compounds(self) -> Strings:
+        return Strings.of(self._compounds)
 
     def parts(self, written: Written, layout: Layout) -> Parts:
         names, marked = written
@@ -211,13 +207,3 @@ class Vocabulary:
             else:
                 joined.append(names[place])
         return joined
-
-
-def _is_ordinary(word: str) -> bool:
-    return 2 < len(word) < LONGEST_NAME and " " not in word and is_plain(word) and not is_east_asian(word)
-
-
-def _some(values: Sequence[str]) -> list[str]:
-    """A sample that does not depend on the order of the rows."""
-    limit = 2**32 * _NAMES_LEARNED_FROM / max(len(values), 1)
-    return [value for value in values if zlib.crc32(value.encode()) < limit]
