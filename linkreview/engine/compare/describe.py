@@ -39,7 +39,7 @@ def encode_field(
     counts = sum(map(values.counts, range(1, items)), main_counts).sum(axis=0)
     bands, masses = frequency_bands(counts if by_frequency else np.ones_like(counts))
     scale, outcomes = build_scale(levels_of(field), masses)
-    variants = learned_variants(*sure_values, counts) if sure_values else None
+    variants = learned_variants(*sure_values, counts, values.hashes) if sure_values else None
     keys: dict[str, Ints] = {name: np.empty(size, np.int64) for name in comparator_of(field).keys}
 
     def part(batch: Batch) -> _Part:

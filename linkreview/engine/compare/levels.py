@@ -32,6 +32,7 @@ class Check(IntEnum):
     SHARE_OF_LARGER = 8
     DIFFERENCE = 9  # the numbers differ by at most `limit`
     COSINE = 10  # the unit vectors' product is at least `limit`
+    HOLDS = 11  # the set `one` of either value holds tag `other` of the other
 
 
 @dataclass(frozen=True)

@@ -185,6 +185,14 @@ def run_tests(
                     for k in range(vectors.shape[1] if at[i] == step else 0):
                         product += vectors[block[i, 0], k] * vectors[block[i, 1], k]
                     passed[i] = product >= limit
+            elif check == Check.HOLDS:
+                for i in range(size):
+                    tag_x, tag_y, passed[i] = of_x[other, i], of_y[other, i], False
+                    if (of_x[one, i] >> (tag_y & 31) | of_y[one, i] >> (tag_x & 31)) & (at[i] == step):
+                        for k in range(of_x[one + 1, i], of_x[one + 1, i] + of_x[one + 2, i]):
+                            passed[i] |= members[np.uint64(k)] == np.uint32(tag_y)
+                        for k in range(of_y[one + 1, i], of_y[one + 1, i] + of_y[one + 2, i]):
+                            passed[i] |= members[np.uint64(k)] == np.uint32(tag_x)
             else:
                 firsts, sizes = np.uint32(one + 1), np.uint32(one + 2)
                 for i in range(size):

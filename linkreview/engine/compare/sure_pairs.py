@@ -44,9 +44,10 @@ class SurePairs:
             is_new = (partners >= 0) & (small > 0)
             for earlier in found[:number]:
                 is_new &= partners != earlier
-            pairs = np.array([small[is_new], large[partners[is_new]]])
-            sides.append(pairs[:, pairs[1] > 0])
+            rows = np.flatnonzero(is_new)
+            sides.append(np.array([small.take(rows), large.take(partners.take(rows))]))
         both = np.concatenate(sides, axis=1)
+        both = both.compress(both[1] > 0, axis=1)
         return (both[0], both[1]) if own.a.shape[1] <= own.b.shape[1] else (both[1], both[0])
 
 
@@ -70,7 +71,7 @@ def _partners(key: frozenset[Values]) -> Ints:
     bits = (size + size // 2).bit_length()
     keys, partners = np.empty(size, np.int64), np.full(size, _NOBODY, np.int32)
     slots, seen = np.zeros(1 << bits, np.int32), np.zeros(1 << bits, np.uint8)
-    _join(small[:_FIELDS_TRIED], large[:_FIELDS_TRIED], keys, slots, seen, partners)
+    _hash_join(small[:_FIELDS_TRIED], large[:_FIELDS_TRIED], keys, slots, seen, partners)
     return partners
 
 
@@ -83,7 +84,7 @@ def _mixed(first: int, second: int, third: int, fourth: int) -> int:
 
 
 @kernel
-def _join(small: Columns, large: Columns, keys: Ints, slots: Ints, seen: Ints, partners: Ints) -> None:
+def _hash_join(small: Columns, large: Columns, keys: Ints, slots: Ints, seen: Ints, partners: Ints) -> None:
     """A hash join: the smaller file's rows go into `slots`, and the larger streams past them.
 
     `seen` is a Bloom filter with one hash, which turns away most rows of a census without a branch.
@@ -123,8 +124,8 @@ def learned_shift(differences: Floats) -> float:
     return float(shifts[counts.argmax()])
 
 
-def learned_variants(a: Ints, b: Ints, counts: Ints) -> Members:
-    """For each value, the pairs of variants that it is in. `a` and `b` are sure pairs' values, of `counts` records.
+def learned_variants(a: Ints, b: Ints, counts: Ints, hashes: Ints) -> Members:
+    """For each value, the hashes of its commoner variants. `a` and `b` are sure pairs' values, of `counts` records.
 
     Each pair of values is judged with one of its sightings left out, so no link vouches for its own names.
     """
@@ -134,4 +135,5 @@ def learned_variants(a: Ints, b: Ints, counts: Ints) -> Members:
     sides, shares = np.array([pairs >> 32, pairs & 0xFFFFFFFF]), counts / max(counts[1:].sum(), 1)
     by_chance = 2 * len(low) * shares[sides].prod(axis=0)
     variants = sides[:, seen - 1 >= np.maximum(_FEWEST_FOR_A_VARIANT, _BEYOND_CHANCE * by_chance)]
-    return Members(variants.ravel(), np.tile(np.arange(1, variants.shape[1] + 1), 2))
+    rarer, commoner = np.where(counts[variants[0]] < counts[variants[1]], variants, variants[::-1])
+    return Members(rarer, hashes[commoner])

@@ -89,7 +89,11 @@ def _masculine(name: str, known: set[str]) -> str:
 
 def _spelling(texts: Spans) -> Ints:
     """One hash for names that differ by spaces or by written-out umlauts."""
-    return compact(texts).substituted("([aou])e", r"\1").hashes()
+    joined = compact(texts)
+    letters, before = joined.characters, np.roll(joined.characters, 1)
+    is_umlaut = (letters == ord("e")) & ((before == ord("a")) | (before == ord("o")) | (before == ord("u")))
+    is_umlaut[joined.starts[joined.lengths > 0]] = False
+    return compact(replace(joined, characters=np.where(is_umlaut, SPACE, letters))).hashes()
 
 
 def _tidy_names(values: Spans, names_before: int = 0) -> Spans:
@@ -118,6 +122,7 @@ def _name_features(texts: Spans, _: Field) -> Features:
     return Features(
         joined,
         tags={
+            "name": texts.hashes(),
             "spelling": _spelling(texts),
             "words": words.unordered(),
             "sound": hashes(list(map(jellyfish.metaphone, joined.strings()))),
@@ -140,8 +145,8 @@ def _given_features(texts: Spans, field: Field) -> Features:
     features, firsts = _name_features(texts, field), texts.first(texts.find(" "))
     forms, names, loose = _full_forms(), firsts.tolist(), _loosely_spelt(firsts.where(firsts.lengths < 7).tolist())
     in_full = Spans.of([forms.get(name) or forms.get(other, "") for name, other in zip(names, loose, strict=True)])
-    tags = {"name": texts.hashes(), "masculine": _masculines(texts)}
-    return Features(features.text, {**features.tags, **tags}, {**features.sets, "full forms": Words(in_full).members()})
+    tags, sets = {"masculine": _masculines(texts)}, {"full forms": Words(in_full).members()}
+    return Features(features.text, {**features.tags, **tags}, {**features.sets, **sets})
 
 
 def _full_features(texts: Spans, _: Field) -> Features:
@@ -197,7 +202,7 @@ def _typo_levels(field: Field, *between: Level) -> list[Level]:
     similar = [Level("sound", "sounds alike", sounds, 0.7, banded=True), *parts.share_levels(cuts, banded=True)]
     otherwise = tuple(way for own in similar for way in own.ways)
     return [
-        level("variant", "a variant seen in these files", Test(Check.SHARE_OF_SMALLER, 0, "variants"), banded=True),
+        level("variant", "a variant seen in these files", Test(Check.HOLDS, 0, "variants", "name"), banded=True),
         level("silent_typo", "one typo, sounds the same", meet("sound"), edits(1), share=1.5, banded=True),
         level("typo", "one typo", first, edits(1), edit_share(0.5), share=3, banded=True),
         *between,
