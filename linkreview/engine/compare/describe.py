@@ -1,7 +1,7 @@
 """From a field's values to all that comparing and blocking need to know of each."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +10,14 @@ from linkreview.core.arrays import Ints, Levels
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import comparator_of, levels_of, with_complete_priors
-from linkreview.engine.compare.crossings import Sides
+from linkreview.engine.compare.crossings import Crossing, Sides, crossing_keys
 from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.matcher import NO_MEMO, Matcher, build_matcher, joined_matchers
 from linkreview.engine.compare.scale import build_scale, frequency_bands
 from linkreview.engine.compare.spans import Batch, Spans
 from linkreview.engine.compare.sure_pairs import learned_variants
 from linkreview.engine.compare.values import Values, in_batches
-from linkreview.engine.compare.words import Members
+from linkreview.engine.compare.words import Members, Words
 
 # A table of levels of up to this many cells pays for itself in any scan.
 _SMALL_MEMO = 4_000_000
@@ -26,6 +26,8 @@ _SMALL_MEMO = 4_000_000
 class _Part(NamedTuple):
     """A batch of values, with what the whole field shows of them."""
 
+    field: Field
+    outcomes: Levels
     batch: Batch
     bands: Ints
     variants: Members | None
@@ -43,7 +45,7 @@ def encode_field(
     keys: dict[str, Ints] = {name: np.empty(size, np.int64) for name in comparator_of(field).keys}
 
     def part(batch: Batch) -> _Part:
-        return _Part(batch, bands[batch.places], variants and variants.of(batch.places))
+        return _Part(field, outcomes, batch, bands[batch.places], variants and variants.of(batch.places))
 
     def matcher_of(described: tuple[slice, Matcher, list[Ints]]) -> Matcher:
         places, matcher, hashes = described
@@ -51,17 +53,44 @@ def encode_field(
             whole[places] = own
         return matcher
 
-    described = in_batches(partial(_described, field, outcomes), values.texts, field, progress, part)
+    described = in_batches(_described, values.texts, field, progress, part)
     matcher = joined_matchers(map(matcher_of, described), size, field.name)
     rows, columns = values.memo_shape
     memo = np.zeros((rows, columns), np.uint8) if rows * columns <= _SMALL_MEMO else NO_MEMO
     return EncodedField(with_complete_priors(field), values, scale, matcher, memo, keys)
 
 
-def _described(field: Field, outcomes: Levels, part: _Part) -> tuple[slice, Matcher, list[Ints]]:
-    comparator, texts = comparator_of(field), Spans.of(part.batch.texts)
-    features = comparator.describe(texts, field)
+def _described(part: _Part) -> tuple[slice, Matcher, list[Ints]]:
+    comparator, texts = comparator_of(part.field), Spans.of(part.batch.texts)
+    features = comparator.describe(texts, part.field)
     if part.variants:
         features = replace(features, sets={**features.sets, "variants": part.variants})
-    matcher = build_matcher(levels_of(field), features, part.bands, outcomes)
+    matcher = build_matcher(levels_of(part.field), features, part.bands, part.outcomes)
     return part.batch.places, matcher, [key(texts) for key in comparator.keys.values()]
+
+
+def with_crossings(fields: list[EncodedField]) -> list[EncodedField]:
+    """The first given name is set against the first middle name, and the first family name against the last."""
+    by_name, first = {field.name: field for field in fields}, {field.kind: field for field in reversed(fields)}
+
+    @cache
+    def keys(values: Values, word: int | None = None) -> Ints:
+        texts = Spans.of(values.texts)
+        if word is None:
+            return crossing_keys(texts)
+        words = Words(texts)
+        return crossing_keys(words.spans.take(words.lasts if word else words.firsts))
+
+    def crossing(own: Values, other: Values, other_keys: Ints) -> Crossing:
+        return Crossing(keys(own), other_keys, other.a[0], other.b[0])
+
+    for kind, word in (("given_name", 0), ("family_name", -1)):
+        if "middle_name" in first and (field := first.get(kind)):  # type: ignore[call-overload]
+            middles = first["middle_name"].values
+            by_name[field.name] = replace(field, middles=crossing(field.values, middles, keys(middles, word)))
+    return [
+        replace(field, swaps=crossing(field.values, other.values, keys(other.values)))
+        if (other := by_name.get(field.settings.swaps_with or ""))
+        else field
+        for field in by_name.values()
+    ]

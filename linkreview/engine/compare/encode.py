@@ -1,27 +1,24 @@
 """Encodes two tables, field by field, as a Comparison."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache, partial
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
-from linkreview.core.progress import Progress
+from linkreview.core.progress import Progress, Result
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import levels_of
 from linkreview.engine.compare.comparators.quantities import numbers_of_dates, quantiles, suggested_cuts
 from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.compare.crossings import Crossing, Sides, crossing_keys
-from linkreview.engine.compare.describe import encode_field
+from linkreview.engine.compare.crossings import Sides
+from linkreview.engine.compare.describe import encode_field, with_crossings
 from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.households import household_numbers
 from linkreview.engine.compare.spans import Spans
 from linkreview.engine.compare.sure_pairs import SurePairs, learned_shift
 from linkreview.engine.compare.values import Values, read_values
-from linkreview.engine.compare.words import Words
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.table import Table
 
@@ -41,16 +38,16 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
             f"{compared} fields are compared, and the limit is {MOST_FIELDS}. Switch off the least useful."
         )
 
-    def read(job: Field | Side) -> Any:
-        if isinstance(job, str):
-            return household_numbers(a if job == "a" else b, settings, job)
-        own = read_values(job, a, b, settings.a, settings.b, progress=progress)
+    counts: dict[Values, Ints] = {}
+
+    def read(field: Field) -> Values:
+        own = read_values(field, a, b, settings.a, settings.b, progress=progress)
         counts[own] = own.counts()
         return own
 
-    counts: dict[Values, Ints] = {}
-    homes_a, homes_b, *found = _side_by_side(read, ["a", "b", *fields], 0, progress)
-    values: dict[str, Values] = {field.name: own for field, own in zip(fields, found, strict=True)}
+    values = dict(zip((field.name for field in fields), _side_by_side(read, fields, 0, progress), strict=True))
+    tables: dict[Side, Table] = {"a": a, "b": b}
+    homes_a, homes_b = progress.map(lambda side: household_numbers(tables[side], settings, side, progress), tables)
 
     idle = {
         field.name: why
@@ -80,7 +77,7 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
             field, own, counts[own], sure_values.pop(field.name, None), settings.model.frequency, progress
         )
 
-    encoded = _with_crossings(_side_by_side(describe, fields, 0.5, progress))
+    encoded = with_crossings(_side_by_side(describe, fields, 0.5, progress))
     warnings = [f"'{name}' {why}, so it is no evidence." for name, why in idle.items()]
     warnings += [
         text
@@ -113,13 +110,15 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
     )
 
 
-def _side_by_side(work: Callable[[Any], Any], jobs: Sequence[Any], done: float, progress: Progress) -> list[Any]:
-    """One half of the encoding."""
-    results: list[Any] = []
+def _side_by_side(
+    work: Callable[[Field], Result], fields: list[Field], done: float, progress: Progress
+) -> list[Result]:
+    """Work on each field, which is reported as half of the encoding, from the share that is `done`."""
+    results: list[Result] = []
     progress.report("Tidying the values", done)
-    for result in progress.map(work, jobs):
+    for result in progress.map(work, fields):
         results.append(result)
-        progress.report("Tidying the values", done + len(results) / len(jobs) / 2)
+        progress.report("Tidying the values", done + len(results) / len(fields) / 2)
     return results
 
 
@@ -172,30 +171,3 @@ def _says_nothing(field: Field, values: Values) -> str:
         kind = f"that can be read as a {field.kind} " if field.kind in ("date", "number") else ""
         return f"has no value {kind}in one of the files"
     return "has the same value in every record" if len(values.texts) == 2 else ""
-
-
-def _with_crossings(fields: list[EncodedField]) -> list[EncodedField]:
-    """The first given name is set against the first middle name, and the first family name against the last."""
-    by_name, first = {field.name: field for field in fields}, {field.kind: field for field in reversed(fields)}
-
-    @cache
-    def keys(values: Values, word: int | None = None) -> Ints:
-        texts = Spans.of(values.texts)
-        if word is None:
-            return crossing_keys(texts)
-        words = Words(texts)
-        return crossing_keys(words.spans.take(words.lasts if word else words.firsts))
-
-    def crossing(own: Values, other: Values, other_keys: Ints) -> Crossing:
-        return Crossing(keys(own), other_keys, other.a[0], other.b[0])
-
-    for kind, word in (("given_name", 0), ("family_name", -1)):
-        if "middle_name" in first and (field := first.get(kind)):  # type: ignore[call-overload]
-            middles = first["middle_name"].values
-            by_name[field.name] = replace(field, middles=crossing(field.values, middles, keys(middles, word)))
-    return [
-        replace(field, swaps=crossing(field.values, other.values, keys(other.values)))
-        if (other := by_name.get(field.settings.swaps_with or ""))
-        else field
-        for field in by_name.values()
-    ]

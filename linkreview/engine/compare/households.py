@@ -6,6 +6,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
 from linkreview.core.groups import looked_up, tally
+from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.engine.compare.comparators import COMPARATORS
@@ -17,13 +18,14 @@ from linkreview.engine.records.table import Table
 _SHARED_BY_HOUSEMATES = 0.8
 
 
-def household_numbers(table: Table, settings: Settings, side: Side) -> Ints:
+def household_numbers(table: Table, settings: Settings, side: Side, progress: Progress | None = None) -> Ints:
     """(records,): each record's household, numbered from 0 without gaps. `table` is the file as it is compared.
 
     The key's columns are compared in tidy form. A record with a blank in its key lives alone, as does everyone if
     there is no key; but a part that whole households lack, such as the number of a flat, may be blank.
     """
-    parts = [_tidy_numbers(table, name, settings, side) for name in getattr(settings, side).household or ()]
+    key = getattr(settings, side).household or ()
+    parts = [_tidy_numbers(table, name, settings, side, progress or Progress()) for name in key]
     if not parts:
         return np.arange(len(table), dtype=np.int32)
     alone = reduce(np.logical_and, (part < 0 for part in parts))
@@ -35,7 +37,7 @@ def household_numbers(table: Table, settings: Settings, side: Side) -> Ints:
     return numbers
 
 
-def _tidy_numbers(table: Table, name: str, settings: Settings, side: Side) -> Ints:
+def _tidy_numbers(table: Table, name: str, settings: Settings, side: Side, progress: Progress) -> Ints:
     """(records,): the column's tidy values, numbered from 0 without gaps; -1 for a blank."""
     fields = [field for field in settings.fields or () if name in getattr(field, side)]
     column = blanked(table[name], [value for field in fields for value in field.missing or ()])
@@ -45,10 +47,8 @@ def _tidy_numbers(table: Table, name: str, settings: Settings, side: Side) -> In
     kinds = (field.kind for field in fields if field.kind in ("address", "postcode"))
     tidied = COMPARATORS[next(kinds, "address" if is_prose else "code")].tidied
     numbering, in_use = Numbering(len(values)), tally(column.codes, len(values)) > 0
-    numbers = [
-        numbering.add(tidied(Spans.of(batch.texts)).hashes() * in_use[batch.places]) for batch in batches(values)
-    ]
-    return looked_up(np.concatenate(numbers), column.codes)
+    hashed = progress.map(lambda batch: tidied(Spans.of(batch.texts)).hashes() * in_use[batch.places], batches(values))
+    return looked_up(np.concatenate([*map(numbering.add, hashed)]), column.codes)
 
 
 def _numbers_of_both(first: Ints, second: Ints, left_out: Flags) -> Ints:

@@ -21,10 +21,11 @@ NO_MEMO: Levels = np.zeros((0, 0), np.uint8)
 class Matcher(NamedTuple):
     """Value 0 is the blank.
 
-    `steps` is (tests, 5) and `limits` (tests,). `facts` is (values, features), with offsets into `characters` and,
-    after each of `set_columns`, into `members`. `outcomes[level, band]` is the place of a comparator's level on the
+    `steps` is (tests, 5) and `limits` (tests,). `facts` is (values, features), with offsets into `characters` and
+    `members`; the sets start at `set_columns`. `outcomes[level, band]` is the place of a comparator's level on the
     Scale, and `identical` each value's place against itself (but for the blank's).
 
+    A set has three columns: bits that sum it up, where its members start, and their number.
     Facts and members keep 32 bits of a hash, so two that differ are taken to agree once in 4 billion times.
     """
 

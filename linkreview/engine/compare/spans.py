@@ -147,11 +147,11 @@ class Batch(NamedTuple):
     texts: Strings
 
 
-def batches(texts: Strings, size: int = BATCH) -> Iterator[Batch]:
+def batches(texts: Strings) -> Iterator[Batch]:
     """There is always one."""
     characters, offsets = texts.buffers()
-    for start in range(0, max(len(texts), 1), size):
-        own = offsets[start : start + size + 1]
+    for start in range(0, max(len(texts), 1), BATCH):
+        own = offsets[start : start + BATCH + 1]
         yield Batch(slice(start, start + len(own) - 1), Strings(characters[own[0] : own[-1]], own - own[0]))
 
 

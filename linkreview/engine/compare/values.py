@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
 from linkreview.core.arrays import Flags, Ints
 from linkreview.core.groups import looked_up, tally
-from linkreview.core.progress import Progress
+from linkreview.core.progress import Item, Progress, Result
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.core.settings.files import FileSettings
 from linkreview.engine.compare.clean_text import plain
@@ -18,7 +17,7 @@ from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.comparators.quantities import date_numbers, date_texts, number_texts
 from linkreview.engine.compare.hashes import Numbering, representatives
 from linkreview.engine.compare.scripts import Rules, across_scripts, rules_across
-from linkreview.engine.compare.spans import BATCH, Batch, Spans, batches
+from linkreview.engine.compare.spans import Batch, Spans, batches
 from linkreview.engine.records.arrow import to_numpy
 from linkreview.engine.records.dates import date_column, likeliest_centuries, read_dates
 from linkreview.engine.records.numbers import read_numbers
@@ -27,7 +26,6 @@ from linkreview.engine.records.table import Column, Table
 
 # Two lists make a pair for every two items, so a long list would cost its square.
 MOST_LIST_ITEMS = 8
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +94,10 @@ def distinct_values(parts: Iterable[tuple[Spans, Ints]], expected: int = 0) -> t
 
 
 def in_batches(
-    work: Callable[[Any], Result], texts: Strings, field: Field, progress: Progress, part: Callable[[Batch], Any]
+    work: Callable[[Item], Result], texts: Strings, field: Field, progress: Progress, part: Callable[[Batch], Item]
 ) -> Iterator[Result]:
     """What the work gives for the `part` of each batch of texts. Only what is compared leaves the machine."""
-    if comparator_of(field).whole_column or len(texts) <= BATCH:
+    if comparator_of(field).whole_column or len(next(batches(texts)).texts) == len(texts):
         return map(work, [part(Batch(slice(0, len(texts)), texts))])
     return (progress.distribute if field.use == "compare" else progress.map)(work, map(part, batches(texts)))
 
@@ -119,11 +117,12 @@ def _tidy(
         return [_hashed(number_texts(np.append(read_numbers(in_a), read_numbers(in_b) - (field.shift or 0))))]
     rules = rules_across(in_a, in_b) if comparator_of(field).transliterated else ()
     return in_batches(
-        partial(_tidied, field, rules), Strings.together([in_a, in_b]), field, progress, lambda batch: batch.texts
+        _tidied, Strings.together([in_a, in_b]), field, progress, lambda batch: (field, rules, batch.texts)
     )
 
 
-def _tidied(field: Field, rules: Rules, cells: Strings) -> tuple[Spans, Ints]:
+def _tidied(part: tuple[Field, Rules, Strings]) -> tuple[Spans, Ints]:
+    field, rules, cells = part
     return _hashed(across_scripts(comparator_of(field).tidied, Spans.of(cells), rules))
 
 

@@ -158,6 +158,11 @@ def test_the_best_pair_of_two_lists_counts():
     assert named_levels(comparison, range(3), range(3)) == [["same"], ["one character differs"], ["missing"]]
 
 
+def test_numbers_lose_the_prefixes_of_their_commonest_country():
+    typed = ["+1 212 555 0100", "1-212-555-0100", "212 555 0100", "011 1 212 555 0100"]
+    assert COMPARATORS["phone"].tidy(typed).tolist() == ["2125550100"] * 4
+
+
 def test_placeholders_are_missing_in_any_spelling():
     a, b = {"x": ["1900-01-01", "1950-06-17", "Unknown"]}, {"x": ["1 Jan 1900", "1950-06-17", "UNKNOWN"]}
     comparison = compared(a, b, field("x", "date", missing=("1900-01-01", "unknown")))
