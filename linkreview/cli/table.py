@@ -9,7 +9,7 @@ from linkreview.core.errors import InputError
 from linkreview.results.exports.catalogue import EXPORTS
 from linkreview.results.exports.links import draws_table, joined_table
 from linkreview.results.run_results import FEWEST_DRAWS
-from linkreview.results.writers.table_formats import Columns
+from linkreview.results.writers.cells import Columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

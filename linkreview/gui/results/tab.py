@@ -16,8 +16,8 @@ from linkreview.gui.widgets.controls import Item, column, holding, row, scrollin
 from linkreview.gui.widgets.text import count
 from linkreview.project.state import SIDES
 from linkreview.results.run_results import Results
+from linkreview.results.writers.cells import Columns
 from linkreview.results.writers.outputs import Outputs
-from linkreview.results.writers.table_formats import Columns
 
 Work = Callable[[Results, Progress], Any]
 _FORM_WIDTH = 350

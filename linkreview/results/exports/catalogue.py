@@ -8,7 +8,7 @@ from linkreview.results.exports.households import households_table
 from linkreview.results.exports.links import awaiting_table
 from linkreview.results.exports.outcomes import outcomes_table
 from linkreview.results.run_results import Results
-from linkreview.results.writers.table_formats import Columns
+from linkreview.results.writers.cells import Columns
 
 
 class Export(NamedTuple):

@@ -7,13 +7,14 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
+from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Column
 from linkreview.project.journal.decisions import WORDS, is_pair
 from linkreview.project.journal.replay import as_pairs
 from linkreview.project.links import ACCEPTED, PRELINKED, STATUSES, FinishedRun, Links
 from linkreview.project.state import SIDES
 from linkreview.results.run_results import FEWEST_DRAWS, Results
-from linkreview.results.writers.table_formats import Cells
+from linkreview.results.writers.cells import Cells
 
 Table = dict[str, Cells]
 PROBABILITY_DIGITS = 6
@@ -23,16 +24,21 @@ WEIGHT_DIGITS = 4
 def links_table(finished: FinishedRun, links: Links) -> Table:
     """Where any link was made beforehand, a last column `rule` says by what."""
     table: Table = {
-        "id_a": finished.records_a.ids[links.a],
-        "id_b": finished.records_b.ids[links.b],
+        "id_a": _ids(finished.records_a, links.a),
+        "id_b": _ids(finished.records_b, links.b),
         "probability": links.probability.round(PROBABILITY_DIGITS),
         "status": Column(links.status.astype(np.int32), np.array(STATUSES, object)),
     }
     if (prelinks := finished.prelinks).names:
         rule = np.zeros(len(finished.records_a), np.int32)
         rule[prelinks.pairs[:, 0]] = prelinks.rule + 1
-        table["rule"] = np.array(["", *prelinks.names], object)[np.where(links.status == PRELINKED, rule[links.a], 0)]
+        table["rule"] = Column.of(["", *prelinks.names]).at(np.where(links.status == PRELINKED, rule[links.a], 0))
     return table
+
+
+def _ids(records: Records, rows: Ints) -> Column:
+    """Of these records alone, because a release keeps the column."""
+    return Column(np.arange(len(rows), dtype=np.int32), records.ids.take(rows))
 
 
 def candidates_table(finished: FinishedRun) -> Table:
@@ -97,7 +103,7 @@ def joined_table(results: Results, columns_a: Sequence[str] = (), columns_b: Seq
     """The accepted links with these columns, as they were read, headed a_NAME and b_NAME."""
     table = links_with_review(results, results.accepted)
     for side, names, rows in zip(SIDES, (columns_a, columns_b), results.accepted_pairs.T, strict=True):
-        table |= {f"{side}_{name}": results.records(side).table[name].cells(rows) for name in names}
+        table |= {f"{side}_{name}": results.records(side).table[name].take(rows) for name in names}
     return table
 
 

@@ -14,7 +14,7 @@ from linkreview.results.regression.lahiri_larsen import Coefficients, regress
 from linkreview.results.run_results import Results, facing, other
 from linkreview.results.sheets import Sheet, percent, span, to_precision
 from linkreview.results.variables import UNCLASSIFIED, grouping, numbers, required_numbers
-from linkreview.results.writers.table_formats import Columns
+from linkreview.results.writers.cells import Columns
 
 MOST_TERMS = 60
 REGRESSION_ASSUMES = (

@@ -13,7 +13,8 @@ from linkreview.core.progress import Progress
 from linkreview.project.inputs import Contents
 from linkreview.project.store.connection import is_database
 from linkreview.project.store.staged_file import StagedFile
-from linkreview.results.writers.table_formats import Columns, writer_for
+from linkreview.results.writers.cells import Columns
+from linkreview.results.writers.table_formats import writer_for
 
 Paths = Sequence[Path | None]
 

@@ -1,30 +1,23 @@
 """A table in each format that can be written. Text stays text, and the same table gives the same bytes."""
 
-import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.engine.records.formulas import escaped
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column
+from linkreview.results.writers.cells import Columns, Typed, as_texts, batches, row_count, side_by_side, typed
 
-Cells = np.ndarray | Column | Sequence[str]
-"""Text, or numbers with NaN for a blank."""
-Columns = Mapping[str, Cells]
 Writer = Callable[[Path, str, Columns, Progress], None]
 
-EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL = 1_048_575, 16_384, 32_767
-_STEP = 5_000
-_NEEDS_CARE = re.compile(r"""[,"\n\r]|\0['=+\-@\t]""")
-_NEEDS_QUOTES = re.compile(r'[,"\n\r]')
+_NEEDS_QUOTES = b',"\n\r'
 _RESERVED = re.compile(
     r"_all|_b|_coef|_cons|_n|_pi|_pred|_rc|_se|_skip|byte|double|float|if|in|int|long|str\d+|strl|using|with"
     r"|all|and|by|eq|ge|gt|le|lt|ne|not|or|to",
@@ -38,106 +31,49 @@ def writer_for(path: Path) -> Writer:
     return WRITERS[path.suffix.lower()]
 
 
-def _arrays(columns: Columns) -> dict[str, np.ndarray]:
-    arrays = {}
-    for name, cells in columns.items():
-        array = cells.cells() if isinstance(cells, Column) else cells
-        array = array if isinstance(array, np.ndarray) else np.array(array, object)
-        if array.dtype == np.float32:
-            array = array.astype(str).astype(float)  # so that 0.1 does not become 0.10000000149
-        arrays[name] = array.astype({"b": np.int32, "U": object}.get(array.dtype.kind, array.dtype), copy=False)
-    if len({len(array) for array in arrays.values()}) != 1:
-        raise ValueError("a table needs columns of one length")
-    return arrays
-
-
-def _steps(arrays: dict[str, np.ndarray], name: str, progress: Progress) -> Iterator[list[np.ndarray]]:
-    rows = len(next(iter(arrays.values())))
-    for start in range(0, rows, _STEP):
-        progress.report(f"Writing {name}", start / rows)
-        yield [array[start : start + _STEP] for array in arrays.values()]
-
-
-def _csv_cells(cells: np.ndarray) -> list[str]:
-    if cells.dtype != object:
-        distinct, codes = np.unique(cells, return_inverse=True)
-        texts = np.array([repr(number) if number == number else "" for number in distinct.tolist()], object)
-        return list(texts[codes])
-    plain = cells.tolist()
-    if not _NEEDS_CARE.search("\0" + "\0".join(plain)):
-        return list(plain)
-    return ['"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in map(escaped, plain)]
-
-
 def _write_csv(path: Path, name: str, columns: Columns, progress: Progress) -> None:
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        file.write(",".join(_csv_cells(np.array(list(columns), object))) + "\n")
-        for step in _steps(_arrays(columns), name, progress):
-            file.write("\n".join(map(",".join, zip(*map(_csv_cells, step), strict=True))) + "\n")
+    table = typed(columns)
+    with path.open("wb") as file:
+        file.write(_csv_lines(typed({column: [column] for column in table}), range(1)))
+        file.writelines(progress.map(partial(_csv_lines, table), batches(table, name, progress)))
+
+
+def _csv_lines(table: Typed, rows: range) -> bytes:
+    pieces: list[Strings | str] = []
+    for cells in table.values():
+        texts = as_texts(cells, rows)
+        pieces += [_guarded(texts) if isinstance(cells, Column) else texts, ","]
+    return side_by_side(*pieces[:-1], "\n").data.tobytes()
+
+
+def _guarded(texts: Strings) -> Strings:
+    """Kept from being taken for formulas, and quoted where they must be."""
+    risky = texts.starting(b"'=+-@\t\r")
+    texts = texts.replaced(risky, map(escaped, texts[risky]))
+    whole = texts.data.tobytes()
+    if not any(mark in whole for mark in _NEEDS_QUOTES):
+        return texts
+    quoted = texts.matching(f"[{_NEEDS_QUOTES.decode()}]")
+    texts = texts.substituted('"', '""', texts.holding('"'))
+    return texts.replaced(quoted, side_by_side('"', texts.take(np.flatnonzero(quoted)), '"'))
 
 
 def _write_excel(path: Path, name: str, columns: Columns, progress: Progress) -> None:
-    import xlsxwriter
+    from linkreview.results.writers.workbook import write_workbook
 
-    arrays = _arrays(columns)
-    rows = len(next(iter(arrays.values())))
-    advice = "Write it as .csv or .parquet instead."
-    if rows > EXCEL_ROWS or len(arrays) > EXCEL_COLUMNS:
-        raise InputError(
-            f"{name} would have {rows:,} rows and {len(arrays):,} columns, and Excel holds {EXCEL_ROWS:,} "
-            f"and {EXCEL_COLUMNS:,}. {advice}"
-        )
-    for column, array in arrays.items():
-        if array.dtype == object and max(map(len, array), default=0) > EXCEL_CELL:
-            raise InputError(f"{name}: column '{column}' has a cell longer than Excel's {EXCEL_CELL:,}. {advice}")
-    # xlsxwriter's working files hold records, so they stay beside the output and not in the system's folder.
-    with TemporaryDirectory(prefix=".linkreview-", dir=path.parent) as folder:
-        try:
-            with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
-                _fill_workbook(book, arrays, _steps(arrays, name, progress))
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
-
-
-def _fill_workbook(book: Any, arrays: dict[str, np.ndarray], steps: Iterator[list[np.ndarray]]) -> None:
-    book.set_properties({"created": datetime(2000, 1, 1)})
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-
-    def write_text(row: int, place: int, cell: str, style: Any = text) -> None:
-        if cell.startswith("<r>") and cell.endswith("</r>"):
-            # xlsxwriter would take this for ready-made XML; in parts it is escaped.
-            sheet.write_rich_string(row, place, cell[:1], cell[1:2], cell[2:], style)
-        elif cell:
-            sheet.write_string(row, place, cell, style)
-
-    def write_number(row: int, place: int, cell: float) -> None:
-        if math.isfinite(cell):
-            sheet.write_number(row, place, cell)
-
-    for place, column in enumerate(arrays):
-        sheet.set_column(place, place, max(12, len(column) + 2))
-        write_text(0, place, column, bold)
-    writers: list[Any] = [write_text if array.dtype == object else write_number for array in arrays.values()]
-    rows = (cells for step in steps for cells in zip(*(array.tolist() for array in step), strict=True))
-    for row, cells in enumerate(rows, 1):
-        for place, cell in enumerate(cells):
-            writers[place](row, place, cell)
+    write_workbook(path, name, columns, progress)
 
 
 def _write_parquet(path: Path, name: str, columns: Columns, progress: Progress) -> None:
-    import pyarrow as pa
     import pyarrow.parquet
 
-    from linkreview.engine.records.strings import Strings
-
     progress.report(f"Writing {name}")
+    table = typed(columns)
     arrays = {
-        column: Strings.of(array).arrow().cast(pa.string())
-        if array.dtype == object
-        else pa.array(array, from_pandas=True)
-        for column, array in _arrays(columns).items()
+        column: as_texts(cells, range(row_count(table))).arrow().cast(pa.string())
+        if isinstance(cells, Column)
+        else pa.array(cells, from_pandas=True)
+        for column, cells in table.items()
     }
     with path.open("wb") as file:
         pyarrow.parquet.write_table(pa.table(arrays), file)
@@ -164,7 +100,8 @@ def _write_statistical(extension: str, path: Path, name: str, columns: Columns, 
     import pyreadstat
 
     progress.report(f"Writing {name}")
-    frame = pd.DataFrame(dict(zip(_variable_names(columns), _arrays(columns).values(), strict=True)))
+    arrays = (cells.cells() if isinstance(cells, Column) else cells for cells in typed(columns).values())
+    frame = pd.DataFrame(dict(zip(_variable_names(columns), arrays, strict=True)))
     labels = [column[:80] for column in columns]
     # Stata 14's format, 118, opens in every edition. The default, 119, opens only in Stata/MP.
     version = {"version": 14} if extension == "dta" else {}

@@ -7,10 +7,11 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 from linkreview.core.errors import InputError
 from linkreview.engine.records.readers import read_table
-from linkreview.results.writers import table_formats
+from linkreview.results.writers import table_formats, workbook
 from linkreview.results.writers.outputs import Outputs
 from tests.tables import write_table
 
@@ -57,10 +58,22 @@ def test_no_cell_is_a_formula(tmp_path):
     assert {cell.data_type for cell in openpyxl.load_workbook(tmp_path / "t.xlsx").active["A"]} == {"s"}
 
 
+def test_a_workbook_of_many_batches_keeps_odd_texts_blanks_and_styles(tmp_path):
+    texts = ["a\x01b", "_x0041_", "", " & ", "one\rtwo", "007"] * 400
+    table = {f"c{place}": np.full(len(texts), np.inf) for place in range(200)} | {"<n>": np.arange(2400), "t": texts}
+    write_table(tmp_path / "t.xlsx", table)
+    header, *rows = (
+        CalamineWorkbook.from_path(tmp_path / "t.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    )
+    assert (header, [row[-3:] for row in rows]) == (list(table), [["", n, text] for n, text in enumerate(texts)])
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    assert (sheet["A1"].font.b, sheet["GT2"].font.b, sheet["GT2"].number_format) == (True, False, "@")
+
+
 @pytest.mark.parametrize(
     ("name", "columns", "message"),
     [
-        ("t.xlsx", {"n": np.zeros(table_formats.EXCEL_ROWS + 1)}, "Excel holds 1,048,575"),
+        ("t.xlsx", {"n": np.zeros(workbook.EXCEL_ROWS + 1)}, "Excel holds 1,048,575"),
         ("t.xlsx", {"note": ["x" * 40_000]}, "'note' has a cell longer"),
         ("t.txt", TABLE, "must end in one of .csv"),
         ("x" * 300 + ".csv", TABLE, "cannot be written"),
