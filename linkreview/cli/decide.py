@@ -20,7 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-
     with opened(args, writes=True) as (results, _):
         linkage = results.linkage
         linkage.run(Stage.PREPARE, console_progress())

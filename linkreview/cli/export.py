@@ -14,7 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-
     with opened(args, args.summary, tables=[args.output, args.candidates]) as (results, outputs):
         finished = results.finished_run
         links = finished.links if args.include_unreviewed else finished.links.final()

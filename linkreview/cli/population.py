@@ -13,6 +13,7 @@ from linkreview.results.population import tables
 from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.population.design import design_question
 from linkreview.results.population.method import method
+from linkreview.results.population.numbers import coverage_summary, coverage_table
 from linkreview.results.sheets import Sheet
 
 _SURVEY = ("weight", "stratum", "cluster", "residence", "in_movers", "out_movers")
@@ -62,9 +63,9 @@ def run(args: argparse.Namespace) -> None:
             linkage.choose(linkage.chosen.replace(design=design))
             say("The design is saved in the project.")
         if args.output:
-            outputs.table(args.output, tables.coverage_table(coverage))
+            outputs.table(args.output, coverage_table(coverage))
         if args.summary:
-            outputs.json(args.summary, tables.coverage_summary(coverage))
+            outputs.json(args.summary, coverage_summary(coverage))
     warn(coverage.cautions)
     strata = tables.post_strata_sheet(coverage) if coverage.strata.columns else None
     overall = tables.overall_sheet(coverage), tables.alternatives_sheet(coverage)

@@ -14,7 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-
     with opened(args, writes=True) as (results, _):
         linkage = results.linkage
         linkage.run(Stage.SAMPLE, console_progress(args.workers), Stage.FIT if args.learn else None)

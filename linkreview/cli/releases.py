@@ -7,7 +7,9 @@ from linkreview.cli.common import FORMATS, add_project, console_progress, positi
 from linkreview.cli.finished import opened
 from linkreview.core.errors import InputError
 from linkreview.project.state import Stage
-from linkreview.results.releases.sign_off import differences, released_links, releases, releases_sheet
+from linkreview.results.releases.draft import differences
+from linkreview.results.releases.release import released_links, releases
+from linkreview.results.releases.sign_off import releases_sheet
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -18,7 +18,6 @@ from linkreview.project.state import SIDES
 
 
 def run(args: argparse.Namespace) -> None:
-
     example = generate(Recipe(size_a=300, size_b=200))
     with Linkage() as linkage:
         linkage.choose(Settings(sampler=SamplerSettings(burn_in=10, sweeps=20)))

@@ -16,6 +16,7 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.estimation import ModelSettings
 from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.duplicates.prior import expit, prior_log_odds
 from linkreview.duplicates.relatives import agreements, are_plainly_two, could_be_relatives
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
@@ -68,10 +69,10 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     planned = plan(comparison, passes, progress)
     scan = count_patterns(planned.tiles(), progress, "Comparing the file with itself")
     weights = model.weigh(scan.patterns)
-    log_odds = weights + _prior_log_odds(weights, scan.counts, planned.all_pairs)
+    log_odds = weights + prior_log_odds(weights, scan.counts, planned.all_pairs, imagined=1)
     copies = _plain_copies(comparison, scan.patterns)
     log_odds[copies] = np.maximum(log_odds[copies], _ODDS_OF_A_COPY)
-    wanted = _probability(log_odds) >= _LEAST_PROBABILITY
+    wanted = expit(log_odds) >= _LEAST_PROBABILITY
     if (count := scan.counts[wanted].sum()) > MOST_PAIRS:
         raise InputError(
             f"{count:,} pairs of records in {table.name} look alike, and the limit is {MOST_PAIRS:,}. "
@@ -87,7 +88,7 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     relatives = could_be_relatives(comparison, model, pairs, levels)
     needs_review = relatives | ~(model.stands_alone(levels) | copies[pattern])
     needs_review |= _torn(pairs, log_odds[pattern], ~needs_review & (log_odds[pattern] > 0))
-    return Found(records, comparison, pairs, _probability(log_odds[pattern]), relatives, needs_review, warnings)
+    return Found(records, comparison, pairs, expit(log_odds[pattern]), relatives, needs_review, warnings)
 
 
 def _for_one_file(settings: Settings, side: Side) -> Settings:
@@ -160,17 +161,3 @@ def _torn(pairs: Ints, log_odds: Floats, likely: Flags) -> Flags:
     torn = np.zeros(len(pairs), bool)
     torn[places[rivals]] = torn[places[best[rivals]]] = True
     return torn
-
-
-def _prior_log_odds(weights: Floats, counts: Ints, all_pairs: int) -> float:
-    """The odds that any two records are duplicates: those at which as many are expected as the odds imply."""
-    expected = 0.0
-    for _ in range(30):
-        log_odds = float(np.log((expected + 1) / (all_pairs - expected + 1)))
-        near = weights + log_odds > -20
-        expected = float(counts[near] @ _probability(weights[near] + log_odds))
-    return log_odds
-
-
-def _probability(log_odds: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -log_odds))

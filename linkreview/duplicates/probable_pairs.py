@@ -19,6 +19,7 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.duplicates.detection import MOST_PAIRS
+from linkreview.duplicates.prior import expit, prior_log_odds
 from linkreview.duplicates.relatives import agreements, could_be_relatives
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.encode import encode
@@ -31,7 +32,6 @@ from linkreview.project.weigher import Weigher
 
 # A pair that is this much lighter than the log of the file's size would be unlikely even if everybody had a copy.
 _HOPELESS = 3.0
-_STEPS = 40
 # On less than two of these, a learned share of duplicates would take in whatever the model gets wrong about strangers.
 _SIGNS, _FEWEST_SIGNS = (NAME, BIRTH, (*ADDRESS, "phone", "email"), ("identifier",)), 2
 
@@ -105,7 +105,8 @@ def _search(
         # The model takes housemates to be as rare among pairs as they are across the two files.
         (together, all_pairs * larger / size),
     ):
-        probability[kind & firm] = _with_learned_prior(weights[kind & firm], among)
+        own = weights[kind & firm]
+        probability[kind & firm] = expit(own + prior_log_odds(own, np.ones(len(own), int), among, imagined=0.1))
     return ProbableDuplicates(pairs, _with_housemates(pairs, weights - np.log(larger), probability, homes))
 
 
@@ -128,17 +129,6 @@ def _share_moved(weigher: Weigher) -> float:
     index = fit.model.layout
     moved = _all_different(index.agreement[index.places(fit.patterns)][:, np.isin(fit.model.names, addresses)])
     return float((fit.rough_probability[moved[fit.pattern]].sum() + 1) / (fit.rough_probability.sum() + 2))
-
-
-def _with_learned_prior(weights: Floats, all_pairs: float) -> Floats:
-    """By expectation-maximisation of the share of all pairs that are one person."""
-    from scipy.special import expit
-
-    expected = 1.0
-    for _ in range(_STEPS):
-        probability = expit(weights + np.log((expected + 0.1) / all_pairs))
-        expected = float(probability.sum())
-    return np.asarray(probability)
 
 
 def _with_housemates(pairs: Ints, log_odds: Floats, probability: Floats, homes: Ints) -> Floats:

@@ -9,8 +9,6 @@ from linkreview.engine.evaluate.scores import pairs_completeness, score_links
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import STATUSES, Links
 from linkreview.results.link_figures import link_figures
-from linkreview.results.population.coverage import estimate_coverage
-from linkreview.results.population.tables import coverage_summary
 from linkreview.results.run_results import Results
 
 
@@ -56,10 +54,18 @@ def summary(linkage: Linkage, written: Links | None = None) -> dict[str, Any]:
             "max_rhat": float(posterior.diagnostics.max_rhat),
             "min_ess": float(posterior.diagnostics.min_ess),
         },
-        "population": coverage_summary(estimate_coverage(results, Progress())) if linkage.settings.design else None,
+        "population": _population(results) if linkage.settings.design else None,
         "warnings": list(dict.fromkeys([*count.cautions, *linkage.warnings])),
         "seconds": {stage: round(seconds, 3) for stage, seconds in linkage.seconds.items()},
     }
     if truth is not None:
         figures["truth"] = score_links(written.a, written.b, truth).figures()
     return figures
+
+
+def _population(results: Results) -> dict[str, Any]:
+    # Imported here, so that a run with no design does not wait for it.
+    from linkreview.results.population.coverage import estimate_coverage
+    from linkreview.results.population.numbers import coverage_summary
+
+    return coverage_summary(estimate_coverage(results, Progress()))

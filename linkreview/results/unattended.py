@@ -8,7 +8,6 @@ from linkreview.core.settings import Settings
 from linkreview.project.linkage import Linkage
 from linkreview.project.prelinks import check_rule
 from linkreview.project.state import Stage
-from linkreview.results.population.design import check_design
 
 
 def overridden(
@@ -42,5 +41,7 @@ def estimate(
     for rule in settings.prelink_rules:
         check_rule(rule, a.compared, b.compared)
     if settings.design:
+        from linkreview.results.population.design import check_design
+
         check_design(settings.design, a, b)
     linkage.run(Stage.SAMPLE, progress)

@@ -8,7 +8,7 @@ import numpy as np
 from linkreview.core.progress import Progress
 from linkreview.results.bounds.close_pairs import find_close_pairs
 from linkreview.results.bounds.confidence_set import confidence_set
-from linkreview.results.bounds.mean_bounds import mean_bounds
+from linkreview.results.bounds.mean_programme import mean_bounds
 from tests.results import simulations
 from tests.results.population.worlds import intervals_held
 

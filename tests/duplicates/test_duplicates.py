@@ -46,7 +46,7 @@ def test_a_file_of_households_has_no_duplicates(count):
 
 
 def test_mere_housemates_are_not_listed_even_if_the_model_takes_them_for_duplicates(monkeypatch):
-    monkeypatch.setattr(detection, "_prior_log_odds", lambda *_: 100.0)
+    monkeypatch.setattr(detection, "prior_log_odds", lambda *_, imagined: 100.0)
     made = generate(Recipe(400, 10, noise=0, duplicates=0.05))
     listed, homes = find(made.a).pairs, made.a["household"].codes
     housemates = sum(size * (size - 1) // 2 for size in np.bincount(homes))

@@ -13,7 +13,8 @@ from linkreview.duplicates.resolution import Duplicates, search
 from linkreview.project.journal.decisions import NO_ROW, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
-from linkreview.results.releases.sign_off import differences, sign_off
+from linkreview.results.releases.draft import differences
+from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches import team

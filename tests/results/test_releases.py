@@ -8,8 +8,10 @@ from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.results.exports.links import joined_table
 from linkreview.results.population.coverage import estimate_coverage
+from linkreview.results.releases.draft import draft
 from linkreview.results.releases.outstanding import outstanding
-from linkreview.results.releases.sign_off import draft, released_links, releases, releases_sheet, sign_off
+from linkreview.results.releases.release import released_links, releases
+from linkreview.results.releases.sign_off import releases_sheet, sign_off
 from linkreview.results.run_results import Results
 from tests.project.made import draw_audit, say
 from tests.results.made import READERS, frame

@@ -19,7 +19,7 @@ from linkreview.gui.widgets.text import count
 from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
 from linkreview.results.exports.links import links_with_review
-from linkreview.results.releases.sign_off import releases
+from linkreview.results.releases.release import releases
 from linkreview.results.run_results import Results
 
 _TITLES = ("Links", "Other tables", "Population", "Bounds", "Regression", "Sign-off", "Report")

@@ -16,6 +16,7 @@ from linkreview.results.population import tables
 from linkreview.results.population.coverage import Coverage, estimate_coverage
 from linkreview.results.population.design import design_question
 from linkreview.results.population.method import method
+from linkreview.results.population.numbers import coverage_table
 from linkreview.results.population.suggested_design import suggested_design
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet
@@ -149,4 +150,4 @@ class PopulationTab(Tab):
 
 def _estimated(results: Results, progress: Progress) -> tuple[Coverage, list[Sheet], Columns]:
     coverage = estimate_coverage(results, progress)
-    return coverage, tables.group_sheets(coverage), tables.coverage_table(coverage)
+    return coverage, tables.group_sheets(coverage), coverage_table(coverage)

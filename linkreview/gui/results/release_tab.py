@@ -15,8 +15,9 @@ from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.project.journal.reviewers import LONGEST_NAME, checked_name
 from linkreview.project.state import Stage
 from linkreview.results.releases import sign_off
-from linkreview.results.releases.release import Release
-from linkreview.results.releases.sign_off import Proposal, releases
+from linkreview.results.releases.draft import differences
+from linkreview.results.releases.release import Release, released_links, releases
+from linkreview.results.releases.sign_off import Proposal
 from linkreview.results.sheets import count_cells
 
 _MEANING = "Signing off freezes the accepted links, and any population estimate, as a numbered release."
@@ -96,12 +97,12 @@ class ReleaseTab(Tab):
     def _export(self) -> None:
         number = self.which.value
         title, name = f"Export release {number}", f"release-{number}"
-        save_table(self.page, title, name, lambda results, _: sign_off.released_links(results.linkage, number).columns)
+        save_table(self.page, title, name, lambda results, _: released_links(results.linkage, number).columns)
 
     def _export_differences(self) -> None:
         number = self.which.value
         title, name = "Export the differences", f"since-release-{number}"
-        save_table(self.page, title, name, lambda results, _: sign_off.differences(results, number).changes)
+        save_table(self.page, title, name, lambda results, _: differences(results, number).changes)
 
 
 def _estimate(proposed: Proposal) -> str:

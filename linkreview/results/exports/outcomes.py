@@ -11,8 +11,8 @@ from linkreview.engine.records.table import Column
 from linkreview.project.journal.decisions import NO_ROW, PENDING, WORDS
 from linkreview.project.state import SIDES
 from linkreview.results.exports.links import PROBABILITY_DIGITS, Table
-from linkreview.results.population.design import found_erroneous, in_scope
 from linkreview.results.run_results import Results
+from linkreview.results.scope import found_erroneous, in_scope
 from linkreview.results.sheets import Sheet, whole
 from linkreview.results.tallies import cross_table
 from linkreview.review.outcomes import record_outcomes

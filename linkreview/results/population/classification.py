@@ -12,8 +12,9 @@ from linkreview.core.settings.design import Design, Side
 from linkreview.engine.records.dates import date_column
 from linkreview.engine.suggest.headings import Role, read_heading
 from linkreview.project.state import of_side
-from linkreview.results.population.design import MOST_AREAS, required_census_day, who_counts
+from linkreview.results.population.design import MOST_AREAS, required_census_day
 from linkreview.results.run_results import Results, other
+from linkreview.results.scope import who_counts
 from linkreview.results.tallies import narrowed
 from linkreview.results.variables import (
     UNCLASSIFIED,

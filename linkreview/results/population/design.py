@@ -1,4 +1,4 @@
-"""The declared design, checked against the files and read from them: who counts, weights, clusters and movers."""
+"""The declared design, checked against the files and read from them: weights, clusters and movers."""
 
 from datetime import date
 
@@ -6,13 +6,14 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.errors import InputError
-from linkreview.core.settings.design import Design, Side
+from linkreview.core.settings.design import Design
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.suggest.headings import Role, read_heading
 from linkreview.project.state import SIDES
 from linkreview.results.population.dual_system import IN_MOVER, NON_MOVER, OUT_MOVER
 from linkreview.results.run_results import Results
+from linkreview.results.scope import in_scope
 from linkreview.results.variables import check_groups, one_of
 from linkreview.review.outcomes import record_outcomes
 
@@ -60,29 +61,6 @@ def required_census_day(design: Design, column: str) -> date:
     if not (day := census_day(design)):
         raise InputError(f"'{column}' holds dates, and ages depend on the day. Give the census day.")
     return day
-
-
-def in_scope(design: Design | None, side: Side, records: Records) -> Flags:
-    flags = np.ones(len(records), bool)
-    for rule in design.who_counts if design else ():
-        if rule.file == side:
-            flags &= one_of(records.table[rule.column], rule.values)
-    if not flags.any():
-        raise InputError(f"Nobody in {records.table.name} counts under the design. Check the values that count.")
-    return flags
-
-
-def found_erroneous(results: Results, side: Side) -> Flags:
-    """The records that a reviewer found to be duplicates, out of scope, not resident or otherwise erroneous."""
-    flags = results.coded(side, "out_of_scope", "duplicate", "erroneous")
-    residence = record_outcomes(results.journal, SIDES.index(side)).residence
-    flags[[row for row, status in residence.items() if status == "non_resident"]] = True
-    return flags
-
-
-def who_counts(results: Results, side: Side) -> Flags:
-    """Those in scope under the design, unless a reviewer found them erroneous."""
-    return in_scope(results.finished_run.settings.design, side, results.records(side)) & ~found_erroneous(results, side)
 
 
 def survey_columns(design: Design, survey: Records, counts: Flags) -> tuple[Floats, Ints, Ints | None]:

@@ -10,11 +10,12 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design, Side
 from linkreview.results.population.collapse import PostStrata, post_stratify
-from linkreview.results.population.design import in_scope, movers, survey_columns, who_counts
+from linkreview.results.population.design import movers, survey_columns
 from linkreview.results.population.dual_system import DualSystem, System
 from linkreview.results.population.jackknife import Jackknife
 from linkreview.results.population.overcount import duplicate_pairs, shares_among_duplicates
 from linkreview.results.run_results import Results, facing
+from linkreview.results.scope import in_scope, who_counts
 from linkreview.results.variables import Grouping
 from linkreview.review.e_sample import e_sample
 

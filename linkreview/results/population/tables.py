@@ -1,4 +1,4 @@
-"""A coverage estimate as sheets and charts to read, as a table to export, and under the summary's keys."""
+"""A coverage estimate as sheets and charts to read."""
 
 import math
 from collections.abc import Callable
@@ -8,22 +8,15 @@ from typing import Any
 import numpy as np
 
 from linkreview.core.estimate import Estimate
-from linkreview.core.settings.design import Side
 from linkreview.results.population.coverage import Breakdown, Coverage
 from linkreview.results.population.domains import Figures
 from linkreview.results.population.dual_system import CORRECT, SIZE
 from linkreview.results.population.method import breakdown_method
+from linkreview.results.population.numbers import coverage_by_file, sex_and_age_groups
 from linkreview.results.sheets import IntervalChart, Sheet, count_cells, percent, rate_cells, whole
-from linkreview.results.writers.table_formats import Columns
 
 MOST_CHARTED = 24
 _INTERVAL = "95% interval"
-
-
-def _coverages(coverage: Coverage, figures: Figures) -> dict[Side, Estimate]:
-    """By the letter of each file whose coverage is estimated."""
-    sides = coverage.design.sides[: 1 if coverage.system.is_sample else 2]
-    return dict(zip(sides, figures.coverage, strict=False))
 
 
 def overall_sheet(coverage: Coverage) -> Sheet:
@@ -39,7 +32,7 @@ def overall_sheet(coverage: Coverage) -> Sheet:
         rows.append(("… in households that were missed whole", *count_cells(homes.in_missed_households)))
         rows.append(("… in households that were counted", *count_cells(homes.in_counted_households)))
     rows.append(("Erroneous enumerations", *count_cells(total.erroneous)))
-    for side, rate in _coverages(coverage, total).items():
+    for side, rate in coverage_by_file(coverage, total).items():
         rows.append((f"Coverage of {coverage.names[side]}", *rate_cells(rate)))
     if homes:
         rows.append(("Household match rate" + ", weighted" * coverage.system.is_sample, *rate_cells(homes.match_rate)))
@@ -105,13 +98,9 @@ def breakdown_sheets(coverage: Coverage, breakdown: Breakdown) -> list[Sheet]:
     return [replace(sheets[0], notes=(breakdown_method(coverage, breakdown),)), *sheets[1:]]
 
 
-def _by_age_and_sex(coverage: Coverage) -> dict[str, Figures]:
-    return {f"{sex}, {age}": own for sex, ages in coverage.by_age_and_sex.items() for age, own in ages.items()}
-
-
 def group_sheets(coverage: Coverage) -> list[Sheet]:
     sheets = [sheet for breakdown in coverage.breakdowns for sheet in breakdown_sheets(coverage, breakdown)]
-    if groups := _by_age_and_sex(coverage):
+    if groups := sex_and_age_groups(coverage):
         sheets.insert(0, _by("Population by sex and age", "Sex and age", groups, _POPULATION))
     return sheets
 
@@ -136,66 +125,3 @@ def charts(coverage: Coverage) -> list[IntervalChart]:
         if own:
             made.append(IntervalChart(title, tuple(own), {"": own}))
     return made
-
-
-def _estimates(coverage: Coverage, figures: Figures) -> dict[str, Estimate]:
-    """Under the names that the table and the summary give them."""
-    return {
-        "population": figures.population,
-        **{f"coverage_{side}": rate for side, rate in _coverages(coverage, figures).items()},
-        "net_undercount": figures.net_undercount,
-        "net_undercount_rate": figures.net_undercount_rate,
-        "omissions": figures.omissions,
-        "erroneous_enumerations": figures.erroneous,
-    }
-
-
-def coverage_table(coverage: Coverage) -> Columns:
-    """The total and then every group, as numbers."""
-    lines = [("", "Total", coverage.total)]
-    lines += [(each.column, *group) for each in coverage.breakdowns for group in each.groups.items()]
-    lines += [("sex and age", *group) for group in _by_age_and_sex(coverage).items()]
-    columns, labels, figures = zip(*lines, strict=True)
-    estimates = [_estimates(coverage, own) for own in figures]
-    numbers = {
-        name + suffix: [own[name][end] for own in estimates]
-        for name in estimates[0]
-        for end, suffix in enumerate(("", "_low", "_high"))
-    }
-    numbers["census_count"] = [own.census_count for own in figures]
-    numbers["population_standard_error"] = [own.standard_error for own in figures]
-    return {"column": columns, "group": labels} | {name: np.round(own, 6) for name, own in numbers.items()}
-
-
-def coverage_summary(coverage: Coverage) -> dict[str, Any]:
-    def of(figures: Figures) -> dict[str, Any]:
-        estimates = {name: _interval(each) for name, each in _estimates(coverage, figures).items()}
-        population = estimates.pop("population") or {"estimate": None, "interval": [None, None]}
-        counts = {"standard_error": _number(figures.standard_error), "census_count": _number(figures.census_count)}
-        return population | counts | estimates
-
-    accepted, rejected = (_number(each.population.value) for each in coverage.each_way)
-    homes, by_sex = coverage.households, coverage.by_age_and_sex
-    return of(coverage.total) | {
-        "design": coverage.design.kind,
-        "awaiting_review": {"pairs": coverage.awaiting, "all_accepted": accepted, "all_rejected": rejected},
-        "groups": {
-            each.column: [{"group": label, **of(own)} for label, own in each.groups.items()]
-            for each in coverage.breakdowns
-        },
-        "age_and_sex": [{"sex": sex, "age": age, **of(own)} for sex in by_sex for age, own in by_sex[sex].items()],
-        "households": homes and {name: _interval(each) for name, each in homes._asdict().items()},
-        "other_procedures": {way: _interval(each.population) for way, each in coverage.procedures.items()},
-        "post_strata": {"columns": list(coverage.strata.columns), "cells": len(coverage.strata.labels)},
-        "corrected_by_audit": coverage.links.is_audited,
-        "warnings": list(coverage.cautions),
-    }
-
-
-def _number(value: float) -> float | None:
-    return round(value, 6) if math.isfinite(value) else None
-
-
-def _interval(estimate: Estimate) -> dict[str, Any] | None:
-    value, *ends = map(_number, estimate)
-    return None if value is None else {"estimate": value, "interval": ends}

@@ -5,8 +5,8 @@ import numpy as np
 from linkreview.project.journal.decisions import State, is_pair
 from linkreview.results.audit_correction import corrected_total
 from linkreview.results.exports.links import probability_before_review
-from linkreview.results.population.design import who_counts
 from linkreview.results.run_results import Results
+from linkreview.results.scope import who_counts
 from linkreview.review import project_review
 
 # A pair beyond these probabilities is one of which the model is sure.

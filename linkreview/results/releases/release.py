@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linkreview.core.arrays import Floats, Texts
+from linkreview.core.errors import InputError
 from linkreview.engine.records.table import Column
 from linkreview.project.documents import Document
+from linkreview.project.linkage import Linkage
 from linkreview.project.record_map import RecordMaps
 from linkreview.results.writers.table_formats import Columns
 
@@ -57,3 +59,14 @@ class ReleasedLinks:
 
 RELEASES: Document[Release] = Document("release/", Release)
 RELEASED_LINKS = Document("released-links/", ReleasedLinks, ReleasedLinks.rekeyed)
+
+
+def releases(linkage: Linkage) -> list[Release]:
+    """Oldest first. They are there even while the results are out of date."""
+    return [each for number in range(RELEASES.count(linkage)) if (each := RELEASES.read(linkage, number + 1))]
+
+
+def released_links(linkage: Linkage, number: int) -> ReleasedLinks:
+    if not (RELEASES.read(linkage, number) and (links := RELEASED_LINKS.read(linkage, number))):
+        raise InputError(f"There is no release {number}: this project has {len(releases(linkage))}.")
+    return links

@@ -8,8 +8,6 @@ import numpy as np
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.core.version import version
-from linkreview.engine import blocks
-from linkreview.engine.compare.levels import Agreement
 from linkreview.project.journal.decisions import PENDING, RECORD_CODES, WORDS, State
 from linkreview.project.links import STATUSES
 from linkreview.project.state import SIDES
@@ -17,16 +15,18 @@ from linkreview.results.bounds.link_count import MODEL_ASSUMES, Bounds
 from linkreview.results.exports.households import households_sheet
 from linkreview.results.exports.outcomes import outcomes_sheet
 from linkreview.results.link_figures import LinkFigures, link_figures
+from linkreview.results.releases.draft import draft
 from linkreview.results.releases.outstanding import outstanding
-from linkreview.results.releases.sign_off import draft, releases, releases_sheet
-from linkreview.results.report.charts import Chart, chart
+from linkreview.results.releases.release import releases
+from linkreview.results.releases.sign_off import releases_sheet
 from linkreview.results.report.disclosure import SMALLEST_GROUP
 from linkreview.results.report.html_page import Section, render, with_appendix
 from linkreview.results.report.link_rates import link_rate_sheets
+from linkreview.results.report.model_sections import blocks_section, bounds_section, sampler_section, weights_section
 from linkreview.results.report.population import population_sections, publishable_coverage
 from linkreview.results.report.publishable import suggested_groups
 from linkreview.results.run_results import Results
-from linkreview.results.sheets import FIGURES, Sheet, count_cells, figure, moment, percent, rate_cells, span, whole
+from linkreview.results.sheets import FIGURES, Sheet, count_cells, moment, percent, rate_cells, whole
 from linkreview.review.batches.agreement import agreement
 
 _RATES = (
@@ -35,7 +35,6 @@ _RATES = (
 )
 _NO_RATES = "No column was chosen to group the records by."
 _STATUS_WORDS = ("Automatic", "Accepted by a reviewer", "Made beforehand")
-_AGREEMENTS = (Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT, Agreement.MISSING)
 _STATES: tuple[State, ...] = ("accept", "reject", *PENDING, *RECORD_CODES)
 
 
@@ -66,11 +65,11 @@ def report_html(
         Section("Links", (str(count),), sheets=_counts(results, count)),
         Section("Link rates by group", (_RATES if names else _NO_RATES,), sheets=tuple(rates)),
         *population_sections(coverage),
-        *([Section("Bounds without the model", (), (_bounds_chart(bounds),), (bounds.sheet(),))] if bounds else []),
+        *([bounds_section(bounds)] if bounds else []),
         Section("Review and audit", sheets=_review(results)),
-        _blocks(results),
-        _sampler(results),
-        Section("What each field contributes", sheets=(_weights(results),)),
+        blocks_section(results),
+        sampler_section(results),
+        weights_section(results),
     )
     since, signed = draft(results), releases(linkage)
     standing = str(since) if since else "This is a draft. Nothing has been signed off."
@@ -157,81 +156,3 @@ def _review(results: Results) -> tuple[Sheet, ...]:
     else:
         sheets.append(Sheet("Audit", (), (), ("No audit has been drawn.",)))
     return *sheets, releases_sheet(results.linkage)
-
-
-def _blocks(results: Results) -> Section:
-    fit, made, truth = results.finished_run.fit, results.finished_run.blocks, results.linkage.truth
-    curves = blocks.curves(fit, results.linkage.truth_mask, 0 if truth is None else len(truth))
-    w0 = np.linspace(min(curves.w0[-1], made.w0), max(curves.w0[0], made.w0), 200)
-    steps = [curves.step(each) for each in w0]
-    completeness = "Pairs completeness, " + ("from the truth" if curves.from_truth else "an estimate")
-    rows = (
-        ("Pairs compared", whole(fit.pairs_compared)),
-        ("Threshold w₀", figure(made.w0)),
-        ("Candidate pairs", whole(made.candidates)),
-        ("Blocks (of a single pair)", f"{made.count:,} ({made.single_pair:,})"),
-        ("Largest block", " × ".join(map(whole, made.largest))),
-        ("Reduction ratio", percent(made.reduction_ratio, 2)),
-        (completeness, percent(curves.completeness[curves.step(made.w0)], 2)),
-    )
-    sizes = {f"{share:.0%}": curves.size_quantiles[steps, place] for place, share in enumerate(blocks.QUANTILES)}
-    nines = -np.log10(np.maximum(1 - curves.reduction_ratio[steps], 1 / max(fit.pairs_compared, 1)))
-    band = {"Estimate": curves.completeness[steps]}
-    if (curves.completeness_low < curves.completeness).any():
-        band |= {"At least": curves.completeness_low[steps], "At most": curves.completeness_high[steps]}
-    charts = (
-        chart("Number of blocks", "w₀", w0, {"": curves.blocks[steps].astype(float)}, made.w0, whole_y=True),
-        chart(
-            "Records in a block, by quantile",
-            "w₀",
-            w0,
-            {name: np.log10(np.maximum(size, 1)) for name, size in sizes.items()},
-            made.w0,
-            lambda power: whole(10**power),
-            whole_y=True,
-        ),
-        chart("Reduction ratio", "w₀", w0, {"": nines}, made.w0, lambda n: percent(1 - 10**-n, 0), whole_y=True),
-        chart(completeness, "w₀", w0, band, made.w0, lambda y: f"{100 * y:.4g}%"),
-    )
-    text = (
-        "Only pairs that weigh more than w₀ are candidates for a link. The dashed line marks the value that was used."
-    )
-    return Section("Blocks", (text,), charts, (Sheet("", FIGURES, rows),))
-
-
-def _sampler(results: Results) -> Section:
-    posterior = results.finished_run.posterior
-    traces, diagnostics = posterior.traces, posterior.diagnostics
-    figures = zip(diagnostics.names, diagnostics.rhat, diagnostics.ess, strict=True)
-    rows = tuple((name, f"{rhat:.3f}", whole(ess)) for name, rhat, ess in figures)
-    note = (
-        f"{traces.chains} chains, each of {traces.sweeps:,} sweeps after {traces.burn_in:,} of burn-in. The largest "
-        f"Monte Carlo error of a probability is {diagnostics.largest_error:.3f}."
-    )
-    sweeps = np.arange(1.0, traces.sweeps + 1)
-    charts = tuple(
-        chart(name, "Sweep", sweeps, {f"Chain {n}": chain[traces.burn_in :] for n, chain in enumerate(trace[:3], 1)})
-        for name, trace in list(traces.named().items())[:2]
-    )
-    sheet = Sheet("", ("Quantity", "R-hat", "Effective sample size"), rows, (note,))
-    return Section("Sampler", (diagnostics.verdict,), charts, (sheet,))
-
-
-def _weights(results: Results) -> Sheet:
-    model, rows = results.finished_run.fit.model, []
-    for place, table in enumerate(model.tables):
-        kinds = model.layout.agreement[model.layout.span(place)]
-        shares = (percent(table.m[kinds == kind].sum() / table.m.sum()) for kind in _AGREEMENTS)
-        rows.append((table.name, *shares, span(f"{table.weights.min():+.1f}", f"{table.weights.max():+.1f}")))
-    notes = ["How true pairs compare on each field. A weight is the log of the odds that a level gives."]
-    if model.dependencies:
-        pairs = "; ".join(f"{one} and {another}" for one, another, _ in model.dependencies)
-        notes.append(f"The model allows for these fields agreeing together: {pairs}.")
-    return Sheet("", ("Field", "Same", "Close", "Different", "Blank", "Weights"), tuple(rows), tuple(notes))
-
-
-def _bounds_chart(bounds: Bounds) -> Chart:
-    rates, highs = bounds.across_error_rates()
-    lines = {"Upper end": highs, "Lower end": np.full(len(rates), bounds.safe.links_interval[0])}
-    lines["Bayesian"] = np.full(len(rates), np.mean(bounds.bayesian))
-    return chart("Number of links", "Error rate, %", 100 * rates, lines, 100 * bounds.as_asked.error_rate, whole_y=True)

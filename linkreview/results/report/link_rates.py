@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkreview.core.settings.design import Side
-from linkreview.results.population.design import who_counts
 from linkreview.results.report.publishable import check_publishable, publishable
 from linkreview.results.run_results import Results
+from linkreview.results.scope import who_counts
 from linkreview.results.sheets import Sheet, percent
 from linkreview.results.variables import UNCLASSIFIED, Grouping, grouping
 

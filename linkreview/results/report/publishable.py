@@ -14,9 +14,9 @@ from linkreview.engine.suggest.headings import NAMES, Role, read_heading
 from linkreview.engine.suggest.roles import with_roles
 from linkreview.engine.suggest.sketch import GLANCE, Sketch
 from linkreview.project.state import SIDES, of_side
-from linkreview.results.population.design import who_counts
 from linkreview.results.report.disclosure import SMALLEST_GROUP, withheld_groups
 from linkreview.results.run_results import Results, facing, other
+from linkreview.results.scope import who_counts
 from linkreview.results.variables import MOST_GROUPS, Grouping, columns_of
 
 _MOST_SUGGESTED_GROUPS = 20

@@ -19,7 +19,6 @@ class Agreement:
     compared: int
     agreed: int
     kappa: float | None
-    by_reviewers: tuple[tuple[str, str, "Agreement"], ...] = ()
     with_others: tuple[tuple[str, "Agreement"], ...] = ()
 
 
@@ -53,7 +52,6 @@ def agreement(journal: Journal) -> Agreement:
         own[other].update({(second, first): count for (first, second), count in table.items()})
     return replace(
         _summary(sum(tables.values(), Counter())),
-        by_reviewers=tuple((*names, _summary(tables[names])) for names in sorted(tables)),
         with_others=tuple((name, _summary(own[name])) for name in sorted(own)),
     )
 

@@ -11,7 +11,7 @@ from linkreview.gui.results.page import ResultsPage
 from linkreview.gui.review.habits import remember_name
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
-from linkreview.results.releases.sign_off import releases
+from linkreview.results.releases.release import releases
 from tests.project.made import draw_audit, read_links, read_rows, sampled, say
 
 

@@ -14,7 +14,7 @@ from linkreview.gui.review.questions import REPLACE
 from linkreview.gui.review.team_panel import WRITE
 from linkreview.project.journal.decisions import NO_ROW
 from linkreview.project.linkage import Linkage
-from linkreview.results.releases.sign_off import releases
+from linkreview.results.releases.release import releases
 from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches.team import handouts
 from linkreview.review.lists import ListName, View

@@ -9,7 +9,7 @@ from linkreview.core.progress import Progress
 from linkreview.duplicates.resolution import Duplicates, merged_count, search, source_ids
 from linkreview.project.journal.decisions import NO_ROW, RESIDENCE, WORDS
 from linkreview.project.state import Stage
-from linkreview.results.releases.sign_off import released_links, releases
+from linkreview.results.releases.release import released_links, releases
 from linkreview.results.report.content import report_html
 from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import latest_audit

@@ -16,7 +16,7 @@ from linkreview.results.bounds.close_pairs import (
     looks_deduplicated,
 )
 from linkreview.results.bounds.confidence_set import ConfidenceSet, confidence_set, error_rate_limit, membership
-from linkreview.results.bounds.mean_bounds import coefficient_factors, mean_bounds
+from linkreview.results.bounds.mean_programme import coefficient_factors, mean_bounds
 from linkreview.results.bounds.permutation import permutation_test
 from tests.results.simulations import confidence_set_coverage, noisy_files, section_six
 

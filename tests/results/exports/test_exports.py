@@ -11,7 +11,8 @@ from linkreview.project.journal.decisions import Decision
 from linkreview.results.exports.catalogue import EXPORTS
 from linkreview.results.exports.households import households_sheet
 from linkreview.results.exports.links import draws_table, joined_table
-from linkreview.results.releases.sign_off import released_links, sign_off
+from linkreview.results.releases.release import released_links
+from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.run_results import Results
 from linkreview.review.outcomes import as_duplicate
 from tests.results.made import READERS, frame, run_on, with_columns

@@ -11,6 +11,7 @@ from linkreview.project.journal.decisions import Decision
 from linkreview.results.population import systems, tables
 from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.population.method import method
+from linkreview.results.population.numbers import coverage_summary
 from linkreview.results.run_results import Results
 from tests.project.made import say
 from tests.results.made import FIELDS, run_on, with_columns
@@ -63,10 +64,10 @@ def test_an_area_survey_holds_the_truth_whichever_file_it_is(made, surveyed):
     homes = found.households
     assert homes.in_missed_households.value + homes.in_counted_households.value == pytest.approx(total.omissions.value)
     assert homes.in_missed_households.value > homes.in_counted_households.value > 0
-    assert "ethnicity × sex" in " ".join(method(found)) and json.dumps(tables.coverage_summary(found), allow_nan=False)
+    assert "ethnicity × sex" in " ".join(method(found)) and json.dumps(coverage_summary(found), allow_nan=False)
     swapped = population(run_on(made.b, made.a, fields=FIELDS), SURVEY, survey="a", post_strata=("ethnicity", "sex"))
     assert swapped.total.population == pytest.approx(total.population, rel=0.01)
-    assert "coverage_b" in tables.coverage_summary(swapped)
+    assert "coverage_b" in coverage_summary(swapped)
 
 
 def test_duplicates_are_found_without_being_asked_for(made, surveyed):

@@ -11,8 +11,9 @@ from linkreview.core.settings.files import Condition, Derived, FileSettings, Rec
 from linkreview.example import Recipe, generate
 from linkreview.results.bounds.link_count import find_bounds
 from linkreview.results.population.coverage import estimate_coverage
-from linkreview.results.population.tables import coverage_summary
-from linkreview.results.releases.sign_off import draft, sign_off
+from linkreview.results.population.numbers import coverage_summary
+from linkreview.results.releases.draft import draft
+from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.report.content import report_html
 from linkreview.results.run_results import Results
 from tests.project.made import draw_audit, say
