@@ -4,6 +4,7 @@ import argparse
 
 import numpy as np
 
+from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.core.settings.fields_and_passes import Pass
@@ -15,6 +16,7 @@ from linkreview.example import Recipe, generate
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import SIDES
+from linkreview.review.search import SearchIndex
 
 
 def run(args: argparse.Namespace) -> None:
@@ -32,6 +34,7 @@ def run(args: argparse.Namespace) -> None:
         raster = Raster(fit.a, fit.b, (fit.n_a, fit.n_b))
         raster.least(raster.whole(0, 0))
         linkage.record([journal.draft([Decision(int(fit.a[0]), int(fit.b[0]), "reject")], "linkreview")])
+        SearchIndex(example.b, Progress()).search("anna", 1)
         # A file this small is not blocked unless it is told to be.
         passes = tuple(Pass((field.name,)) for field in linkage.settings.fields or () if field.use != "off")
         linkage.choose(linkage.chosen.replace(passes=passes[:2]))

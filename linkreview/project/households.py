@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
+from linkreview.core.arrays import Flags, Ints, distinct
 from linkreview.core.label_index import LabelIndex
 from linkreview.project.journal.decisions import NO_ROW
 
@@ -40,4 +40,10 @@ class Households:
         return self.index.of(self.of_row[row]) if row != NO_ROW else np.empty(0, np.int32)
 
     def with_housemates(self, rows: Ints) -> Ints:
-        return np.sort(self.index.of_each(np.unique(self.of_row[rows]))[0])
+        return np.sort(self.index.of_each(distinct(self.of_row[rows]))[0])
+
+    def living_with(self, marked: Flags) -> Flags:
+        """For each record, whether it or a housemate is marked."""
+        has_one = np.zeros(len(self.index), bool)
+        has_one[self.of_row[marked]] = True
+        return has_one[self.of_row]

@@ -53,7 +53,7 @@ def documents(project: Project, values: Mapping[str, object], progress: Progress
 
 def _as_stored(value: object) -> object:
     if isinstance(value, Prepared):
-        return replace(value, fingerprints=(value.a.fingerprints, value.b.fingerprints))
+        return value.to_save()
     if isinstance(value, Encoded):
         return replace(value, version=version(), saved_households=value.households)
     return value

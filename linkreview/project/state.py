@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from linkreview.core.arrays import Flags
+from linkreview.core.arrays import Flags, Ints
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.estimation import BlockSettings
@@ -19,6 +19,7 @@ from linkreview.engine.blocks import Blocks
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior import Posterior
+from linkreview.engine.records.column_profiles import Profile
 from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.source import Source
@@ -42,6 +43,7 @@ RESULTS_OF = {
     Stage.SAMPLE: ("sampled",),
 }
 _SUGGESTED_FOR_FILES = ("id", "household", "recodes")
+_WORKED_OUT = ("fingerprints", "repeats", "profiles")
 
 
 def new_token() -> str:
@@ -64,7 +66,7 @@ class Read:
 class Prepared:
     """`asked` are the settings that were chosen, and `settings` the same with the suggestions filled in.
 
-    `fingerprints` is filled only in the project, because working them out would double the time to reopen it.
+    The last three fields are filled only in the project, because working them out would mean reading every record.
     """
 
     data: tuple[str, ...]
@@ -75,10 +77,17 @@ class Prepared:
     b: Records
     seconds: float
     fingerprints: tuple[Hashes, Hashes] | None = None
+    repeats: tuple[Ints, Ints] | None = None
+    profiles: tuple[dict[str, Profile], dict[str, Profile]] | None = None
 
     def __post_init__(self) -> None:
-        for records, known in zip((self.a, self.b), self.fingerprints or (), strict=False):
-            vars(records)["fingerprints"] = known  # where its cached property keeps them
+        for name in _WORKED_OUT:
+            for records, known in zip((self.a, self.b), getattr(self, name) or (), strict=False):
+                vars(records)[name] = known  # where its cached property keeps them
+
+    def to_save(self) -> "Prepared":
+        worked_out: dict[str, Any] = {name: (getattr(self.a, name), getattr(self.b, name)) for name in _WORKED_OUT}
+        return replace(self, **worked_out)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,6 +31,8 @@ from linkreview.review.pairing import Line, blind_pairing, pairing
 from linkreview.review.session import Review
 from linkreview.review.worklist import Worklist, as_subjects
 
+_MOST_INDEXED_AHEAD = 2_000_000
+
 
 class Browser:
     """`subject` is the pair, record or pair of households on show, and None when the list is done.
@@ -67,8 +69,8 @@ class Browser:
         return self.view.name == ListName.HOUSEHOLDS and (self.subject is None or is_pair(self.subject))
 
     def prepare_search(self, progress: Progress) -> None:
-        """Spares the first search its wait."""
-        for finder in self.review.finders:
+        """Spares the first search its wait. A census is left on disk until it is searched."""
+        for finder in (each for each in self.review.finders if len(each.table) <= _MOST_INDEXED_AHEAD):
             finder.words(progress)
             finder.places()
 

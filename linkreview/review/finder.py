@@ -46,4 +46,8 @@ class Finder:
     def at_place(self, text: str) -> Flags | None:
         """Which records live at the place that the text names; None if it names none."""
         place = self.places().find(text)
-        return None if place is None else np.isin(np.arange(len(self.table)), place.residents)
+        if place is None:
+            return None
+        is_there = np.zeros(len(self.table), bool)
+        is_there[place.residents] = True
+        return is_there

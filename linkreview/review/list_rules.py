@@ -1,6 +1,7 @@
 """Who is in each list, and in what order. A new list is a name in lists.py and a rule in RULES."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,20 +15,26 @@ from linkreview.review.household_pairs import household_pairs
 from linkreview.review.households import household_cases
 from linkreview.review.lists import ListName, View
 from linkreview.review.outcomes import follow_up_cases
+from linkreview.review.search import highest
 from linkreview.review.session import Review
-from linkreview.review.worklist import among, as_subjects, distinct, rows_in, single_records, subject_keys
+from linkreview.review.worklist import among, as_subjects, distinct, single_records, subject_keys
 
 SET_ASIDE: tuple[State, ...] = ("unsure", "refer", "follow_up", "disputed")
+# Nobody works through a census. Its list holds the likeliest records, and a filter reaches the rest.
+MOST_UNLINKED = 1_000_000
 
 
 @dataclass
 class Rule(ABC):
-    """Subjects are (n, 2) rows throughout."""
+    """Subjects are (n, 2) rows throughout. `conditions` are the filter's: the rows of A and of B that meet each."""
 
     review: Review
     view: View
     reviewer: str
     audit: PlacedSample | None
+    conditions: Sequence[Sequence[Flags]] = ()
+    # How many records a list of the likeliest leaves out.
+    left_out: int = 0
 
     @abstractmethod
     def members(self) -> Ints: ...
@@ -171,22 +178,41 @@ class Unlinked(FixedRule):
             done[own] |= self.review.likely_partners(side, subjects[own, side]) != NO_ROW
         return done
 
-    def _unlinked(self, side: int) -> Ints:
+    def _unlinked(self, side: int) -> Flags:
+        """For each record of the file."""
         journal = self.review.journal
-        unlinked = self.review.likely_partners(side, np.arange(len(journal.records[side]))) == NO_ROW
+        unlinked = np.ones(len(journal.records[side]), bool)
+        unlinked[self.review.likely_links()[:, side]] = False
         # Records for which a reviewer found a link that the model lacked stay listed, as done.
         for subject in journal.subjects("accept"):
             unlinked[subject[side]] |= (journal.history(subject)[-1].decision.probability or 0) <= 0.5
-        return np.flatnonzero(unlinked)
+        return unlinked
 
-    def _likeliest_first(self, side: int, rows: Ints) -> Ints:
-        review, homes = self.review, self.review.homes[side][rows]
-        chance = review.hidden_link_chance(side) + sums_by(
-            review.candidates.rows[side], review.probability, len(review.homes[side])
-        )
-        likeliest = np.zeros(homes.max(initial=0) + 1)
-        np.maximum.at(likeliest, homes, chance[rows] * ~self.done(single_records(side, rows)))
-        return single_records(side, rows[np.lexsort((homes, -likeliest[homes]))])
+    def _likeliest_first(self, side: int, listed: Flags) -> Ints:
+        review = self.review
+        chance = np.array(review.hidden_link_chance(side))
+        np.add.at(chance, review.candidates.rows[side], review.probability.astype(chance.dtype))
+        rows = self._not_too_many(side, listed, chance)
+        homes, home_of = np.unique(review.homes[side][rows], return_inverse=True)
+        likeliest = np.zeros(len(homes))
+        np.maximum.at(likeliest, home_of, chance[rows] * ~self.done(single_records(side, rows)))
+        return single_records(side, rows[np.lexsort((home_of, -likeliest[home_of]))])
+
+    def _not_too_many(self, side: int, listed: Flags, chance: Floats) -> Ints:
+        """The listed rows; or of those that pass the filter, the likeliest with their housemates."""
+        if np.count_nonzero(listed) > MOST_UNLINKED:
+            for both in self.conditions:
+                listed = listed & both[side]
+        if (count := np.count_nonzero(listed)) <= MOST_UNLINKED:
+            return np.flatnonzero(listed)
+        # A sample gives a chance that enough of them reach, which spares sorting the rest.
+        every = slice(0, None, count // MOST_UNLINKED)
+        least = np.quantile(chance[every][listed[every]], max(1 - 2 * MOST_UNLINKED / count, 0), method="lower")
+        above, level = (np.flatnonzero(listed & test(chance, least)) for test in (np.greater, np.equal))
+        likeliest = highest(chance, MOST_UNLINKED, np.append(above, level[:MOST_UNLINKED]))
+        rows = self.review.households[side].with_housemates(likeliest)
+        self.left_out = int(count - np.count_nonzero(listed[rows]))
+        return rows[listed[rows]]
 
 
 class SampledAreas(Unlinked):
@@ -197,7 +223,13 @@ class SampledAreas(Unlinked):
         if records is None or not len(records):
             return as_pairs([])
         side, _ = side_and_row(as_subjects(records[:1])[0])
-        return self._likeliest_first(side, np.intersect1d(self._unlinked(side), rows_in(records, side)))
+        listed = np.zeros(len(self.review.homes[side]), bool)
+        listed[records[:, side]] = True
+        return self._likeliest_first(side, listed & self._unlinked(side))
+
+    def _not_too_many(self, side: int, listed: Flags, chance: Floats) -> Ints:
+        """Each of these counts towards the estimate, so none is left out."""
+        return np.flatnonzero(listed)
 
 
 class Leftovers(Unlinked):
@@ -205,17 +237,14 @@ class Leftovers(Unlinked):
 
     def whole_list(self) -> Ints:
         review = self.review
-        partners = review.likely_partners(0, np.arange(len(review.homes[0])))
-        a = np.flatnonzero(partners != NO_ROW)
-        pairs = household_pairs(review.homes, a, partners[a], np.ones(len(a)))
-        records, matches = [], []
+        a, b = review.likely_links().T
+        pairs = household_pairs(review.homes, a, b, np.ones(len(a)))
+        matched, records, matches = np.flatnonzero(pairs.matched), [], []
         for side, numbers in enumerate((pairs.a, pairs.b)):
-            match_of = np.full(review.homes[side].max(initial=0) + 1, -1)
-            match_of[numbers[pairs.matched]] = np.flatnonzero(pairs.matched)
-            rows = self._unlinked(side)
-            match = match_of[review.homes[side][rows]]
-            records.append(single_records(side, rows[match >= 0]))
-            matches.append(match[match >= 0])
+            rows, place = review.households[side].index.of_each(numbers[matched])
+            is_left = self._unlinked(side)[rows]
+            records.append(single_records(side, rows[is_left]))
+            matches.append(matched[place[is_left]])
         match = np.concatenate(matches)
         return np.concatenate(records)[np.lexsort((match, ~np.isin(match, np.intersect1d(matches[0], matches[1]))))]
 

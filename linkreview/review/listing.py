@@ -21,8 +21,7 @@ class Listing:
     def __init__(self, review: Review, view: View, reviewer: str, audit: PlacedSample | None) -> None:
         self.view, self.audit = view, audit if view.name == ListName.AUDIT else None
         self.version, self._review = review.journal.version, review
-        self.rule = rule = RULES[view.name](review, view, reviewer, self.audit)
-        self._wanted_rows = self._rows_that_pass()
+        self.rule = rule = RULES[view.name](review, view, reviewer, self.audit, self._rows_that_pass())
         subjects = rule.members()
         self.items: Worklist
         if isinstance(rule, FixedRule):
@@ -72,16 +71,14 @@ class Listing:
             columns = zip((finder.table.columns.get(name) for finder in review.finders), nobody, strict=True)
             conditions.append([(column.values == value)[column.codes] if column else none for column, none in columns])
         if self.view.name == ListName.HOUSEHOLDS:
-            return [
-                [np.isin(own, own[rows]) for own, rows in zip(review.homes, both, strict=True)] for both in conditions
-            ]
+            return [[own.living_with(rows) for own, rows in zip(review.households, x, strict=True)] for x in conditions]
         return conditions
 
     def _passes_filter(self, subjects: Ints) -> Flags:
         review, wanted = self._review, self.view.filter
         a, b = subjects.T
         passes = np.ones(len(subjects), bool)
-        for in_a, in_b in self._wanted_rows:
+        for in_a, in_b in self.rule.conditions:
             passes &= (in_a[a] & (a != NO_ROW)) | (in_b[b] & (b != NO_ROW))
         pairs = (a != NO_ROW) & (b != NO_ROW)
         for i, field in enumerate(review.fields):

@@ -38,7 +38,7 @@ def search_results(review: Review, record: Subject, text: str, progress: Progres
     finder, area = review.finders[1 - side], review.finders[side].area_of(row)
     place = finder.places().find(text)
     if place is None:
-        return Offer(finder.words(progress).search(text, _SEARCH_RESULTS))
+        return Offer(finder.words(progress).search(text, _SEARCH_RESULTS, progress))
     # Of several streets of one name, the one in the record's own area is meant, if it has the number.
     if (near := finder.places().find(text, area=area)) and len(near.residents):
         place = near

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,16 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from linkreview.core.arrays import Flags, Ints
-from linkreview.core.label_index import LabelIndex
 from linkreview.engine.compare.comparators.addresses import ADDRESS, POSTCODE
+from linkreview.engine.compare.spans import Spans, batches
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column, Table
 from linkreview.review.columns import AddressColumns
 
 # How alike, out of 100, a misspelt street must be.
 _SAME_STREET = 86
 _SHORTEST_POSTCODE = 4
+_ROWS_AT_ONCE = 1 << 18
 
 
 class Place(NamedTuple):
@@ -33,24 +36,38 @@ class Place(NamedTuple):
         return self.rows if self.exact is None else self.rows[self.exact]
 
 
-def _streets_and_numbers(addresses: Sequence[str]) -> tuple[list[str], list[str]]:
-    split = [text.split() for text in ADDRESS.tidy(addresses)]
+def _streets_and_numbers(addresses: Strings) -> tuple[Strings, Strings]:
+    """The tidy addresses' words that start with a letter, and those that start with a digit."""
+    tidy = [ADDRESS.tidied(Spans.of(batch.texts)) for batch in batches(addresses)]
     streets, numbers = (
-        [" ".join(x for x in words if x[0].isdigit() == wanted) for words in split] for wanted in (0, 1)
+        Strings.together(some.substituted(unwanted, " ").translated().strings() for some in tidy)
+        for unwanted in (r"(^| )\d\S*", r"(^| )[^\d ]\S*")
     )
     return streets, numbers
 
 
-class _Index:
-    """A tidied column, with the rows of each value."""
+class _Tidied:
+    """A column with a tidy value in place of each of its own. It has nothing by row, so a census's takes no room."""
 
-    def __init__(self, column: Column) -> None:
-        self.codes, self.values = column.codes, column.values.tolist()
-        self.code_of = {value: code for code, value in enumerate(self.values) if value}
-        self._rows = LabelIndex.build(column.codes, len(self.values))
+    def __init__(self, column: Column, tidy: Strings) -> None:
+        self._column, self._tidy = column, Column.of(tidy)
+        self.values = self._tidy.values
+
+    @cached_property
+    def code_of(self) -> dict[str, int]:
+        return {value: code for code, value in enumerate(self.values) if value}
+
+    def codes(self, rows: Ints) -> Ints:
+        return self._tidy.codes[self._column.codes_at(rows)]
 
     def rows(self, codes: Sequence[int]) -> Ints:
-        return self._rows.of_each(np.array(codes, np.int64))[0]
+        if not len(codes):
+            return np.empty(0, np.int64)
+        wanted, own = np.isin(self._tidy.codes, codes), self._column.codes
+        starts = range(0, len(own), _ROWS_AT_ONCE)
+        return np.concatenate(
+            [start + np.flatnonzero(wanted.take(own[start : start + _ROWS_AT_ONCE])) for start in starts]
+        )
 
 
 class Places:
@@ -59,9 +76,8 @@ class Places:
     def __init__(self, table: Table, columns: AddressColumns, area: str | None, homes: Ints) -> None:
         blank = Column(np.zeros(len(table), np.int32), np.array([""], object))
         address, postcode = (table.joined(names) if names else blank for names in (columns.address, columns.postcode))
-        streets, numbers = _streets_and_numbers(address.values.tolist())
-        self._streets, self._numbers = _Index(address.mapped(streets)), address.mapped(numbers)
-        self._postcodes = _Index(postcode.mapped(POSTCODE.tidy(postcode.values.tolist())))
+        self._streets, self._numbers = (_Tidied(address, tidy) for tidy in _streets_and_numbers(address.values))
+        self._postcodes = _Tidied(postcode, POSTCODE.tidy(postcode.values))
         self._area, self._homes = table[area] if area else blank, homes
 
     def find(self, text: str, postcode: str = "", area: str = "") -> Place | None:
@@ -71,7 +87,7 @@ class Places:
         """
         for part in dict.fromkeys([text, text.partition(",")[0]]):
             rest, typed = self._without_postcode(part)
-            (street,), (number,) = _streets_and_numbers([rest])
+            (street,), (number,) = _streets_and_numbers(Strings.of([rest]))
             if street:
                 rows = self._streets.rows(self._streets_like(street, bool(number or typed)))
             else:
@@ -98,11 +114,11 @@ class Places:
         found = [code for name, code in known.items() if name == street or (within and f" {street} " in f" {name} ")]
         if found or not (surely_a_place or " " in street):
             return found
-        best = process.extractOne(street, self._streets.values, scorer=fuzz.ratio, score_cutoff=_SAME_STREET)
-        return [best[2]] if best else []
+        best = process.extractOne(street, list(known), scorer=fuzz.ratio, score_cutoff=_SAME_STREET)
+        return [known[best[0]]] if best else []
 
     def _in_locality(self, rows: Ints, postcode: str, area: str, strictly: bool) -> Ints:
-        codes = self._postcodes.codes[rows]
+        codes = self._postcodes.codes(rows)
         here = codes == self._postcodes.code_of.get(postcode, -1)
         in_area = (self._area.cells(rows) == area) & bool(area)
         if here.any() or strictly:
@@ -111,15 +127,15 @@ class Places:
             return rows[here | np.isin(self._area.cells(rows), areas)]
         if in_area.any() or not (postcode or area):
             return rows[in_area] if in_area.any() else rows
-        near = [code for code in np.unique(codes) if OSA.distance(self._postcodes.values[code], postcode) <= 1]
+        near = [code for code in np.unique(codes) if OSA.distance(self._postcodes.values[int(code)], postcode) <= 1]
         return rows[np.isin(codes, near)]
 
     def _in_order(self, rows: Ints, number: set[str]) -> Place:
-        distinct, place = np.unique(self._numbers.codes[rows], return_inverse=True)
+        distinct, place = np.unique(self._numbers.codes(rows), return_inverse=True)
         numbers = self._numbers.values[distinct].tolist()
         house = np.array([float((re.findall(r"\d+", text) or ["inf"])[-1]) for text in numbers])[place]
         exact = np.array([number <= set(text.split()) for text in numbers], bool)[place]
-        locality = self._area.codes[rows] if len(self._area.values) > 1 else self._postcodes.codes[rows]
+        locality = self._area.codes_at(rows) if len(self._area.values) > 1 else self._postcodes.codes(rows)
         has_the_number = np.isin(locality, locality[exact])
-        order = np.lexsort((rows, self._homes[rows], house, self._streets.codes[rows], locality, ~has_the_number))
+        order = np.lexsort((rows, self._homes[rows], house, self._streets.codes(rows), locality, ~has_the_number))
         return Place(rows[order], exact[order] if number else None)

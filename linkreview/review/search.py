@@ -1,91 +1,82 @@
 """Free-text search of one file, over every column and without regard to case, accents or punctuation."""
 
-import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from collections.abc import Iterator
+from typing import Any
 
-from linkreview.core.arrays import Flags, Floats, Ints, Texts
+import numpy as np
+from numpy.typing import NDArray
+
+from linkreview.core.arrays import Flags, Ints
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.clean_text import clean
 from linkreview.engine.records.table import Table
+from linkreview.review.word_index import WHOLE_WORD, word_index
 
 _MOST_WORDS = 12
-_CHUNK = 5_000
-_SHORTEST_MISSPELT = 4
-_WHOLE_WORD, _START_OF_WORD, _MISSPELT = 1.0, 0.8, 0.6
+_ROWS_AT_ONCE = 1 << 18
+# Matching one more word outweighs any closeness and rarity.
+_FOR_A_WORD = 1000
 
 
 def query_words(text: str) -> list[str]:
     return list(dict.fromkeys(clean([text])[0].split()))[:_MOST_WORDS]
 
 
-class _Words:
-    """The distinct words of a column, in order, and the values that hold each."""
-
-    def __init__(self, values: Texts, progress: Progress) -> None:
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
-        # In chunks, so that the window gets its turn between them.
-        chunks = [pa.array([], pa.large_string())]
-        for start in range(0, len(values), _CHUNK):
-            progress.check()
-            chunks.append(pa.array(clean(values[start : start + _CHUNK]), pa.large_string()))
-        split = pc.ascii_split_whitespace(pa.concat_arrays(chunks))
-        encoded = pc.dictionary_encode(pc.list_flatten(split))
-        self.size = len(values)
-        self.words = encoded.dictionary
-        self.word_of = encoded.indices.to_numpy()
-        self.value_of = pc.list_parent_indices(split).to_numpy()
-        self.spelt = np.flatnonzero(pc.ascii_is_alpha(self.words).to_numpy(zero_copy_only=False))
-        self.spellings = self.words.take(self.spelt).to_pylist()
-
-    def match(self, word: str, misspelt: bool) -> Floats | None:
-        """How well each value of the column matches; None if none does."""
-        import pyarrow.compute as pc
-
-        quality = np.zeros(len(self.words), np.float32)
-        if misspelt and word.isalpha() and len(word) >= _SHORTEST_MISSPELT:
-            edits = 1 if len(word) < 8 else 2
-            distances = process.cdist([word], self.spellings, scorer=OSA.distance, score_cutoff=edits)[0]
-            quality[self.spelt[distances <= edits]] = _MISSPELT
-        for test, score in ((pc.starts_with, _START_OF_WORD), (pc.equal, _WHOLE_WORD)):
-            quality[pc.indices_nonzero(test(self.words, word)).to_numpy()] = score
-        if not quality.any():
-            return None
-        found = np.flatnonzero(quality[self.word_of])
-        by_value = np.zeros(self.size, np.float32)
-        np.maximum.at(by_value, self.value_of[found], quality[self.word_of[found]])
-        return by_value
-
-
 class SearchIndex:
+    """Only the columns that hold a word are gone through for it, and so read from the project."""
+
     def __init__(self, table: Table, progress: Progress) -> None:
-        self._rows = len(table)
-        self._columns = [(column.codes, _Words(column.values.texts(), progress)) for column in table.columns.values()]
+        self._rows, columns = len(table), list(table.columns.values())
+        indexes = progress.map(lambda column: word_index(column.values, progress), columns)
+        self._columns = list(zip(columns, indexes, strict=True))
 
     def holding(self, word: str) -> Flags:
         """The rows with a word that starts so."""
-        return self._quality(word, misspelt=False) > 0
+        return self._quality(word, False, Progress()) > 0
 
-    def search(self, text: str, limit: int) -> Ints:
+    def search(self, text: str, limit: int, progress: Progress | None = None) -> Ints:
         """The best rows first: those that match the most words, then the closest and rarest. Typos are forgiven."""
-        score = np.zeros(self._rows, np.float32)
+        progress, words = progress or Progress(), []
         for word in query_words(text):
-            quality = self._quality(word, misspelt=True)
+            quality = self._quality(word, True, progress)
             rarity = np.log1p(self._rows / (1 + np.count_nonzero(quality)))
-            score += np.float32(1000) * (quality > 0) + np.float32(rarity) * quality
-        return highest(score, limit, np.flatnonzero(score))
+            worth = _FOR_A_WORD + rarity * np.arange(1, WHOLE_WORD + 1) / WHOLE_WORD
+            words.append((quality, np.append(0, worth).astype(np.float32)))
 
-    def _quality(self, word: str, misspelt: bool) -> Floats:
-        quality = np.zeros(self._rows, np.float32)
-        for codes, words in self._columns:
-            if (by_value := words.match(word, misspelt)) is not None:
-                np.maximum(quality, by_value[codes], out=quality)
+        def best(rows: slice) -> tuple[Ints, NDArray[np.float32]]:
+            score = np.zeros(rows.stop - rows.start, np.float32)
+            for quality, worth in words:
+                score += worth.take(quality[rows])
+            kept = np.sort(highest(score, limit, np.flatnonzero(score)))
+            return kept + rows.start, score[kept]
+
+        rows, scores = map(np.concatenate, zip(*progress.map(best, self._steps()), strict=True))
+        return rows[highest(scores, limit, np.arange(len(rows)))]
+
+    def _quality(self, word: str, misspelt: bool, progress: Progress) -> Ints:
+        """How well each row matches, from 0 to WHOLE_WORD."""
+
+        def matched(place: int) -> tuple[Ints, Ints] | None:
+            column, index = self._columns[place]
+            by_value = index.match(word, misspelt)
+            return None if by_value is None else (by_value, column.codes)
+
+        columns = list(filter(None, progress.map(matched, range(len(self._columns)))))
+        quality = np.zeros(self._rows, np.uint8)
+
+        def fill(rows: slice) -> None:
+            for by_value, codes in columns:
+                np.maximum(quality[rows], by_value.take(codes[rows]), out=quality[rows])
+
+        list(progress.map(fill, self._steps()))
         return quality
 
+    def _steps(self) -> Iterator[slice]:
+        starts = range(0, max(self._rows, 1), _ROWS_AT_ONCE)
+        return (slice(start, min(start + _ROWS_AT_ONCE, self._rows)) for start in starts)
 
-def highest(score: Floats | Ints, limit: int, among: Ints) -> Ints:
+
+def highest(score: NDArray[Any], limit: int, among: Ints) -> Ints:
     """The `limit` positions of `among` with the highest scores, best first."""
     if len(among) > limit:
         among = np.sort(among[np.argpartition(-score[among], limit)[:limit]])

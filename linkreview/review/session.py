@@ -134,6 +134,12 @@ class Review(ABC):
         partners[owner[likely]] = self.candidates.rows[1 - side][pairs[likely]]
         return partners
 
+    def likely_links(self) -> Ints:
+        """(n, 2): the pairs that are linked, or more likely than not to be."""
+        accepted = self.journal.constraints().accepted
+        likely = self.candidates.pairs(np.flatnonzero(self.probability > 0.5))
+        return np.concatenate([likely, accepted[self.candidates.find(accepted) < 0]])
+
     def likely_partner(self, side: int, row: int) -> int:
         return int(self.likely_partners(side, np.array([row]))[0])
 

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ from tests.public_sets import public_set
 
 def main(argv):
     parser = argparse.ArgumentParser(prog="window", description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, help="holds a.csv and b.csv (default: sadinle_50k)")
+    parser.add_argument("folder", nargs="?", type=Path, help="has a.csv and b.csv (default: sadinle_50k); or a project")
     parser.add_argument("--first-run", action="store_true", help="start with no compiled kernels")
     options = parser.parse_args(argv)
     folder = options.folder or public_set("sadinle_50k")
@@ -27,8 +28,10 @@ def main(argv):
             environment["NUMBA_CACHE_DIR"] = str(Path(home, "kernels"))
         else:
             subprocess.run([sys.executable, "-m", "linkreview", "warm-up"], check=True, capture_output=True)
-        _report("A new project", _probe(environment, folder))
-        _report("Reopening it", _probe(environment, next(Path(home).rglob("*.linkreview"))))
+        if folder.is_dir():
+            _report("A new project", _probe(environment, folder))
+        project = next(Path(home).rglob("*.linkreview")) if folder.is_dir() else folder
+        _report("Reopening it", _probe(environment, project))
 
 
 def _probe(environment, subject):
@@ -43,8 +46,10 @@ def _probe(environment, subject):
 
 def _report(title, found):
     print(f"{title}: the window shows after {found['shown']:.2f} s")
-    print(f"  {'step':<28}{'seconds':>8}{'worst stall ms':>16}{'of it own CPU ms':>18}{'over 100 ms':>13}")
+    headings = "times", "median s", "its CPU s", "worst s", "stall ms", "own CPU ms", "over 100"
+    print(f"  {'step':<28}" + "".join(f"{heading:>11}" for heading in headings))
     for name, step in found["steps"].items():
-        stall, own = max(step["stalls"], default=(0, 0))
-        over = sum(length > 0.1 for length, _ in step["stalls"])
-        print(f"  {name:<28}{step['seconds']:>8.2f}{stall * 1000:>16.0f}{own * 1000:>18.0f}{over:>13}")
+        (wall, cpu), (stalls, own) = zip(*step["times"], strict=True), zip(*step["stalls"], strict=True)
+        seconds = "".join(f"{each:>11.3f}" for each in (statistics.median(wall), statistics.median(cpu), max(wall)))
+        over = sum(length > 0.1 for length in stalls)
+        print(f"  {name:<28}{len(wall):>11}{seconds}{max(stalls) * 1000:>11.0f}{max(own) * 1000:>11.0f}{over:>11}")

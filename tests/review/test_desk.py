@@ -176,6 +176,16 @@ def test_search_forgives_case_accents_and_a_typo():
     assert index.holding("mull").tolist() == [True, False, True, False]
 
 
+def test_a_census_is_searched_in_steps_and_its_ids_without_an_index(monkeypatch):
+    monkeypatch.setattr("linkreview.review.word_index.MOST_CODES_INDEXED", 1500)
+    monkeypatch.setattr("linkreview.review.search._ROWS_AT_ONCE", 300)
+    ids, names = [f"EW-K{row:05}" for row in range(2000)], ["Ann Lee", "Bo Ng"] * 999 + ["Ann Ng", ""]
+    index = SearchIndex(Table.of("t", {"id": ids, "name": names}), Progress())
+    assert index.search("ng ann", 1).tolist() == [1998]
+    assert index.search("ew-k01234", 5).tolist() == [1234]
+    assert np.flatnonzero(index.holding("k0123")).tolist() == list(range(1230, 1240))
+
+
 def test_differences_are_marked_letter_by_letter():
     assert marked("Smith", "SMYTHE") == (((2, 3),), ((2, 3), (5, 6)))
     assert shown(Table.of("t", {"y": ["1967"], "m": [""], "d": ["11"]}), "ymd", 0) == "1967/–/11"

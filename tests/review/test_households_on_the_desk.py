@@ -161,3 +161,13 @@ def test_the_unlinked_lead_with_the_household_likeliest_to_hide_a_link(linkage):
     rows = desk.items.subjects[:, 1]
     likeliest = [chance[list(own)].max() for _, own in groupby(rows, desk.review.homes[1].__getitem__)]
     assert likeliest == sorted(likeliest, reverse=True) and likeliest[0] > 2 * likeliest[-1]
+
+
+def test_a_census_lists_its_likeliest_unlinked_records_and_a_search_reaches_the_rest(linkage, monkeypatch):
+    whole = open_desk(linkage, "Ann", View(ListName.UNLINKED_A)).items.subjects.tolist()
+    monkeypatch.setattr("linkreview.review.list_rules.MOST_UNLINKED", 20)
+    desk = open_desk(linkage, "Ann", View(ListName.UNLINKED_A))
+    assert 20 <= len(desk.items) < len(whole) / 2 and len(desk.items) + desk.listing.rule.left_out == len(whole)
+    assert desk.items.subjects.tolist() == whole[: len(desk.items)]
+    wanted = Filter(text=linkage.records("a").ids[whole[-1][0]])
+    assert desk.listing_for(View(ListName.UNLINKED_A, filter=wanted)).items.subjects.tolist() == whole[-1:]

@@ -10,6 +10,7 @@ from linkreview.core.arrays import Ints, Texts
 from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
 from linkreview.core.settings.files import FileSettings, Recode
+from linkreview.engine.records.column_profiles import Profile, profile
 from linkreview.engine.records.derived import derive
 from linkreview.engine.records.filters import meets
 from linkreview.engine.records.fingerprints import Hashes, fingerprints
@@ -41,15 +42,37 @@ class Records:
 
     @cached_property
     def fingerprints(self) -> Hashes:
-        return fingerprints(self.source)[self.source_rows]
+        every = fingerprints(self.source)
+        return every if len(every) == len(self) else every[self.source_rows]
+
+    @cached_property
+    def repeats(self) -> Ints:
+        """(2, n): in order, the rows that have no id and the fingerprint of earlier rows; and how many of those."""
+        if self.id_column is not None:
+            return np.empty((2, 0), np.int64)
+        ordered = np.sort(self.fingerprints)
+        shared, prints = ordered[1:][ordered[1:] == ordered[:-1]], self.fingerprints
+        # A table of the fingerprints' last bits rules out nearly every row of a census without a search.
+        could_be = np.zeros(1 << 24, bool)
+        could_be[shared & 0xFFFFFF] = True
+        rows = np.flatnonzero(could_be[prints.astype(np.uint32) & 0xFFFFFF])
+        rows = rows[np.argsort(self.fingerprints[rows], kind="stable")]
+        earlier = np.arange(len(rows)) - np.searchsorted(self.fingerprints[rows], self.fingerprints[rows])
+        repeats = np.array([rows, earlier])[:, earlier > 0]
+        return repeats[:, np.argsort(repeats[0])]
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        return {name: profile(column) for name, column in self.table.columns.items()}
 
     def keys(self, rows: Ints | Sequence[int]) -> Texts:
         """What names a record in every delivery: its id, or else its fingerprint, numbered among identical records."""
         rows = np.asarray(rows, np.int64)
         if self.id_column is not None:
             return self.id_column.cells(rows)
-        _, ordered, place_of_row = self._by_fingerprint
-        copies = place_of_row[rows] - np.searchsorted(ordered, self.fingerprints[rows])
+        repeated, earlier = np.asarray(self.repeats)
+        copies, (first, stop) = np.zeros(len(rows), np.int64), np.searchsorted(repeated, [rows, rows + 1])
+        copies[stop > first] = earlier[first[stop > first]]
         named = zip(self.fingerprints[rows].tolist(), copies.tolist(), strict=True)
         return np.array([f"{number:016x}" + (f"-{copy + 1}" if copy else "") for number, copy in named], object)
 
@@ -69,7 +92,7 @@ class Records:
         return np.array([self.row_of_fingerprint(key) for key in keys], np.int32)
 
     def row_of_fingerprint(self, key: str) -> int:
-        order, ordered, _ = self._by_fingerprint
+        order, ordered = self._by_fingerprint
         digits, _, copy = key.partition("-")
         try:
             number = np.uint64(int(digits, 16))
@@ -79,9 +102,9 @@ class Records:
         return int(order[place]) if 0 <= place < len(order) and ordered[place] == number else -1
 
     @cached_property
-    def _by_fingerprint(self) -> tuple[Ints, Hashes, Ints]:
+    def _by_fingerprint(self) -> tuple[Ints, Hashes]:
         order = np.argsort(self.fingerprints, kind="stable")
-        return order, self.fingerprints[order], np.argsort(order)
+        return order, self.fingerprints[order]
 
 
 class _Ids(Strings):

@@ -98,7 +98,7 @@ class Heatmap(Canvas):
         chosen = None if self.chosen is None else (fit.a[self.chosen], fit.b[self.chosen])
         for rows, width in ((self._hovered, 1), (chosen, 2)):
             if rows:
-                row, column = int(arrangement.row_of_a[rows[0]]), int(arrangement.column_of_b[rows[1]])
+                row, column = arrangement.cell_of(*rows)
                 cell = view.rectangle(row, column, row + 1, column + 1)
                 grow = max(0.0, (9 - min(cell.width(), cell.height())) / 2)
                 # Two rings, so that one of them shows against any colour.
@@ -175,7 +175,9 @@ class Heatmap(Canvas):
     def _draw_axes(self, painter: QPainter, frame: Frame) -> None:
         """Each file's name, between the first and the last of its records in view."""
         area, box = frame.view.area, frame.view.box
-        names = [records.table.name for records in frame.picture.landscape.records]
+        landscape = frame.picture.landscape
+        shown = zip(landscape.records, landscape.shape, strict=True)
+        names = [records.table.name + ", those in a pair" * (size < len(records)) for records, size in shown]
         painter.save()
         painter.setPen(QColor(colours().muted))
         top, side = QRectF(area.left(), 0, area.width(), area.top() - 2), QRectF(0, 0, area.height(), area.left() - 2)

@@ -1,11 +1,12 @@
 """All that the Blocks page draws from, worked out once on a worker so that each frame only looks things up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
+from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
 from linkreview.core.settings.estimation import BlockSettings
 from linkreview.core.settings.fields_and_passes import Field
@@ -20,20 +21,49 @@ from linkreview.engine.records.prepare import Records
 Order = Literal["blocks", "files"]
 SHADES = 256
 OPENING_RECORDS = 36
+MOST_EMPTY_LINES = 1_000_000
 # The colour bar goes this far below the kept pairs, for the pairs that are weighed only when they are in view.
 _SHOWN_BELOW_FLOOR = 8.0
 
 
-class Arrangement:
-    """One order of the records: the row of A at each row of the heatmap, of B at each column, and the reverse."""
+class Axis:
+    """The records of one file that the heatmap has a line for, numbered from 0; and that number for each kept pair.
 
-    def __init__(self, fit: Fit, rows_a: Ints, rows_b: Ints) -> None:
-        self.rows_a, self.rows_b = rows_a, rows_b
-        self.row_of_a, self.column_of_b = np.empty(fit.n_a, np.int32), np.empty(fit.n_b, np.int32)
-        self.row_of_a[rows_a], self.column_of_b[rows_b] = np.arange(fit.n_a), np.arange(fit.n_b)
-        self.pairs = Raster(self.row_of_a[fit.a], self.column_of_b[fit.b], (fit.n_a, fit.n_b))
+    They are all of them, unless the file is a census in which most records have no kept pair.
+    """
+
+    def __init__(self, rows: Ints, size: int) -> None:
+        self._rows: Ints | None = None
+        self.size, self.of_pair = size, rows
+        if size > max(MOST_EMPTY_LINES, 2 * len(rows)) and len(rows):
+            self._rows, self.of_pair = np.unique(rows, return_inverse=True)
+            self.size = len(self._rows)
+
+    def rows(self, numbers: Ints) -> Ints:
+        return numbers if self._rows is None else self._rows[numbers]
+
+    def number_of(self, row: int) -> int:
+        return row if self._rows is None else int(np.searchsorted(self._rows, np.array(row, self._rows.dtype)))
+
+
+class Arrangement:
+    """One order of the records: the row of A at each row of the heatmap, of B at each column, and the reverse.
+
+    `row_of_pair` and `column_of_pair` place the kept pairs.
+    """
+
+    def __init__(self, axes: tuple[Axis, Axis], down: Ints, across: Ints) -> None:
+        a, b = self._axes = axes
+        self.rows_a, self.rows_b = a.rows(down), b.rows(across)
+        self._lines = np.empty(a.size, np.int32), np.empty(b.size, np.int32)
+        self._lines[0][down], self._lines[1][across] = np.arange(a.size), np.arange(b.size)
+        self.row_of_pair, self.column_of_pair = self._lines[0][a.of_pair], self._lines[1][b.of_pair]
+        self.pairs = Raster(self.row_of_pair, self.column_of_pair, (a.size, b.size))
         # Reading it once here compiles the kernel off the window's thread.
         self.pairs.least(self.pairs.whole(31, 31))
+
+    def cell_of(self, a: int, b: int) -> tuple[int, int]:
+        return int(self._lines[0][self._axes[0].number_of(a)]), int(self._lines[1][self._axes[1].number_of(b)])
 
 
 @dataclass(frozen=True)
@@ -65,7 +95,9 @@ class Landscape:
         progress.report("Finding the blocks at every threshold")
         self.fit, self.records, self.fields = fit, records, fields
         self.is_true = None if truth is None else is_true(fit.a, fit.b, truth)
-        self.curves: Curves = curves(fit, self.is_true, 0 if truth is None else len(truth))
+        a, b = axes = Axis(fit.a, fit.n_a), Axis(fit.b, fit.n_b)
+        self.shape, shown = (a.size, b.size), replace(fit, a=a.of_pair, b=b.of_pair, n_a=a.size, n_b=b.size)
+        self.curves: Curves = curves(shown, self.is_true, 0 if truth is None else len(truth))
         self.suggested_w0 = choose_w0(fit, BlockSettings())
         self.expected_links = expected_links(fit)[self.curves.candidates]
         self.says_too_little = bool(caveat_of_fit(fit))
@@ -77,12 +109,12 @@ class Landscape:
 
         progress.report("Arranging the heatmap")
         order = self.curves.order
-        of_a = order < fit.n_a
+        of_a = order < a.size
         self._row_places, self._column_places = np.flatnonzero(of_a), np.flatnonzero(~of_a)
         self._rows_before = np.concatenate([[0], np.cumsum(of_a)])
-        self.arrangements: dict[Order, Arrangement] = {"blocks": Arrangement(fit, order[of_a], order[~of_a] - fit.n_a)}
+        self.arrangements: dict[Order, Arrangement] = {"blocks": Arrangement(axes, order[of_a], order[~of_a] - a.size)}
         progress.check()
-        self.arrangements["files"] = Arrangement(fit, np.arange(fit.n_a), np.arange(fit.n_b))
+        self.arrangements["files"] = Arrangement(axes, *(np.arange(size, dtype=np.int32) for size in self.shape))
         self.opening_row = self._most_contested_row(self.candidates(w0))
 
     def shades(self, weights: Floats) -> Ints:
@@ -96,13 +128,13 @@ class Landscape:
 
     def probabilities(self, order: Order, probability: Floats) -> Raster:
         """Scored so that a bin shows its likeliest candidate: the shade is 255 less the score."""
-        fit, arrangement, count = self.fit, self.arrangements[order], len(probability)
-        rows, columns = arrangement.row_of_a[fit.a[:count]], arrangement.column_of_b[fit.b[:count]]
-        return Raster(rows, columns, (fit.n_a, fit.n_b), ((1 - probability) * (SHADES - 2)).round().astype(np.int32))
+        arrangement, count = self.arrangements[order], len(probability)
+        rows, columns = arrangement.row_of_pair[:count], arrangement.column_of_pair[:count]
+        return Raster(rows, columns, self.shape, ((1 - probability) * (SHADES - 2)).round().astype(np.int32))
 
     def diagonal_column(self, row: int) -> int:
         """The column at which the blocks of this row lie."""
-        return min(int(self._row_places[row]) - row, self.fit.n_b - 1)
+        return min(int(self._row_places[row]) - row, self.shape[1] - 1)
 
     def seams(self, box: Box, most: int) -> tuple[Ints, Ints]:
         """The block order through this box, cut at no more than about `most` places.
@@ -128,7 +160,7 @@ class Landscape:
     def block_of(self, pair: int, candidates: int) -> tuple[Box, Ints]:
         """Where a candidate's block lies in the block order, and its pairs, heaviest first."""
         arrangement = self.arrangements["blocks"]
-        place = self._row_places[arrangement.row_of_a[self.fit.a[pair]]]
+        place = self._row_places[arrangement.row_of_pair[pair]]
         apart = self.curves.joined >= candidates
         before = np.flatnonzero(apart[:place][::-1])[:1]
         first, stop = place - int(before[0]) if len(before) else 0, place + int(apart[place:].argmax()) + 1
@@ -151,15 +183,15 @@ class Landscape:
 
     def _most_contested_row(self, candidates: int) -> int:
         """The top of the screenful, along the diagonal, with the most candidates that have a rival."""
-        fit, arrangement = self.fit, self.arrangements["blocks"]
-        a, b = fit.a[:candidates], fit.b[:candidates]
-        rivalled = (np.bincount(a, minlength=1)[a] > 1) | (np.bincount(b, minlength=1)[b] > 1)
-        rows, columns = arrangement.row_of_a[a[rivalled]], arrangement.column_of_b[b[rivalled]]
+        arrangement = self.arrangements["blocks"]
+        a, b = arrangement.row_of_pair[:candidates], arrangement.column_of_pair[:candidates]
+        rivalled = (tally(a, self.shape[0])[a] > 1) | (tally(b, self.shape[1])[b] > 1)
+        rows, columns = a[rivalled], b[rivalled]
         near = np.abs(self._row_places[rows] - rows - columns) < OPENING_RECORDS // 4
         # The view is to open on many blocks, whose outlines can be seen, and not in the middle of a large one.
         apart = self.curves.joined >= candidates
         block: Ints = np.cumsum(apart) - apart
-        fits = np.bincount(block)[block[self._row_places]] <= OPENING_RECORDS
-        by_row = np.minimum(np.bincount(rows[near], minlength=fit.n_a), 3) * np.where(fits, 1, 0.1)
+        fits = tally(block, len(block) + 1)[block[self._row_places]] <= OPENING_RECORDS
+        by_row = np.minimum(tally(rows[near], self.shape[0]), 3) * np.where(fits, 1, 0.1)
         score = np.cumsum(np.pad(by_row, (0, OPENING_RECORDS)))
         return int(np.argmax(score[OPENING_RECORDS:] - score[:-OPENING_RECORDS]))

@@ -86,11 +86,11 @@ class BlocksPage(Page):
             self._offer_to_fit()
         elif (wanted := (fit, a, b, linkage.given_truth)) != self._drawn_from:
             self._drawn_from, self.landscape = wanted, None
-            fields, truth = tuple(f for f in linkage.settings.fields or () if f.name in fit.model.names), linkage.truth
+            fields, given = tuple(f for f in linkage.settings.fields or () if f.name in fit.model.names), wanted[-1]
             w0 = linkage.blocks.w0 if linkage.blocks else fit.theta
             self.run(
                 "Drawing the blocks",
-                lambda progress: Landscape(fit, (a, b), fields, truth, w0, progress),
+                lambda progress: Landscape(fit, (a, b), fields, given.rows(a, b) if given else None, w0, progress),
                 self._show_landscape,
                 key=_LANDSCAPE,
                 quiet=True,

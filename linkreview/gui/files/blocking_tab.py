@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
@@ -74,10 +75,11 @@ class BlockingTab(QWidget):
     def refresh(self) -> None:
         encoded, passes = self._linkage.encoded, self._linkage.settings.passes
         if (encoded, passes) != self._counted:
-            self._counted, self.workload = (encoded, passes), None
-            if earlier := self._page.workspace.jobs.find("files/pairs"):
-                earlier.cancel()
-            if encoded and passes is not None:
+            # Counting goes through every record, so once they have been compared it waits until this tab is shown.
+            wanted = self.isVisible() or self._linkage.fit is None
+            self._counted, self.workload = (encoded, passes) if wanted else None, None
+            self._page.workspace.jobs.cancel("files/pairs")
+            if encoded and passes is not None and wanted:
                 self._page.run(
                     "Counting pairs",
                     lambda progress: Workload.of(encoded.comparison, passes, progress),
@@ -86,6 +88,10 @@ class BlockingTab(QWidget):
                     key="files/pairs",
                 )
         self._draw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
 
     def _take(self, workload: Workload) -> None:
         if self._counted == (self._linkage.encoded, self._linkage.settings.passes):

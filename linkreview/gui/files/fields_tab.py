@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import KIND_NAMES
-from linkreview.engine.records.column_profiles import Profile, profile
-from linkreview.engine.records.table import Table
+from linkreview.engine.records.column_profiles import Profile
+from linkreview.engine.records.prepare import Records
 from linkreview.gui.files import edits, setting_labels
 from linkreview.gui.files.field_dialog import FieldDialog
 from linkreview.gui.page import Page
@@ -45,7 +44,7 @@ class FieldsTab(QWidget):
         self._page, self._linkage = page, page.linkage
         self._rows: list[_Row] = []
         self._profiles: Profiles = {}
-        self._profiled: list[Table] = []
+        self._profiled: list[Records] = []
         self.table = LazyTable("Fields and the columns that are left out")
         self.table.setSelectionMode(LazyTable.SelectionMode.SingleSelection)
         self.table.row_chosen.connect(self._show_choice)
@@ -71,12 +70,10 @@ class FieldsTab(QWidget):
         self._rows += [
             _Row((name,) * ("a" in sides), (name,) * ("b" in sides), why) for (name, why), sides in left_out.items()
         ]
-        tables = [records.table for side in SIDES if (records := self._linkage.records(side))]
-        if tables and tables != self._profiled:
-            self._profiled = tables
-            self._page.run(
-                "Counting values", lambda p: _profiles(tables, p), self._take, quiet=True, key="files/values"
-            )
+        both = [records for side in SIDES if (records := self._linkage.records(side))]
+        if both and both != self._profiled:
+            self._profiled = both
+            self._page.run("Counting values", lambda _: _profiles(both), self._take, quiet=True, key="files/values")
         self._draw()
 
     def _take(self, profiles: Profiles) -> None:
@@ -161,10 +158,5 @@ def _shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def _profiles(tables: Sequence[Table], progress: Progress) -> Profiles:
-    found: Profiles = {}
-    for side, table in zip(SIDES, tables, strict=True):
-        for name, cells in table.columns.items():
-            progress.check()
-            found[side, name] = profile(cells)
-    return found
+def _profiles(both: Sequence[Records]) -> Profiles:
+    return {(side, name): one for side, own in zip(SIDES, both, strict=True) for name, one in own.profiles.items()}

@@ -152,7 +152,9 @@ class FilesPage(Page):
         return "Check the fields below, then compare the records."
 
     def _show_workload(self) -> None:
-        self.workload.setText(f"To compare: {self.blocking.workload}" if self.blocking.workload else "")
+        fit, workload = self.linkage.fit, self.blocking.workload
+        to_come = f"To compare: {workload}" if workload else ""
+        self.workload.setText(f"Compared: {count(fit.pairs_compared, 'pair')}" if fit else to_come)
 
     def _failed(self, message: str) -> None:
         """A fault in one file comes with the way to that file's set-up."""

@@ -189,6 +189,8 @@ class ListPanel(QWidget):
         seconds = seconds_a_decision(desk.journal.actions, desk.reviewer)
         to_go = f" · {duration(seconds * items.left)} to go" if seconds and tracked and items.left else ""
         self.pace.setText(f"{phrases.pace(seconds)} each{to_go}" if seconds else "Your pace will show here")
+        if left_out := desk.listing.rule.left_out:
+            self.pace.setText(f"Search finds {left_out:,} more")
 
     def _regrouped(self, by_household: bool) -> None:
         self.lists.set_value(ListName.HOUSEHOLDS if by_household else ListName.QUEUE)

@@ -105,10 +105,19 @@ def test_keys_follow_the_people_when_a_file_with_no_id_is_reordered():
     assert after.rows_of_keys([*keys, "junk", keys[0] + "-2"]).tolist() == [2, 1, 4, 0, 3, -1, -1]
 
 
+def test_identical_records_with_no_id_are_numbered_in_order():
+    cells = np.random.default_rng(0).integers(40, size=100).astype(str).tolist()
+    records = prepare(Table.of("a", {"x": cells}), FileSettings())
+    numbers = [int(key.partition("-")[2] or 1) for key in records.keys(np.arange(100))]
+    assert numbers == [cells[: row + 1].count(cell) for row, cell in enumerate(cells)]
+
+
 def test_fingerprints_tell_records_apart_and_never_change():
     table = Table.of("a", {"x": ["ab", "ba", "a", "", "b", "007", "7"], "y": ["", "", "b", "ab", "a", "", ""]})
     assert len(set(fingerprints(table))) == len(table)
     assert f"{fingerprints(PEOPLE)[0]:016x}" == "0fa06da30d6c2019"
+    spelt = Table.of("a", {"Name": ["Zoe\u0308 伟😀", "1,50", ""], "born": ["3/4/1955", "25/12/1960", ""]})
+    assert fingerprints(spelt).tolist() == [9375606094301170747, 2282586635109541110, 0]
 
 
 def test_profile():

@@ -1,5 +1,6 @@
 import dataclasses
 import re
+from itertools import product
 
 import numpy as np
 import pytest
@@ -7,10 +8,12 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from linkreview.core.progress import Progress
 from linkreview.engine.blocks import make_blocks
 from linkreview.engine.records.table import Column
 from linkreview.gui.blocks.advice import advice
 from linkreview.gui.blocks.descriptions import pair_tooltip
+from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.page import BlocksPage
 from linkreview.gui.theme import colours, theme
 from linkreview.gui.widgets.ticks import percent
@@ -36,7 +39,7 @@ def centre_on(page, pair):
     """Zoom in on a kept pair, and return where it is."""
     heatmap, fit = page.map.heatmap, page.landscape.fit
     arrangement = heatmap.frame.picture.arrangement
-    row, column = int(arrangement.row_of_a[fit.a[pair]]), int(arrangement.column_of_b[fit.b[pair]])
+    row, column = arrangement.cell_of(fit.a[pair], fit.b[pair])
     heatmap.look(heatmap.frame.view.scaled(20).centred(row, column))
     return heatmap.frame.view.rectangle(row, column, row + 1, column + 1).center().toPoint()
 
@@ -174,7 +177,7 @@ def test_outlines_are_the_blocks(page, rise):
     blocks, arrangement = make_blocks(fit, page.w0 + rise), landscape.arrangements["blocks"]
     expected = set()
     for pairs in (np.flatnonzero(blocks.block == block) for block in range(blocks.count)):
-        rows, columns = arrangement.row_of_a[fit.a[pairs]], arrangement.column_of_b[fit.b[pairs]]
+        rows, columns = arrangement.row_of_pair[pairs], arrangement.column_of_pair[pairs]
         box, found = landscape.block_of(pairs[-1], blocks.candidates)
         assert dataclasses.astuple(box) == (rows.min(), columns.min(), rows.max() + 1, columns.max() + 1)
         assert found.tolist() == pairs.tolist()
@@ -297,3 +300,17 @@ def test_one_record_in_each_file_can_be_shown(show_page, settle, example):
     page.grab()
     assert not page.covered
     assert page.map.heatmap.frame.at(0, 0)[:2] == (0, 0)
+
+
+def test_a_census_has_lines_only_for_its_records_that_are_in_a_pair(finished, monkeypatch):
+    monkeypatch.setattr("linkreview.gui.blocks.landscape.MOST_EMPTY_LINES", 0)
+    fit, records, w0 = finished.fit, (finished.records("a"), finished.records("b")), finished.blocks.w0
+    census = dataclasses.replace(fit, a=fit.a * 1000, n_a=fit.n_a * 1000)
+    small, large = (Landscape(each, records, (), None, w0, Progress()) for each in (fit, census))
+    assert large.shape == (len(set(fit.a.tolist())), fit.n_b)
+    np.testing.assert_array_equal(large.curves.largest_size, small.curves.largest_size)
+    for arrangement, pair in product(large.arrangements.values(), range(0, len(fit.a), 37)):
+        row, column = arrangement.cell_of(census.a[pair], census.b[pair])
+        assert (arrangement.rows_a[row], arrangement.rows_b[column]) == (census.a[pair], census.b[pair])
+        assert pair in arrangement.pairs.scores_in_rows(row, row + 1)
+    np.testing.assert_array_equal(large.block_of(5, len(fit.a))[1], small.block_of(5, len(fit.a))[1])
