@@ -23,6 +23,11 @@ def distinct(*lists: Ints) -> Ints:
     return np.append(values[:1], values[1:][values[1:] != values[:-1]])
 
 
+def stretches(size: int, length: int = 1 << 16) -> list[slice]:
+    """Slices that cover so many items, each short enough for its working arrays to stay in the processor's cache."""
+    return [slice(start, min(start + length, size)) for start in range(0, size, length)]
+
+
 def for_kernel(array: Any, dtype: type[np.generic] | None = None) -> NDArray[Any]:
     """Contiguous and writable, because numba compiles a kernel again for each other layout that it meets."""
     return np.require(array, dtype, ["C", "W"])

@@ -9,8 +9,11 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, for_kernel
 from linkreview.core.kernels import kernel
+from linkreview.engine.compare.hashes import renumbered
 
 _A, _B, _PAIRS = range(3)
+# With this many nodes for each pair, as in a census against its survey, only the nodes in use are given room.
+_SPARSE = 8
 
 
 class Groups(NamedTuple):
@@ -55,6 +58,9 @@ def connect(u: Ints, v: Ints, n_nodes: int, room: tuple[int, ...] = ()) -> Group
 
     A group whose smaller side has k records may hold `room[k]` pairs.
     """
+    if n_nodes > _SPARSE * len(u):
+        nodes, ends = renumbered(np.append(u, v))
+        u, v, n_nodes = ends[: len(u)], ends[len(u) :], len(nodes)
     label, sizes = np.empty(len(u), np.int32), np.empty((len(u), 3), np.int32)
     count = _connect(_Forest.of(u, v, n_nodes), np.array(room, np.int32), np.full(n_nodes, -1, np.int32), label, sizes)
     return Groups(label, *sizes[:count].T.copy())

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
+from linkreview.core.arrays import Ints, stretches
 from linkreview.core.errors import InputError
 from linkreview.core.groups import gather, tally
 from linkreview.core.progress import Progress
@@ -19,9 +19,9 @@ from linkreview.engine.compare.hashes import Numbering, combined, fold
 from linkreview.engine.compare.tiles import PairRuns, Tiles
 
 MOST_PASSES = 64
+# Where both files have this many records, the links that the first few passes make plain are left out of the others.
+LARGE_FILES, FIRST_PASSES = 40_000, 5
 _CORE_SECONDS_PER_PAIR_AND_FIELD = 35e-9
-# The larger file goes past the smaller one's index so many records at a time.
-_STREAMED_ROWS = 1 << 16
 _NONE: Ints = np.empty(0, np.int32)
 
 
@@ -93,11 +93,11 @@ class Plan:
 
     @property
     def never_compared_a(self) -> Ints:
-        return _left_out(self.comparison.n_a, self.rows_a, self.runs.rows_a)
+        return left_out(self.comparison.n_a, [self.runs.rows_a])
 
     @property
     def never_compared_b(self) -> Ints:
-        return _left_out(self.comparison.n_b, self.rows_b, self.runs.rows_b)
+        return left_out(self.comparison.n_b, [self.runs.rows_b])
 
     def tiles(self) -> Tiles:
         return Tiles(self.comparison, self.runs)
@@ -105,16 +105,10 @@ class Plan:
     def sample_tiles(self, size: int, rng: np.random.Generator) -> Tiles:
         """About `size` random pairs, less those that a pass compares. Some rows of A each meet a run of shuffled B."""
         run = min(max(size // len(self.rows_a), 16), len(self.rows_b))
-        met = self.first_rows(max(size // run, 1))
-        firsts = len(met.runs.rows_b) + rng.integers(0, len(self.rows_b), len(met.rows_a))
-        runs = PairRuns(
-            np.append(met.runs.rows_a, met.rows_a),
-            np.append(met.runs.firsts, firsts),
-            np.append(-met.runs.sizes, np.full(len(firsts), run, np.int32)),
-            np.concatenate([met.runs.rows_b, self.rows_b, self.rows_b[:run]]),
-            met.runs.ranks,
-        )
-        return Tiles(self.comparison, runs.take(np.argsort(runs.rows_a, kind="stable")))
+        rows_a = self.rows_a[: max(size // run, 1)]
+        firsts, sizes = rng.integers(0, len(self.rows_b), len(rows_a)), np.full(len(rows_a), run, np.int32)
+        runs = PairRuns(rows_a, firsts, sizes, np.append(self.rows_b, self.rows_b[:run]), self.runs.ranks)
+        return Tiles(self.comparison, runs.less(self.runs))
 
     def first_rows(self, count: int) -> "Plan":
         """The same passes for the first `count` of `rows_a` alone. `pairs_by_pass` still counts the pairs of all."""
@@ -156,19 +150,19 @@ def index_pass(comparison: Comparison, rows_a: Ints | None, rows_b: Ints | None,
     sizes = {side: whole[side] if rows is None else len(rows) for side, rows in given.items()}
     smaller, larger = sorted(sizes, key=sizes.__getitem__)
 
-    def stretch(side: Side, start: int, stop: int) -> Ints:
+    def rows_in(side: Side, some: slice) -> Ints:
         rows = given[side]
-        return np.arange(start, min(stop, whole[side]), dtype=np.int32) if rows is None else rows[start:stop]
+        return np.arange(some.start, some.stop, dtype=np.int32) if rows is None else rows[some]
 
     numbering = Numbering(int(np.clip(sizes[larger] // 16, sizes[smaller], 8 * sizes[smaller])))
-    rows = stretch(smaller, 0, sizes[smaller])
+    rows = rows_in(smaller, slice(0, sizes[smaller]))
     found = {smaller: (rows, numbering.add(record_keys(comparison, keys, smaller, rows)))}
     hits = [(_NONE, _NONE)]
-    for start in range(0, sizes[larger], _STREAMED_ROWS):
-        rows = stretch(larger, start, start + _STREAMED_ROWS)
+    for some in stretches(sizes[larger]):
+        rows = rows_in(larger, some)
         blocks = numbering.find(record_keys(comparison, keys, larger, rows))
-        some = np.flatnonzero(blocks >= 0)
-        hits.append((rows.take(some), blocks.take(some)))
+        met = np.flatnonzero(blocks >= 0)
+        hits.append((rows.take(met), blocks.take(met)))
     found[larger] = np.concatenate([rows for rows, _ in hits]), np.concatenate([blocks for _, blocks in hits])
 
     (rows_a, blocks_a), (rows_b, blocks_b) = found["a"], found["b"]
@@ -194,8 +188,9 @@ def _merged(passes: list[PairRuns], comparison: Comparison) -> PairRuns:
     return merged.take(gather(merged.rows_a, comparison.n_a)[1])
 
 
-def _left_out(size: int, rows: Ints, compared: Ints) -> Ints:
-    alone = np.zeros(size, bool)
-    alone[rows if len(rows) < size else slice(None)] = True
-    alone[compared] = False
-    return np.flatnonzero(alone).astype(np.int32)
+def left_out(size: int, compared: Sequence[Ints]) -> Ints:
+    """The rows below `size` that are in none of these."""
+    alone = np.ones(size, bool)
+    for rows in compared:
+        alone[rows] = False
+    return np.arange(size, dtype=np.int32)[alone]

@@ -81,6 +81,11 @@ def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
     return numbering.keys - 1, places
 
 
+def compact(numbers: Ints) -> Ints:
+    """Numbers that are equal just where these are, and small enough to index an array not much longer than they."""
+    return numbers if numbers.max(initial=0) < 4 * len(numbers) + 100_000 else renumbered(numbers)[1]
+
+
 def representatives(numbers: Ints, size: int) -> Ints:
     """For each number below `size`, one place where it stands."""
     places = np.zeros(size + 1, np.int64)

@@ -4,6 +4,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.kernels import kernel
+from linkreview.engine.compare.hashes import compact
 
 
 def best_assignment(a: Ints, b: Ints, gains: Floats) -> Ints:
@@ -11,6 +12,7 @@ def best_assignment(a: Ints, b: Ints, gains: Floats) -> Ints:
     useful = np.flatnonzero(gains > 0)
     if not len(useful):
         return useful
+    a, b = compact(a), compact(b)
     useful = np.sort(a[useful].astype(np.int64) << 32 | useful) & 0xFFFFFFFF
     starts = np.append(0, np.cumsum(np.bincount(a[useful])))
     rows, columns = len(starts) - 1, int(b[useful].max()) + 1

@@ -7,6 +7,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, for_kernel
 from linkreview.core.kernels import kernel
+from linkreview.engine.compare.hashes import compact
 
 _LARGEST_LOG_ODDS = 150.0
 
@@ -15,7 +16,7 @@ class BeliefPropagation:
     """Messages are kept between calls, so a few rounds are enough when the odds have changed little."""
 
     def __init__(self, a: Ints, b: Ints) -> None:
-        self._a, self._b = a, b
+        self._a, self._b = compact(a), compact(b)
         self._a_is_free: Floats = np.ones(len(a))
 
     def probabilities(self, log_odds: Floats, rounds: int) -> Floats:
@@ -32,6 +33,25 @@ def free_of_others(owners: Ints, claims: Floats) -> Floats:
     free = np.empty(len(claims))
     _free_of_others(for_kernel(owners, np.int32), claims, np.zeros((int(owners.max(initial=0)) + 1, 2)), free)
     return free
+
+
+def strongest_rivals(a: Ints, b: Ints, weights: Floats) -> Floats:
+    """For each pair, the greatest weight of the other pairs that have either of its records; -inf if there is none."""
+    result = np.full(len(weights), -np.inf)
+    for owners in (for_kernel(compact(rows), np.int32) for rows in (a, b)):
+        _raise_to_rivals(owners, weights, np.full((int(owners.max(initial=0)) + 1, 2), -np.inf), result)
+    return result
+
+
+@kernel
+def _raise_to_rivals(owners: Ints, weights: Floats, best_two: Floats, result: Floats) -> None:
+    for place in range(len(owners)):
+        owner = np.uint32(owners[place])
+        best_two[owner, 1] = max(min(weights[place], best_two[owner, 0]), best_two[owner, 1])
+        best_two[owner, 0] = max(weights[place], best_two[owner, 0])
+    for place in range(len(owners)):
+        owner = np.uint32(owners[place])
+        result[place] = max(result[place], best_two[owner, int(weights[place] == best_two[owner, 0])])
 
 
 @kernel

@@ -6,85 +6,137 @@ that alternative is rarer than u makes it, by (the file's share unlinked) / (the
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, for_kernel, sums_by
+from linkreview.core.arrays import Floats, Ints, Levels, for_kernel, stretches, sums_by
+from linkreview.core.groups import gather
 from linkreview.core.kernels import kernel
 from linkreview.engine.model.pattern_counts import evenly_chosen
 
 _LARGEST = 3.0
 _SWEEPS = 2
 _STRENGTHS = np.array([1.0, 4.0, 16.0, 64.0])[:, None]
-_TRIAL_RECORDS = 4000
+_TRIAL_RECORDS, _LEAST_TRIAL_POOL = 4000, 100_000
 _SMOOTHING = 0.1
 # What a field must add to the log-likelihood of who is linked, in all and for each link.
 _LEAST_GAIN, _LEAST_GAIN_PER_RECORD = 15.0, 0.01
+# Records are ranked by twice their log odds, which lie within half of this on either side of 0.
+_RANKS, _LEAST_RATE = 68, 1e-7
 
 
-def linked_rates(fields: Sequence[Ints], linked: Floats, shuffled: Ints, homes: Ints) -> Floats:
-    """For each record, the share of records like it that have a link.
+@dataclass(frozen=True, eq=False)
+class LinkedRates:
+    """Of the records like record i, the share `rates[group[i]]` have a link. `mean` is over all the records."""
+
+    group: Levels
+    rates: Floats
+    mean: float
+
+    @classmethod
+    def alike(cls, records: int, rate: float) -> "LinkedRates":
+        return cls(np.zeros(records, np.uint8), np.array([rate]), rate)
+
+    def weights(self, step: float = 0.0) -> Floats:
+        """What each record adds to the weights of its pairs, rounded to any `step`."""
+        weights = np.clip(np.log((1 - self.mean) / (1 - self.rates)), -_LARGEST, _LARGEST)
+        weights = np.round(weights / step) * step if step else weights
+        return weights.astype(np.float32)[self.group]
+
+
+def linked_rates(fields: Sequence[Ints], linked: Floats, shuffled: Ints, homes: Ints) -> LinkedRates:
+    """Learned from the `shuffled` rows, of which no other record has a link.
 
     `fields` holds each record's code in each field, `linked` its probability of having a link, and `homes` its
     household. The links of a record and of its housemates never count towards its own rate.
     """
-    overall = (linked.sum() + 1) / (len(linked) + 2)
+    records = len(shuffled)
+    overall = float((linked.sum(dtype=np.float64) + 1) / (records + 2))
     # The trial takes linked and unlinked records alike, however rare either is.
-    chance = np.minimum(_TRIAL_RECORDS / 2 / len(linked) * (linked / overall + (1 - linked) / (1 - overall)), 1)[
-        shuffled
-    ]
+    pool = shuffled[: max(_LEAST_TRIAL_POOL, int(_TRIAL_RECORDS / 2 / min(overall, 1 - overall)))]
+    own = linked[pool].astype(np.float64)
+    chance = np.minimum(_TRIAL_RECORDS / 2 / len(pool) * (own / overall + (1 - own) / (1 - overall)), 1)
     picked, stands_for = evenly_chosen(chance)
-    trial = shuffled[picked]
-    least = max(_LEAST_GAIN, _LEAST_GAIN_PER_RECORD * len(linked) * overall * (1 - overall))
+    trial, own, stands_for = pool[picked], own[picked], stands_for * records / len(pool)
+    least = max(_LEAST_GAIN, _LEAST_GAIN_PER_RECORD * records * overall * (1 - overall))
 
     def fit_of(rates: Floats) -> Floats:
-        return (linked[trial] * np.log(rates) + (1 - linked[trial]) * np.log1p(-rates)) @ stands_for
+        return (own * np.log(rates) + (1 - own) * np.log1p(-rates)) @ stands_for
 
-    rates, by_home = np.full(len(linked), overall), np.argsort(homes, kind="stable")
-    for codes in sorted(fields, key=lambda codes: np.count_nonzero(np.bincount(codes))) * _SWEEPS:
-        others = np.empty((3, len(codes)))
-        totals = np.array([np.bincount(codes), sums_by(codes, linked), sums_by(codes, rates)])
-        _sum_other_homes(
-            for_kernel(codes, np.int32), linked, rates, for_kernel(homes, np.int32), by_home, totals, others
-        )
-        gains = fit_of(_updated(others[:, trial], rates[trial], _STRENGTHS)) - fit_of(rates[trial])
+    rows = np.arange(records, dtype=np.int32) if records == len(linked) else np.sort(shuffled)
+    rates, renewals, tried = np.zeros(len(linked), np.float32), 0, dict[int, int]()
+    rates[rows] = overall
+    known = for_kernel(linked, np.float32), for_kernel(homes, np.int32), *gather(homes, int(homes.max()) + 1)
+    sized = sorted(((int(codes.max()) + 1, number) for number, codes in enumerate(fields)), key=lambda entry: entry[0])
+    for size, number in sized * _SWEEPS:
+        if tried.get(number) == renewals:
+            continue
+        tried[number] = renewals
+        by_code = _CodeTotals(for_kernel(fields[number], np.int32), size, rows, rates, known)
+        gains = fit_of(by_code.updated(trial, _STRENGTHS)) - fit_of(rates[trial].astype(np.float64))
         if gains.max() > least:
-            rates = _updated(others, rates, _STRENGTHS[gains.argmax()])
-    # The rates rank records well but overstate, so each takes the share that is seen among records ranked alike.
-    ranks = np.round(2 * np.log(rates / (1 - rates))).astype(np.int64)
-    ranks -= ranks.min()
-    nearby = _SMOOTHING ** np.abs(np.subtract.outer(*[np.arange(ranks.max() + 1)] * 2))
-    return ((nearby @ np.bincount(ranks, linked) + 2 * overall) / (nearby @ np.bincount(ranks) + 2))[ranks]
+            rates, renewals = rates.copy(), renewals + 1
+            for some in stretches(records):
+                rates[rows[some]] = by_code.updated(rows[some], _STRENGTHS[gains.argmax()])
+    return _calibrated(rates, linked, rows, overall) if renewals else LinkedRates.alike(len(linked), overall)
 
 
-def context_weights(rates: Floats) -> Floats:
-    return np.clip(np.log((1 - rates.mean()) / (1 - rates)), -_LARGEST, _LARGEST)
+class _CodeTotals:
+    """The records, links and expected links with each code of one field."""
+
+    def __init__(self, codes: Ints, size: int, rows: Ints, rates: Floats, known: tuple[Floats, Ints, Ints, Ints]):
+        self._codes, self._rates, self._known, self._totals = codes, rates, known, np.zeros((size, 3), np.float64)
+        _add_up(codes, for_kernel(rows, np.int32), known[0], rates, self._totals)
+
+    def updated(self, rows: Ints, strength: Floats) -> Floats:
+        """These records' rates, moved by how the other households with their code compare with what was expected."""
+        rates, others = self._rates[rows].astype(np.float64), np.empty((3, len(rows)))
+        _in_other_homes(self._codes, for_kernel(rows, np.int32), self._rates, self._known, self._totals, others)
+        records, seen, expected = others
+        yes, no = strength * rates, strength * (1 - rates)
+        for_link = rates * (np.maximum(seen, 0) + yes) / (np.maximum(expected, 0) + yes)
+        against = (1 - rates) * (np.maximum(records - seen, 0) + no) / (np.maximum(records - expected, 0) + no)
+        return np.clip(for_link / (for_link + against), _LEAST_RATE, 1 - _LEAST_RATE)
 
 
-def _updated(others: Floats, rates: Floats, strength: Floats) -> Floats:
-    """Each record's rate, moved by how the `others` with its value compare with what was expected of them."""
-    records, seen, expected = others
-    yes, no = strength * rates, strength * (1 - rates)
-    for_link = rates * (np.maximum(seen, 0) + yes) / (np.maximum(expected, 0) + yes)
-    against = (1 - rates) * (np.maximum(records - seen, 0) + no) / (np.maximum(records - expected, 0) + no)
-    return np.clip(for_link / (for_link + against), 1e-7, 1 - 1e-7)
+def _calibrated(rates: Floats, linked: Floats, rows: Ints, overall: float) -> LinkedRates:
+    """The rates rank records well but overstate, so each takes the share that is seen among records ranked alike."""
+
+    def rank_of(rates: Floats) -> Floats:
+        return np.round(2 * np.log(rates / (1 - rates))).clip(-_RANKS // 2, _RANKS // 2 - 1) + _RANKS // 2
+
+    group, (links, records) = np.full(len(rates), rank_of(np.array(overall)), np.uint8), np.zeros((2, _RANKS))
+    for some in (rows[stretch] for stretch in stretches(len(rows))):
+        group[some] = ranks = rank_of(rates[some]).astype(np.uint8)
+        links += sums_by(ranks, linked[some], _RANKS)
+        records += np.bincount(ranks, minlength=_RANKS)
+    nearby = _SMOOTHING ** np.abs(np.subtract.outer(np.arange(_RANKS), np.arange(_RANKS)))
+    shares = (nearby @ links + 2 * overall) / (nearby @ records + 2)
+    return LinkedRates(group, shares, float(shares @ records / len(rows)))
 
 
 @kernel
-def _sum_other_homes(
-    codes: Ints, linked: Floats, rates: Floats, homes: Ints, by_home: Ints, totals: Floats, others: Floats
+def _add_up(codes: Ints, rows: Ints, linked: Floats, rates: Floats, totals: Floats) -> None:
+    for place in range(len(rows)):
+        row = np.uint32(rows[place])
+        code = np.uint32(codes[row])
+        totals[code, 0] += 1
+        totals[code, 1] += linked[row]
+        totals[code, 2] += rates[row]
+
+
+@kernel
+def _in_other_homes(
+    codes: Ints, rows: Ints, rates: Floats, known: tuple[Floats, Ints, Ints, Ints], totals: Floats, others: Floats
 ) -> None:
-    """`totals` is (3, codes) of records, links and rates. `others` gets each record's code's, less its home's."""
-    first = 0
-    while first < len(by_home):
-        stop = first + 1
-        while stop < len(by_home) and homes[by_home[stop]] == homes[by_home[first]]:
-            stop += 1
-        for record in by_home[first:stop]:
-            code = codes[record]
-            records, seen, expected = totals[0, code], totals[1, code], totals[2, code]
-            for mate in by_home[first:stop]:
-                if codes[mate] == code:
-                    records, seen, expected = records - 1, seen - linked[mate], expected - rates[mate]
-            others[0, record], others[1, record], others[2, record] = records, seen, expected
-        first = stop
+    """`others` (3, rows) gets the `totals` of each row's code, less its home's. A record with no rate is in neither."""
+    linked, homes, starts, by_home = known
+    for place in range(len(rows)):
+        code, home = codes[rows[place]], homes[rows[place]]
+        records, seen, expected = totals[code, 0], totals[code, 1], totals[code, 2]
+        for member in range(starts[home], starts[home + 1]):
+            mate = by_home[member]
+            if codes[mate] == code and rates[mate] > 0:
+                records, seen, expected = records - 1, seen - linked[mate], expected - rates[mate]
+        others[0, place], others[1, place], others[2, place] = records, seen, expected

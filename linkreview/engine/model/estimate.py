@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from linkreview.core.arrays import Floats
 from linkreview.engine.model.held_pairs import Expected, PairTerms
 from linkreview.engine.model.link_model import LinkModel
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """`expected` is where the fit ended, on the pairs that it held, and `rates` the context of each file's records.
+    """`expected` is where the fit ended, on the pairs that it held, and `beyond` the links expected elsewhere.
 
     It has `converged` if its last stage hardly moved the expected number of links.
     """
@@ -18,5 +17,5 @@ class Estimate:
     theta: float
     terms: PairTerms
     expected: Expected | None = None
-    rates: tuple[Floats, ...] = ()
+    beyond: float = 0.0
     converged: bool = True

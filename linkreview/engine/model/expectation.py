@@ -12,8 +12,8 @@ from functools import partial
 import numpy as np
 
 from linkreview.core.arrays import Floats, sums_by
+from linkreview.core.groups import tally
 from linkreview.engine.model.band_dependence import fit_band_dependence, records_bands
-from linkreview.engine.model.context import context_weights, linked_rates
 from linkreview.engine.model.error_chain_fit import ChainFit
 from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.further_parents import FurtherParents
@@ -21,7 +21,7 @@ from linkreview.engine.model.held_pairs import SIZES, Expected, HeldPairs, House
 from linkreview.engine.model.hidden_links import Count
 from linkreview.engine.model.households.homes import SORTS, HomeFields, has_known_home, home_fields
 from linkreview.engine.model.households.housemates import fit_housemates
-from linkreview.engine.model.households.members import Members
+from linkreview.engine.model.households.pair_odds import HomesAtRisk
 from linkreview.engine.model.households.rates import first_rates, fit_rates
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.m_distribution import MDistribution, match_prior
@@ -75,7 +75,7 @@ def fit_by_expectation(problem: Problem) -> Estimate:
         fitting.theta,
         fitting.terms,
         fitting.expected,
-        fitting.rates,
+        float(fitting.beyond.sum()),
         abs(drift) < fitting.tolerance,
     )
 
@@ -93,15 +93,22 @@ class _Fitting:
         self.bands: FurtherParents | None = None
         self.records_bands = records_bands(comparison, layout)
 
-        self.members = Members.of(*(comparison.homes if settings.households else map(np.arange, problem.sizes)))
-        sizes = np.split(np.minimum(self.members.sizes[self.members.home], _LARGEST_TABLED_SIZE), [comparison.n_a])
-        self.has_households = min(own.max() for own in sizes) > 1
+        self.members = members = problem.members
+        sizes = np.minimum(members.sizes, _LARGEST_TABLED_SIZE).astype(np.uint8)[members.home]
+        self.has_households = min(own.max() for own in np.split(sizes, [comparison.n_a])) > 1
         self.home_fields = HomeFields.none(layout)
         tables = code_tables(comparison) if settings.frequency else ()
         if self.has_households:
             self.home_fields = home_fields(comparison, self.members, layout, self.m.chain)
-            self.known = has_known_home(comparison, self.home_fields)
-            tables += (ValueTable.empty(SIZES, *np.split(np.append(*sizes) * self.known, [comparison.n_a])),)
+            sizes *= has_known_home(comparison, self.home_fields)
+            tables += (ValueTable.empty(SIZES, *np.split(sizes, [comparison.n_a])),)
+            # A household that has lost members to links outside the problem is not there to be linked as a whole.
+            is_whole = np.ones(len(members.sizes), bool)
+            is_whole[members.home[~problem.free_records]] = False
+            self.at_risk = is_whole[members.home] & (sizes > 0)
+            taking_part = zip(*(np.split(own, [comparison.n_a]) for own in (sizes, problem.free_records)), strict=True)
+            counts = (tally(own[some], len(tables[-1].weights)) + 1e-9 for own, some in taking_part)
+            self.sizes_by_chance = np.outer(*counts).ravel()
         relatives = RelativeClasses.none(layout)
         if settings.relatives:
             relatives = find_kinds(
@@ -109,11 +116,10 @@ class _Fitting:
             )
         self.non_links.allow_for(relatives, self.m.margins)
 
-        self.terms = replace(PairTerms.none(*problem.sizes), tables=tables)
+        self.terms = replace(PairTerms.none(*problem.lengths), tables=tables)
         self.found, self.tolerance = min(problem.sizes) / 4, 0.0
         self.beyond: Floats = np.zeros(len(SORTS))
         self.expected: Expected | None = None
-        self.rates: tuple[Floats, ...] = ()
         self.renewed = False
 
     @property
@@ -159,7 +165,7 @@ class _Fitting:
         self.non_links.renew_shares(sums_by(pairs.pattern, probability, size)[: len(pairs.scanned)])
         if self.renewed:
             self._side_by_side(
-                partial(self._renew_household_rates, expected, self.terms), partial(self._renew_tables, expected, theta)
+                partial(self._renew_household_rates, expected), partial(self._renew_tables, expected, theta)
             )
         if self.terms.households:
             self.terms = replace(self.terms, households=replace(self.terms.households, rates=self.household_rates))
@@ -189,8 +195,7 @@ class _Fitting:
 
         self._side_by_side(renew_beyond, lambda: self._renew_others(expected, strangers))
         if self.has_households and not self.terms.households:
-            homes = self.members.by_file_and_size(sums_by(self.members.home, self.known) > 0)
-            self.household_rates = first_rates(self.found + self.beyond.sum(), self.theta, homes)
+            self.household_rates = first_rates(self.found + self.beyond.sum(), self.theta, self.homes.counted)
         if self.has_households:
             households = HouseholdModel(self.members, self.home_fields, self.housemates, self.household_rates)
             self.terms = replace(self.terms, households=households)
@@ -202,33 +207,27 @@ class _Fitting:
     def _renew_others(self, expected: Expected, strangers: bool) -> None:
         if strangers:
             self.renew_strangers()
-        linked = expected.linked(*self.problem.sizes)
-        if self.problem.settings.context:
-            self.rates = tuple(self._linked_rates(side, linked[side]) for side in range(2))
-            context_a, context_b = map(context_weights, self.rates)
-            self.terms = replace(self.terms, context_a=context_a, context_b=context_b)
+        linked = expected.linked(*self.problem.lengths)
+        self.terms = self.terms.with_context(self.problem, linked)
         if self.has_households:
+            self.homes = HomesAtRisk.of(
+                self.members, self.at_risk, np.append(self.terms.context_a, self.terms.context_b)
+            )
             pairs, margins = (expected.a, expected.b), (self.m.margins, self.non_links.strangers.margins)
             chances = expected.probability, expected.look_alikes(linked, self.members)
             self.housemates = fit_housemates(
                 self.comparison, self.members, self.layout, self.home_fields.shared, pairs, chances, margins
             )
 
-    def _renew_household_rates(self, expected: Expected, terms: PairTerms) -> None:
+    def _renew_household_rates(self, expected: Expected) -> None:
         held = self.held
-        if held.households:
-            links = sums_by(held.sorts, expected.probability, len(SORTS))
-            alone = sums_by(held.sorts, expected.probability * (1 - expected.support), len(SORTS))
-            tally = held.households.tally(
-                expected.probability,
-                np.append(*expected.linked(*self.problem.sizes)),
-                self.known,
-                np.append(terms.context_a, terms.context_b),
-                links + self.beyond,
-                self.beyond / (alone + 1),
-                bool(self.home_fields.key.any()),
+        if households := held.rivals.households:
+            links = sums_by(held.sorts, expected.probability, len(SORTS)) + self.beyond
+            unseen = self.beyond / (sums_by(held.sorts, expected.probability * (1 - expected.support), len(SORTS)) + 1)
+            counted = households.tally(
+                expected.probability, self.homes, links, unseen, bool(self.home_fields.key.any())
             )
-            self.household_rates = fit_rates(tally, self.theta)
+            self.household_rates = fit_rates(counted, self.theta)
 
     def _renew_tables(self, expected: Expected, theta: float) -> None:
         """The tables are fitted to the odds that a pair would have if nothing were known of any other pair."""
@@ -241,15 +240,6 @@ class _Fitting:
             # How often each two sizes are linked is the households' own prior. Their table is for how alike they look.
             sizes = tables[-1]
             links = sums_by(sizes.cells(expected.a, expected.b), expected.probability, sizes.weights.size) + 0.5
-            by_chance = np.outer(
-                *(np.bincount(own, minlength=len(sizes.weights)) + 1e-9 for own in (sizes.a, sizes.b))
-            ).ravel()
+            by_chance = self.sizes_by_chance
             log_odds += np.log(links / links.sum() / (by_chance / by_chance.sum()))[sizes.cells(a, b)]
         self.terms = replace(self.terms, tables=refit_tables(tables, a, b, log_odds, expected.probability[some]))
-
-    def _linked_rates(self, side: int, linked: Floats) -> Floats:
-        comparison = self.comparison
-        codes = [(field.values.a, field.values.b)[side][0] for field in comparison.fields]
-        traits = comparison.traits_b if side else comparison.traits_a
-        shuffled = comparison.shuffled_b if side else comparison.shuffled_a
-        return linked_rates([*codes, *traits], linked, shuffled, np.split(self.members.home, [comparison.n_a])[side])

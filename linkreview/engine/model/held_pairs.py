@@ -1,25 +1,26 @@
 """The pairs that are weighed one by one: their context, their codes' tables, their households and their rivals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels, sums_by
 from linkreview.core.constraints import pair_keys
-from linkreview.engine.model.belief_propagation import BeliefPropagation
+from linkreview.engine.compare.hashes import compact
+from linkreview.engine.model.context import LinkedRates, linked_rates
 from linkreview.engine.model.error_chain import ErrorChain
 from linkreview.engine.model.households.homes import HomeFields
 from linkreview.engine.model.households.housemates import Housemates
 from linkreview.engine.model.households.members import Members
-from linkreview.engine.model.households.pair_odds import HouseholdPairs
 from linkreview.engine.model.households.rates import HouseholdRates
+from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.model.problem import Pairs, Problem
+from linkreview.engine.model.rivals import Claims, Outcome, Rivals, independent_parts, solve_part
 from linkreview.engine.model.value_tables import ValueTable
 
 # Two households that are this likely to share a link have all their members compared, whatever the blocking.
 _WORTH_COMPARING = 0.003
-# A pair fainter than this, with no households, enters the households' sums only beside a likelier one.
-_WORTH_SUMMING = 1e-4
 # Two members whose odds would be lower than this, even if their households were one, are not held.
 _LEAST_LOG_ODDS_TOGETHER = -7.0
 # Two records that are this alike are more likely one person counted twice than two look-alikes.
@@ -41,16 +42,34 @@ class HouseholdModel:
 
 @dataclass(frozen=True, eq=False)
 class PairTerms:
-    """What weighs on a pair besides its pattern. `context_a` and `context_b` are what each record adds."""
+    """What weighs on a pair besides its pattern. `context_a` and `context_b` are what each record adds.
+
+    Those come from the two files' `rates`, if there are any.
+    """
 
     context_a: Floats
     context_b: Floats
     tables: tuple[ValueTable, ...] = ()
     households: HouseholdModel | None = None
+    rates: tuple[LinkedRates, ...] = ()
 
     @classmethod
     def none(cls, n_a: int, n_b: int) -> "PairTerms":
-        return cls(np.zeros(n_a), np.zeros(n_b))
+        return cls(np.zeros(n_a, np.float32), np.zeros(n_b, np.float32))
+
+    def with_context(self, problem: Problem, linked: tuple[Floats, Floats]) -> "PairTerms":
+        """`linked` is each record's probability of having a link."""
+        if not problem.settings.context:
+            return self
+        plan, comparison = problem.plan, problem.plan.comparison
+
+        def of_file(side: int) -> LinkedRates:
+            codes = [(field.values.a, field.values.b)[side][0] for field in comparison.fields]
+            traits, rows = (comparison.traits_a, comparison.traits_b)[side], (plan.rows_a, plan.rows_b)[side]
+            return linked_rates([*codes, *traits], linked[side], rows, problem.members.of_file(side))
+
+        a, b = problem.progress.map(of_file, range(2))
+        return replace(self, context_a=a.weights(), context_b=b.weights(), rates=(a, b))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +88,10 @@ class Expected:
 
     def linked(self, n_a: int, n_b: int) -> tuple[Floats, Floats]:
         """Each record's probability of having a link."""
-        a, b = sums_by(self.a, self.probability, n_a), sums_by(self.b, self.probability, n_b)
-        return np.minimum(a, 1), np.minimum(b, 1)
+        a, b, probability = np.zeros(n_a, np.float32), np.zeros(n_b, np.float32), self.probability.astype(np.float32)
+        np.add.at(a, self.a, probability)
+        np.add.at(b, self.b, probability)
+        return np.minimum(a, 1, out=a), np.minimum(b, 1, out=b)
 
     def look_alikes(self, linked: tuple[Floats, Floats], members: Members) -> Floats:
         """How far each pair looks like a link though one of its records is linked elsewhere, in another household."""
@@ -86,22 +107,24 @@ class HeldPairs:
     def __init__(
         self, problem: Problem, scanned: Pairs, terms: PairTerms, chain: ErrorChain | None, before: Expected | None
     ) -> None:
-        self._layout, self._chain = problem.layout, chain
+        self._layout, self._chain, self._progress = problem.layout, chain, problem.progress
         constraints = problem.constraints
         a, b = constraints.accepted.T
         if terms.households and before:
-            proposed_a, proposed_b = _proposed(terms.households.members, before)
+            proposed_a, proposed_b = _proposed(problem, before)
             a, b = np.append(a, proposed_a), np.append(b, proposed_b)
         self.pairs = pairs = _with_more(problem, scanned, a, b, terms, chain)
         self.scanned = len(scanned.a)
         self.context = terms.context_a[pairs.a] + terms.context_b[pairs.b]
         self.decided = _DECIDED * (2.0 * constraints.pinned(pairs.a, pairs.b) - ~constraints.open(pairs.a, pairs.b))
         self._fields = terms.households.fields if terms.households else HomeFields.none(self._layout)
-        self.sorts = self.sorts_of(pairs.patterns)[pairs.pattern]
+        self.sorts = self.sorts_of(pairs.patterns).astype(np.int8).take(pairs.pattern)
         self._members = terms.households and terms.households.members
-        self.households: HouseholdPairs | None = None
-        self._rivals = BeliefPropagation(pairs.a, pairs.b)
-        self._support: Floats = np.zeros(len(pairs.a))
+        self._as_two_people: tuple[Floats, Floats] | None = None
+
+    @cached_property
+    def rivals(self) -> Rivals:
+        return Rivals(self.pairs.a, self.pairs.b)
 
     def sorts_of(self, patterns: Levels) -> Ints:
         """What each pattern says of the two homes."""
@@ -111,54 +134,83 @@ class HeldPairs:
         self, weights: Floats, theta: float, terms: PairTerms, chain: ErrorChain | None, rounds: int
     ) -> Expected:
         """`weights` has one entry for each of the pairs' patterns."""
-        pairs, households = self.pairs, terms.households
-        alone, own = (weights - theta)[pairs.pattern] + self.context, np.zeros(len(pairs.a))
+        alone, own = self._weighed(weights, theta, terms)
+        if terms.households and chain:
+            claims = self._claims(alone, own, terms.households, chain)
+            outcome = self.rivals.together(claims, terms.households.members, terms.households.rates, rounds)
+        else:
+            outcome = self.rivals.alone(alone, self.decided, rounds)
+        return self._expected(alone, outcome)
+
+    def expect_finally(
+        self, weights: Floats, theta: float, terms: PairTerms, chain: ErrorChain | None, rounds: int
+    ) -> tuple[Expected, HouseholdTerms | None]:
+        """Like a first call of `expect`, but in independent parts, and with the households' terms of the pairs."""
+        households = terms.households
+        if not (households and chain):
+            return self.expect(weights, theta, terms, chain, rounds), None
+        claims = self._claims(*self._weighed(weights, theta, terms), households, chain)
+        parts = list(independent_parts(households.members, claims.a, claims.b))
+        solved = self._progress.distribute(
+            partial(solve_part, households.members, households.rates, rounds),
+            ((Claims._make(own.take(pairs) for own in claims), isolated) for pairs, isolated in parts),
+        )
+        outcome, columns = np.empty((3, len(claims.a))), np.empty((len(claims.a), 9), np.float32)
+        for (pairs, _), (own_outcome, own_columns) in zip(parts, solved, strict=True):
+            columns[pairs] = own_columns
+            for whole, own in zip(outcome, own_outcome, strict=True):
+                whole[pairs] = own
+        return self._expected(claims.alone, Outcome(*outcome)), HouseholdTerms(households.members, columns)
+
+    def _weighed(self, weights: Floats, theta: float, terms: PairTerms) -> tuple[Floats, Floats]:
+        """Each pair's log odds alone, and what the tables add for the fields that housemates do not share."""
+        pairs = self.pairs
+        alone, own = (weights - theta).take(pairs.pattern) + self.context, np.zeros(len(pairs.a))
         for table in terms.tables:
             added = table.weigh(pairs.a, pairs.b)
             alone += added
-            own += added * (table.field != SIZES and not self._fields.shared[table.field])
-        log_odds: Floats = alone
-        if households and chain:
-            passes = 1 if self.households else 2
-            if not self.households:
-                self.households = self._household_pairs(households.members, alone)
-                self._housemates, self._counterparts = households.housemates.log_u(
-                    self._layout, pairs.patterns, pairs.pattern, households.members.are_couples(pairs.a, pairs.b)
-                )
-            own += households.housemates.log_m(self._layout, chain, pairs.patterns)[pairs.pattern]
-            for _ in range(passes):
-                # Two people are counterparts only if their households are two, which the other links may rule out.
-                log_u = np.logaddexp(self._housemates, self._counterparts + np.log(1 + 1e-9 - self._support))
-                log_odds, self._support = self.households.odds(
-                    alone, own - log_u, self.decided, households.rates, max(rounds // 2 // passes, 1)
-                )
-        probability = self._rivals.probabilities(log_odds + self.decided, rounds)
-        return Expected(pairs.a, pairs.b, probability, alone, log_odds - alone, self._support)
+            if table.field != SIZES and not self._fields.shared[table.field]:
+                own += added
+        return alone, own
+
+    def _claims(self, alone: Floats, own: Floats, households: HouseholdModel, chain: ErrorChain) -> Claims:
+        pairs, housemates = self.pairs, households.housemates
+        if not self._as_two_people:
+            couples = households.members.are_couples(pairs.a, pairs.b)
+            self._as_two_people = housemates.log_u(self._layout, pairs.patterns, pairs.pattern, couples)
+        own += housemates.log_m(self._layout, chain, pairs.patterns).take(pairs.pattern)
+        proposed = np.arange(len(own)) >= self.scanned
+        return Claims(pairs.a, pairs.b, self.sorts, proposed, self.decided, alone, own, *self._as_two_people)
+
+    def _expected(self, alone: Floats, outcome: Outcome) -> Expected:
+        probability, log_odds, support = outcome
+        return Expected(self.pairs.a, self.pairs.b, probability, alone, log_odds - alone, support)
 
     def variance_from_households(self, linked_a: Floats) -> float:
         """What the number of links gains in variance because a household's members are mostly linked all or none."""
         if not self._members:
             return 0.0
-        variance = linked_a * (1 - linked_a)
-        as_one = (sums_by(self._members.home[: len(linked_a)], np.sqrt(variance)) ** 2).sum()
+        some = np.flatnonzero((linked_a > 0) & (linked_a < 1))
+        variance = linked_a[some] * (1 - linked_a[some].astype(np.float64))
+        as_one = (sums_by(compact(self._members.home[some]), np.sqrt(variance)) ** 2).sum()
         return _HOUSEMATES_CORRELATION * float(max(as_one - variance.sum(), 0))
 
-    def _household_pairs(self, members: Members, alone: Floats) -> HouseholdPairs:
-        pairs = self.pairs
-        rough = self._rivals.probabilities(alone + self.decided, 3)
-        rough[self.scanned :] = 1
-        groups = members.groups(pairs.a, pairs.b)
-        return HouseholdPairs(
-            members, pairs.a, pairs.b, self.sorts, np.bincount(groups, rough)[groups] > _WORTH_SUMMING
-        )
 
-
-def _proposed(members: Members, before: Expected) -> tuple[Ints, Ints]:
-    some = before.probability > _WORTH_COMPARING / 10
-    keys = pair_keys(members.home[before.a[some]], members.home[before.b[some] + members.n_a])
-    keys, groups = np.unique(keys, return_inverse=True)
+def _proposed(problem: Problem, before: Expected) -> tuple[Ints, Ints]:
+    """The pairs of free members of two households that may well share a link."""
+    members, free = problem.members, problem.free_records
+    some = np.flatnonzero(before.probability > _WORTH_COMPARING / 10)
+    homes_a, homes_b = members.home[before.a[some]], members.home[before.b[some] + members.n_a]
+    if problem.settled:
+        has_free = np.zeros(len(members.sizes), bool)
+        has_free[members.home[free]] = True
+        wanted = has_free[homes_a] & has_free[homes_b]
+        some, homes_a, homes_b = some[wanted], homes_a[wanted], homes_b[wanted]
+    keys, groups = np.unique(pair_keys(homes_a, homes_b), return_inverse=True)
     homes = np.divmod(keys[np.bincount(groups, before.probability[some]) > _WORTH_COMPARING], 1 << 32)
-    return members.pairs_between(*homes)
+    a, b = members.pairs_between(*homes)
+    both_free = free[a] & free[b + members.n_a]
+    return a[both_free], b[both_free]
 
 
 def _with_more(problem: Problem, pairs: Pairs, a: Ints, b: Ints, terms: PairTerms, chain: ErrorChain | None) -> Pairs:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, Levels, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, stretches, sums_by
+from linkreview.core.groups import tally
 from linkreview.engine.model.band_dependence import own_levels
 from linkreview.engine.model.capture_recapture import Tabulated, extrapolate
+from linkreview.engine.model.context import LinkedRates
 from linkreview.engine.model.held_pairs import Expected, HeldPairs
 from linkreview.engine.model.households.homes import SORTS
 from linkreview.engine.model.link_model import LinkModel
@@ -97,15 +99,15 @@ class Count:
         sorts = self._held.sorts_of(self._links.patterns)
         return self._beyond(1)[0] * sums_by(sorts, each, len(SORTS)) / (each.sum() + 1e-300)
 
-    def hidden_links(self, dropped: Flags, rates: tuple[Floats, ...]) -> HiddenLinks:
+    def hidden_links(self, dropped: Flags, rates: tuple[LinkedRates, ...]) -> HiddenLinks:
         """`dropped` are the held pairs that are not kept, and `rates` the records' context, if there is any."""
-        expected, rng, sizes, scale = self._expected, self._rng, self._problem.sizes, self._scale
+        expected, rng, sizes, scale = self._expected, self._rng, self._problem.lengths, self._scale
         lost, draws = expected.probability * dropped, len(scale.stands_for) - 1
         linked, rows, grades = expected.linked(*sizes), (expected.a, expected.b), [self._grades(0), self._grades(1)]
         files = []
         for (own, drawn), records in zip(grades, rows, strict=True):
             unseen = self._share_by_grade(drawn, self._unseen)
-            counts = sums_by(own, np.ones(len(own)), _GRADES), sums_by(own[records], self._seen_pairs, _GRADES)
+            counts = tally(own, _GRADES) * 1.0, sums_by(own[records], self._seen_pairs, _GRADES)
             files.append(Grades(*counts, unseen / (1 - unseen)))
         factors = unseen_factors(files, draws + 1, rng)
         factors[0] = np.median(factors)
@@ -115,9 +117,10 @@ class Count:
         faint *= rng.triangular(0, 1, 1, draws)
         by_record = []
         for side, (own, drawn) in enumerate(grades):
-            share = self._share_by_grade(drawn, self._outside)[own]
-            hidden = _shared_out(beyond[0], share, linked[side], rates[side] if rates else linked[side].mean())
-            by_record.append((hidden + sums_by(rows[side], lost, sizes[side])).astype(np.float32))
+            context = rates[side] if rates else LinkedRates.alike(sizes[side], float(linked[side].mean()))
+            hidden = _shared_out(beyond[0], own, self._share_by_grade(drawn, self._outside), linked[side], context)
+            np.add.at(hidden, rows[side][dropped], lost[dropped].astype(np.float32))
+            by_record.append(hidden)
         seen = self._seen_pairs.sum()
         seen /= seen + factors[0] * scale.totals(self._unseen)[0] + 1e-9
         a, b = by_record
@@ -153,10 +156,18 @@ class Count:
         """How much each record of a file says, and each simulated link's record there, from 0 to _GRADES - 1."""
         layout, comparison, links = self._problem.layout, self._problem.plan.comparison, self._links
         telling = -np.log(self._model.strangers.margins) * ~layout.missing
-        own = layout.total(own_levels(comparison, "b" if side else "a", np.arange(self._problem.sizes[side])), telling)
+        own, grades = np.empty(self._problem.lengths[side], np.float32), np.empty(self._problem.lengths[side], np.uint8)
+
+        def add_up(some: slice) -> None:
+            rows = np.arange(some.start, some.stop, dtype=np.int32)
+            own[some] = layout.total(own_levels(comparison, "b" if side else "a", rows), telling)
+
+        list(self._problem.progress.map(add_up, stretches(len(own))))
+        least, step = own.min(), (np.ptp(own) + 1e-3) / _GRADES
+        for some in stretches(len(own)):
+            grades[some] = (own[some] - least) / step
         drawn = layout.total(links.as_b if side else links.as_a, telling)
-        cuts = np.linspace(own.min(), own.max(), _GRADES + 1)[1:-1]
-        return np.searchsorted(cuts, own), np.searchsorted(cuts, drawn)
+        return grades, ((drawn - least) / step).clip(0, _GRADES - 1).astype(np.uint8)
 
     def _share_by_grade(self, grades: Ints, part: Floats) -> Floats:
         """The share of each grade's links that this `part` of each simulated link's share makes up."""
@@ -165,12 +176,15 @@ class Count:
         return np.minimum((some + prior * some.sum() / every.sum()) / (every + prior), 0.99)
 
 
-def _shared_out(links: float, share: Floats, linked: Floats, rates: Floats) -> Floats:
-    """A record has one of these links the more, the greater the `share` of such records' links that is hidden."""
-    odds = share / (1 - share) * rates / (1 - rates + 1e-6) + 1e-12
+def _shared_out(links: float, grades: Ints, share: Floats, linked: Floats, context: LinkedRates) -> Floats:
+    """A record has one of these links the more, the greater the `share` of its grade's links that is hidden."""
+    odds = np.outer(share / (1 - share), context.rates / (1 - context.rates + 1e-6)).ravel() + 1e-12
+    cells, hidden = grades * np.uint16(len(context.rates)) + context.group, 1 - linked
+    free = sum(sums_by(cells[some], hidden[some], len(odds)) for some in stretches(len(cells)))
     for _ in range(8):
-        hidden = (1 - linked) * -np.expm1(-odds)
-        odds *= min(links / (hidden.sum() + 1e-300), 1e6)
+        chances = -np.expm1(-odds)
+        odds *= min(links / (free @ chances + 1e-300), 1e6)
+    hidden *= chances.astype(np.float32)[cells]
     return hidden
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import Constraints
+from linkreview.engine.compare.blocking import left_out
 from linkreview.engine.compare.hashes import Numbering, combined
 from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.belief_propagation import BeliefPropagation
@@ -23,7 +24,7 @@ _MOST_STEPS = 1 << 15
 _FEW_RECORDS = 20
 _ROUNDS, _DRAWS = 12, 2000
 # Links are simulated at this rate for each record of the smaller file, within these limits.
-_SIMULATED = (1, 24_000, 400_000)
+_SIMULATED = (1, 24_000, 60_000)
 
 
 def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
@@ -33,15 +34,20 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     highest_floor = np.inf if w0 is None else w0 - 1e-6
     first_floor = min(problem.lowest_useful(weights, scan.counts, theta, _DEPTH), highest_floor)
     highest = max(terms.context_a.max() + terms.context_b.max(), 0)
-    scanned = problem.pairs_above(
-        weights,
-        first_floor - highest,
-        lambda a, b, own: weights[own] + np.maximum(terms.context_a[a] + terms.context_b[b], 0) > first_floor,
-    )
+
+    def is_worth_holding(a: Ints, b: Ints, pattern: Ints) -> Flags:
+        worth = weights[pattern] + np.maximum(terms.context_a[a] + terms.context_b[b], 0) > first_floor
+        if problem.settled:
+            # Two records that are plainly linked elsewhere are no alternative to anything.
+            partners = problem.settled[0][a]
+            worth &= (partners == b) | (partners < 0) | ~problem.settled[1][b]
+        return worth
+
+    scanned = problem.pairs_above(weights, first_floor - highest, is_worth_holding)
     # The weights leave decisions out, so that the sampler and the desk can follow them as they are made and undone.
     held = HeldPairs(replace(problem, constraints=Constraints()), scanned, terms, chain, estimate.expected)
     own_weights = np.append(weights[scanned.scanned], model.weigh(held.pairs.patterns[len(scanned.scanned) :]))
-    expected = held.expect(own_weights, theta, terms, chain, _ROUNDS if chain else 1)
+    expected, households = held.expect_finally(own_weights, theta, terms, chain, _ROUNDS if chain else 1)
     added = expected.alone + expected.household + theta - own_weights[held.pairs.pattern]
     pairs, kept_weights = _with_weights(held.pairs, own_weights, added)
 
@@ -66,14 +72,15 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         problem.progress.report("Counting the links that cannot be seen")
         simulations = int(np.clip(_SIMULATED[0] * min(problem.sizes), *_SIMULATED[1:]))
         count = Count(problem, model, held, expected, theta, first_floor, simulations, _DRAWS)
-        hidden = count.hidden_links(is_dropped, estimate.rates)
+        hidden = count.hidden_links(is_dropped, terms.rates)
         links_beyond = hidden.expected
     else:
         odds_dropped = dropped @ np.exp(np.minimum(np.minimum(weights, floor) - theta, 0))
         hidden, links_beyond = None, float(problem.both_free(float(rough.sum())) * odds_dropped)
     shown = np.append(np.clip(weights, min(floor, 0) - 30, floor), kept_weights)
     counts, edges = np.histogram(shown, _HISTOGRAM_BINS, weights=np.append(dropped, in_hand))
-    never_a, never_b = problem.plan.never_compared_a, problem.plan.never_compared_b
+    never_a = left_out(problem.lengths[0], [tiles.runs.rows_a for tiles in scan.tiles])
+    never_b = left_out(problem.lengths[1], [tiles.runs.rows_b for tiles in scan.tiles])
     return Fit(
         *problem.sizes,
         pairs_compared=int(scan.counts.sum()),
@@ -95,21 +102,18 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         never_compared_a=never_a,
         never_compared_b=never_b,
         warnings=(*problem.plan.comparison.warnings, *_warnings(problem, len(never_a), len(never_b))),
-        context_a=terms.context_a.astype(np.float32),
-        context_b=terms.context_b.astype(np.float32),
+        context_a=terms.context_a,
+        context_b=terms.context_b,
         tables=tuple(table for table in terms.tables if table.field != SIZES and table.weights.any()),
-        households=held.households.terms(order) if held.households else None,
+        households=households and households.take(order),
         hidden=hidden,
         converged=estimate.converged,
     )
 
 
 def _rounded(terms: PairTerms) -> PairTerms:
-    def rounded(weights: Floats, step: float) -> Floats:
-        return np.round(weights / step) * step
-
-    context_a, context_b = (rounded(context, 2 * _STEP) for context in (terms.context_a, terms.context_b))
-    tables = tuple(replace(table, weights=rounded(table.weights, _STEP)) for table in terms.tables)
+    context_a, context_b = [rates.weights(2 * _STEP) for rates in terms.rates] or (terms.context_a, terms.context_b)
+    tables = tuple(replace(table, weights=np.round(table.weights / _STEP) * _STEP) for table in terms.tables)
     return replace(terms, context_a=context_a, context_b=context_b, tables=tables)
 
 

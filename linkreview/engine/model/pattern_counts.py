@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.blocking import Plan
 from linkreview.engine.compare.scan import Scan, count_patterns
@@ -29,13 +30,12 @@ class PatternCounts:
         return np.arange(len(self.counts)) < self.scanned
 
 
-def gather(plan: Plan, sample_size: int, seed: int, progress: Progress, what: str) -> PatternCounts:
-    """With `sample_size` 0, the evidence describes the compared pairs alone."""
-    scan = count_patterns(plan.tiles(), progress, what)
+def with_sample(scan: Scan, plan: Plan, sample_size: int, progress: Progress) -> PatternCounts:
+    """The `scan` is of all the plan's pairs. With `sample_size` 0, the evidence describes those alone."""
     rest = plan.all_pairs - int(scan.counts.sum())
     if not (rest and sample_size):
         return PatternCounts(scan, scan.patterns, scan.counts.astype(np.float64), 0.0)
-    tiles = plan.sample_tiles(sample_size, np.random.default_rng(seed))
+    tiles = plan.sample_tiles(sample_size, np.random.default_rng(plan.comparison.settings.seed))
     sample = count_patterns(tiles, progress, "Sampling the other pairs", remember=False)
     unit = rest / sample.counts.sum() if len(sample.counts) else 0.0
     counts = np.concatenate([scan.counts, sample.counts * unit])
@@ -65,8 +65,11 @@ def identical_pairs(plan: Plan, layout: LevelIndex) -> Floats:
     for number, encoded in enumerate(plan.comparison.fields):
         values, size = encoded.values, len(encoded.values.texts)
         if len(values.a) == len(values.b) == 1:
-            pairs = np.bincount(values.a[0], minlength=size) * np.bincount(values.b[0], minlength=size)
-            levels, every = np.empty(size, np.uint8), np.arange(size, dtype=np.int32)
-            encoded.matcher.write_levels(every, every, every, every, encoded.memo, levels)
+            sides = (values.a[0], plan.rows_a), (values.b[0], plan.rows_b)
+            in_a, in_b = (tally(codes if len(rows) == len(codes) else codes.take(rows), size) for codes, rows in sides)
+            shared = np.flatnonzero(in_a * (in_b > 0)).astype(np.int32)
+            levels, every = np.empty(len(shared), np.uint8), np.arange(len(shared), dtype=np.int32)
+            encoded.matcher.write_levels(shared, shared, every, every, encoded.memo, levels)
+            pairs = in_a[shared] * in_b[shared].astype(np.float64)
             result[layout.span(number)] = np.bincount(levels, pairs, minlength=len(encoded.level_names))
     return np.where(layout.same, result, np.nan)

@@ -42,4 +42,4 @@ def fit_penalized(problem: Problem) -> Estimate:
         model, theta = maximised(linked), problem.theta(len(patterns) + len(accepted))
         if done and np.array_equal(before, linked):
             break
-    return Estimate(model, theta, PairTerms.none(*problem.sizes))
+    return Estimate(model, theta, PairTerms.none(*problem.lengths))

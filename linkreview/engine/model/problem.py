@@ -1,6 +1,7 @@
 """What both ways of fitting start from, and the prior on links that they share."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,19 +11,24 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.estimation import ModelSettings
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.engine.compare.blocking import Plan
+from linkreview.engine.compare.blocking import Plan, key_source
 from linkreview.engine.compare.comparators import comparator_of
-from linkreview.engine.compare.scan import Sieve
+from linkreview.engine.compare.memos import with_memos
+from linkreview.engine.compare.scan import Scan, Sieve, count_patterns
+from linkreview.engine.compare.tiles import Tiles
+from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.look_alikes import NAMESAKES, PERSONAL
 from linkreview.engine.model.m_distribution import LinkCounts, MDistribution
-from linkreview.engine.model.pattern_counts import PatternCounts
+from linkreview.engine.model.pattern_counts import PatternCounts, with_sample
 from linkreview.engine.model.u_tree import UTree
 
 MOST_KEPT_PAIRS = 200_000_000
 # With fewer pairs than this, nothing shows how often strangers agree, so no link is sure.
 _FEWEST_PAIRS_TO_JUDGE = 10
+# u is learned from so many of the pairs that no pass compares, or from fewer where only the first passes are planned.
+_SAMPLED_EACH, _LEAST_SAMPLE, _ROUGH_SAMPLE = 10, 500_000, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +50,10 @@ class Pairs:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`prior_offset` is log(all pairs / compared pairs) where u describes the compared pairs alone, else 0."""
+    """`prior_offset` is log(all pairs / compared pairs) where u describes the compared pairs alone, else 0.
+
+    Where links have been `settled`, it holds each record of A's partner, or -1, and which records of B have one.
+    """
 
     plan: Plan
     passes: tuple[Pass, ...]
@@ -54,10 +63,58 @@ class Problem:
     settings: ModelSettings
     prior_offset: float
     progress: Progress
+    members: Members
+    settled: tuple[Ints, Flags] | None = None
+
+    @classmethod
+    def scanned(
+        cls,
+        plan: Plan,
+        passes: tuple[Pass, ...],
+        constraints: Constraints,
+        settings: ModelSettings,
+        progress: Progress,
+        members: Members,
+        earlier: Scan | None = None,
+    ) -> "Problem":
+        """Compares the plan's pairs, but for those of an `earlier` scan, and a sample of the others."""
+        comparison, scan = plan.comparison, scan_plan(plan, progress, earlier)
+        if not scan.counts.sum():
+            raise InputError("No pair of records agrees on the keys of any blocking pass. Add a pass with fewer keys.")
+        # A key that is no evidence cannot raise a pair's weight, so sharing a block has to raise its prior instead.
+        sources = (key_source(comparison, key)[0] for blocking in passes for key in blocking.keys)
+        within_blocks = any(source in comparison.blocking_fields for source in sources)
+        offset = float(np.log(plan.all_pairs / scan.counts.sum())) if within_blocks else 0.0
+        is_rough = len(plan.pairs_by_pass) < len(passes)
+        records = min(len(plan.rows_a), len(plan.rows_b))
+        sample_size = 0 if within_blocks else _ROUGH_SAMPLE if is_rough else max(_SAMPLED_EACH * records, _LEAST_SAMPLE)
+        layout = LevelIndex.of([field.scale for field in comparison.fields])
+        evidence = with_sample(scan, plan, sample_size, progress)
+        return cls(plan, passes, layout, evidence, constraints, settings, offset, progress, members)
+
+    def on(self, plan: Plan, constraints: Constraints, earlier: Scan | None = None) -> "Problem":
+        """The same files and settings, with another plan."""
+        return Problem.scanned(plan, self.passes, constraints, self.settings, self.progress, self.members, earlier)
 
     @property
     def sizes(self) -> tuple[int, int]:
+        """How many records of each file take part."""
+        return len(self.plan.rows_a), len(self.plan.rows_b)
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        """How many records each file has."""
         return self.plan.comparison.n_a, self.plan.comparison.n_b
+
+    @cached_property
+    def free_records(self) -> Flags:
+        """For each record of A, and then of B: whether it takes part and is in no settled link."""
+        if self.settled:
+            return np.append(self.settled[0] < 0, ~self.settled[1])
+        free = np.full(sum(self.lengths), self.sizes == self.lengths)
+        if self.sizes != self.lengths:
+            free[self.plan.rows_a] = free[self.plan.rows_b + self.lengths[0]] = True
+        return free
 
     def theta(self, links: float, hidden: float = 0.0) -> float:
         """The cost of one more link: as set, or as Sadinle's beta-bipartite prior implies when so many are found.
@@ -100,7 +157,7 @@ class Problem:
         return self.plan.comparison.levels(*self.constraints.accepted.T)
 
     @property
-    def _enough_weight(self) -> float:
+    def enough_weight(self) -> float:
         """Enough to make a link as likely as not if half the records had a partner somewhere in the other file."""
         if self.plan.all_pairs < _FEWEST_PAIRS_TO_JUDGE:
             return float(np.finfo(np.float32).max)
@@ -127,6 +184,20 @@ class Problem:
             kind_shapes,
             kind_shares,
             np.empty(0) if u_counts is None else u_counts,
-            self._enough_weight,
+            self.enough_weight,
             tuple(number for number, field in enumerate(fields) if field.kind in (*PERSONAL, *NAMESAKES, "sex")),
         )
+
+
+def scan_plan(plan: Plan, progress: Progress, earlier: Scan | None = None) -> Scan:
+    """The `earlier` scan, with the plan's other pairs."""
+    comparison, runs, pairs = plan.comparison, plan.runs, sum(plan.pairs_by_pass)
+    for tiles in earlier.tiles if earlier else ():
+        runs = runs.less(tiles.runs)
+    if not progress.cluster:
+        comparison = with_memos(comparison, pairs, progress)
+    seconds = plan.expected_seconds
+    time = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
+    time = "a few seconds" if seconds < 10 else time
+    what = f"Comparing {'up to ' * (len(plan.pairs_by_pass) > 1)}{pairs:,} pairs, which should take {time}"
+    return count_patterns(Tiles(comparison, runs), progress, what, earlier)

@@ -14,10 +14,11 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.scan import count_patterns
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.look_alikes import GENERATIONS, HOUSEMATES, PERSONAL, SUCCESSORS, SUFFIX, TWINS
 from linkreview.engine.model.m_distribution import with_blanks_as
-from linkreview.engine.model.pattern_counts import gather
+from linkreview.engine.model.pattern_counts import with_sample
 from linkreview.engine.model.relative_mixture import WithinPairs, fit_kinds, telling_fields
 from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree
 
@@ -136,7 +137,8 @@ def densities(layout: LevelIndex, shapes: Floats, patterns: Levels) -> Floats:
 def _within(file: Comparison, passes: Sequence[Pass], layout: LevelIndex, progress: Progress) -> _Within:
     some = plan(file, passes, progress, file.shuffled_a[:_MOST_RECORDS])
     some = some.first_rows(max(len(some.rows_a) * _MOST_PAIRS // max(sum(some.pairs_by_pass), 1), 50))
-    evidence = gather(some, _SAMPLED_PAIRS, file.settings.seed, progress, "Learning what housemates look like")
+    scan = count_patterns(some.tiles(), progress, "Learning what housemates look like", remember=False)
+    evidence = with_sample(scan, some, _SAMPLED_PAIRS, progress)
     plain, patterns = layout.without_bands, layout.bands_dropped(evidence.patterns)
     tables = plain.two_way(patterns, evidence.counts, evidence.is_scanned)
     u = fit_margins(plain, tables, evidence.unit, np.full(plain.size, np.nan))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.constraints import pair_keys
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import key_source
 from linkreview.engine.compare.comparison import Comparison
@@ -16,7 +17,7 @@ from linkreview.engine.model.level_index import LevelIndex
 # Equal shares are drawn from m, from m with its log odds of error raised, and with independent errors at two rates, so
 # that every degree of messiness is drawn. The first of those rates also has this share of the links that are simulated.
 _RAISED, _ERROR_RATES, _SHARE_AT_RANDOM = 1.5, (0.15, 0.45), 0.003
-_DONORS = 6000
+_DONORS, _MOST_RECORDS = 6000, 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +41,8 @@ def simulate_links(
     """`found` holds (n, 2) rows of likely links."""
     rng, n_a, n_b = np.random.default_rng(comparison.settings.seed), comparison.n_a, comparison.n_b
     count -= count % 4
-    a = comparison.shuffled_a[rng.permutation(max(count, n_a))[:count] % n_a]
-    b = comparison.shuffled_b[rng.permutation(max(count, n_b))[:count] % n_b]
+    a = comparison.shuffled_a[_drawn(count, n_a, rng)]
+    b = comparison.shuffled_b[_drawn(count, n_b, rng)]
     blank = comparison.levels(a, b) == 0
     own_a, own_b = own_levels(comparison, "a", a), own_levels(comparison, "b", b)
     # More of the smaller file's records have a link, so they are more like the linked.
@@ -63,6 +64,11 @@ def simulate_links(
     return SimulatedLinks(patterns, shares / shares.sum(), met, own * (own_a > 0), own * (own_b > 0))
 
 
+def _drawn(count: int, records: int, rng: np.random.Generator) -> Ints:
+    """Places in the shuffled order, each as often as any other. Its first few are already a sample of a large file."""
+    return rng.permutation(max(count, min(records, _MOST_RECORDS)))[:count] % records
+
+
 def _met(
     comparison: Comparison,
     passes: Sequence[Pass],
@@ -77,7 +83,9 @@ def _met(
     """
     if not passes:
         return np.ones(len(patterns), bool)
-    a, b = found[np.lexsort((comparison.ranks_b[found[:, 1]], comparison.ranks_a[found[:, 0]]))[:_DONORS]].T
+    ranks = pair_keys(comparison.ranks_a[found[:, 0]], comparison.ranks_b[found[:, 1]])
+    first = np.argpartition(ranks, _DONORS)[:_DONORS] if len(ranks) > _DONORS else np.arange(len(ranks))
+    a, b = found[first[np.argsort(ranks[first])]].T
     plain, fields = layout.without_bands, {field.name: number for number, field in enumerate(comparison.fields)}
     fails, uses = np.zeros((layout.fields, len(a)), np.uint64), np.zeros(layout.fields, np.uint64)
     for key in dict.fromkeys(key for blocking in passes for key in blocking.keys):

@@ -6,6 +6,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import Constraints
+from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
 from linkreview.engine.blocks.components import pair_nodes
 from linkreview.engine.blocks.graph import connect
@@ -22,6 +23,8 @@ FULL_SWEEP_EVERY = 8
 UNTELLING_LOG_ODDS = -5.0
 # The weights' own chain starts from the fit, and needs a few steps to catch up with the links it is given.
 _SETTLING_DRAWS = 5
+# With more patterns than this, those whose weights agree to within a step are sampled as one.
+_MOST_PATTERNS, _WEIGHT_STEP = 20_000, 1 / 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +49,7 @@ class SamplingPlan:
     ) -> "SamplingPlan":
         """The layout suits `theta`, or the fit's own."""
         fit = given_decisions(fit, candidates, constraints)
-        used = np.bincount(fit.pattern[:candidates], minlength=len(fit.patterns)) > 0
-        pattern = (np.cumsum(used, dtype=np.int32) - 1)[fit.pattern[:candidates]]
+        patterns, pattern = _patterns_in_use(fit, candidates)
         a, b = fit.a[:candidates], fit.b[:candidates]
         uncertain = np.flatnonzero(constraints.open(a, b))
         u, v = (ends[uncertain] for ends in pair_nodes(fit, candidates))
@@ -61,9 +63,7 @@ class SamplingPlan:
         progress.check()
         pinned = np.flatnonzero(constraints.pinned(a, b))
         lone = uncertain[~has_rival]
-        return cls(
-            fit, np.flatnonzero(used), pattern, len(constraints.accepted), pinned, lone, contested[layout.pairs], layout
-        )
+        return cls(fit, patterns, pattern, len(constraints.accepted), pinned, lone, contested[layout.pairs], layout)
 
     @property
     def work(self) -> float:
@@ -81,6 +81,20 @@ class SamplingPlan:
         values[self.lone] = estimates[len(self.contested) :][self.pattern[self.lone]]
         values[self.pinned] = pinned
         return values
+
+
+def _patterns_in_use(fit: Fit, candidates: int) -> tuple[Ints, Ints]:
+    """The patterns that the chains work with, and each candidate's place among them."""
+    used = np.flatnonzero(tally(fit.pattern[:candidates], len(fit.patterns)))
+    places = np.zeros(len(fit.patterns), np.int32)
+    if len(used) > _MOST_PATTERNS and not len(fit.model.u_counts):
+        # Where the weights are not drawn, a pattern is only a weight, and one can stand for all that weigh the same.
+        steps = np.round(fit.pattern_weights[used] / _WEIGHT_STEP)
+        _, firsts, places[used] = np.unique(steps, return_index=True, return_inverse=True)
+        used = used[firsts]
+    else:
+        places[used] = np.arange(len(used))
+    return used, places[fit.pattern[:candidates]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,14 @@
 """The number of true links: those among the candidates, those below w0 and those that no pass met."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, sums_by
+from linkreview.core.arrays import Floats, Ints, distinct, sums_by
 from linkreview.core.constraints import Constraints
+from linkreview.engine.compare.hashes import compact
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior.posterior_result import Posterior
 
@@ -30,9 +33,16 @@ class LinkCount:
     interval: tuple[int, int]
     draws: Floats
     hidden_draws: Floats
-    hidden_a: Floats
-    hidden_b: Floats
+    _hidden_in_file: Callable[[int], Floats]
     caveat: str = ""
+
+    @cached_property
+    def hidden_a(self) -> Floats:
+        return self._hidden_in_file(0)
+
+    @cached_property
+    def hidden_b(self) -> Floats:
+        return self._hidden_in_file(1)
 
     @property
     def expected(self) -> float:
@@ -51,28 +61,34 @@ def count_links(fit: Fit, posterior: Posterior, probability: Floats, constraints
         draws = np.clip(found + (draws - draws.mean()) * np.sqrt(narrowing), settled, most)
         interval = _interval(draws)
     if not fit.hidden:
-        return LinkCount(found, 0.0, interval, draws, np.zeros(len(draws)), np.zeros(fit.n_a), np.zeros(fit.n_b))
+        sizes = fit.n_a, fit.n_b
+        return LinkCount(found, 0.0, interval, draws, np.zeros(len(draws)), lambda side: np.zeros(sizes[side]))
 
     below, rng, size = fit.rough_probability[count:], np.random.default_rng(0), len(fit.hidden.beyond)
-    beyond = [own / (own.sum(dtype=np.float64) + 1e-300) for own in (fit.hidden.a, fit.hidden.b)]
-    for own, rows, closed in zip(
-        beyond, constraints.accepted.T, (constraints.closed_a, constraints.closed_b), strict=True
-    ):
-        own[rows] = own[closed] = 0
-    below = below * constraints.open(fit.a[count:], fit.b[count:])
-    left = min(float(own.sum()) for own in beyond)
+    beyond, below = (fit.hidden.a, fit.hidden.b), below * constraints.open(fit.a[count:], fit.b[count:])
+    decided = list(map(distinct, constraints.accepted.T, (constraints.closed_a, constraints.closed_b)))
+    # Each file's records hold all the links beyond between them, so decisions take the decided records' share away.
+    shares_left = [
+        1 - float(own[rows].sum() / (own.sum() + 1e-30)) if len(rows) else 1.0
+        for own, rows in zip(beyond, decided, strict=True)
+    ]
+    left = max(min(shares_left), 0)
     hidden = left * fit.links_beyond + float(below.sum())
     hidden_draws = rng.poisson(left * fit.hidden.beyond + below.sum()) + left * fit.hidden.faint
     draws = np.clip(rng.choice(draws, size) + narrowing * fit.hidden.doubtful + hidden_draws, settled, most)
-    hidden_a, hidden_b = (
-        np.minimum(own * (left * fit.links_beyond / (own.sum() + 1e-300)) + sums_by(rows[count:], below, len(own)), 1)
-        for own, rows in zip(beyond, (fit.a, fit.b), strict=True)
-    )
+
+    def hidden_in_file(side: int) -> Floats:
+        own = np.array(beyond[side], np.float32)
+        own[decided[side]] = 0
+        own *= left * fit.links_beyond / (float(own.sum()) + 1e-30)
+        np.add.at(own, (fit.a, fit.b)[side][count:], below.astype(np.float32))
+        return np.minimum(own, 1, out=own)
+
     hidden = min(hidden, max(most - found, 0))
     low, high = _interval(draws)
     low, high = min(low, int(found + hidden)), max(high, round(found + hidden))
     caveat = _caveat(fit, found, hidden, high - low)
-    return LinkCount(found, hidden, (low, high), draws, np.maximum(hidden_draws, 0), hidden_a, hidden_b, caveat)
+    return LinkCount(found, hidden, (low, high), draws, np.maximum(hidden_draws, 0), hidden_in_file, caveat)
 
 
 def caveat_of_fit(fit: Fit) -> str:
@@ -90,7 +106,7 @@ def _caveat(fit: Fit, found: float, hidden: float, width: int) -> str:
 
 
 def _doubt(a: Ints, probability: Floats) -> float:
-    linked = np.minimum(sums_by(a, probability), 1.0)
+    linked = np.minimum(sums_by(compact(a), probability), 1.0)
     return float((linked * (1 - linked)).sum())
 
 

@@ -6,13 +6,22 @@ The choice is a greedy weighted set cover: each pass covers the most simulated p
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.engine.compare.blocking import MOST_PASSES, crossed_parts, key_names, key_source, plan
+from linkreview.engine.compare.blocking import (
+    FIRST_PASSES,
+    LARGE_FILES,
+    MOST_PASSES,
+    crossed_parts,
+    key_names,
+    key_source,
+    plan,
+)
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encoded_field import EITHER_ORDER
 from linkreview.engine.compare.hashes import Numbering, combined
@@ -23,8 +32,18 @@ _PAIRS_PER_RECORD, _LEAST_PAIRS, _MOST_PAIRS_FOR_BLANKS = 50, 2_000_000, 40_000_
 _MOST_PASSES, _MOST_KEYS, _BEAM = 32, 8, 6
 _SIMULATED = 16384
 # Each pass also costs an index, and a line for the analyst to read: so many even shares of the budget that is left.
-_PASS_OVERHEAD = 10
+_PASS_OVERHEAD, _FIRST_OVERHEAD = 10, 1.5
+_FIRST_PAIRS_PER_RECORD, _FEWEST_FOR_FIRST_PASSES = 1.5, 200
 _PILOT_RECORDS, _PILOT_PASSES = 2000, 10
+
+
+class _Budget(NamedTuple):
+    """At most so many `pairs` in so many `passes`. The pairs of the `links` that there are thought to be come free."""
+
+    pairs: float
+    passes: int
+    overhead: float = _PASS_OVERHEAD
+    links: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +88,22 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
     def cover(agrees: Flags, pairs: float, passes: int) -> list[tuple[tuple[int, ...], float]]:
         # A pair counts for less the further it is from being linkable, but still counts towards the number of links.
         wanted = keys.information(agrees) >= linkable - rng.exponential(1.5, agrees.shape[1])
-        return _cover(keys, agrees[:, wanted], pairs, passes, progress)
+        return _cover(keys, agrees[:, wanted], _Budget(pairs, passes), progress)
 
     pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), budget / 2, _PILOT_PASSES)
     matches = _sure_matches(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
-    chosen = cover(_simulated(keys, matches, rng), budget, _MOST_PASSES) or pilot
-    return (*(_as_pass(keys, *found) for found in chosen), *_crossed_passes(comparison, keys, budget / 10))[
-        :MOST_PASSES
-    ]
+    simulated, first = _simulated(keys, matches, rng), []
+    if min(n_a, n_b) >= LARGE_FILES and matches.shape[1] >= _FEWEST_FOR_FIRST_PASSES:
+        # These compare every record, so they are narrow, and aim at the links that are likely to be plain.
+        plain = np.hstack([matches, simulated[:, : matches.shape[1] // 4]])
+        links = matches.shape[1] * n_a / _pilot_rows(comparison)
+        narrow = _Budget(_FIRST_PAIRS_PER_RECORD * min(n_a, n_b), FIRST_PASSES, _FIRST_OVERHEAD, links)
+        first = _cover(keys, plain, narrow, progress)
+    unmet = ~np.any([np.zeros(_SIMULATED, bool), *(simulated[list(found)].all(axis=0) for found, _ in first)], axis=0)
+    later = cover(simulated[:, unmet], budget, _MOST_PASSES - len(first))
+    later = [(found, gain * float(unmet.mean())) for found, gain in later]
+    passes = [_as_pass(keys, *found) for found in first + later or pilot]
+    return (*passes, *_crossed_passes(comparison, keys, budget / 10))[:MOST_PASSES]
 
 
 def _budget(keys: _Keys, n_a: int, n_b: int) -> float:
@@ -163,12 +190,15 @@ def _guessed(keys: _Keys, error_rate: float, count: int, rng: np.random.Generato
     return known & (~wrong | survives)
 
 
+def _pilot_rows(comparison: Comparison) -> int:
+    return _PILOT_RECORDS * max(comparison.n_a // comparison.n_b, 1)
+
+
 def _sure_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], progress: Progress) -> Flags:
     """(keys, pairs) of agreement, for some records' best partners where those are beyond chance."""
-    rows = _PILOT_RECORDS * max(comparison.n_a // comparison.n_b, 1)
     if not passes:
         return np.empty((len(keys.names), 0), bool)
-    a, b = plan(comparison, passes, progress, comparison.shuffled_a[:rows]).runs.pairs()
+    a, b = plan(comparison, passes, progress, comparison.shuffled_a[: _pilot_rows(comparison)]).runs.pairs()
 
     def agreement(which: Ints, a: Ints, b: Ints) -> Flags:
         result = np.zeros((len(keys.names), len(a)), bool)
@@ -200,11 +230,9 @@ def _simulated(keys: _Keys, matches: Flags, rng: np.random.Generator) -> Flags:
     return np.where(is_guess, guessed, first & (second | ~piled))
 
 
-def _cover(
-    keys: _Keys, agrees: Flags, budget: float, most: int, progress: Progress
-) -> list[tuple[tuple[int, ...], float]]:
+def _cover(keys: _Keys, agrees: Flags, budget: _Budget, progress: Progress) -> list[tuple[tuple[int, ...], float]]:
     """Passes, each with the share of the simulated pairs that it adds."""
-    count = agrees.shape[1]
+    count, most = agrees.shape[1], budget.passes
     bits = np.packbits(np.pad(np.vstack([agrees, np.ones(count, bool)]), ((0, 0), (0, -count % 64))), axis=1)
     words = np.ascontiguousarray(bits).view(np.uint64)
     words, everything = words[:-1], words[-1]
@@ -214,16 +242,17 @@ def _cover(
     def unmet(passes: Iterable[tuple[int, ...]]) -> Ints:
         return everything & ~np.bitwise_or.reduce([everything * 0, *(chosen[conjunction] for conjunction in passes)])
 
-    for _ in range(4 * most):
+    for _ in range(4 * max(most, _PILOT_PASSES)):
         progress.check()
-        left = budget - sum(measured[conjunction] for conjunction in chosen)
-        overhead = _PASS_OVERHEAD * left / (most - len(chosen)) + 1
+        left = budget.pairs - sum(measured[conjunction] for conjunction in chosen)
+        overhead = budget.overhead * left / (most - len(chosen)) + 1
         found = _best_pass(keys, words, unmet(chosen), overhead, left, measured)
         if found is None:
             break
         conjunction, guess = found
         if conjunction not in measured:
-            measured[conjunction] = keys.pairs(conjunction)
+            true_pairs = budget.links * agrees[list(conjunction)].all(axis=0).mean()
+            measured[conjunction] = max(keys.pairs(conjunction) - true_pairs, 0)
         if measured[conjunction] > min(1.5 * guess + overhead / 2, left):
             continue
         chosen[conjunction] = np.bitwise_and.reduce(words[list(conjunction)])

@@ -11,6 +11,7 @@ from linkreview.engine.model.households.homes import SORTS
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.households.pair_odds import HouseholdPairs
 from linkreview.engine.model.households.rates import SIZES, HouseholdRates
+from linkreview.engine.model.households.terms import HouseholdTerms
 
 FIRST, STAY = np.array([0.0, -3.0]), np.array([10.0, 0.25])
 RATES = HouseholdRates(
@@ -60,14 +61,14 @@ class World:
         return sums / total
 
     def modelled(self, accepted=()):
-        sorts, every = np.zeros(len(self.own), int), np.arange(len(self.own))
-        pairs = HouseholdPairs(Members.of(self.homes_a, self.homes_b), self.a, self.b, sorts, sorts == 0)
+        sorts, members = np.zeros(len(self.own), int), Members.of(self.homes_a, self.homes_b)
+        pairs = HouseholdPairs(members, self.a, self.b, sorts, sorts == 0)
         alone = self.own + self.shared[self.homes_a[self.a], self.homes_b[self.b]]
         log_odds = pairs.odds(alone, self.own, 0.0 * sorts, RATES, 6)[0]
         if accepted:
             rows = np.column_stack([self.a, self.b])[list(accepted)]
             is_open = ~np.isin(self.a, rows[:, 0]) & ~np.isin(self.b, rows[:, 1])
-            log_odds = log_odds + pairs.terms(every).shifts(self.a, self.b, is_open, rows)
+            log_odds = log_odds + HouseholdTerms(members, pairs.columns()).shifts(self.a, self.b, is_open, rows)
         return self.marginals(lambda some: np.exp(log_odds[some].sum()), accepted)
 
     def gap(self, accepted=()):

@@ -11,7 +11,7 @@ from linkreview.engine.compare.comparators import levels_of
 from linkreview.engine.compare.scale import build_scale
 from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.belief_propagation import BeliefPropagation
-from linkreview.engine.model.context import context_weights, linked_rates
+from linkreview.engine.model.context import linked_rates
 from linkreview.engine.model.error_chain import GROSS
 from linkreview.engine.model.error_chain_fit import ChainFit
 from linkreview.engine.model.further_parents import FurtherParents
@@ -134,7 +134,7 @@ def test_context_is_the_log_ratio_of_unlinked_shares():
     area, noise = rng.integers(0, 100, 20_000), rng.integers(0, 3000, 20_000)
     surveyed = area < 10
     linked = (surveyed & (rng.random(20_000) < 0.9)) * 1.0
-    weights = context_weights(linked_rates([noise, area], linked, np.arange(20_000), np.arange(20_000)))
+    weights = linked_rates([noise, area], linked, np.arange(20_000), np.arange(20_000)).weights()
     assert weights[surveyed].mean() == pytest.approx(
         np.log((1 - linked.mean()) / (1 - linked[surveyed].mean())), abs=0.15
     )
@@ -145,10 +145,10 @@ def test_context_is_nothing_where_no_field_tells_who_is_linked():
     rng = np.random.default_rng(7)
     fields = [rng.integers(0, size, 5000) for size in (2, 50, 2000)] + [np.arange(5000)]
     rates = linked_rates(fields, (rng.random(5000) < 0.6) * 1.0, np.arange(5000), np.arange(5000))
-    assert np.abs(context_weights(rates)).max() < 0.01
+    assert np.abs(rates.weights()).max() < 0.01
 
 
 def test_housemates_links_are_no_part_of_a_records_context():
     homes = np.arange(6000) // 3
     linked = (np.random.default_rng(9).random(2000) < 0.6)[homes] * 1.0
-    assert np.abs(context_weights(linked_rates([homes], linked, np.arange(6000), homes))).max() < 0.01
+    assert np.abs(linked_rates([homes], linked, np.arange(6000), homes).weights()).max() < 0.01

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
-from linkreview.core.constraints import pair_keys
 from linkreview.core.kernels import kernel
+from linkreview.engine.compare.hashes import Numbering, renumbered
 from linkreview.engine.model.belief_propagation import free_of_others
 from linkreview.engine.model.households.members import LARGEST_HOUSEHOLD, Members
 
@@ -46,20 +46,26 @@ class HouseholdGraph:
     """
 
     def __init__(self, members: Members, a: Ints, b: Ints) -> None:
-        b = b + members.n_a
-        keys = pair_keys(members.home[a], members.home[b])
-        self.order = np.lexsort((a, keys))
-        a, b, keys = a[self.order], b[self.order], keys[self.order]
-        is_first = np.diff(keys, prepend=-1) > 0
-        self.starts, self.group = np.append(np.flatnonzero(is_first), len(keys)), np.cumsum(is_first) - 1
-        self.homes = np.column_stack([members.home[a[is_first]], members.home[b[is_first]]])
+        groups, b = members.groups(a, b), b + members.n_a
+        # With each pair's number in the low bits, a plain sort puts the pairs in order of group and then of A's seat.
+        self.order = np.sort((groups.astype(np.int64) << 5 | members.places[a]) << 28 | np.arange(len(a)))
+        self.order &= (1 << 28) - 1
+        a, b, self.group = a[self.order], b[self.order], groups[self.order].astype(np.int64)
+        self.starts = np.append(np.flatnonzero(np.diff(self.group, prepend=-1)), len(a))
+        self.homes = np.column_stack([members.home[rows[self.starts[:-1]]] for rows in (a, b)])
         self.sizes = members.sizes[self.homes]
         self.seated, self._seat_side = members.in_homes(self.homes.ravel())
         self._seat_starts = np.append(0, np.cumsum(self.sizes))
-        firsts = self._seat_starts[:-1].reshape(-1, 2)[self.group]
+        firsts = self._seat_starts[:-1].reshape(-1, 2).take(self.group, 0)
         self._seats = firsts + np.column_stack([members.places[a], members.places[b]])
         self._seat_group = self._seat_side >> 1
-        self._person, self._home = _renumbered(self.seated), [_renumbered(own) for own in self.homes.T]
+        self._people = Numbering(len(self.seated))
+        self._person = self._people.add(self.seated + np.int64(1))
+        self._home = [renumbered(own)[1] for own in self.homes.T]
+
+    def people(self, records: Ints) -> Ints:
+        """The number of each record among those that have a seat, or -1."""
+        return self._people.find(records + np.int64(1))
 
     def sums(self, shared: Floats, links: Floats) -> Sums:
         """`shared` is (2, groups) of log odds, and `links` (2, pairs) of what each link multiplies a set's odds by."""
@@ -74,16 +80,18 @@ class HouseholdGraph:
     def log_odds(self, shared: Floats, stay: Floats, sums: Sums, homes_free: Floats) -> tuple[Floats, Floats, Floats]:
         """What to add to each pair's own weight, and the probability that its housemates join its two households.
 
-        Last comes, for each seat, the chance that its household has no WHOLE link once that person is left out.
+        Last comes, for each of `people` and then for -1, the chance that the others at their home have no WHOLE link.
         `homes_free` is (groups, 2): the chance that each household has no WHOLE link but for this group's.
         """
         claims = sums.without_seat[WHOLE] / (1 + sums.without_seat[PART]) * homes_free.ravel()[self._seat_side ^ 1]
         free = free_of_others(self._person, claims)
         both_free = free[self._seats[:, 0]] * free[self._seats[:, 1]]
-        odds = np.exp(np.minimum(shared, _MOST_SHARED))[:, self.group] + sums.without_pair
+        odds = np.exp(np.minimum(shared, _MOST_SHARED)).take(self.group, 1) + sums.without_pair
         others = 1 + sums.without_pair[PART] + both_free * sums.without_pair[WHOLE]
         linked = stay[WHOLE] * both_free * odds[WHOLE] + stay[PART] * odds[PART]
-        return np.log(linked / others + 1e-300), 1 - 1 / others, free / (1 + free * claims)
+        people_free = np.ones(len(self._people) + 1)
+        people_free[self._person] = free / (1 + free * claims)
+        return np.log(linked / others + 1e-300), 1 - 1 / others, people_free
 
     def homes_free(self, sums: Sums, before: Floats) -> Floats:
         claims, free_a = sums.total[WHOLE] / (1 + sums.total[PART]), before[:, 0]
@@ -94,23 +102,19 @@ class HouseholdGraph:
 
     def seats_free(self, sums: Sums, homes_free: Floats, before: Floats) -> Floats:
         """(2, seats): the chance that no other group takes the person. Rival WHOLE links compete for the household."""
-        both_free = homes_free.prod(axis=1)[self._seat_group]
+        both_free = (homes_free[:, 0] * homes_free[:, 1])[self._seat_group]
         taken = sums.with_seat / before / (1 + sums.without_seat[PART] + both_free * sums.without_seat[WHOLE])
         claims = taken[PART], taken[PART] + both_free * taken[WHOLE]
         return np.maximum([free_of_others(self._person, own) for own in claims], 1e-100)
 
     def pairs_free(self, seats_free: Floats) -> Floats:
-        return seats_free[:, self._seats[:, 0]] * seats_free[:, self._seats[:, 1]]
+        return seats_free.take(self._seats[:, 0], 1) * seats_free.take(self._seats[:, 1], 1)
 
     def probabilities(self, sums: Sums, homes_free: Floats) -> tuple[Floats, Floats]:
         """(2, groups): each group's probability of being joined in each way, and the links expected that way."""
         scale = np.array([homes_free.prod(axis=1), np.ones(len(homes_free))])
         scale /= 1 + (scale * sums.total).sum(axis=0)
         return scale * sums.total, scale * np.add.reduceat(sums.with_seat, self._seat_starts[:-1:2], axis=1) / 2
-
-
-def _renumbered(numbers: Ints) -> Ints:
-    return np.unique(numbers, return_inverse=True)[1].astype(np.int32)
 
 
 @kernel

@@ -1,12 +1,12 @@
 """Which fields belong to the household, and what they say of a pair's two homes."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints, Levels
 from linkreview.engine.compare.comparison import Comparison
-from linkreview.engine.model.band_dependence import own_levels
 from linkreview.engine.model.error_chain import BLANK, GROSS, IS_GROSS, SAME, ErrorChain
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.level_index import LevelIndex
@@ -69,7 +69,7 @@ def home_fields(comparison: Comparison, members: Members, layout: LevelIndex, ch
 
 def has_known_home(comparison: Comparison, fields: HomeFields) -> Flags:
     """For each record of A, and then of B."""
-    if not fields.key.any():
-        return np.ones(comparison.n_a + comparison.n_b, bool)
-    own = own_levels(comparison, "a", np.arange(comparison.n_a)), own_levels(comparison, "b", np.arange(comparison.n_b))
-    return np.vstack(own)[:, fields.key].min(axis=1) > 0
+    known = np.ones(comparison.n_a + comparison.n_b, bool)
+    for field in compress(comparison.fields, fields.key):
+        known &= np.append(field.values.a[0] > 0, field.values.b[0] > 0)
+    return known

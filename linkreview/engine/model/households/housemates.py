@@ -60,8 +60,7 @@ def fit_housemates(
     (a, b), (links, look_alikes), (m, u) = pairs, chances, margins
     order = np.flatnonzero(links + look_alikes > 1e-3)
     order = order[np.lexsort((comparison.ranks_b[b[order]], comparison.ranks_a[a[order]]))]
-    sizes = members.sizes[members.home]
-    in_company = (sizes[a] > 1) & (sizes[b + members.n_a] > 1)
+    in_company = (members.sizes[members.home[a]] > 1) & (members.sizes[members.home[b + members.n_a]] > 1)
 
     def sample(weights: Floats) -> tuple[Ints, Ints]:
         some = order[evenly_chosen(weights[order] * min(1, _SAMPLED_PAIRS / (weights.sum() + 1e-9)))[0]]

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, stretches, sums_by
 from linkreview.core.constraints import pair_keys
+from linkreview.core.groups import gather, tally
 from linkreview.engine.compare.hashes import Numbering
 
 # Living in a barracks or a care home says little about the next resident, so each counts as a household of one.
@@ -22,34 +23,48 @@ class Members:
 
     @classmethod
     def of(cls, homes_a: Ints, homes_b: Ints) -> "Members":
-        home = np.append(homes_a, homes_b + homes_a.max() + 1)
-        alone = np.bincount(home)[home] > LARGEST_HOUSEHOLD
-        home = np.where(alone, home.max() + 1 + np.arange(len(home)), home)
-        return cls(len(homes_a), (np.cumsum(np.bincount(home) > 0) - 1)[home].astype(np.int32))
+        home = np.append(homes_a.astype(np.int32, copy=False), homes_b.astype(np.int32) + np.int32(homes_a.max() + 1))
+        sizes = tally(home, int(home.max()) + 1)
+        if sizes.min() == 0 or sizes.max() > LARGEST_HOUSEHOLD:
+            usual = (sizes > 0) & (sizes <= LARGEST_HOUSEHOLD)
+            alone, home = np.flatnonzero(~usual[home]), (np.cumsum(usual, dtype=np.int32) - 1)[home]
+            home[alone] = np.count_nonzero(usual) + np.arange(len(alone))
+        return cls(len(homes_a), home)
+
+    def of_file(self, side: int) -> Ints:
+        """The households of the records of A (0) or of B (1)."""
+        return self.home[self.n_a :] if side else self.home[: self.n_a]
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.bincount(self.home)
+        return tally(self.home, int(self.home.max()) + 1)
 
     @cached_property
     def _by_home(self) -> tuple[Ints, Ints, Ints]:
-        records, starts = np.argsort(self.home, kind="stable"), np.cumsum(self.sizes) - self.sizes
-        places = np.empty(len(records), np.int32)
-        places[records] = np.arange(len(records)) - np.repeat(starts, self.sizes)
+        starts, records = gather(self.home, len(self.sizes))
+        places = np.empty(len(records), np.uint8)
+        for some in stretches(len(records)):
+            places[records[some]] = np.arange(some.start, some.stop) - starts[self.home[records[some]]]
         return records, starts, places
+
+    def sums(self, values: Floats) -> Floats:
+        """Each household's total, from a value for each record."""
+        totals = np.zeros(len(self.sizes), values.dtype)
+        np.add.at(totals, self.home, values)
+        return totals
 
     @property
     def places(self) -> Ints:
         """Each record's place among the members of its household."""
         return self._by_home[2]
 
-    def by_file_and_size(self, counts: Floats | Flags) -> Floats:
-        """(file, size), from a count for each household."""
-        return sums_by(self._cells, counts, 2 * (LARGEST_HOUSEHOLD + 1)).reshape(2, -1)
+    def by_file_and_size(self, counts: Floats | Flags, homes: Ints | slice = slice(None)) -> Floats:
+        """(file, size), from a count for each of these households."""
+        return sums_by(self._cells[homes], counts, 2 * (LARGEST_HOUSEHOLD + 1)).reshape(2, -1)
 
     @cached_property
     def _cells(self) -> Ints:
-        cells = self.sizes.copy()
+        cells = self.sizes.astype(np.uint8)
         cells[self.home[self.n_a :]] += LARGEST_HOUSEHOLD + 1
         return cells
 
@@ -59,7 +74,7 @@ class Members:
 
     def groups(self, a: Ints, b: Ints) -> Ints:
         """For each pair of rows, the number of its pair of households."""
-        return Numbering().add(pair_keys(self.home[a], self.home[b + self.n_a]) + 1)
+        return Numbering(len(a)).add(pair_keys(self.home[a], self.home[b + self.n_a]) + 1)
 
     def in_homes(self, homes: Ints) -> tuple[Ints, Ints]:
         """The members of these households, one household after another, and for each its household's place."""

@@ -1,0 +1,131 @@
+"""Large files: learn the model from a sample, settle the plain links, and spend the later passes on the rest.
+
+The first passes compare all the records, and find most links. Given the links of everyone else, the records of a
+sample of households and those still free in the other file are a linkage problem of their own, with the same m and the
+same cost of a link. The model that is fitted there is then applied to all.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.engine.compare.blocking import FIRST_PASSES, plan
+from linkreview.engine.compare.hashes import combined, compact
+from linkreview.engine.model.belief_propagation import BeliefPropagation, strongest_rivals
+from linkreview.engine.model.estimate import Estimate
+from linkreview.engine.model.expectation import fit_by_expectation
+from linkreview.engine.model.held_pairs import Expected
+from linkreview.engine.model.link_model import LinkModel
+from linkreview.engine.model.m_distribution import match_prior
+from linkreview.engine.model.non_links import NonLinks
+from linkreview.engine.model.pattern_counts import with_sample
+from linkreview.engine.model.problem import Pairs, Problem, scan_plan
+
+# The model is learned from a sample that holds about this many links that the first passes find.
+SAMPLED_LINKS = 12_000
+# A link is plain if its log odds are above this, and if its weight is as far above that of any rival.
+_PLAIN = 9.0
+_DEPTH, _ROUNDS = 7.0, 6
+
+
+def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
+    """`first` holds the pairs of the first passes. Returns the problem with the pairs of all, and its estimate."""
+    likely = _likely_links(first)
+    share = SAMPLED_LINKS / max(len(likely), 1)
+    if share > 0.5:
+        whole = first
+        if len(first.passes) > FIRST_PASSES:
+            planned = plan(first.plan.comparison, first.passes, first.progress)
+            whole = first.on(planned, first.constraints, first.evidence.scan)
+        return whole, fit_by_expectation(whole)
+    side = int(first.sizes[1] <= first.sizes[0])
+    in_sample = _sampled_households(first, side, share)
+    sample = _sample_problem(first, likely, side, in_sample)
+    learned = fit_by_expectation(sample)
+    assert learned.expected
+
+    model = replace(learned.model, enough_weight=first.enough_weight)
+    model = replace(model, kind_shares=model.kind_shares * max(sample.sizes) / max(first.sizes))
+    settled = _plain_links(first, model, learned.theta)
+    whole = _with_later_passes(first, settled)
+    rough = _rough_links(whole, model.weigh_as_learned(whole.evidence.scan.patterns), learned, settled)
+    # Households make links that the rough count lacks. The sample shows how many.
+    found = (
+        rough.probability.sum()
+        + (learned.expected.probability.sum() - rough.probability @ in_sample[(rough.a, rough.b)[side]])
+        / in_sample.mean()
+    )
+    terms = learned.terms.with_context(whole, rough.linked(*first.lengths))
+    theta = whole.theta(found, learned.beyond / in_sample.mean())
+    return whole, replace(learned, model=model, theta=theta, terms=terms, expected=rough)
+
+
+def _likely_links(first: Problem) -> Ints:
+    """(links, 2), by the prior on m and the decisions. Some are housemates, which does no harm to the sample."""
+    layout, u, constraints = first.layout, NonLinks(first).strangers.margins, first.constraints
+    m = match_prior(layout, [field.settings for field in first.plan.comparison.fields], u).levels
+    weights = layout.total(first.evidence.scan.patterns, layout.log_known_shares(m) - layout.log_known_shares(u))
+    pairs = first.pairs_above(weights, first.theta(min(first.sizes) / 2))
+    own = weights[pairs.scanned][pairs.pattern]
+    best = (own > strongest_rivals(pairs.a, pairs.b, own)) & constraints.open(pairs.a, pairs.b)
+    return np.vstack([np.column_stack([pairs.a[best], pairs.b[best]]), constraints.accepted])
+
+
+def _sampled_households(first: Problem, side: int, share: float) -> Flags:
+    """For each record of one file. A household is drawn by a hash of its members' values, whatever its size."""
+    comparison = first.plan.comparison
+    homes = compact(first.members.of_file(side))
+    totals = np.zeros(int(homes.max()) + 1, np.int64)
+    np.add.at(totals, homes, comparison.value_hashes("b" if side else "a", np.arange(len(homes))))
+    draws = combined(totals | 1, np.full(len(totals), 2 * comparison.settings.seed + 1)) & 0xFFFFFF
+    return (draws < share * 0x1000000)[homes]
+
+
+def _sample_problem(first: Problem, likely: Ints, side: int, in_sample: Flags) -> Problem:
+    """The sampled records of one file, against all of the other's that no one else is likely to have taken."""
+    available = np.ones(first.lengths[1 - side], bool)
+    available[likely[~in_sample[likely[:, side]], 1 - side]] = False
+    rows = _rows(first, *((available, in_sample) if side else (in_sample, available)))
+    accepted = first.constraints.accepted
+    constraints = replace(first.constraints, accepted=accepted[in_sample[accepted[:, side]]])
+    return first.on(plan(first.plan.comparison, first.passes, first.progress, *rows), constraints)
+
+
+def _plain_links(first: Problem, model: LinkModel, theta: float) -> Pairs:
+    weights = model.weigh_as_learned(first.evidence.scan.patterns)
+    pairs = first.pairs_above(weights, theta)
+    own = weights[pairs.scanned][pairs.pattern]
+    plain = own > np.maximum(strongest_rivals(pairs.a, pairs.b, own), theta) + _PLAIN
+    return pairs.take(
+        plain & model.has_support(pairs.patterns)[pairs.pattern] & first.constraints.open(pairs.a, pairs.b)
+    )
+
+
+def _with_later_passes(first: Problem, settled: Pairs) -> Problem:
+    partner_a, free_b = np.full(first.lengths[0], -1, np.int32), np.ones(first.lengths[1], bool)
+    partner_a[settled.a], free_b[settled.b] = settled.b, False
+    later = first.passes[FIRST_PASSES:]
+    if later and free_b.any() and len(settled.a) < first.lengths[0]:
+        planned = plan(first.plan.comparison, later, first.progress, *_rows(first, partner_a < 0, free_b))
+        scan = scan_plan(planned, first.progress, first.evidence.scan)
+        first = replace(first, evidence=with_sample(scan, first.plan, 0, first.progress))
+    return replace(first, settled=(partner_a, ~free_b))
+
+
+def _rough_links(whole: Problem, weights: Floats, learned: Estimate, settled: Pairs) -> Expected:
+    """The settled links, and the probabilities of the pairs of other records with no regard to households."""
+    assert whole.settled
+    partner_a, settled_b = whole.settled
+    pairs = whole.pairs_above(weights, learned.theta - _DEPTH, lambda a, b, _: (partner_a[a] < 0) & ~settled_b[b])
+    pairs = pairs.take(whole.constraints.open(pairs.a, pairs.b))
+    log_odds = weights[pairs.scanned][pairs.pattern] - learned.theta
+    log_odds = sum((table.weigh(pairs.a, pairs.b) for table in learned.terms.tables), log_odds)
+    probability = BeliefPropagation(pairs.a, pairs.b).probabilities(log_odds, _ROUNDS)
+    a, b = np.hstack([[pairs.a, pairs.b], [settled.a, settled.b], whole.constraints.accepted.T])
+    none = np.broadcast_to(0.0, len(a))
+    return Expected(a, b, np.append(probability, np.ones(len(a) - len(probability))), none, none, none)
+
+
+def _rows(first: Problem, chosen_a: Flags, chosen_b: Flags) -> tuple[Ints, Ints]:
+    return first.plan.rows_a[chosen_a[first.plan.rows_a]], first.plan.rows_b[chosen_b[first.plan.rows_b]]
