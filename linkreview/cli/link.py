@@ -57,8 +57,7 @@ def run(args: argparse.Namespace) -> None:
             if args.save_settings:
                 outputs.text(args.save_settings, to_toml(linkage.used_settings))
             if args.project:
-                progress.report("Saving the project")
-                linkage.save_as(args.project, passphrase)
+                linkage.save_as(args.project, passphrase, progress)
         warn(linkage.warnings)
         say(written)
         if args.encrypt:

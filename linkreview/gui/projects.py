@@ -145,7 +145,7 @@ class Projects(QObject):
 
         self._jobs.run(
             f"Saving {path.name}",
-            lambda progress: linkage.save_as(path.resolve(), passphrase),
+            lambda progress: linkage.save_as(path.resolve(), passphrase, progress),
             saved,
             notice=self._notice,
             key=_FILE_JOB,

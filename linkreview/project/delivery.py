@@ -37,7 +37,7 @@ class RecordChanges:
 
     @cached_property
     def added(self) -> tuple[str, ...]:
-        return tuple(np.delete(self.moves.new.ids, self.moves.rows[self.moves.rows >= 0]))
+        return tuple(self.moves.new.ids[~np.isin(np.arange(len(self.moves.new)), self.moves.rows)])
 
     @cached_property
     def removed(self) -> tuple[str, ...]:

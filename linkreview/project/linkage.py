@@ -107,7 +107,7 @@ class Linkage(LinkageView):
             unsaved = {} if project.saves else persistence.differences(State(), self._state)
 
             def finish(new: Project) -> None:
-                new.write(persistence.documents(new, unsaved, progress or Progress()) | self._unsaved_views)
+                new.write(persistence.documents(new, unsaved, progress) | self._unsaved_views)
 
             project.move_to(path.absolute(), finish, passphrase)
             self._unsaved_views = {}
@@ -204,7 +204,7 @@ class Linkage(LinkageView):
     def run(self, stage: Stage = Stage.SAMPLE, progress: Progress | None = None, again: Stage | None = None) -> None:
         state = self.job(stage, again).advance(progress or Progress(), self._replays)
         if state is not self._state:
-            self._commit(state)
+            self._commit(state, progress=progress)
 
     def delivery(
         self,
@@ -261,7 +261,13 @@ class Linkage(LinkageView):
         self.check_writable()
         self._commit(self._state.replace(**inputs))
 
-    def _commit(self, state: State, actions: Sequence[Action] = (), outcome: Outcome | None = None) -> None:
+    def _commit(
+        self,
+        state: State,
+        actions: Sequence[Action] = (),
+        outcome: Outcome | None = None,
+        progress: Progress | None = None,
+    ) -> None:
         with self._writing:
             if replaced := [file for file in self._state.inputs if file not in state.inputs]:
                 state = state.replace(earlier_inputs=(*state.earlier_inputs, *dict.fromkeys(replaced)))
@@ -270,7 +276,7 @@ class Linkage(LinkageView):
             values = persistence.differences(self._state, state)
             if outcome:
                 values |= {name: one for name, one in outcome.packed.items() if values.get(name) is outcome.made[name]}
-            documents = persistence.documents(self._project, values, Progress()) if self._project.saves else {}
+            documents = persistence.documents(self._project, values, progress) if self._project.saves else {}
             if self._state.prepared and state.prepared and "prepared" in values and not self.read_only:
                 maps = record_maps(self._state.prepared, state)
                 documents |= rekeyed_documents(self._project, maps)

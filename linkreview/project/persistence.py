@@ -44,9 +44,9 @@ def pack(project: Project, values: Mapping[str, object], progress: Progress) -> 
     return {name: project.pack(_as_stored(value), progress, frozen=True) for name, value in kept.items()}
 
 
-def documents(project: Project, values: Mapping[str, object], progress: Progress) -> dict[str, object]:
+def documents(project: Project, values: Mapping[str, object], progress: Progress | None) -> dict[str, object]:
     """What to write for these fields, which may have been packed already."""
-    packed = {**values, **pack(project, values, progress)}
+    packed = {**values, **pack(project, values, progress or Progress())}
     named = {PREFIX + name: value for name, value in packed.items() if name in _KEPT}
     return named | {_LOCATED: None} if "prepared" in values else named
 

@@ -39,7 +39,7 @@ class RecordMap:
     def changes_marks(self) -> bool:
         """Whether a record's key or its fingerprint may now be another."""
         old, new = self.old, self.new
-        same_values = old.source is new.source or np.array_equal(old.fingerprints, new.fingerprints)
+        same_values = old.source.columns == new.source.columns or np.array_equal(old.fingerprints, new.fingerprints)
         return old.id_columns != new.id_columns or not same_values
 
     @property
@@ -99,8 +99,14 @@ class RecordMap:
         names = same_columns(old.source, new.source)
         before = Table(old.source.name, {name: old.source[name] for name in names})
         after = Table(new.source.name, {name: new.source[now] for name, now in names.items()})
-        if old.id_columns and tuple(names.get(name, name) for name in old.id_columns) == new.id_columns:
-            rows = new.rows_of_keys(old.keys(np.arange(len(old))))
+        if (
+            old.id_column
+            and new.id_column
+            and tuple(names.get(name, name) for name in old.id_columns) == new.id_columns
+        ):
+            row_of_id = np.full(len(new.id_column.values) + 1, GONE, np.int32)
+            row_of_id[new.id_column.codes] = np.arange(len(new))
+            rows = row_of_id[old.id_column.values.places_in(new.id_column.values)[old.id_column.codes]]
         else:
             # The whole files are matched, so that a record that a filter leaves out is not taken for a changed one.
             partners = same_rows(before, after, self.usable)[old.source_rows] if names else np.full(len(old), GONE)

@@ -1,13 +1,16 @@
 """How a file's whole names were split, on its own rows, with the means to correct a column or one name."""
 
+import re
+from functools import partial
 from itertools import islice
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
+from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.files import Derived, Recode
-from linkreview.engine.compare.hashes import representatives
 from linkreview.engine.records.names.columns import NAME_PARTS, layout_of
 from linkreview.engine.records.names.name_words import with_parts
 from linkreview.engine.records.prepare import Records
@@ -29,6 +32,7 @@ _ORDERS = {
     "either": "Either order, learned for each name",
 }
 _FAMILY_NAMES = {1: "One family name", 2: "Up to two family names"}
+_ROWS_AT_ONCE = 20_000
 _MOST_SHOWN = 2000
 
 
@@ -71,14 +75,16 @@ class NamesTab(QWidget):
             self.family_names.set_value(layout.family_names)
             if records and (records, self.search.text()) != self._shown:
                 self._shown = records, self.search.text()
-                self._draw(records, parts)
+                work = partial(_longest_first, records.table[parts[0].columns[0]], self.search.text().strip())
+                self._page.run(
+                    "Finding names", work, partial(self._draw, records, parts), quiet=True, key="files/names"
+                )
         self._enable()
 
-    def _draw(self, records: Records, parts: list[Derived]) -> None:
+    def _draw(self, records: Records, parts: list[Derived], rows: list[int]) -> None:
         names, chosen = [parts[0].columns[0], *(own.name for own in parts)], self.table.current_row
         columns = [records.table[name] for name in names]
-        self._rows = _longest_first(columns[0], self.search.text().strip().casefold())
-        rows, headers = self._rows, [f"{names[0]}, as typed", *names[1:]]
+        self._rows, headers = rows, [f"{names[0]}, as typed", *names[1:]]
         self.table.show_rows(headers, len(rows), lambda number, place: columns[place][rows[number]])
         if 0 <= chosen < len(rows):
             self.table.selectRow(chosen)
@@ -104,12 +110,18 @@ class NamesTab(QWidget):
             NameDialog(self._page, self.file.value, records, self._rows[self.table.current_row]).open()
 
 
-def _longest_first(names: Column, text: str) -> list[int]:
+def _longest_first(names: Column, text: str, progress: Progress) -> list[int]:
     """A row for each of some names that hold this text. The longest are the likeliest to be split wrongly."""
-    values = names.values.tolist()
-    found = islice((place for place, value in enumerate(values) if value and text in value.casefold()), _MOST_SHOWN)
-    places = sorted(found, key=lambda place: -values[place].count(" "))
-    return representatives(names.codes, len(values))[places].tolist()
+    holds_it = names.values.matching(re.escape(text), ignore_case=True) if text else None
+    row_of: dict[str, int] = {}
+    for start in range(0, len(names), _ROWS_AT_ONCE):
+        progress.check()
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(names)))
+        rows = rows if holds_it is None else rows[holds_it[names.codes[rows]]]
+        row_of |= {name: row for name, row in zip(names.cells(rows), rows.tolist(), strict=True) if name}
+        if len(row_of) >= _MOST_SHOWN:
+            break
+    return [row_of[name] for name in sorted(islice(row_of, _MOST_SHOWN), key=lambda name: -name.count(" "))]
 
 
 class NameDialog(Editor):

@@ -11,35 +11,28 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from linkreview.gui import help
 from linkreview.gui.job_runner import Jobs
-from linkreview.gui.review import phrases, questions
+from linkreview.gui.review import bulk, phrases, questions
 from linkreview.gui.review.action_bar import ActionBar
 from linkreview.gui.review.case_panel import CasePanel
 from linkreview.gui.review.finish import FinishCard
 from linkreview.gui.review.habits import LARGEST_STEP, SMALLEST_STEP, Habits
 from linkreview.gui.review.keys import KEYS, labelled
 from linkreview.gui.review.list_panel import ListPanel
-from linkreview.gui.widgets import dialogs
+from linkreview.gui.review.searches import Searches
 from linkreview.gui.widgets.controls import column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import count
-from linkreview.project.journal.decisions import Action, Decision, Subject, Verdict, is_pair
+from linkreview.project.journal.decisions import Action, Decision, Subject, is_pair
 from linkreview.project.journal.replay import Journal
 from linkreview.review.desk import Desk
 from linkreview.review.listing import Listing
 from linkreview.review.lists import ListName, View
-from linkreview.review.offers import NUMBERED_OPTIONS, Offer
+from linkreview.review.offers import NUMBERED_OPTIONS
 
-BULK: dict[str, Verdict] = {
-    "&Accept all": "accept",
-    "&Reject all": "reject",
-    "All &unsure": "unsure",
-    "Re&fer all": "refer",
-}
-_TYPING_PAUSE_MS = 200
 # A step of more decisions than this would stall the window.
 MOST_AT_ONCE = 100
 _TOO_SOON = "Still loading, so that key did nothing. Press it again."
-_LISTING, _LOOKING, _AHEAD = "review list", "review candidates", "review next candidates"
+_LISTING = "review list"
 
 
 class DeskView(QWidget):
@@ -69,10 +62,9 @@ class DeskView(QWidget):
         self.setLayout(row(self.list, (column((self._stack, 1), self.bar), 1)))
         self.setFocusProxy(self.list.table)
 
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self._typing.timeout.connect(self._look)
-        self.case.search.textChanged.connect(lambda: self._typing.start())
-        self.case.search.returnPressed.connect(self._look_now)
+        self._searches = Searches(jobs, notice, self.case.search)
+        self._searches.offered.connect(self.draw)
+        self.case.search.returnPressed.connect(self.setFocus)
         self.bar.note.returnPressed.connect(self.setFocus)
         self.bar.reason.activated.connect(lambda: self.setFocus())
         self.list.wanted.connect(self.show_view)
@@ -92,7 +84,8 @@ class DeskView(QWidget):
 
     def set_desk(self, desk: Desk | None) -> None:
         """With None, what is on show stays, and waits for the next desk."""
-        self._jobs.cancel(_LISTING, _LOOKING, _AHEAD)
+        self._jobs.cancel(_LISTING)
+        self._searches.set_desk(desk)
         self.desk = desk
         if desk:
             desk.auto_advance = self.habits.auto_advance
@@ -142,8 +135,7 @@ class DeskView(QWidget):
             # A reason, a note or a search was for the case that it was typed on.
             self._on_show = desk.subject
             self.bar.clear()
-            self.case.search.clear()
-            self._typing.stop()
+            self._searches.clear()
         self.list.show_items(desk, not self.habits.hide_probabilities)
         case = desk.case()
         self.case.household.picked = None
@@ -164,7 +156,7 @@ class DeskView(QWidget):
         # Settling the layout now spares a second painting, and the flicker of it.
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if desk.needs_candidates:
-            self._look()
+            self._searches.look()
 
     def _acts(self) -> dict[str, Callable[[], object]]:
         decide, move = self._decide, self._move
@@ -186,7 +178,7 @@ class DeskView(QWidget):
             "list": self.list.lists.showPopup,
             "by household": self.list.by_household.click,
             "outcome": partial(decide, partial(questions.outcome, self)),
-            "duplicate": partial(decide, partial(questions.duplicate, self)),
+            "duplicate": partial(decide, self._ask_about_duplicate),
             "order": self.list.useful_first.click,
             "bulk": partial(decide, self._ask_about_bulk),
             "probabilities": lambda: self._adopt(hide_probabilities=not self.habits.hide_probabilities),
@@ -234,18 +226,21 @@ class DeskView(QWidget):
 
     def _decide_early(self) -> None:
         if self._early and self._ready_desk():
-            (seen, propose), self._early = self._early, None
-            if seen == self._seen:
-                self._decide(propose)
-            else:
-                self.said.emit("Another case came up, so your last key decided nothing.")
+            early, self._early = self._early, None
+            self._decide_if(*early)
+
+    def _decide_if(self, seen: object, propose: Callable[[Desk], list[Decision]]) -> None:
+        if seen == self._seen:
+            self._decide(propose)
+        else:
+            self.said.emit("Another case came up, so your last key decided nothing.")
 
     def _decide(self, propose: Callable[[Desk], list[Decision]]) -> None:
         desk = self._ready_desk()
         if desk is None and self._seen and not self._early and not self._jobs.held:
             self._early = self._seen, propose
             return
-        if desk is None or desk.needs_candidates or self._jobs.find(_LOOKING):
+        if desk is None or desk.needs_candidates or self._searches.running:
             self.said.emit(_TOO_SOON)
             return
         if desk.subject is None:
@@ -290,53 +285,28 @@ class DeskView(QWidget):
         self._jobs.run(title, lambda _: work(), done, notice=self._notice, ended=self.draw, alone=True)
 
     def _ask_about_bulk(self, desk: Desk) -> list[Decision]:
-        if desk.by_household or not is_pair(desk.items[0] if len(desk.items) else (-1, -1)):
+        def done(made: tuple[list[Decision], str]) -> None:
+            self.bar.clear()
+            if made[0]:
+                self.said.emit(phrases.decided(desk.journal, made[0]))
+            if made[1]:
+                self._notice.inform(made[1])
+
+        if not bulk.is_possible(desk):
             self.said.emit("Only a list of pairs can be decided at once.")
-            return []
-        question = (
-            f"Decide all {count(len(desk.items), 'pair')} in this list without looking at them? "
-            "One undo takes the whole step back."
-        )
-        answer = dialogs.ask(self, "Decide the whole list", question, *BULK)
-        if answer is None:
-            return []
-        reason, note = self.bar.reason.value or "", self.bar.note.text().strip()
-
-        def work() -> tuple[list[Decision], int]:
-            decisions, left_out = desk.bulk(BULK[answer])
-            desk.decide(decisions, reason, note)
-            return decisions, left_out
-
-        self._take_large_step("Deciding the whole list", work, lambda made: self._decided_in_bulk(desk, *made))
+        elif verdict := bulk.ask(self, desk):
+            work = partial(bulk.decide, desk, verdict, self.bar.reason.value or "", self.bar.note.text().strip())
+            self._take_large_step("Deciding the whole list", work, done)
         return []
 
-    def _decided_in_bulk(self, desk: Desk, decisions: list[Decision], left_out: int) -> None:
-        self.bar.clear()
-        if decisions:
-            self.said.emit(phrases.decided(desk.journal, decisions))
-        if left_out:
-            why = "are rivals of each other or would overturn something, so they need deciding one by one"
-            self._notice.inform(f"{left_out:,} of the pairs {why}.")
-
-    def _look_now(self) -> None:
-        self._look()
-        self.setFocus()
-
-    def _look(self) -> None:
-        """Fetch the candidates of the single record on show, or the records that match the search."""
-        self._typing.stop()
-        desk, text = self.desk, self.case.search.text()
-        if desk is None or (record := desk.subject) is None or is_pair(record):
-            return
-
-        def offer(found: Offer) -> None:
-            desk.offer(record, found)
-            self.draw()
-            if following := desk.next_record:
-                self._jobs.run("Looking ahead", partial(desk.look_for, following, ""), key=_AHEAD, quiet=True)
-
-        work = partial(desk.look_for, record, text)
-        self._jobs.run("Looking for candidates", work, offer, key=_LOOKING, quiet=True, notice=self._notice)
+    def _ask_about_duplicate(self, desk: Desk) -> list[Decision]:
+        if desk.blind:
+            return questions.code(self, "duplicate", desk)
+        if record := questions.which_record(self, desk, "Which record is the duplicate?"):
+            seen, ask = self._seen, partial(questions.duplicate, self, record)
+            self.said.emit("Looking for records like it…")
+            self._searches.find_lookalikes(desk, record, lambda rows: self._decide_if(seen, partial(ask, rows)))
+        return []
 
     def _toggle_auto_advance(self) -> None:
         self._adopt(auto_advance=not self.habits.auto_advance)

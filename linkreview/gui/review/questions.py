@@ -17,7 +17,6 @@ from linkreview.project.journal.decisions import (
     side_and_row,
 )
 from linkreview.review.desk import Desk
-from linkreview.review.offers import lookalikes
 from linkreview.review.outcomes import as_duplicate, coded_as
 
 KEEP, REPLACE = "&Keep it as it is", "&Replace it with my decision"
@@ -30,17 +29,13 @@ def may_overturn(parent: QWidget, desk: Desk, decisions: Sequence[Decision]) -> 
 
 
 def code(parent: QWidget, verdict: Verdict, desk: Desk) -> list[Decision]:
-    record = _which_record(parent, desk, f"Which record is to be coded as {WORDS[verdict]}?")
+    record = which_record(parent, desk, f"Which record is to be coded as {WORDS[verdict]}?")
     return [Decision(*record, verdict)] if record else []
 
 
-def duplicate(parent: QWidget, desk: Desk) -> list[Decision]:
-    if desk.blind:
-        return code(parent, "duplicate", desk)
-    if not (record := _which_record(parent, desk, "Which record is the duplicate?")):
-        return []
+def duplicate(parent: QWidget, record: Subject, lookalikes: Sequence[int], desk: Desk) -> list[Decision]:
     side, row = side_and_row(record)
-    ids, rows = desk.journal.records[side].ids, lookalikes(desk.review, record)[:8]
+    ids, rows = desk.journal.records[side].ids, lookalikes[:8]
     choices = [*(f"{ids[other]} · {desk.summary(side, other)}" for other in rows), "None of these, or not known"]
     question = f"Which record of the same file does this one repeat?\n{ids[row]} · {desk.summary(side, row)}"
     chosen = dialogs.ask_choice(parent, "Duplicate of", question, choices)
@@ -49,7 +44,7 @@ def duplicate(parent: QWidget, desk: Desk) -> list[Decision]:
 
 def outcome(parent: QWidget, desk: Desk) -> list[Decision]:
     codes = desk.review.band.outcomes
-    if desk.blind or not (record := _which_record(parent, desk, "Which record is this about?")):
+    if desk.blind or not (record := which_record(parent, desk, "Which record is this about?")):
         return []
     meanings = [WORDS[each.means] for each in codes]
     choices = [x.name + f" ({means})" * (means != x.name.casefold()) for x, means in zip(codes, meanings, strict=True)]
@@ -57,7 +52,7 @@ def outcome(parent: QWidget, desk: Desk) -> list[Decision]:
     return [] if chosen is None else [coded_as(record, codes[chosen])]
 
 
-def _which_record(parent: QWidget, desk: Desk, question: str) -> Subject | None:
+def which_record(parent: QWidget, desk: Desk, question: str) -> Subject | None:
     case = desk.case()
     assert case
     if not is_pair(case.subject):
