@@ -92,7 +92,8 @@ def _compared(field: Field, items: Texts, x: Ints, y: Ints) -> Levels:
     codes_a, codes_b = numbers[codes].reshape(2, -1)
 
     own_levels, rows = levels_of(field), np.arange(len(x), dtype=np.int32)
-    features = comparator_of(field).describe(Spans.of(texts), field)
+    comparator = comparator_of(field)
+    features = comparator.describe(Spans.of(texts), field).adding(comparator.column_tags(texts), {})
     matcher = build_matcher(
         own_levels, features, np.zeros(len(texts), np.int64), build_scale(own_levels, np.ones(1))[1]
     )

@@ -30,7 +30,8 @@ class _Part(NamedTuple):
     outcomes: Levels
     batch: Batch
     bands: Ints
-    variants: Members | None
+    tags: dict[str, Ints]
+    sets: dict[str, Members]
 
 
 def encode_field(
@@ -41,11 +42,14 @@ def encode_field(
     counts = sum(map(values.counts, range(1, items)), main_counts).sum(axis=0)
     bands, masses = frequency_bands(counts if by_frequency else np.ones_like(counts))
     scale, outcomes = build_scale(levels_of(field), masses)
-    variants = learned_variants(*sure_values, counts, values.hashes) if sure_values else None
+    tags = comparator_of(field).column_tags(values.texts)
+    sets = {"variants": learned_variants(*sure_values, counts, values.hashes)} if sure_values else {}
     keys: dict[str, Ints] = {name: np.empty(size, np.int64) for name in comparator_of(field).keys}
 
     def part(batch: Batch) -> _Part:
-        return _Part(field, outcomes, batch, bands[batch.places], variants and variants.of(batch.places))
+        own_tags = {name: tag[batch.places] for name, tag in tags.items()}
+        own_sets = {name: members.of(batch.places) for name, members in sets.items()}
+        return _Part(field, outcomes, batch, bands[batch.places], own_tags, own_sets)
 
     def matcher_of(described: tuple[slice, Matcher, list[Ints]]) -> Matcher:
         places, matcher, hashes = described
@@ -62,9 +66,7 @@ def encode_field(
 
 def _described(part: _Part) -> tuple[slice, Matcher, list[Ints]]:
     comparator, texts = comparator_of(part.field), Spans.of(part.batch.texts)
-    features = comparator.describe(texts, part.field)
-    if part.variants:
-        features = replace(features, sets={**features.sets, "variants": part.variants})
+    features = comparator.describe(texts, part.field).adding(part.tags, part.sets)
     matcher = build_matcher(levels_of(part.field), features, part.bands, part.outcomes)
     return part.batch.places, matcher, [key(texts) for key in comparator.keys.values()]
 

@@ -10,7 +10,7 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import levels_of
-from linkreview.engine.compare.comparators.quantities import numbers_of_dates, quantiles, suggested_cuts
+from linkreview.engine.compare.comparators.quantities import numbers_of, quantiles, suggested_cuts
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.crossings import Sides
 from linkreview.engine.compare.describe import encode_field, with_crossings
@@ -19,7 +19,6 @@ from linkreview.engine.compare.households import household_numbers
 from linkreview.engine.compare.spans import Spans
 from linkreview.engine.compare.sure_pairs import SurePairs, learned_shift
 from linkreview.engine.compare.values import Values, read_values
-from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.table import Table
 
 MOST_FIELDS = 60
@@ -128,7 +127,7 @@ def _learns_variants(field: Field) -> bool:
 
 def _completed_quantity(field: Field, own: Values, counts: Ints, sure_values: Callable[[], Sides]) -> Field:
     """With its cuts and its shift. A date can only shift by whole years, as from another era's calendar."""
-    numbers = read_numbers(own.texts) if field.kind == "number" else numbers_of_dates(Spans.of(own.texts)).astype(float)
+    numbers = numbers_of(Spans.of(own.texts))
     if field.kind == "number":
         field = field.replace(cuts=field.cuts or suggested_cuts(numbers, counts.sum(axis=0)))
     if field.shift is not None:

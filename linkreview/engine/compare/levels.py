@@ -104,6 +104,9 @@ class Features:
     numbers: Floats | None = None
     vectors: Floats | None = None
 
+    def adding(self, tags: Mapping[str, Ints], sets: Mapping[str, Members]) -> "Features":
+        return replace(self, tags={**self.tags, **tags}, sets={**self.sets, **sets})
+
 
 @dataclass(frozen=True)
 class Comparator:
@@ -113,7 +116,8 @@ class Comparator:
     `keys` hash the parts of a tidy value on which pairs can be blocked. Agreement on an `identifying` kind can
     be enough for a link with no other field's support. A `transliterated` kind is compared across scripts.
     A person has `only_one` value of some kinds, so there an alternative fills a blank and is never a second chance.
-    Values are worked on in batches, unless the kind needs its `whole_column` at once.
+    Values are worked on in batches, unless the kind needs its `whole_column` at once. `column_tags` gives the
+    tags that depend on the other tidy values, which `describe` does not see.
     """
 
     title: str
@@ -125,6 +129,7 @@ class Comparator:
     transliterated: bool = False
     only_one: bool = False
     whole_column: bool = False
+    column_tags: Callable[[Strings], Mapping[str, Ints]] = lambda _: {}
 
     def tidy(self, values: Sequence[str]) -> Strings:
         return self.tidied(Spans.of(values)).strings()

@@ -23,6 +23,7 @@ from linkreview.engine.compare.levels import (
     same,
 )
 from linkreview.engine.compare.spans import Spans
+from linkreview.engine.records.arrow import to_numpy
 from linkreview.engine.records.dates import ParsedDates
 from linkreview.engine.records.numbers import read_numbers
 
@@ -42,13 +43,8 @@ def date_texts(numbers: Ints) -> Spans:
     return Spans(characters.ravel(), starts, starts + 8 * (numbers > 0))
 
 
-def numbers_of_dates(texts: Spans) -> Ints:
-    """The reverse of `date_texts`."""
-    return np.sum([(texts.at(place) & 15) * value for place, value in enumerate(_PLACE_VALUES)], axis=0)
-
-
 def _date_features(texts: Spans, _: Field) -> Features:
-    whole = numbers_of_dates(texts)
+    whole = np.nan_to_num(numbers_of(texts)).astype(np.int64)
     year, month, day = whole // 10000, whole // 100 % 100, whole % 100
     complete = (year > 0) & (month > 0) & (day > 0)
     return Features(
@@ -107,8 +103,11 @@ def number_texts(numbers: Floats) -> Spans:
     return Spans.of(["" if math.isnan(number) else f"{number + 0.0:.15g}" for number in numbers.tolist()])
 
 
-def _numbers(texts: Spans) -> Floats:
-    return read_numbers(texts.strings())
+def numbers_of(texts: Spans) -> Floats:
+    """Of tidy numbers or dates; NaN for a blank."""
+    numbers, filled = np.full(len(texts), np.nan), np.flatnonzero(texts.lengths)
+    numbers[filled] = to_numpy(texts.take(filled).strings().arrow().cast("float64"), np.float64)
+    return numbers
 
 
 def quantiles(numbers: Floats, counts: Ints, shares: list[float]) -> Floats:
@@ -142,7 +141,11 @@ def _number_levels(field: Field) -> list[Level]:
 
 
 def _in_fives(offset: float) -> parts.Part:
-    return lambda texts: number_texts((_numbers(texts) + offset) // 5).hashes()
+    def part(texts: Spans) -> Ints:
+        fives = (numbers_of(texts) + offset) // 5 + 0.0
+        return combined(fives.view(np.int64) | 1, np.sign(texts.lengths))
+
+    return part
 
 
 def _date_part(*pieces: slice) -> parts.Part:
@@ -172,7 +175,7 @@ DATE = Comparator(
 NUMBER = Comparator(
     "Age, year or other number",
     _number_levels,
-    lambda values: number_texts(_numbers(values)),
-    lambda texts, _: Features(texts, numbers=_numbers(texts)),
+    lambda values: number_texts(read_numbers(values.strings())),
+    lambda texts, _: Features(texts, numbers=numbers_of(texts)),
     {"fives": _in_fives(0), "offset_fives": _in_fives(2.5)},
 )
