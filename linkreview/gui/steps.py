@@ -64,11 +64,13 @@ class Step(QAbstractButton):
     def set_status(self, status: Status) -> None:
         self.status = status
         self.setAccessibleName(f"Step {self.number}, {self.text()}. {status.caption}")
+        self.updateGeometry()
         self.update()
 
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        return QSize(metrics.horizontalAdvance("1,000,000 × 1,000,000 records") + 56, 2 * metrics.height() + 16)
+        widest = max(map(metrics.horizontalAdvance, ("1,000,000 × 1,000,000 records", self.status.caption)))
+        return QSize(widest + 56, 2 * metrics.height() + 16)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.sizeHint().width() // 2, self.sizeHint().height())

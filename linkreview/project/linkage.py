@@ -25,7 +25,6 @@ from linkreview.project.jobs import Job, Outcome, Sampler, with_source
 from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import check_one_to_one
 from linkreview.project.rekey import record_maps, rekeyed
-from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.state import SIDES, Stage, State, new_token
 from linkreview.project.store.project_file import Project
 from linkreview.project.view import LinkageView
@@ -129,7 +128,8 @@ class Linkage(LinkageView):
     def snapshot(self) -> Self:
         """The linkage as it is now, for one worker to ask questions of while decisions go on. Do not change it."""
         frozen = copy.copy(self)
-        frozen._log, frozen._replays, frozen._listeners = list(self._log), ReplayCache(), []
+        frozen._log, frozen._listeners = list(self._log), []
+        frozen._replays = self._replays.frozen(self._state, self._log)
         return frozen
 
     def listen(self, listener: Callable[[], None]) -> Callable[[], None]:

@@ -20,7 +20,7 @@ class ReplayCache:
 
     def __init__(self) -> None:
         self._journal: tuple[object, Journal] | None = None
-        self._live: tuple[object, LivePosterior] | None = None
+        self._live: tuple[tuple[object, ...], LivePosterior] | None = None
         self._finished: tuple[object, FinishedRun] | None = None
 
     def journal(self, state: State, log: Sequence[Action], prelinks: Prelinks | None = None) -> Journal | None:
@@ -72,6 +72,13 @@ class ReplayCache:
             self.journal(state, log)
         if live := self.live(state, log, reviser.result()):
             live.update()
+
+    def frozen(self, state: State, log: Sequence[Action]) -> "ReplayCache":
+        """For a snapshot. It starts from the finished run, if that is at hand, and so needs no reviser of its own."""
+        other = ReplayCache()
+        if self._live and self._live[0][:2] == (state.current_sampled, state.current_blocked):
+            other._finished = (state, len(log)), self.finished_run(state, log)
+        return other
 
     def take_over(self, other: "ReplayCache") -> None:
         """Use what a job built. Anything that does not fit is rebuilt, and decisions made since are applied."""

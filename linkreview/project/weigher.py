@@ -1,7 +1,7 @@
 """Any pair of records as one fit sees it, even a fit that an earlier version made with other comparators."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,9 +37,10 @@ class Weigher:
         """A comparison in memory that holds these pairs, and their rows in it. Few pairs need little reading."""
         if len(a) > _FEW_PAIRS or "comparison" in vars(self) or not self._is_on_disk:
             return self.comparison, a, b
-        fields = tuple(field.between("a", a, "b", b).detached() for field in self.stored.fields)
+        detached = (field.between("a", a, "b", b).detached() for field in self.stored.fields)
+        fields = tuple(replace(field, matcher=brought_in(field.matcher)) for field in detached)
         rows = np.arange(len(a), dtype=np.int32)
-        return Comparison(len(a), len(b), brought_in(fields), (), self.stored.settings), rows, rows
+        return Comparison(len(a), len(b), fields, (), self.stored.settings), rows, rows
 
     def agreement(self, field: int) -> tuple[Agreement, ...]:
         """Of each of the fit's levels of this field."""

@@ -32,6 +32,7 @@ from linkreview.review.session import Review
 from linkreview.review.worklist import Worklist, as_subjects
 
 _MOST_INDEXED_AHEAD = 2_000_000
+_SCREENFUL = 30
 
 
 class Browser:
@@ -75,7 +76,11 @@ class Browser:
             finder.places()
 
     def listing_for(self, view: View) -> Listing:
-        return Listing(self.review, view, self.reviewer, self.audit)
+        listing = Listing(self.review, view, self.reviewer, self.audit)
+        # The first screenful is read from the project now, and not while it is being painted.
+        for subject in as_subjects(listing.items.subjects[:_SCREENFUL]):
+            self.summary(*side_and_row(subject))
+        return listing
 
     def show(self, listing: Listing, from_the_top: bool = False) -> None:
         """A new view starts at its first open item. The same view, made afresh, leaves the case on show alone."""

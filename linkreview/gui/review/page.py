@@ -195,7 +195,9 @@ class ReviewPage(Page):
 
         def work(_: Progress) -> Desk | None:
             try:
-                return open_desk(linkage, reviewer, view)
+                desk = open_desk(linkage, reviewer, view)
+                desk.case()  # so that what it shows has been read from the project
+                return desk
             except Exception:
                 if linkage.posterior is posterior:
                     raise

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from linkreview.engine.records.strings import Strings
-from linkreview.project.store.on_disk import StoredStrings, is_on_disk
+from linkreview.project.store.on_disk import StoredStrings
 from linkreview.project.store.stored_array import StoredArray
 
 # A chunk is coded with the GIL held and written with the project locked, so it is kept to a few milliseconds.
@@ -21,6 +21,8 @@ CHUNK_BYTES = 1 << 21
 CHUNK_TEXTS = 1 << 16
 # An array of numbers that is larger than this is kept in pages.
 LARGE_BYTES = 1 << 18
+# One that is no larger than this is read whole at once, since a sitting would soon have read most of its pages.
+READ_AT_ONCE_BYTES = 1 << 22
 TEXT = "text"
 AGAIN, PAGED = "again", "paged"
 
@@ -85,7 +87,9 @@ class Decoder:
                 self._made[key] = Strings.together(Strings.of(self._part(TEXT, name)) for name in stored[2])
             else:
                 parts = [self._array(array, longest) for array in arrays]
-                self._made[key] = (StoredStrings if any(map(is_on_disk, parts)) else Strings)(*parts)
+                self._made[key] = (StoredStrings if any(type(part) is StoredArray for part in parts) else Strings)(
+                    *parts
+                )
         strings: Strings = self._made[key]
         return strings
 
@@ -95,7 +99,9 @@ class Decoder:
         if PAGED in marks:
             if key not in self._made:
                 self._made[key] = self._large(digests[0], np.dtype(kind), tuple(shape))
-            return self._made[key] if longest is not None and max(shape) > longest else self._made[key].whole()
+            array = self._made[key]
+            stays = longest is not None and max(shape) > longest
+            return array if stays and array.size * array.dtype.itemsize > READ_AT_ONCE_BYTES else array.whole()
         if key not in self._made or not (kind == TEXT or AGAIN in marks):
             # Joining copies, so the array is writable; a read-only one would make numba compile every kernel again.
             parts = [self._part(kind, name) for name in digests]

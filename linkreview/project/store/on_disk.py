@@ -34,6 +34,8 @@ class StoredStrings(Strings):
         if not (is_on_disk(data) or is_on_disk(offsets)) or len(places) > _LARGEST_SHARE * len(self):
             return super().take(places)
         starts, ends = offsets[np.array([places, places + 1], np.int64)]
+        if len(places) == 1:
+            return Strings(data[starts[0] : ends[0]], np.array([0, ends[0] - starts[0]]))
         new_offsets = np.append(0, np.cumsum(ends - starts))
         return Strings(
             data[np.repeat(starts - new_offsets[:-1], ends - starts) + np.arange(new_offsets[-1])], new_offsets
@@ -82,6 +84,8 @@ def has_arrays_on_disk(value: object) -> bool:
 
 def _rebuilt(value: Any, change: Callable[[Any], Any]) -> Any:
     """A copy of each tuple, dictionary and dataclass in which `change` replaces something."""
+    if isinstance(value, str | int | float):
+        return value
     if (changed := change(value)) is not value or isinstance(value, Column):
         return changed
     if isinstance(value, tuple):

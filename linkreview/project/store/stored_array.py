@@ -15,6 +15,8 @@ from linkreview.project.store.pages import items_on_a_page
 
 # Up to this many pages are asked for at once by a screen, and are worth keeping. More are a stage's, which passes on.
 _FEW_PAGES = 64
+# So few items are quicker to fetch one by one.
+_FEW_ITEMS = 24
 # Picking out more than this share of the items is slower than reading them all.
 _LARGEST_SHARE = 1 / 16
 # The names under which arrays in memory have been saved, by the arrays' identities.
@@ -92,11 +94,18 @@ class StoredArray(NDArrayOperatorsMixin):
         before, length, after = shape[:place], shape[place], shape[place + 1 :]
         if self.in_memory is not None or indices.size > _LARGEST_SHARE * length:
             return self.whole().take(indices, axis)
-        if indices.size and not -length <= indices.min() <= indices.max() < length:
-            raise IndexError(f"An index is outside an axis of length {length}.")
-        rows = np.arange(math.prod(before))[:, None] * length + indices.ravel() % length
-        places = rows[:, :, None] * math.prod(after) + np.arange(math.prod(after))
-        return self._items(places.ravel()).reshape((*before, *indices.shape, *after))[()]
+        if length == self.size and indices.size <= _FEW_ITEMS:
+            items = np.array([self._item(range(length)[index]) for index in indices.ravel().tolist()], self.dtype)
+        else:
+            if indices.size and not -length <= indices.min() <= indices.max() < length:
+                raise IndexError(f"An index is outside an axis of length {length}.")
+            rows = np.arange(math.prod(before))[:, None] * length + indices.ravel() % length
+            items = self._items((rows[:, :, None] * math.prod(after) + np.arange(math.prod(after))).ravel())
+        return items.reshape((*before, *indices.shape, *after))[()]
+
+    def _item(self, place: int) -> Any:
+        number, within = divmod(place, self._step)
+        return self.source.recent_page(self.name, number, self.dtype, self._length_of(number))[within]
 
     def _items(self, places: Ints) -> np.ndarray:
         """By their places in the flattened array."""

@@ -29,6 +29,7 @@ NUMBERS = np.random.default_rng(0).integers(1 << 40, size=3000)
 def small_pages(monkeypatch):
     monkeypatch.setattr(pages, "PAGE_BYTES", 512)
     monkeypatch.setattr(codec, "LARGE_BYTES", 1024)
+    monkeypatch.setattr(codec, "READ_AT_ONCE_BYTES", 0)
     monkeypatch.setattr(stored_array, "_FEW_PAGES", 8)
     monkeypatch.setattr(stored_array, "_LARGEST_SHARE", 0.9)
     monkeypatch.setattr(on_disk, "_LARGEST_SHARE", 0.9)
