@@ -11,6 +11,8 @@ _FILLERS = "st nd rd th of de del er den le the abt about circa ca c r roku Ð³ Ð
 
 def plain(word: str) -> str:
     """Lower case, without accents."""
+    if word.isascii():
+        return word.lower()
     return "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
 
 

@@ -84,7 +84,7 @@ def with_room(array: np.ndarray, used: int, more: int) -> np.ndarray:
     """An array that starts as this one does. Room that is never written takes no memory."""
     if used + more <= len(array):
         return array
-    larger = np.empty(2 * used + more, array.dtype)
+    larger = np.empty((4 if array.nbytes < 2**26 else 2) * used + more, array.dtype)
     larger[:used] = array[:used]
     return larger
 

@@ -57,8 +57,9 @@ def parse(name: str, blocks: Iterable[bytes], mark: str) -> Iterator[tuple[Grid,
     line, width, waiting, tried = 1, 1, [], 0
     for block in blocks:
         waiting.append(block)
-        # Parsing again only when the text has doubled keeps the time linear.
-        if sum(map(len, waiting)) < 2 * tried:
+        # Parsing again only when the text has doubled keeps the time linear. Each column costs something in each
+        # block, so those of a table with hundreds of columns are made larger.
+        if sum(map(len, waiting)) < max(2 * tried, 16 * width**2):
             continue
         text = b"".join(waiting)
         grid, is_open = _parse(name, text, mark, line, width)

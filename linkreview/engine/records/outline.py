@@ -72,7 +72,7 @@ class Likeness(NamedTuple):
 
 
 def filled(row: Row) -> int:
-    return len([cell for cell in row if cell.strip()])
+    return len(list(filter(str.strip, row)))
 
 
 def used_width(row: Row) -> int:
@@ -214,12 +214,15 @@ def count_footer(last_rows: Sequence[Row], width: int, footer_rows: int | None =
 
 def is_subtotal(row: Row) -> bool:
     """Whether the row is a total wherever it stands: `Subtotal,298`, `North total,,298` or `Total,600,persons`."""
-    label, *rest = [cell.strip()[:_LOOKED_AT] for cell in row if cell.strip()] or [""]
+    label, *rest = [cell[:_LOOKED_AT] for cell in map(str.strip, row) if cell] or [""]
+    is_total = _TOTAL.fullmatch(label)
+    if not (is_total or _TOTAL_OF.fullmatch(label)):
+        return False
     figures = [bool(_NUMBER_OR_DATE.fullmatch(cell)) for cell in rest]
-    if _TOTAL.fullmatch(label):
+    if is_total:
         # One word may follow the figures, or come before them in a row with gaps: `Subtotal,North,,298`.
         return figures.count(False) <= 1 and (all(figures[:1]) or (any(figures) and len(rest) + 1 < len(row)))
-    return bool(_TOTAL_OF.fullmatch(label)) and any(figures) and all(figures) and len(rest) + 1 < len(row)
+    return any(figures) and all(figures) and len(rest) + 1 < len(row)
 
 
 def _is_total(row: Row, width: int) -> bool:

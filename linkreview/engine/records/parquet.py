@@ -5,6 +5,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
@@ -12,6 +13,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.engine.records import arrow, limits, outline
 from linkreview.engine.records.source import Source, Understood
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column, Table
 
 
@@ -64,4 +66,4 @@ def _range_indexes(about: dict[str, Any], rows: int) -> dict[str, Column]:
     """pandas does not store a named index of evenly spaced ids. It only notes where they start and stop."""
     notes = [note for note in about.get("index_columns", ()) if isinstance(note, dict) and note.get("name")]
     ranges = {str(note["name"]): range(note["start"], note["stop"], note["step"]) for note in notes}
-    return {name: Column.of(map(str, numbers)) for name, numbers in ranges.items() if len(numbers) == rows}
+    return {name: Column.of(Strings.of_numbers(np.asarray(ids))) for name, ids in ranges.items() if len(ids) == rows}

@@ -10,7 +10,7 @@ from linkreview.core.errors import InputError
 from linkreview.engine.records.strings import STEP, Strings
 
 
-def renumbered(numbers: Ints, bound: int) -> tuple[Ints, Ints]:
+def compacted(numbers: Ints, bound: int) -> tuple[Ints, Ints]:
     """The distinct numbers in order, and each number's place among them as int32. All are from 0 to under `bound`."""
     if bound > 8 * len(numbers):
         used, places = np.unique(numbers, return_inverse=True)
@@ -76,7 +76,7 @@ class Column:
         return self.values.lengths()
 
     def take(self, rows: Ints) -> "Column":
-        used, codes = renumbered(self.codes_at(rows), len(self.values))
+        used, codes = compacted(self.codes_at(rows), len(self.values))
         padded = None if self.padded is None else self.padded.take(used)
         return Column(codes, self.values.take(used), padded)
 
@@ -153,7 +153,7 @@ class Table:
         result, *others = (self[name] for name in columns)
         for other in others:
             pairs = result.codes.astype(np.int64) * len(other.values) + other.codes
-            both, codes = renumbered(pairs, len(result.values) * len(other.values))
+            both, codes = compacted(pairs, len(result.values) * len(other.values))
             left, right = np.divmod(both, len(other.values))
             texts = result.values.take(left).joined(separator, other.values.take(right), skip_blanks)
             result = Column.of(texts).at(codes)

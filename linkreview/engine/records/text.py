@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import zlib
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from itertools import chain, filterfalse, islice
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from linkreview.core.progress import Progress
 from linkreview.engine.records import limits
 
 _GZIP = b"\x1f\x8b"
-_CHUNK = 2**22
+_CHUNK = 2**21
 LONGEST_LINE = 100_000
 # No encoding has these bytes within a character, so they can part the words before the encoding is known.
 _TO_SPACES = bytes.maketrans(bytes(range(ord("0"))) + b";", b" " * (ord("0") + 1))
@@ -56,16 +57,15 @@ class TextFile:
     def _as_utf8(self) -> Iterator[bytes]:
         name, chunks = self._path.name, self._counted_chunks()
         if not self.encoding:
-            # ASCII is the same in every encoding that it could turn out to be. UTF-16 has zero bytes from the start.
+            # ASCII is the same in every encoding that it could turn out to be. UTF-16 has a zero byte in each line.
             for number, (chunk, line) in enumerate(chunks):
-                is_binary = not number and b"\0" in chunk
+                is_binary = not number and b"\0" in chunk and 2 * chunk.count(0) >= _line_ends(chunk)
                 if is_binary or not chunk.isascii():
                     seen = [(chunk, line), *islice(chunks, 2)]
-                    self.encoding = _detected(chunk if is_binary else _words([each for each, _ in seen]), name)
+                    self.encoding = _detected([each for each, _ in seen], is_binary, name)
                     chunks = chain(seen, chunks)
                     break
                 yield chunk
-        # chardet takes a tenth of a second to load, which most runs are spared.
         self.encoding = self.encoding or "ascii"
         try:
             b"    ".decode(self.encoding, "ignore")
@@ -143,9 +143,16 @@ def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
             yield chunk.replace(b"\r", b"") + b"\n" * after_return
 
 
-def _detected(sample: bytes, name: str) -> str:
+def _detected(chunks: list[bytes], is_binary: bool, name: str) -> str:
+    """From the first chunks that are not ASCII. UTF-16 and files that are not text are shown to chardet as they are."""
+    if not is_binary:
+        # chardet starts with this test too, but takes a seventh of a second to load, which most runs are spared.
+        with suppress(UnicodeError):
+            codecs.utf_8_decode(b"".join(chunks[:2]), "strict", not chunks[2:])
+            return "utf-8-sig" if chunks[0].startswith(codecs.BOM_UTF8) else "utf-8"
     import chardet
 
+    sample = chunks[0] if is_binary else _words(chunks)
     encoding = chardet.detect(sample, prefer_superset=True, include_encodings=_IN_USE.split())["encoding"]
     if encoding is None:
         raise InputError(

@@ -1,6 +1,7 @@
 """Dates of birth, however each file holds them: whole, in three columns, as a year, or as an age."""
 
 from dataclasses import replace
+from itertools import islice
 from statistics import median
 
 from linkreview.core.settings.files import Derived
@@ -141,6 +142,6 @@ def with_blank_births_filled(pairings: list[Pairing], a: list[Sketch], b: list[S
 def _says_the_same(x: Sketch, y: Sketch) -> bool:
     """Whether two ages or years go together in the rows that have both, if any do."""
     sign = 1 if (x.role == Role.AGE) != (y.role == Role.AGE) else -1
-    years = [_number(u) + sign * _number(v) for u, v in zip(x.cells, y.cells, strict=True) if u and v][:300]
+    years = [_number(u) + sign * _number(v) for u, v in islice(filter(all, zip(x.cells, y.cells, strict=True)), 300)]
     usual = median(years or [0])
     return not years or share(years, lambda year: abs(year - usual) <= 3) > 0.7

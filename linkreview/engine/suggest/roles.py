@@ -90,10 +90,12 @@ def _role_beside_name(values: list[str]) -> Role | None:
     distinct = {value.lower() for value in values}
     if len(distinct) > 40:
         return None
-    sexes = [name.sex * (not name.words) for name in map(bare, map(column_habits(values), values))]
+    rewritten = column_habits(values)
+    names = {value: (bare(rewritten(value)), suffix_of(value)) for value in set(values)}
+    sexes = [name.sex * (not name.words) for name, _ in map(names.__getitem__, values)]
     if share(sexes, bool) > 0.7 and min(map(sexes.count, "mf")) > 0.1 * len(sexes):
         return Role.TITLE
-    suffixes = [suffix_of(value) for value in values]
+    suffixes = [names[value][1] for value in values]
     if share(suffixes, bool) > 0.8 and "junior" in suffixes:
         return Role.SUFFIX
     particles = {value for value in distinct if all(map(is_particle, value.split()))}

@@ -20,7 +20,7 @@ from linkreview.results.population.numbers import coverage_table
 from linkreview.results.population.suggested_design import suggested_design
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet
-from linkreview.results.writers.table_formats import Columns
+from linkreview.results.writers.cells import Columns
 
 _UNDECLARED = (
     "No figure is given until you declare how the files were collected, because the estimate depends on it.\n\n"

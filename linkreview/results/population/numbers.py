@@ -9,7 +9,7 @@ from linkreview.core.estimate import Estimate
 from linkreview.core.settings.design import Side
 from linkreview.results.population.coverage import Coverage
 from linkreview.results.population.domains import Figures
-from linkreview.results.writers.table_formats import Columns
+from linkreview.results.writers.cells import Columns
 
 
 def coverage_by_file(coverage: Coverage, figures: Figures) -> dict[Side, Estimate]:

@@ -9,7 +9,7 @@ from linkreview.core.constraints import pair_keys
 from linkreview.project.links import STATUSES
 from linkreview.results.releases.release import RELEASES, released_links
 from linkreview.results.run_results import Results
-from linkreview.results.writers.table_formats import Columns
+from linkreview.results.writers.cells import Columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from linkreview.engine.records.table import Column
 from linkreview.project.documents import Document
 from linkreview.project.linkage import Linkage
 from linkreview.project.record_map import RecordMaps
-from linkreview.results.writers.table_formats import Columns
+from linkreview.results.writers.cells import Columns
 
 
 @dataclass(frozen=True)

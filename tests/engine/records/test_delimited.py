@@ -1,5 +1,6 @@
 import csv
 import gzip
+import hashlib
 import subprocess
 import sys
 
@@ -294,3 +295,14 @@ def test_the_size_of_blocks_changes_nothing(read, monkeypatch, name):
     for size in (397, 1000):
         monkeypatch.setattr(text_files, "_CHUNK", size)
         assert outcome() == whole
+
+
+def test_a_stray_zero_byte_does_not_decide_the_encoding(read, monkeypatch):
+    monkeypatch.setattr(text_files, "_CHUNK", 1000)
+    source = read(LONG.replace("Ann 2", "A\0nn", 1) + "700,Zoë,n1\n")
+    assert (source.table["name"][700], source.understood.encoding) == ("Zoë", "utf-8")
+
+
+def test_the_checksum_is_that_of_the_file_as_it_is_stored(read):
+    for content in (CLEAN.encode("utf-16"), gzip.compress(CLEAN.encode())):
+        assert read(content).understood.checksum == hashlib.sha256(content).hexdigest()

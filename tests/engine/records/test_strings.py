@@ -1,9 +1,12 @@
+import zlib
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkreview.engine.records import dictionary
+from linkreview.engine.records.checksums import checksums
 from linkreview.engine.records.strings import Strings
 
 TEXTS = st.lists(st.text("ab é\0", max_size=3) | st.text("ab", min_size=7, max_size=18), max_size=40)
@@ -18,6 +21,7 @@ def test_packed_texts_behave_as_an_array_of_objects(texts):
     for which in (slice(1, None, 2), np.arange(len(texts))[::-3], packed != "", np.empty(0, int)):
         assert packed[which].tolist() == plain[which].tolist()
     assert (packed == "a").tolist() == [text == "a" for text in texts]
+    assert checksums(packed).tolist() == [zlib.crc32(text.encode()) for text in texts]
     assert packed.lengths().tolist() == list(map(len, texts))
     assert packed.starting(b"a ").tolist() == [text.startswith(("a", " ")) for text in texts]
     assert packed.ending(b"b").tolist() == [text.endswith("b") for text in texts]
