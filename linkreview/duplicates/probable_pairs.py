@@ -5,9 +5,10 @@ The linkage has learned from all its links how two records of one person differ,
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
 from threading import Lock
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,9 +26,10 @@ from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.compare.scan import count_patterns
-from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.model.look_alikes import ADDRESS, BIRTH, NAME
-from linkreview.project.view import LinkageView
+from linkreview.project.documents import Document
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import SIDES
 from linkreview.project.weigher import Weigher
 
 # A pair that is this much lighter than the log of the file's size would be unlikely even if everybody had a copy.
@@ -43,8 +45,17 @@ class ProbableDuplicates(NamedTuple):
     probability: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class _Search:
+    """`asked` names the fit and the rows that were searched for."""
+
+    asked: str
+    pairs: Ints
+    probability: Floats
+
+
 _NONE = ProbableDuplicates(np.empty((0, 2), np.intp), np.empty(0))
-_found: WeakKeyDictionary[Fit, dict[tuple[Side, bytes], ProbableDuplicates]] = WeakKeyDictionary()
+_SEARCHES: dict[Side, Document[_Search]] = {side: Document(f"cache/duplicates/{side}", _Search) for side in SIDES}
 _searching = Lock()
 
 
@@ -53,18 +64,19 @@ def can_tell_duplicates(settings: Settings) -> bool:
     return sum(not kinds.isdisjoint(sign) for sign in _SIGNS) >= _FEWEST_SIGNS
 
 
-def probable_duplicates(linkage: LinkageView, side: Side, rows: Ints | None, progress: Progress) -> ProbableDuplicates:
-    """Those of these `rows`, or of all, anywhere in their file. The search is made once for each fit."""
+def probable_duplicates(linkage: Linkage, side: Side, rows: Ints | None, progress: Progress) -> ProbableDuplicates:
+    """Those of these `rows`, or of all, anywhere in their file. The project keeps each file's latest search."""
     fit, a, b = linkage.fit, linkage.records("a"), linkage.records("b")
     assert fit and a and b
     if not can_tell_duplicates(linkage.settings):
         return _NONE
+    asked = f"{linkage.fit_token} {'all' if rows is None else sha256(rows.astype(np.int64).tobytes()).hexdigest()}"
     with _searching:
-        known, key = _found.setdefault(fit, {}), (side, b"" if rows is None else rows.tobytes())
-        if key not in known:
+        if not (done := _SEARCHES[side].read(linkage)) or done.asked != asked:
             weigher = linkage.weigher or Weigher(fit, encode(a.compared, b.compared, linkage.settings, progress))
-            known[key] = _search(weigher, linkage.settings.passes or (), side, rows, progress)
-        return known[key]
+            done = _Search(asked, *_search(weigher, linkage.settings.passes or (), side, rows, progress))
+            _SEARCHES[side].write(linkage, done)
+    return ProbableDuplicates(done.pairs, done.probability)
 
 
 def _search(

@@ -26,10 +26,9 @@ from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import check_one_to_one
 from linkreview.project.rekey import record_maps, rekeyed
 from linkreview.project.state import SIDES, Stage, State, new_token
-from linkreview.project.store.project_file import Project
+from linkreview.project.store.project_file import REPLACEABLE, Project
 from linkreview.project.view import LinkageView
 
-VIEW_DOCUMENTS = "view/"
 # The fields of the state that follow the records when these are prepared again.
 _REKEYED = {"aliases", "truth", "prior_links"}
 
@@ -246,7 +245,7 @@ class Linkage(LinkageView):
     def put_document(self, name: str, value: object) -> None:
         """None deletes it."""
         with self._writing:
-            if self.read_only and name.startswith(VIEW_DOCUMENTS):
+            if self.read_only and name.startswith(REPLACEABLE):
                 self._unsaved_views[name] = value
             else:
                 self._project.put_document(name, value)

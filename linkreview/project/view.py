@@ -105,6 +105,12 @@ class LinkageView:
         return fitted.fit if fitted else None
 
     @property
+    def fit_token(self) -> str:
+        """Names the current fit, for whatever is worked out from it and kept."""
+        fitted = self._state.current_fitted
+        return fitted.token if fitted else ""
+
+    @property
     def weigher(self) -> Weigher | None:
         """It needs `encoded`."""
         return self._state.weigher

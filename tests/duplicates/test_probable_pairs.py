@@ -6,8 +6,11 @@ import pytest
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design
+from linkreview.duplicates import probable_pairs
 from linkreview.duplicates.probable_pairs import probable_duplicates
 from linkreview.example import AreaSample, Recipe, generate
+from linkreview.project.linkage import Linkage
+from linkreview.project.state import Stage
 from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.run_results import Results
 from tests.results.made import run_on
@@ -37,3 +40,16 @@ def test_initials_and_a_year_of_birth_make_no_duplicates():
     assert not len(probable_duplicates(linkage, "a", None, Progress()).pairs)
     coverage = estimate_coverage(Results(linkage).under(Design("two_lists")), Progress())
     assert coverage.total.erroneous.value == 0 and any("namesakes" in each for each in coverage.cautions)
+
+
+def test_a_project_keeps_its_search_until_the_fit_changes(linkage, monkeypatch):
+    first, searches = probable_duplicates(linkage, "a", None, Progress()), []
+    monkeypatch.setattr(probable_pairs, "_search", lambda *_: searches.append(1) or first)
+    with Linkage.open(linkage.path, read_only=True) as reopened:
+        assert np.array_equal(probable_duplicates(reopened, "a", None, Progress()).probability, first.probability)
+        assert not searches
+        for _ in range(2):
+            probable_duplicates(reopened, "a", np.arange(50), Progress())
+    linkage.run(Stage.FIT, again=Stage.FIT)
+    probable_duplicates(linkage, "a", None, Progress())
+    assert len(searches) == 2

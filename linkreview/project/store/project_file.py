@@ -21,7 +21,7 @@ from linkreview.project.store.staged_file import StagedFile
 Entry = TypeVar("Entry")
 Kind = Literal["project", "batch"]
 # Documents that another run can make again. Any other is someone's work.
-REPLACEABLE = ("linkage/", "view/")
+REPLACEABLE = ("linkage/", "view/", "cache/")
 
 
 class Project:
