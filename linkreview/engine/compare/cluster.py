@@ -1,10 +1,11 @@
 """A Dask cluster, to which `Progress.distribute` hands the parts that it would otherwise give to threads."""
 
 import ipaddress
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
@@ -57,6 +58,8 @@ class _Cluster:
     def __init__(self, address: str, progress: Progress) -> None:
         self._address, self._progress = address, progress
         self._sent: dict[int, tuple[object, Any]] = {}
+        # Fields are encoded side by side, and each may be the first to need the cluster.
+        self._connecting = threading.Lock()
 
     def __call__(self, work: Callable[[Any], Any], parts: Iterable[Any]) -> Iterator[Any]:
         """Results in the order of the parts. The arguments of a `partial` are sent to each worker once."""
@@ -89,9 +92,11 @@ class _Cluster:
 
     def _threads(self) -> int:
         """Waits for a worker. Workers can join at any time, so all are checked before each part is sent."""
+        with self._connecting:
+            client = self._client
         for _ in range(int(_SECONDS_WITHOUT_WORKERS / _POLL_SECONDS)):
             self._progress.check()
-            if threads := self._client.nthreads():
+            if threads := client.nthreads():
                 for worker in map(urlsplit, threads):
                     _require_private(worker.scheme, worker.hostname or "", "worker")
                 return sum(threads.values())
@@ -114,10 +119,10 @@ class _Cluster:
 
     def _result(self, work: Callable[[Any], Any], part: Any, future: Any) -> Any:
         """Dask runs a lost worker's parts again, unless what they share was lost with it. That is then sent again."""
-        resends = 0
+        resends, fetch = 0, self._fetch(future)
         while True:
             try:
-                return future.result(timeout=_POLL_SECONDS)
+                return fetch.result(timeout=_POLL_SECONDS)
             except TimeoutError:
                 self._threads()
             except InputError:
@@ -129,7 +134,16 @@ class _Cluster:
                         "Check that its workers run the same version of linkreview, and have memory enough."
                     ) from None
                 self._threads()
-                resends, future = resends + 1, self._submit(work, part)
+                resends, fetch = resends + 1, self._fetch(self._submit(work, part))
+
+    def _fetch(self, future: Any) -> Future[Any]:
+        """Dask's own timeout would cancel a transfer that is under way, and with it those of other threads."""
+        from asyncio import run_coroutine_threadsafe
+
+        async def result() -> Any:
+            return await future
+
+        return run_coroutine_threadsafe(result(), self._client.loop.asyncio_loop)
 
 
 class _Parcel:

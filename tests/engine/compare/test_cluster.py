@@ -35,7 +35,7 @@ def test_local_and_tls_addresses_pass_the_check():
     assert checked_address("tls://scheduler.example:8786") == "tls://scheduler.example:8786"
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_local_result(comparison):
+def test_a_cluster_that_loses_a_worker_gives_the_local_result(comparison, example, monkeypatch):
     distributed = pytest.importorskip("distributed")
     local = fit(comparison, comparison.settings, Constraints(), Progress())
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
@@ -46,9 +46,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(comparison):
             if doomed and what.startswith("Comparing") and fraction and fraction > 0.3:
                 os.kill(doomed.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
+        # Fields are sent side by side in batches, and many a transfer outlasts a poll.
+        monkeypatch.setattr("linkreview.engine.compare.spans.BATCH", 200)
+        monkeypatch.setattr("linkreview.engine.compare.cluster._POLL_SECONDS", 0.01)
         progress = Progress(kill_one)
         with on_cluster(cluster.scheduler_address, progress):
-            remote = fit(comparison, comparison.settings, Constraints(), progress)
+            encoded = encode(example.a, example.b, comparison.settings, progress)
+            remote = fit(encoded, comparison.settings, Constraints(), progress)
     assert not doomed
     for name in ("a", "b", "weights", "best_links"):
         assert np.array_equal(getattr(local, name), getattr(remote, name))
