@@ -1,8 +1,7 @@
 """Pairs of records in one file that are likely to be one person.
 
 The file is dealt at random into two halves, which makes an ordinary linkage that half of all duplicates lie across.
-A large file is dealt into a sample and the rest. The model fitted to that linkage then weighs the pairs of the
-whole file.
+The model fitted to that linkage then weighs the pairs of the whole file.
 """
 
 from dataclasses import dataclass
@@ -34,8 +33,6 @@ from linkreview.engine.suggest.passes import suggest_passes
 MOST_PAIRS = 5_000_000
 _LEAST_PROBABILITY = 0.05
 _CLEAR_LEAD = 3.0
-# The duplicates of this many records, sought among all the others, are enough to learn the model from.
-_MOST_LEARNED_FROM = 35_000
 # Up to this many records, namesakes with one date of birth are far rarer than a record entered twice.
 _SMALL_FILE, _ODDS_OF_A_COPY = 300, 5.0
 _MOST_DEALS, _MOST_RELATIVES, _FEW_LINKS = 4, 0.12, 20
@@ -117,12 +114,9 @@ def _fitted_model(comparison: Comparison, progress: Progress) -> tuple[LinkModel
     across, passes, tries = np.empty((0, 2), np.int32), None, []
     for _ in range(_MOST_DEALS):
         rest = rng.permutation(rows[~np.isin(rows, across)])
-        if passes is None:
-            passes = suggest_passes(comparison.between("a", rest[::2], rest[1::2]), progress)
-        on_the_left = np.arange(len(rest)) % 2 == 0
-        on_the_left[2 * _MOST_LEARNED_FROM :] = False
-        left, right = np.append(across[:, 0], rest[on_the_left]), np.append(across[:, 1], rest[~on_the_left])
+        left, right = np.append(across[:, 0], rest[::2]), np.append(across[:, 1], rest[1::2])
         halves = comparison.between("a", left, right)
+        passes = suggest_passes(halves, progress) if passes is None else passes
         fitted = fit(halves, halves.settings.replace(passes=passes), Constraints(), progress)
         pairs, chances = np.stack([fitted.a, fitted.b], axis=1), fitted.rough_probability
         relatives = could_be_relatives(halves, fitted.model, pairs, fitted.patterns[fitted.pattern])
