@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from linkreview.core.errors import Cancelled
 
@@ -51,6 +51,11 @@ class Progress:
                     yield running.popleft().result()
             finally:
                 pool.shutdown(cancel_futures=True)
+
+    def side_by_side(self, one: Callable[[], Item], other: Callable[[], Result]) -> tuple[Item, Result]:
+        """The results of two jobs, neither of which may read what the other writes."""
+        first, second = self.map(lambda job: job(), cast(list[Callable[[], Any]], [one, other]))
+        return first, second
 
     def distribute(self, work: Callable[[Item], Result], parts: Iterable[Item]) -> Iterator[Result]:
         """Like `map`, but on the cluster if there is one.

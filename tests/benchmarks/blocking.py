@@ -7,9 +7,9 @@ above theta are counted: comparing every pair could link no more of them than th
 import numpy as np
 
 from linkreview.core.settings import Settings
-from linkreview.engine.compare.blocking import record_keys
 from linkreview.example import Recipe, generate
 from linkreview.project.state import Stage
+from tests.engine.compare.made import record_keys
 from tests.engine.model.outcomes import linked
 
 

@@ -3,26 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import product
 
 import numpy as np
 
 from linkreview.core.arrays import Ints, stretches
 from linkreview.core.errors import InputError
-from linkreview.core.groups import gather, tally
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, Pass
 from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encoded_field import ALTERNATIVES, EITHER_ORDER, EncodedField
-from linkreview.engine.compare.hashes import Numbering, combined, fold
+from linkreview.engine.compare.pass_index import NO_RANKS, Key, Part, index_part, merged
 from linkreview.engine.compare.tiles import PairRuns, Tiles
 
 MOST_PASSES = 64
 # Where both files have this many records, the links that the first few passes make plain are left out of the others.
 LARGE_FILES, FIRST_PASSES = 40_000, 5
 _CORE_SECONDS_PER_PAIR_AND_FIELD = 35e-9
-_NONE: Ints = np.empty(0, np.int32)
+# Passes are indexed together while their indexes hold no more records than this.
+_INDEXED_AT_ONCE = 3_000_000
+# A part streams so many rows of the larger file for each row that it has to index.
+_STREAMED_FOR_EACH, _LEAST_STRETCH = 30, 500_000
+
+
+def narrow_pairs(comparison: Comparison) -> float:
+    """How many pairs of strangers the first passes should bring together: about what indexing them costs."""
+    return min(comparison.n_a, comparison.n_b) + max(comparison.n_a, comparison.n_b) / 16
 
 
 def key_names(field: Field) -> tuple[str, ...]:
@@ -37,36 +44,31 @@ def crossed_parts(field: Field) -> list[str]:
 
 
 def key_source(comparison: Comparison, key: str) -> tuple[EncodedField, str]:
+    number, part = _numbered(comparison, key)
+    return (comparison.fields + comparison.blocking_fields)[number], part
+
+
+def _numbered(comparison: Comparison, key: str) -> Key:
     fields = comparison.fields + comparison.blocking_fields
-    for encoded in fields:
-        if key in key_names(encoded.settings):
-            return encoded, key[len(encoded.name) + 1 :]
+    for number, encoded in enumerate(fields):
+        if key.startswith(encoded.name) and key in key_names(encoded.settings):
+            return number, key[len(encoded.name) + 1 :]
     known = ", ".join(name for encoded in fields for name in key_names(encoded.settings))
     raise InputError(f"A blocking pass names '{key}', which no field in use offers. Choose from: {known}.")
-
-
-def record_keys(comparison: Comparison, keys: Sequence[str], side: Side, rows: Ints) -> Ints:
-    """One hash a record for all the keys; 0 if any of them is blank."""
-    result: Ints = np.ones(len(rows), np.int64)
-    for encoded, part in (key_source(comparison, key) for key in keys):
-        lookup, *crossed = encoded.key_lookups(part, side)
-        if crossed:
-            result = combined(result, encoded.key(part, side, rows))
-        else:
-            fold(result, *lookup, rows)
-    return result
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     """The passes, ready to be scanned. Only `rows_a` and `rows_b` take part; both are in the shuffled order.
 
+    `in_order` holds the same rows, rising, or None for all of a file.
     `pairs_by_pass` counts each pass's pairs, those that other passes meet too included.
     """
 
     comparison: Comparison
     rows_a: Ints
     rows_b: Ints
+    in_order: tuple[Ints | None, Ints | None]
     runs: PairRuns
     pairs_by_pass: tuple[int, ...]
     workers: int
@@ -106,12 +108,13 @@ class Plan:
         """About `size` random pairs, less those that a pass compares. Some rows of A each meet a run of shuffled B."""
         run = min(max(size // len(self.rows_a), 16), len(self.rows_b))
         rows_a = self.rows_a[: max(size // run, 1)]
-        firsts, sizes = rng.integers(0, len(self.rows_b), len(rows_a)), np.full(len(rows_a), run, np.int32)
+        firsts = rng.integers(0, len(self.rows_b), len(rows_a)).astype(np.int32)
+        sizes = np.full(len(rows_a), run, np.int32)
         runs = PairRuns(rows_a, firsts, sizes, np.append(self.rows_b, self.rows_b[:run]), self.runs.ranks)
-        return Tiles(self.comparison, runs.less(self.runs))
+        return Tiles(self.comparison, runs.take(np.argsort(rows_a)).less(self.runs))
 
     def first_rows(self, count: int) -> "Plan":
-        """The same passes for the first `count` of `rows_a` alone. `pairs_by_pass` still counts the pairs of all."""
+        """The same passes for the first `count` of `rows_a` alone. The rest of the plan still describes them all."""
         chosen = np.zeros(self.comparison.n_a, bool)
         chosen[self.rows_a[:count]] = True
         return replace(self, rows_a=self.rows_a[:count], runs=self.runs.take(np.flatnonzero(chosen[self.runs.rows_a])))
@@ -127,65 +130,27 @@ def plan(
     """With no passes, every pair is compared. The rows that take part are given in the shuffled order; None is all."""
     if len(passes) > MOST_PASSES:
         raise InputError(f"There are {len(passes)} blocking passes, and the limit is {MOST_PASSES}. Remove some.")
-    keys, indexed = [blocking.keys for blocking in passes] or [()], []
-    sorted_a, sorted_b = (None if rows is None else np.sort(rows) for rows in (rows_a, rows_b))
-    for runs in progress.distribute(partial(index_pass, comparison, sorted_a, sorted_b), keys):
+    keys = [[_numbered(comparison, key) for key in blocking.keys] for blocking in passes] or [[]]
+    sorted_a, sorted_b = _in_order(rows_a, comparison.n_a), _in_order(rows_b, comparison.n_b)
+    rows_a = comparison.shuffled_a if rows_a is None else rows_a
+    rows_b = comparison.shuffled_b if rows_b is None else rows_b
+    smaller, larger = sorted((len(rows_a), len(rows_b)))
+    # Against a survey the parts are stretches of the census, and otherwise they are passes.
+    length = max(_STREAMED_FOR_EACH * smaller, _LEAST_STRETCH)
+    together = int(np.clip(_INDEXED_AT_ONCE // smaller, 1, len(keys) if larger > length else -(-len(keys) // 4)))
+    places = list(product(stretches(len(keys), together), stretches(larger, length)))
+    parts = (Part(keys[passes], stretch) for passes, stretch in places)
+    indexed, by_pass = list[PairRuns](), np.zeros(len(keys), np.int64)
+    for runs, sizes in progress.distribute(partial(index_part, comparison, sorted_a, sorted_b), parts):
+        by_pass[places[len(indexed)][0]] += sizes
         indexed.append(runs)
-        progress.report("Finding the pairs to compare", len(indexed) / len(keys))
-    by_pass = tuple(int(runs.sizes.sum()) for runs in indexed)
-    return Plan(
-        comparison,
-        comparison.shuffled_a if rows_a is None else rows_a,
-        comparison.shuffled_b if rows_b is None else rows_b,
-        _merged(indexed, comparison),
-        by_pass,
-        progress.workers,
-    )
+        progress.report("Finding the pairs to compare", len(indexed) / len(places))
+    runs = merged(indexed)._replace(ranks=comparison.ranks_b if comparison.one_file else NO_RANKS)
+    return Plan(comparison, rows_a, rows_b, (sorted_a, sorted_b), runs, tuple(by_pass.tolist()), progress.workers)
 
 
-def index_pass(comparison: Comparison, rows_a: Ints | None, rows_b: Ints | None, keys: Sequence[str]) -> PairRuns:
-    """The pairs of one pass. The larger side streams past an index of the smaller, so it takes no memory."""
-    given: dict[Side, Ints | None] = {"a": rows_a, "b": rows_b}
-    whole: dict[Side, int] = {"a": comparison.n_a, "b": comparison.n_b}
-    sizes = {side: whole[side] if rows is None else len(rows) for side, rows in given.items()}
-    smaller, larger = sorted(sizes, key=sizes.__getitem__)
-
-    def rows_in(side: Side, some: slice) -> Ints:
-        rows = given[side]
-        return np.arange(some.start, some.stop, dtype=np.int32) if rows is None else rows[some]
-
-    numbering = Numbering(int(np.clip(sizes[larger] // 16, sizes[smaller], 8 * sizes[smaller])))
-    rows = rows_in(smaller, slice(0, sizes[smaller]))
-    found = {smaller: (rows, numbering.add(record_keys(comparison, keys, smaller, rows)))}
-    hits = [(_NONE, _NONE)]
-    for some in stretches(sizes[larger]):
-        rows = rows_in(larger, some)
-        blocks = numbering.find(record_keys(comparison, keys, larger, rows))
-        met = np.flatnonzero(blocks >= 0)
-        hits.append((rows.take(met), blocks.take(met)))
-    found[larger] = np.concatenate([rows for rows, _ in hits]), np.concatenate([blocks for _, blocks in hits])
-
-    (rows_a, blocks_a), (rows_b, blocks_b) = found["a"], found["b"]
-    if smaller == "b":
-        blocks_b = np.where(np.append(tally(blocks_a, len(numbering)) > 0, False).take(blocks_b), blocks_b, -1)
-    starts, order = gather(blocks_b, len(numbering))
-    block_sizes = np.append(np.diff(starts), np.int32(0)).take(blocks_a)
-    met = np.flatnonzero(block_sizes)
-    return PairRuns(rows_a.take(met), starts.take(blocks_a.take(met)), block_sizes.take(met), rows_b.take(order), _NONE)
-
-
-def _merged(passes: list[PairRuns], comparison: Comparison) -> PairRuns:
-    """The runs of all the passes, row by row."""
-    before = np.cumsum([0, *(len(runs.rows_b) for runs in passes)])
-    merged = PairRuns(
-        np.concatenate([runs.rows_a for runs in passes]),
-        np.concatenate([runs.firsts + offset for runs, offset in zip(passes, before, strict=False)]),
-        np.concatenate([runs.sizes for runs in passes]),
-        np.concatenate([runs.rows_b for runs in passes]),
-        comparison.ranks_b if comparison.one_file else _NONE,
-    )
-    passes.clear()
-    return merged.take(gather(merged.rows_a, comparison.n_a)[1])
+def _in_order(rows: Ints | None, size: int) -> Ints | None:
+    return None if rows is None or len(rows) == size else np.sort(rows)
 
 
 def left_out(size: int, compared: Sequence[Ints]) -> Ints:

@@ -50,8 +50,9 @@ class Comparison:
     def within(self, side: Side) -> "Comparison":
         """One file against itself."""
         file = replace(self.between(side, None, None), one_file=True)
-        if (order := vars(self).get(f"shuffled_{side}")) is not None:
-            vars(file)["shuffled_a"] = order  # where its cached property would keep the same
+        for name in ("shuffled", "ranks"):
+            if (known := vars(self).get(f"{name}_{side}")) is not None:
+                vars(file)[f"{name}_a"] = known  # where its cached property would keep the same
         return file
 
     def between(self, side: Side, left: Ints | None, right: Ints | None) -> "Comparison":
@@ -82,21 +83,13 @@ class Comparison:
     def ranks_b(self) -> Ints:
         return self.ranks_a if self.one_file else _inverse(self.shuffled_b)
 
-    def value_hashes(self, side: Side, rows: Ints) -> Ints:
-        """A hash of all the values of each of these records. The shuffled order is the order of these."""
-        result = np.empty(0, np.int64)
-        for encoded in self.fields + self.blocking_fields:
-            ((hashes, codes),) = encoded.key_lookups("", side)
-            if len(result):
-                fold(result, hashes | 1, codes, rows)
-            else:
-                result = (hashes | 1).take(codes.take(rows))
-        return result
-
     def _shuffled(self, side: Side, size: int) -> Ints:
+        first, *others = (encoded.key_lookups("", side)[0] for encoded in self.fields + self.blocking_fields)
+        rows, keys = np.arange(size, dtype=np.int32), (first.hashes | 1)[first.codes]
+        for hashes, codes in others:
+            fold(keys, hashes | 1, codes, rows)
         # With its row in the low bits of each hash, a plain sort does the work of a much slower argsort.
-        rows, low = np.arange(size, dtype=np.int32), (1 << size.bit_length()) - 1
-        keys = self.value_hashes(side, rows)
+        low = (1 << size.bit_length()) - 1
         keys &= ~low
         keys |= rows
         keys.sort()

@@ -11,15 +11,15 @@ from linkreview.core.progress import Progress
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.hashes import Numbering
 from linkreview.engine.compare.levels import Agreement
-from linkreview.engine.compare.tiles import Likeness, TilePatterns, Tiles, compare_tile
+from linkreview.engine.compare.tiles import TilePatterns, Tiles, compare_tile
 
 Sieve = Callable[[Ints, Ints, Ints], Flags]
 Found = tuple[Ints, Ints, Ints]
 
-# About this many pairs are remembered, or so many for each record of the smaller file. They are those that are most
-# alike, and the first tiles show how alike that is. The others are compared again if they are ever wanted.
+# About this many pairs are remembered, or so many for each record of the smaller file. The first tiles show which
+# patterns are common and show little likeness. Their pairs are forgotten, and compared again if they are ever wanted.
 _REMEMBERED, _REMEMBERED_EACH, _PILOT_SHARE = 10_000_000, 4, 0.2
-_STRANGERS, _LIKENESS_TO_SPARE = 20_000, 2.0
+_STRANGERS, _FEWEST_FORGOTTEN, _PROMISE_TO_SPARE = 20_000, 5, 3.0
 _NONE = np.empty(0, np.int32)
 
 
@@ -32,14 +32,12 @@ class Scan:
     tiles: tuple[Tiles, ...]
     _keys: Numbering
     _remembered: list[Found]
-    _likeness: Likeness
+    _is_forgotten: Flags
 
     def pairs(self, wanted: Flags, progress: Progress, keep: Sieve | None = None) -> Found:
         """Rows of A, rows of B and pattern, for every pair whose pattern is wanted and that `keep` passes."""
-        if self._likeness.least > -np.inf:
-            least = self._likeness.of(self.patterns[wanted]).min(initial=np.inf)
-            if least < self._likeness.least:
-                self._compare_again(self._likeness._replace(least=least - _LIKENESS_TO_SPARE), progress)
+        if (wanted & self._is_forgotten).any():
+            self._compare_again(wanted, progress)
 
         def sifted(pairs: Found) -> Found:
             some = np.flatnonzero(wanted.take(pairs[2]))
@@ -50,13 +48,17 @@ class Scan:
         a, b, pattern = map(np.concatenate, zip((_NONE,) * 3, *map(sifted, self._remembered), strict=True))
         return a, b, pattern
 
-    def _compare_again(self, likeness: Likeness, progress: Progress) -> None:
+    def _compare_again(self, wanted: Flags, progress: Progress) -> None:
+        """Patterns that are nearly as promising as those wanted are remembered too, in case they are wanted next."""
+        promise, left_out = _promise(self.tiles[0].comparison, self.patterns, self.counts), Numbering()
+        is_forgotten = self._is_forgotten & (promise < promise[wanted].min() - _PROMISE_TO_SPARE)
+        left_out.add(self._keys.keys[is_forgotten])
         remembered: list[Found] = []
         for tiles in self.tiles:
-            for tile in _compared(tiles, list(tiles), likeness, progress):
+            for tile in _compared(tiles, list(tiles), left_out, progress):
                 progress.report("Keeping the likely pairs", len(remembered) / sum(map(len, self.tiles)))
                 remembered.append((tile.a, tile.b, self._keys.find(tile.keys).take(tile.pattern)))
-        self._remembered, self._likeness = remembered, likeness
+        self._remembered, self._is_forgotten = remembered, is_forgotten
 
 
 def count_patterns(
@@ -67,7 +69,7 @@ def count_patterns(
     Without `remember`, fetching any pair means comparing them all again.
     """
     comparison, every = tiles.comparison, list(tiles)
-    numbering, counts = Numbering(), np.zeros(0, np.int64)
+    numbering, counts, left_out = Numbering(), np.zeros(0, np.int64), Numbering()
     patterns = [np.empty((0, len(comparison.fields)), np.uint8)]
     remembered: list[Found] = []
 
@@ -83,39 +85,40 @@ def count_patterns(
 
     share = max(_REMEMBERED, _REMEMBERED_EACH * min(comparison.n_a, comparison.n_b)) / max(tiles.size, 1)
     pilot = len(every) if share >= 1 or not remember else int(_PILOT_SHARE * share * len(every)) + 1
-    likeness = earlier._likeness if earlier else Likeness((), -np.inf if remember else np.inf)
     for some in filter(None, (every[:pilot], every[pilot:])):
         if len(numbering):
-            likeness = likeness if likeness.surprises else Likeness(_surprises(comparison))
-            own = likeness.of(np.concatenate(patterns))
-            order = np.argsort(-own)
-            kept = min(int(np.searchsorted(np.cumsum(counts[order]), share * counts.sum())), len(order) - 1)
-            likeness = likeness._replace(least=max(own[order[kept]] + 1e-9, likeness.least))
-        for tile in _compared(tiles, some, likeness, progress):
+            seen = counts[: len(numbering)]
+            order = np.argsort(-_promise(comparison, np.concatenate(patterns), seen))
+            order = order[(np.cumsum(seen[order]) > share * seen.sum()) & (seen[order] >= _FEWEST_FORGOTTEN)]
+            left_out.add(numbering.keys[order])
+        for tile in _compared(tiles, some, left_out if remember else None, progress):
             remembered.append((tile.a, tile.b, add(tile.keys, tile.patterns, tile.counts).take(tile.pattern)))
             progress.report(what, len(remembered) / len(every))
     if earlier:
         numbers = add(earlier._keys.keys, earlier.patterns, earlier.counts)
         remembered += [(a, b, numbers.take(pattern)) for a, b, pattern in earlier._remembered]
+        left_out.add(earlier._keys.keys[earlier._is_forgotten])
     order, ordered = np.argsort(numbering.keys), Numbering(len(numbering))
     ordered.add(numbering.keys[order])
     places = ordered.find(numbering.keys)
     for _, _, pattern in remembered:
         pattern[:] = places.take(pattern)
     levels, all_tiles = np.concatenate(patterns).take(order, axis=0), (*(earlier.tiles if earlier else ()), tiles)
-    return Scan(levels, counts[order], all_tiles, ordered, remembered, likeness)
+    is_forgotten = (left_out.find(ordered.keys) >= 0) | (not remember)
+    return Scan(levels, counts[order], all_tiles, ordered, remembered, is_forgotten)
 
 
-def _surprises(comparison: Comparison) -> tuple[Floats, ...]:
-    """For each level of each field, -log of its share of some pairs of strangers if it is a likeness, and else 0."""
-    size = min(_STRANGERS, comparison.n_a * comparison.n_b)
-    a, b = (np.random.default_rng(seed).integers(0, n, size) for seed, n in enumerate((comparison.n_a, comparison.n_b)))
-    return tuple(
-        np.log((size + 1) / (np.bincount(levels, minlength=len(field.level_names)) + 1))
-        * np.isin(field.scale.agreement, (Agreement.SAME, Agreement.CLOSE))
-        for field, levels in zip(comparison.fields, comparison.levels_by_field(a, b), strict=True)
-    )
+def _promise(comparison: Comparison, patterns: Levels, counts: Ints) -> Floats:
+    """A rough log odds of a link that needs no model: the rarer the pattern, and its likenesses among strangers."""
+    rng, promise = np.random.default_rng(0), -np.log(counts)
+    strangers = comparison.levels_by_field(*(rng.integers(0, n, _STRANGERS) for n in (comparison.n_a, comparison.n_b)))
+    for field, by_chance, levels in zip(comparison.fields, strangers, patterns.T, strict=True):
+        surprise = np.log(_STRANGERS / (np.bincount(by_chance, minlength=len(field.level_names)) + 1))
+        promise += (surprise * np.isin(field.scale.agreement, (Agreement.SAME, Agreement.CLOSE))).take(levels)
+    return promise
 
 
-def _compared(tiles: Tiles, some: list[slice], likeness: Likeness, progress: Progress) -> Iterator[TilePatterns]:
-    return progress.distribute(partial(compare_tile, tiles.comparison, tiles.runs, likeness), some)
+def _compared(
+    tiles: Tiles, some: list[slice], left_out: Numbering | None, progress: Progress
+) -> Iterator[TilePatterns]:
+    return progress.distribute(partial(compare_tile, tiles.comparison, tiles.runs, left_out), some)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels, for_kernel
-from linkreview.core.groups import gather
+from linkreview.core.arrays import Ints, Levels, for_kernel
 from linkreview.core.kernels import kernel
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.hashes import Numbering, hashes
@@ -20,7 +19,7 @@ TILE_PAIRS, _MOST_TIMES_LARGER, _ENOUGH_TILES = 1 << 17, 4, 100
 class PairRuns(NamedTuple):
     """Pairs that are never listed in full: row `rows_a[i]` meets `sizes[i]` of `rows_b`, from `firsts[i]` on.
 
-    A row's runs stand together, and a pair that is in several of them counts once. A run with a negative size gives
+    The rows rise, and a pair that is in several of them counts once. A run with a negative size gives
     no pairs, but keeps its pairs out of the row's later runs.
     Within one file, only the pairs whose `ranks` rise count. Across two files, `ranks` is empty.
     """
@@ -36,17 +35,17 @@ class PairRuns(NamedTuple):
 
     def less(self, others: "PairRuns") -> "PairRuns":
         """These pairs, but for those that are among the others."""
-        rows = np.append(others.rows_a, self.rows_a)
-        in_use = np.zeros(int(rows.max(initial=0)) + 1, bool)
+        in_use = np.zeros(max(int(runs.rows_a.max(initial=0)) for runs in (self, others)) + 1, bool)
         in_use[self.rows_a] = True
-        both = PairRuns(
-            rows,
-            np.append(others.firsts, self.firsts + len(others.rows_b)),
-            np.append(-np.abs(others.sizes), self.sizes),
-            np.append(others.rows_b, self.rows_b),
+        others = others.take(np.flatnonzero(in_use[others.rows_a] & (others.sizes > 0)))
+        places = np.searchsorted(self.rows_a, others.rows_a)
+        return PairRuns(
+            np.insert(self.rows_a, places, others.rows_a),
+            np.insert(self.firsts, places, others.firsts + len(self.rows_b)),
+            np.insert(self.sizes, places, -others.sizes),
+            np.append(self.rows_b, others.rows_b),
             self.ranks,
         )
-        return both.take(gather(np.where(in_use[rows], rows, -1), len(in_use))[1])
 
     def pairs(self) -> tuple[Ints, Ints]:
         """Rows of A and of B."""
@@ -94,20 +93,6 @@ class TilePatterns(NamedTuple):
     pattern: Ints
 
 
-class Likeness(NamedTuple):
-    """A rough weight that needs no model: how surprising, in each field, it is for two strangers to be so alike.
-
-    With no `surprises`, every pattern has 0.
-    """
-
-    surprises: tuple[Floats, ...]
-    least: float = -np.inf
-
-    def of(self, patterns: Levels) -> Floats:
-        each = (own.take(levels) for own, levels in zip(self.surprises, patterns.T, strict=False))
-        return sum(each, np.zeros(len(patterns)))
-
-
 def pattern_keys(levels: Levels) -> Ints:
     """From (fields, pairs). A pattern of many fields fits no machine word, so it goes by a 64-bit hash."""
     keys = np.empty(levels.shape[1], np.int64)
@@ -115,8 +100,8 @@ def pattern_keys(levels: Levels) -> Ints:
     return keys
 
 
-def compare_tile(comparison: Comparison, runs: PairRuns, likeness: Likeness, tile: slice) -> TilePatterns:
-    """Every pair is counted. Those whose likeness is at least the least are listed too."""
+def compare_tile(comparison: Comparison, runs: PairRuns, left_out: Numbering | None, tile: slice) -> TilePatterns:
+    """Every pair is counted. Those whose patterns have the keys `left_out` are not listed; with None, none is."""
     a, b = runs.take(tile).pairs()
     levels = comparison.levels_by_field(a, b)
     numbering = Numbering()
@@ -124,7 +109,7 @@ def compare_tile(comparison: Comparison, runs: PairRuns, likeness: Likeness, til
     keys, (counts, places) = numbering.keys.copy(), np.zeros((2, len(numbering)), np.int64)
     _count(pattern, counts, places)
     patterns = np.ascontiguousarray(levels[:, places].T)
-    listed = np.flatnonzero((likeness.of(patterns) >= likeness.least).take(pattern))
+    listed = np.empty(0, np.int64) if left_out is None else np.flatnonzero((left_out.find(keys) < 0).take(pattern))
     return TilePatterns(keys, patterns, counts, a.take(listed), b.take(listed), pattern.take(listed))
 
 

@@ -6,8 +6,9 @@ It is quick and good enough to fit with, but overconfident between near ties, so
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, for_kernel
+from linkreview.core.groups import tally
 from linkreview.core.kernels import kernel
-from linkreview.engine.compare.hashes import compact
+from linkreview.engine.compare.hashes import compact, renumbered
 
 _LARGEST_LOG_ODDS = 150.0
 
@@ -16,16 +17,20 @@ class BeliefPropagation:
     """Messages are kept between calls, so a few rounds are enough when the odds have changed little."""
 
     def __init__(self, a: Ints, b: Ints) -> None:
-        self._a, self._b = compact(a), compact(b)
-        self._a_is_free: Floats = np.ones(len(a))
+        a, b = compact(a), compact(b)
+        rivals = [tally(rows, int(rows.max(initial=0)) + 1).take(rows) > 1 for rows in (a, b)]
+        self._contested = np.flatnonzero(rivals[0] | rivals[1])
+        self._a, self._b = (renumbered(rows.take(self._contested))[1] for rows in (a, b))
+        self._a_is_free: Floats = np.ones(len(self._contested))
 
     def probabilities(self, log_odds: Floats, rounds: int) -> Floats:
-        odds = np.exp(np.minimum(log_odds, _LARGEST_LOG_ODDS))
+        result = np.exp(np.minimum(log_odds, _LARGEST_LOG_ODDS))
+        odds = result.take(self._contested)
         for _ in range(rounds):
             claims = odds * free_of_others(self._b, odds * self._a_is_free)
             self._a_is_free = free_of_others(self._a, claims)
-        claims *= self._a_is_free
-        return claims / (1 + claims)
+        result[self._contested] = claims * self._a_is_free
+        return result / (1 + result)
 
 
 def free_of_others(owners: Ints, claims: Floats) -> Floats:

@@ -5,7 +5,6 @@ that are held, u's tree, the context and the count of hidden links) is held thro
 when a whole stage has hardly moved the probabilities.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -111,9 +110,7 @@ class _Fitting:
             self.sizes_by_chance = np.outer(*counts).ravel()
         relatives = RelativeClasses.none(layout)
         if settings.relatives:
-            relatives = find_kinds(
-                comparison, problem.passes, layout, self.m.margins, u, self.home_fields.shared, problem.progress
-            )
+            relatives = find_kinds(problem, self.m.margins, u, self.home_fields.shared)
         self.non_links.allow_for(relatives, self.m.margins)
 
         self.terms = replace(PairTerms.none(*problem.lengths), tables=tables)
@@ -147,7 +144,7 @@ class _Fitting:
         def hold() -> None:
             self.held = HeldPairs(problem, scanned, self.terms, self.m.chain, self.expected)
 
-        self._side_by_side(hold, lambda: non_links.work_on(scanned.scanned, weights))
+        self.problem.progress.side_by_side(hold, lambda: non_links.work_on(scanned.scanned, weights))
         patterns = self.held.pairs.patterns
         self.densities, self.log_bands = non_links.densities(patterns), self.matches.log_bands(layout, patterns)
         self.states, self.state_rows = layout.distinct(self.m.chain.states_of(layout, patterns))
@@ -164,7 +161,7 @@ class _Fitting:
         self.tolerance = 1 + _TOLERANCE * float(probability @ (1 - probability))
         self.non_links.renew_shares(sums_by(pairs.pattern, probability, size)[: len(pairs.scanned)])
         if self.renewed:
-            self._side_by_side(
+            self.problem.progress.side_by_side(
                 partial(self._renew_household_rates, expected), partial(self._renew_tables, expected, theta)
             )
         if self.terms.households:
@@ -193,16 +190,12 @@ class _Fitting:
         def renew_beyond() -> None:
             self.beyond = count().by_sort()
 
-        self._side_by_side(renew_beyond, lambda: self._renew_others(expected, strangers))
+        self.problem.progress.side_by_side(renew_beyond, lambda: self._renew_others(expected, strangers))
         if self.has_households and not self.terms.households:
             self.household_rates = first_rates(self.found + self.beyond.sum(), self.theta, self.homes.counted)
         if self.has_households:
             households = HouseholdModel(self.members, self.home_fields, self.housemates, self.household_rates)
             self.terms = replace(self.terms, households=households)
-
-    def _side_by_side(self, *jobs: Callable[[], None]) -> None:
-        """No job may read what another writes."""
-        list(self.problem.progress.map(lambda job: job(), jobs))
 
     def _renew_others(self, expected: Expected, strangers: bool) -> None:
         if strangers:

@@ -57,13 +57,18 @@ class PairTerms:
     def none(cls, n_a: int, n_b: int) -> "PairTerms":
         return cls(np.zeros(n_a, np.float32), np.zeros(n_b, np.float32))
 
-    def with_context(self, problem: Problem, linked: tuple[Floats, Floats]) -> "PairTerms":
-        """`linked` is each record's probability of having a link."""
+    def with_context(self, problem: Problem, linked: tuple[Floats, Floats], afresh: bool = False) -> "PairTerms":
+        """`linked` is each record's probability of having a link.
+
+        A file whose values have been found to say nothing of that is not searched again, unless `afresh`.
+        """
         if not problem.settings.context:
             return self
         plan, comparison = problem.plan, problem.plan.comparison
 
         def of_file(side: int) -> LinkedRates:
+            if self.rates and len(self.rates[side].rates) == 1 and not afresh:
+                return self.rates[side]
             codes = [(field.values.a, field.values.b)[side][0] for field in comparison.fields]
             traits, rows = (comparison.traits_a, comparison.traits_b)[side], (plan.rows_a, plan.rows_b)[side]
             return linked_rates([*codes, *traits], linked[side], rows, problem.members.of_file(side))

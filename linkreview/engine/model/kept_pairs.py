@@ -1,19 +1,20 @@
 """A fitted model -> the pairs worth keeping, and the Fit that holds them."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import Constraints
 from linkreview.engine.compare.blocking import left_out
-from linkreview.engine.compare.hashes import Numbering, combined
+from linkreview.engine.compare.hashes import Numbering, combined, representatives
 from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.belief_propagation import BeliefPropagation
 from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.model.held_pairs import SIZES, HeldPairs, PairTerms
-from linkreview.engine.model.hidden_links import Count
+from linkreview.engine.model.hidden_links import Count, HiddenLinks
 from linkreview.engine.model.problem import Pairs, Problem
 
 _DEPTH = 12.0
@@ -23,14 +24,14 @@ _STEP = 0.125
 _MOST_STEPS = 1 << 15
 _FEW_RECORDS = 20
 _ROUNDS, _DRAWS = 12, 2000
-# Links are simulated at this rate for each record of the smaller file, within these limits.
-_SIMULATED = (1, 24_000, 60_000)
+# One link is simulated for each record of the smaller file, within these limits.
+_SIMULATED = 24_000, 60_000
 
 
 def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     """Keeps every pair above `w0`, if that is lower than the fit would go by itself."""
-    scan, constraints, theta, model = problem.evidence.scan, problem.constraints, estimate.theta, estimate.model
-    weights, terms, chain = model.weigh(scan.patterns), _rounded(estimate.terms), model.matches.chain
+    scan, theta, model = problem.evidence.scan, estimate.theta, estimate.model
+    weights, terms, chain = problem.weigh_scan(model.weigh), _rounded(estimate.terms), model.matches.chain
     highest_floor = np.inf if w0 is None else w0 - 1e-6
     first_floor = min(problem.lowest_useful(weights, scan.counts, theta, _DEPTH), highest_floor)
     highest = max(terms.context_a.max() + terms.context_b.max(), 0)
@@ -54,29 +55,28 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     in_hand = np.bincount(pairs.pattern, minlength=len(kept_weights))
     floor = max(first_floor, min(problem.lowest_useful(kept_weights, in_hand, theta, _DEPTH), highest_floor))
     in_hand *= kept_weights > floor
-    order = _heaviest_first(problem, pairs, kept_weights)[: in_hand.sum()]
-    a, b, pattern = pairs.a[order], pairs.b[order], pairs.pattern[order]
     is_dropped = (kept_weights <= floor)[pairs.pattern]
 
-    problem.progress.report("Assigning the links")
-    undecided, pinned = np.flatnonzero(constraints.open(a, b)), constraints.pinned(a, b)
-    free, gains = (a[undecided], b[undecided]), kept_weights[pattern[undecided]] - theta
-    rough = pinned.astype(np.float32)
-    rough[undecided] = BeliefPropagation(*free).probabilities(gains, 8)
-    chosen = best_assignment(*free, gains)
+    def count_hidden() -> HiddenLinks | None:
+        if not chain:
+            return None
+        simulations = int(np.clip(min(problem.sizes), *_SIMULATED))
+        count = Count(problem, model, held, expected, theta, first_floor, simulations, _DRAWS)
+        return count.hidden_links(is_dropped, terms.rates)
 
+    problem.progress.report("Assigning the links, and counting those that cannot be seen")
+    assigned, hidden = problem.progress.side_by_side(
+        partial(_assigned, problem, pairs, kept_weights - theta, int(in_hand.sum())), count_hidden
+    )
+    order, rough, best_links = assigned
     kept_scanned = np.bincount(scanned.pattern[~is_dropped[: held.scanned]], minlength=len(scanned.scanned))
     dropped = scan.counts.copy()
     dropped[scanned.scanned] -= kept_scanned
-    if chain:
-        problem.progress.report("Counting the links that cannot be seen")
-        simulations = int(np.clip(_SIMULATED[0] * min(problem.sizes), *_SIMULATED[1:]))
-        count = Count(problem, model, held, expected, theta, first_floor, simulations, _DRAWS)
-        hidden = count.hidden_links(is_dropped, terms.rates)
+    if hidden:
         links_beyond = hidden.expected
     else:
         odds_dropped = dropped @ np.exp(np.minimum(np.minimum(weights, floor) - theta, 0))
-        hidden, links_beyond = None, float(problem.both_free(float(rough.sum())) * odds_dropped)
+        links_beyond = float(problem.both_free(float(rough.sum())) * odds_dropped)
     shown = np.append(np.clip(weights, min(floor, 0) - 30, floor), kept_weights)
     counts, edges = np.histogram(shown, _HISTOGRAM_BINS, weights=np.append(dropped, in_hand))
     never_a = left_out(problem.lengths[0], [tiles.runs.rows_a for tiles in scan.tiles])
@@ -89,14 +89,14 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         theta_is_fixed=problem.settings.theta is not None,
         prior_offset=problem.prior_offset,
         floor=floor,
-        a=a,
-        b=b,
-        pattern=pattern,
+        a=pairs.a[order],
+        b=pairs.b[order],
+        pattern=pairs.pattern[order],
         patterns=pairs.patterns,
         pattern_weights=kept_weights,
         rough_probability=rough,
         links_beyond=links_beyond,
-        best_links=np.sort(np.append(undecided[chosen], np.flatnonzero(pinned))),
+        best_links=best_links,
         histogram_edges=edges,
         histogram_counts=counts,
         never_compared_a=never_a,
@@ -109,6 +109,17 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         hidden=hidden,
         converged=estimate.converged,
     )
+
+
+def _assigned(problem: Problem, pairs: Pairs, log_odds: Floats, count: int) -> tuple[Ints, Floats, Ints]:
+    """The `count` heaviest pairs in order, their rough probabilities, and the places of the best links among them."""
+    order, constraints = _heaviest_first(problem, pairs, log_odds)[:count], problem.constraints
+    a, b = pairs.a[order], pairs.b[order]
+    undecided, pinned = np.flatnonzero(constraints.open(a, b)), constraints.pinned(a, b)
+    free, gains = (a[undecided], b[undecided]), log_odds[pairs.pattern[order[undecided]]]
+    rough = pinned.astype(np.float32)
+    rough[undecided] = BeliefPropagation(*free).probabilities(gains, 8)
+    return order, rough, np.sort(np.append(undecided[best_assignment(*free, gains)], np.flatnonzero(pinned)))
 
 
 def _rounded(terms: PairTerms) -> PairTerms:
@@ -124,7 +135,7 @@ def _with_weights(pairs: Pairs, weights: Floats, added: Floats) -> tuple[Pairs, 
     numbers = numbering.add(pairs.pattern.astype(np.int64) * 2 * _MOST_STEPS + steps)
     order = np.argsort(numbering.keys)
     levels, steps = np.divmod(numbering.keys[order], 2 * _MOST_STEPS)
-    pattern = np.argsort(order).astype(np.int32)[numbers]
+    pattern = representatives(order, len(order)).astype(np.int32)[numbers]
     return replace(pairs, pattern=pattern, patterns=pairs.patterns[levels]), weights[levels] + (
         steps - _MOST_STEPS
     ) * _STEP
@@ -133,7 +144,7 @@ def _with_weights(pairs: Pairs, weights: Floats, added: Floats) -> tuple[Pairs, 
 def _heaviest_first(problem: Problem, pairs: Pairs, weights: Floats) -> Ints:
     """Ties go by the records' shuffled order, so that nothing downstream depends on the order of a file's rows."""
     comparison = problem.plan.comparison
-    heaviness = np.argsort(np.argsort(-weights, kind="stable"))
+    heaviness = representatives(np.argsort(-weights, kind="stable"), len(weights))
     ties = combined(comparison.ranks_a[pairs.a] + 1, comparison.ranks_b[pairs.b] + 1) & (1 << 36) - 1
     return np.argsort(heaviness[pairs.pattern] << 36 | ties)
 

@@ -110,6 +110,13 @@ class LevelIndex:
         _total(for_kernel(patterns, np.uint8), self.starts.copy(), np.array(values, np.float64), result)
         return result
 
+    def densities(self, shapes: Floats, patterns: Levels) -> Floats:
+        """(shapes, patterns): each pattern's density given its blanks, if the fields are independent with a shape."""
+        result = np.empty((len(shapes), len(patterns)))
+        shares = np.ascontiguousarray(np.exp(self.log_known_shares(shapes)).T)
+        _densities(for_kernel(patterns, np.uint8), self.starts.copy(), shares, result)
+        return result
+
     def margins(self, patterns: Levels, counts: Floats) -> Floats:
         """How much of `counts` falls on each level."""
         result = np.zeros(self.size)
@@ -138,6 +145,20 @@ def _total(patterns: Levels, starts: Ints, values: Floats, result: Floats) -> No
         for field in range(patterns.shape[1]):
             total += values[np.uint32(starts[field] + patterns[pattern, field])]
         result[pattern] = total
+
+
+@kernel
+def _densities(patterns: Levels, starts: Ints, shares: Floats, result: Floats) -> None:
+    products = np.empty(shares.shape[1])
+    for pattern in range(len(patterns)):
+        for shape in range(len(products)):
+            products[shape] = 1.0
+        for field in range(patterns.shape[1]):
+            place = np.uint32(starts[field] + patterns[pattern, field])
+            for shape in range(len(products)):
+                products[shape] *= shares[place, shape]
+        for shape in range(len(products)):
+            result[shape, pattern] = products[shape]
 
 
 @kernel

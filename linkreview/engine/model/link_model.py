@@ -9,7 +9,6 @@ from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.m_distribution import LinkCounts, MDistribution
 from linkreview.engine.model.monotone import credit_for_agreeing, no_heavier_than_agreeing, no_lighter_than_differing
 from linkreview.engine.model.parameter_draws import WeightChain
-from linkreview.engine.model.relatives import densities
 from linkreview.engine.model.u_tree import UTree
 
 # An edge of the tree that moves a typical link's weight by less than this is not worth telling the analyst of.
@@ -68,7 +67,7 @@ class LinkModel:
     def weigh_as_learned(self, levels: Levels) -> Floats:
         log_u = self.strangers.log_given_blanks(self.layout, levels)
         if len(self.kind_shares):
-            relatives = self.kind_shares @ densities(self.layout, self.kind_shapes, levels)
+            relatives = self.kind_shares @ self.layout.densities(self.kind_shapes, levels)
             log_u = np.logaddexp(log_u + np.log1p(-self.kind_shares.sum()), np.log(relatives + 1e-300))
         return self.matches.log_density(self.layout, levels) - log_u
 

@@ -9,7 +9,7 @@ from linkreview.engine.model.further_parents import FurtherParents, choose_paren
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.pattern_counts import identical_pairs, thinned
 from linkreview.engine.model.problem import Problem
-from linkreview.engine.model.relatives import RelativeClasses, across_files, densities
+from linkreview.engine.model.relatives import RelativeClasses, across_files
 from linkreview.engine.model.u_tree import fit_margins, fit_tree, independent
 
 _MOST_OTHER_PATTERNS = 8000
@@ -63,7 +63,7 @@ class NonLinks:
 
     def densities(self, patterns: Levels) -> Densities:
         strangers = np.exp(self.strangers.log_given_blanks(self._layout, patterns)) + 1e-300
-        return Densities(strangers, densities(self._layout, self.shapes, patterns))
+        return Densities(strangers, self._layout.densities(self.shapes, patterns))
 
     def work_on(self, held: Ints, weights: Floats) -> None:
         """Until the next call, use the scan's `held` patterns and a sample of the rest that favours the heavy ones."""

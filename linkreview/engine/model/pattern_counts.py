@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
-from linkreview.core.groups import tally
+from linkreview.core.groups import looked_up, tally
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.blocking import Plan
 from linkreview.engine.compare.scan import Scan, count_patterns
@@ -65,8 +65,8 @@ def identical_pairs(plan: Plan, layout: LevelIndex) -> Floats:
     for number, encoded in enumerate(plan.comparison.fields):
         values, size = encoded.values, len(encoded.values.texts)
         if len(values.a) == len(values.b) == 1:
-            sides = (values.a[0], plan.rows_a), (values.b[0], plan.rows_b)
-            in_a, in_b = (tally(codes if len(rows) == len(codes) else codes.take(rows), size) for codes, rows in sides)
+            sides = zip((values.a[0], values.b[0]), plan.in_order, strict=True)
+            in_a, in_b = (tally(codes if rows is None else looked_up(codes, rows), size) for codes, rows in sides)
             shared = np.flatnonzero(in_a * (in_b > 0)).astype(np.int32)
             levels, every = np.empty(len(shared), np.uint8), np.arange(len(shared), dtype=np.int32)
             encoded.matcher.write_levels(shared, shared, every, every, encoded.memo, levels)

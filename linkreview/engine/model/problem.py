@@ -1,5 +1,6 @@
 """What both ways of fitting start from, and the prior on links that they share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -152,6 +153,23 @@ class Problem:
         a, b, pattern = self.evidence.scan.pairs(wanted, self.progress, keep)
         numbers = (np.cumsum(wanted) - 1).astype(np.int32)
         return Pairs(a, b, numbers[pattern], self.evidence.scan.patterns[wanted], np.flatnonzero(wanted))
+
+    def weigh_scan(self, weigh: Callable[[Levels], Floats]) -> Floats:
+        """The weight of each of the scan's patterns."""
+        patterns = self.evidence.scan.patterns
+        return np.concatenate(list(self.progress.map(weigh, np.array_split(patterns, 2 + len(patterns) // 50_000))))
+
+    def sampled_households(self, side: int, share: float) -> Flags:
+        """For each record of one file. A household is drawn by its members' places in the shuffled order.
+
+        They are added up, so that its chance does not depend on its size.
+        """
+        comparison, homes = self.plan.comparison, self.members.of_file(side)
+        totals = np.zeros(len(self.members.sizes), np.uint32)
+        np.add.at(totals, homes, (comparison.ranks_b if side else comparison.ranks_a).view(np.uint32))
+        totals += np.uint32(comparison.settings.seed % 2**32)
+        totals *= np.uint32(0x9E3779B1)
+        return (totals < share * 2**32)[homes]
 
     def accepted_patterns(self) -> Levels:
         return self.plan.comparison.levels(*self.constraints.accepted.T)

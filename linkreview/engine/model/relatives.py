@@ -6,23 +6,24 @@ How many of each kind lie across the two files depends on the overlap, and is le
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Levels, sums_by
-from linkreview.core.progress import Progress
-from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import plan
-from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.scan import count_patterns
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.look_alikes import GENERATIONS, HOUSEMATES, PERSONAL, SUCCESSORS, SUFFIX, TWINS
 from linkreview.engine.model.m_distribution import with_blanks_as
 from linkreview.engine.model.pattern_counts import with_sample
+from linkreview.engine.model.problem import Problem
 from linkreview.engine.model.relative_mixture import WithinPairs, fit_kinds, telling_fields
 from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree
 
 _MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 700_000, 100_000
+# Of a much larger file, whole households with about this many records are searched for relatives.
+_ENOUGH_RECORDS = 200_000
 # How many housemates and successors a record is presumed to have, and how often what they share is written alike.
 _HOUSEMATES_EACH, _SUCCESSORS_EACH, _ALIKE = 1.0, 1.5, 0.85
 # Twins, and parents and children of one name, are rare but are the ones who get linked. Their shapes start sharper.
@@ -52,20 +53,13 @@ class _Within:
     strangers: UTree
 
 
-def find_kinds(
-    comparison: Comparison,
-    passes: Sequence[Pass],
-    layout: LevelIndex,
-    m: Floats,
-    u: Floats,
-    at_home: Flags,
-    progress: Progress,
-) -> RelativeClasses:
+def find_kinds(problem: Problem, m: Floats, u: Floats, at_home: Flags) -> RelativeClasses:
     """`m` and `u` are first guesses for the pairs across the files.
 
     The usual kinds are always allowed for, as a small file, or one with a person from each household, shows none.
     """
-    learned = _learned_kinds([comparison.within("a"), comparison.within("b")], passes, layout, m, u, progress)
+    comparison, layout = problem.plan.comparison, problem.layout
+    learned = _learned_kinds(problem, m, u)
     presumed = list(_presumed_kinds([field.kind for field in comparison.fields], layout, m, u, at_home))
     shapes, per_record = [shape for shape, _ in presumed], [each for _, each in presumed]
     return RelativeClasses(np.vstack([learned.shapes, *shapes]), np.append(learned.per_record, per_record))
@@ -94,11 +88,9 @@ def _presumed_kinds(
             yield shape, _NEAR_EACH
 
 
-def _learned_kinds(
-    files: Sequence[Comparison], passes: Sequence[Pass], layout: LevelIndex, m: Floats, u: Floats, progress: Progress
-) -> RelativeClasses:
-    plain = layout.without_bands
-    found = [_within(file, passes, layout, progress) for file in files if file.n_a > 2]
+def _learned_kinds(problem: Problem, m: Floats, u: Floats) -> RelativeClasses:
+    comparison, layout, plain = problem.plan.comparison, problem.layout, problem.layout.without_bands
+    found = list(problem.progress.map(partial(_within, problem), (side for side in (0, 1) if problem.sizes[side] > 2)))
     if not sum(len(file.counts) for file in found):
         return RelativeClasses.none(layout)
     patterns, places = plain.distinct(np.vstack([file.patterns for file in found]))
@@ -110,7 +102,7 @@ def _learned_kinds(
     margins = np.array([file.strangers.margins for file in found])
     pairs = WithinPairs(patterns, counts, np.sum(expected, axis=0) + 1e-300, sum(file.all_pairs for file in found))
     # Someone with another address or family name may just have moved or married. Without names, any field will do.
-    kinds = [field.kind for field in files[0].fields]
+    kinds = [field.kind for field in comparison.fields]
     personal = np.isin(kinds, [*PERSONAL, "number"]) | ~np.isin(kinds, PERSONAL).any()
     shapes, sizes = fit_kinds(plain, pairs, sums_by(layout.base, m), margins.mean(axis=0), personal)
     chance = sizes @ margins / sizes.sum(axis=1, keepdims=True)
@@ -128,21 +120,19 @@ def across_files(layout: LevelIndex, shapes: Floats, m: Floats, u: Floats) -> Fl
     return shapes - shared + layout.by_field(shared)[:, layout.field] * m
 
 
-def densities(layout: LevelIndex, shapes: Floats, patterns: Levels) -> Floats:
-    """(classes, patterns): the density of each pattern in each class, given its blanks."""
-    logs = np.array([layout.total(patterns, shape) for shape in layout.log_known_shares(shapes)])
-    return np.exp(logs).reshape(len(shapes), len(patterns))
-
-
-def _within(file: Comparison, passes: Sequence[Pass], layout: LevelIndex, progress: Progress) -> _Within:
-    some = plan(file, passes, progress, file.shuffled_a[:_MOST_RECORDS])
+def _within(problem: Problem, side: int) -> _Within:
+    layout, progress, rows = problem.layout, problem.progress, (problem.plan.rows_a, problem.plan.rows_b)[side]
+    file = problem.plan.comparison.within("b" if side else "a")
+    if len(rows) > 2 * _ENOUGH_RECORDS:
+        rows = rows[problem.sampled_households(side, _ENOUGH_RECORDS / len(rows))[rows]]
+    some = plan(file, problem.passes, progress, rows[:_MOST_RECORDS], rows)
     some = some.first_rows(max(len(some.rows_a) * _MOST_PAIRS // max(sum(some.pairs_by_pass), 1), 50))
     scan = count_patterns(some.tiles(), progress, "Learning what housemates look like", remember=False)
     evidence = with_sample(scan, some, _SAMPLED_PAIRS, progress)
     plain, patterns = layout.without_bands, layout.bands_dropped(evidence.patterns)
     tables = plain.two_way(patterns, evidence.counts, evidence.is_scanned)
     u = fit_margins(plain, tables, evidence.unit, np.full(plain.size, np.nan))
-    records = some.all_pairs / (file.n_b - 1)
+    records = some.all_pairs / (len(rows) - 1)
     # Dependence between two telling fields is what the kinds are for; the rest, such as name and sex, is the tree's.
     telling = telling_fields(plain, u)[plain.field]
     set_aside = np.where(np.outer(telling, telling), np.inf, 0)

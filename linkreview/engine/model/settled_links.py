@@ -6,12 +6,15 @@ same cost of a link. The model that is fitted there is then applied to all.
 """
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.engine.compare.blocking import FIRST_PASSES, plan
-from linkreview.engine.compare.hashes import combined, compact
+from linkreview.core.progress import Progress
+from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.engine.compare.blocking import FIRST_PASSES, Plan, narrow_pairs, plan
+from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.belief_propagation import BeliefPropagation, strongest_rivals
 from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.expectation import fit_by_expectation
@@ -22,25 +25,42 @@ from linkreview.engine.model.non_links import NonLinks
 from linkreview.engine.model.pattern_counts import with_sample
 from linkreview.engine.model.problem import Pairs, Problem, scan_plan
 
-# The model is learned from a sample that holds about this many links that the first passes find.
-SAMPLED_LINKS = 12_000
+# The model is learned from a sample that holds about this many links that the first passes find. Where
+# they link under this share of the smaller file, more links are in doubt, so the sample is up to so many times larger.
+SAMPLED_LINKS, _EASY, _MOST_TIMES_MORE = 12_000, 0.85, 4
 # A link is plain if its log odds are above this, and if its weight is as far above that of any rival.
 _PLAIN = 9.0
+# A pass counts as narrow, links and housemates included, up to this many times the pairs that are aimed at.
+_NARROW = 4
 _DEPTH, _ROUNDS = 7.0, 6
+
+
+def first_round(comparison: Comparison, passes: tuple[Pass, ...], progress: Progress) -> tuple[tuple[Pass, ...], Plan]:
+    """The passes with the narrow ones among the first few moved to the front, and the plan of those."""
+    planned = plan(comparison, passes[:FIRST_PASSES], progress)
+    sizes = np.array(planned.pairs_by_pass)
+    if not sizes.any():
+        return passes, plan(comparison, passes, progress)
+    widest = max(_NARROW * narrow_pairs(comparison), sizes[sizes > 0].min())
+    if sizes.max() <= widest:
+        return passes, planned
+    narrow = list(compress(passes, sizes <= widest))
+    return (*narrow, *(other for other in passes if other not in narrow)), plan(comparison, narrow, progress)
 
 
 def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
     """`first` holds the pairs of the first passes. Returns the problem with the pairs of all, and its estimate."""
     likely = _likely_links(first)
-    share = SAMPLED_LINKS / max(len(likely), 1)
+    links = max(len(likely), 1)
+    share = SAMPLED_LINKS * min(max(_EASY * min(first.sizes) / links, 1) ** 2, _MOST_TIMES_MORE) / links
     if share > 0.5:
         whole = first
-        if len(first.passes) > FIRST_PASSES:
+        if len(first.passes) > len(first.plan.pairs_by_pass):
             planned = plan(first.plan.comparison, first.passes, first.progress)
             whole = first.on(planned, first.constraints, first.evidence.scan)
         return whole, fit_by_expectation(whole)
     side = int(first.sizes[1] <= first.sizes[0])
-    in_sample = _sampled_households(first, side, share)
+    in_sample = first.sampled_households(side, share)
     sample = _sample_problem(first, likely, side, in_sample)
     learned = fit_by_expectation(sample)
     assert learned.expected
@@ -49,14 +69,14 @@ def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
     model = replace(model, kind_shares=model.kind_shares * max(sample.sizes) / max(first.sizes))
     settled = _plain_links(first, model, learned.theta)
     whole = _with_later_passes(first, settled)
-    rough = _rough_links(whole, model.weigh_as_learned(whole.evidence.scan.patterns), learned, settled)
+    rough = _rough_links(whole, whole.weigh_scan(model.weigh_as_learned), learned, settled)
     # Households make links that the rough count lacks. The sample shows how many.
     found = (
         rough.probability.sum()
         + (learned.expected.probability.sum() - rough.probability @ in_sample[(rough.a, rough.b)[side]])
         / in_sample.mean()
     )
-    terms = learned.terms.with_context(whole, rough.linked(*first.lengths))
+    terms = learned.terms.with_context(whole, rough.linked(*first.lengths), afresh=True)
     theta = whole.theta(found, learned.beyond / in_sample.mean())
     return whole, replace(learned, model=model, theta=theta, terms=terms, expected=rough)
 
@@ -72,16 +92,6 @@ def _likely_links(first: Problem) -> Ints:
     return np.vstack([np.column_stack([pairs.a[best], pairs.b[best]]), constraints.accepted])
 
 
-def _sampled_households(first: Problem, side: int, share: float) -> Flags:
-    """For each record of one file. A household is drawn by a hash of its members' values, whatever its size."""
-    comparison = first.plan.comparison
-    homes = compact(first.members.of_file(side))
-    totals = np.zeros(int(homes.max()) + 1, np.int64)
-    np.add.at(totals, homes, comparison.value_hashes("b" if side else "a", np.arange(len(homes))))
-    draws = combined(totals | 1, np.full(len(totals), 2 * comparison.settings.seed + 1)) & 0xFFFFFF
-    return (draws < share * 0x1000000)[homes]
-
-
 def _sample_problem(first: Problem, likely: Ints, side: int, in_sample: Flags) -> Problem:
     """The sampled records of one file, against all of the other's that no one else is likely to have taken."""
     available = np.ones(first.lengths[1 - side], bool)
@@ -93,7 +103,7 @@ def _sample_problem(first: Problem, likely: Ints, side: int, in_sample: Flags) -
 
 
 def _plain_links(first: Problem, model: LinkModel, theta: float) -> Pairs:
-    weights = model.weigh_as_learned(first.evidence.scan.patterns)
+    weights = first.weigh_scan(model.weigh_as_learned)
     pairs = first.pairs_above(weights, theta)
     own = weights[pairs.scanned][pairs.pattern]
     plain = own > np.maximum(strongest_rivals(pairs.a, pairs.b, own), theta) + _PLAIN
@@ -105,7 +115,7 @@ def _plain_links(first: Problem, model: LinkModel, theta: float) -> Pairs:
 def _with_later_passes(first: Problem, settled: Pairs) -> Problem:
     partner_a, free_b = np.full(first.lengths[0], -1, np.int32), np.ones(first.lengths[1], bool)
     partner_a[settled.a], free_b[settled.b] = settled.b, False
-    later = first.passes[FIRST_PASSES:]
+    later = first.passes[len(first.plan.pairs_by_pass) :]
     if later and free_b.any() and len(settled.a) < first.lengths[0]:
         planned = plan(first.plan.comparison, later, first.progress, *_rows(first, partner_a < 0, free_b))
         scan = scan_plan(planned, first.progress, first.evidence.scan)

@@ -20,6 +20,7 @@ from linkreview.engine.compare.blocking import (
     crossed_parts,
     key_names,
     key_source,
+    narrow_pairs,
     plan,
 )
 from linkreview.engine.compare.comparison import Comparison
@@ -30,11 +31,11 @@ from linkreview.engine.compare.hashes import Numbering, combined
 _UNBLOCKED_COMPARISONS = 40_000_000
 _PAIRS_PER_RECORD, _LEAST_PAIRS, _MOST_PAIRS_FOR_BLANKS = 50, 2_000_000, 40_000_000
 _MOST_PASSES, _MOST_KEYS, _BEAM = 32, 8, 6
-_SIMULATED = 16384
+_SIMULATED, _MORE_DRAWS = 16384, 2
 # Each pass also costs an index, and a line for the analyst to read: so many even shares of the budget that is left.
-_PASS_OVERHEAD, _FIRST_OVERHEAD = 10, 1.5
-_FIRST_PAIRS_PER_RECORD, _FEWEST_FOR_FIRST_PASSES = 1.5, 200
-_PILOT_RECORDS, _PILOT_PASSES = 2000, 10
+_PASS_OVERHEAD, _FIRST_OVERHEAD = 10, 2.5
+_FEWEST_FOR_FIRST_PASSES, _MOST_PAIRS_PER_RECORD_LEFT = 200, 300
+_PILOT_RECORDS, _PILOT_PASSES, _PILOT_PAIRS_EACH = 2000, 10, 60
 
 
 class _Budget(NamedTuple):
@@ -90,17 +91,24 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
         wanted = keys.information(agrees) >= linkable - rng.exponential(1.5, agrees.shape[1])
         return _cover(keys, agrees[:, wanted], _Budget(pairs, passes), progress)
 
-    pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), budget / 2, _PILOT_PASSES)
+    pilot = cover(
+        _guessed(keys, 0.3, _SIMULATED // 8, rng),
+        min(budget / 2, _PILOT_PAIRS_EACH * min(n_a, n_b) + _LEAST_PAIRS),
+        _PILOT_PASSES,
+    )
     matches = _sure_matches(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
     simulated, first = _simulated(keys, matches, rng), []
     if min(n_a, n_b) >= LARGE_FILES and matches.shape[1] >= _FEWEST_FOR_FIRST_PASSES:
         # These compare every record, so they are narrow, and aim at the links that are likely to be plain.
         plain = np.hstack([matches, simulated[:, : matches.shape[1] // 4]])
-        links = matches.shape[1] * n_a / _pilot_rows(comparison)
-        narrow = _Budget(_FIRST_PAIRS_PER_RECORD * min(n_a, n_b), FIRST_PASSES, _FIRST_OVERHEAD, links)
+        links = matches.shape[1] * min(n_a, n_b) / _PILOT_RECORDS
+        narrow = _Budget(narrow_pairs(comparison), FIRST_PASSES, _FIRST_OVERHEAD, links)
         first = _cover(keys, plain, narrow, progress)
-    unmet = ~np.any([np.zeros(_SIMULATED, bool), *(simulated[list(found)].all(axis=0) for found, _ in first)], axis=0)
-    later = cover(simulated[:, unmet], budget, _MOST_PASSES - len(first))
+        budget = min(budget, _MOST_PAIRS_PER_RECORD_LEFT * min(n_a, n_b))
+        # The later passes are for the pairs that are left, so more of those are drawn.
+        simulated = np.hstack([simulated, *(_simulated(keys, matches, rng) for _ in range(_MORE_DRAWS))])
+    unmet = ~np.any([np.zeros(simulated.shape[1], bool), *(simulated[list(own)].all(axis=0) for own, _ in first)], 0)
+    later = cover(simulated[:, unmet][:, :_SIMULATED], budget, _MOST_PASSES - len(first))
     later = [(found, gain * float(unmet.mean())) for found, gain in later]
     passes = [_as_pass(keys, *found) for found in first + later or pilot]
     return (*passes, *_crossed_passes(comparison, keys, budget / 10))[:MOST_PASSES]
@@ -146,7 +154,7 @@ def _as_pass(keys: _Keys, chosen: tuple[int, ...], gain: float) -> Pass:
 
 
 def _sampled_rows(comparison: Comparison) -> tuple[Ints, Ints]:
-    size = int(np.clip(np.sqrt(comparison.n_a * comparison.n_b) / 10, 6000, 100_000))
+    size = int(np.clip(np.sqrt(comparison.n_a * comparison.n_b) / 20, 6000, 100_000))
     return comparison.shuffled_a[:size], comparison.shuffled_b[-size:]
 
 
@@ -190,15 +198,14 @@ def _guessed(keys: _Keys, error_rate: float, count: int, rng: np.random.Generato
     return known & (~wrong | survives)
 
 
-def _pilot_rows(comparison: Comparison) -> int:
-    return _PILOT_RECORDS * max(comparison.n_a // comparison.n_b, 1)
-
-
 def _sure_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], progress: Progress) -> Flags:
     """(keys, pairs) of agreement, for some records' best partners where those are beyond chance."""
     if not passes:
         return np.empty((len(keys.names), 0), bool)
-    a, b = plan(comparison, passes, progress, comparison.shuffled_a[: _pilot_rows(comparison)]).runs.pairs()
+    # In a census, a record's best partner is more often a neighbour than a link. So the survey's records are tried.
+    from_b = comparison.n_a >= 2 * comparison.n_b
+    rows = (None, comparison.shuffled_b[:_PILOT_RECORDS]) if from_b else (comparison.shuffled_a[:_PILOT_RECORDS], None)
+    a, b = plan(comparison, passes, progress, *rows).runs.pairs()
 
     def agreement(which: Ints, a: Ints, b: Ints) -> Flags:
         result = np.zeros((len(keys.names), len(a)), bool)
@@ -209,8 +216,9 @@ def _sure_matches(comparison: Comparison, keys: _Keys, passes: list[Pass], progr
         return result
 
     information = keys.information(agreement(np.arange(len(keys.names)), a, b))
-    order = np.lexsort((comparison.ranks_b[b], -information, comparison.ranks_a[a]))
-    best = order[np.diff(a[order], prepend=-1) != 0]
+    own, other = (comparison.ranks_a[a], comparison.ranks_b[b])[:: -1 if from_b else 1]
+    order = np.lexsort((other, -information, own))
+    best = order[np.diff(own[order], prepend=-1) != 0]
     best = best[information[best] > np.log(max(comparison.n_a, comparison.n_b)) + 4]
     return agreement(np.arange(len(keys.names)), a[best], b[best])
 

@@ -10,12 +10,12 @@ import pytest
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings, from_toml, to_toml
 from linkreview.duplicates.detection import find_duplicates
-from linkreview.engine.compare.blocking import record_keys
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.records.prepare import prepare_both
 from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.columns import suggest_columns
 from linkreview.engine.suggest.passes import suggest_passes
+from tests.engine.compare.made import record_keys
 from tests.engine.model.outcomes import linked
 from tests.engine.suggest.made_up import MEN, STATES, people, reasons, sex, table
 

@@ -1,9 +1,8 @@
 import numpy as np
 
 from linkreview.core.progress import Progress
-from linkreview.engine.compare.blocking import record_keys
 from linkreview.engine.suggest.passes import suggest_passes
-from tests.engine.compare.made import compared, field
+from tests.engine.compare.made import compared, field, record_keys
 
 
 def test_records_with_many_blanks_meet_through_whatever_fields_they_share():
