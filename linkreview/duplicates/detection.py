@@ -17,7 +17,7 @@ from linkreview.core.settings.design import Side
 from linkreview.core.settings.estimation import ModelSettings
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.duplicates.prior import expit, prior_log_odds
-from linkreview.duplicates.relatives import agreements, are_plainly_two, could_be_relatives
+from linkreview.duplicates.relatives import agreements, are_plainly_two, could_be_namesakes_at_home, could_be_relatives
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encode import encode
@@ -86,6 +86,7 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     pairs, pattern = pairs[listed], pattern[listed]
     levels = scan.patterns[pattern]
     relatives = could_be_relatives(comparison, model, pairs, levels)
+    relatives |= could_be_namesakes_at_home(comparison, pairs, levels)
     needs_review = relatives | ~(model.stands_alone(levels) | copies[pattern])
     needs_review |= _torn(pairs, log_odds[pattern], ~needs_review & (log_odds[pattern] > 0))
     return Found(records, comparison, pairs, expit(log_odds[pattern]), relatives, needs_review, warnings)

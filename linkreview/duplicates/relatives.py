@@ -69,6 +69,22 @@ def are_plainly_two(comparison: Comparison, pairs: Ints, levels: Levels) -> Flag
     return np.asarray(two & ~_same_identifier(fields, agreement))
 
 
+def could_be_namesakes_at_home(comparison: Comparison, pairs: Ints, levels: Levels) -> Flags:
+    """Whether one form lists both, and no birth or identifier shows that they are one.
+
+    People are seldom listed twice on a form, but a parent and a child often share a name. Where households are known
+    only by their address, two records of one household need not come from one form.
+    """
+    fields, key = comparison.fields, set(comparison.settings.a.household or ())
+    if key <= {name for field in fields for name in field.settings.a}:
+        return np.zeros(len(pairs), bool)
+    agreement = agreements(comparison, levels)
+    proven = _same_identifier(fields, agreement)
+    if (born := _most_varied(fields, *BIRTH, "number")) is not None:
+        proven |= agreement[:, born] == Agreement.SAME
+    return np.asarray(np.equal(*comparison.homes[0][pairs].T) & ~proven)
+
+
 def _same_identifier(fields: tuple[EncodedField, ...], agreement: Ints) -> Flags:
     return np.asarray((agreement[:, [field.kind == "identifier" for field in fields]] == Agreement.SAME).any(axis=1))
 

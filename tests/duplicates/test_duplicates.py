@@ -15,6 +15,7 @@ from linkreview.duplicates.clusters import cluster
 from linkreview.duplicates.detection import find_duplicates
 from linkreview.duplicates.merge import MergeRules, kept_rows, merge
 from linkreview.duplicates.resolution import Duplicates, merged_note, search, source_ids
+from linkreview.engine.records.prepare import prepare
 from linkreview.engine.records.table import Table
 from linkreview.example import Recipe, generate
 from linkreview.project.linkage import Linkage
@@ -22,13 +23,22 @@ from linkreview.project.state import Stage
 from tests.benchmarks.duplicates import clustered_pairs, public_stack
 from tests.duplicates.repeated import COLUMNS, NARROW_BAND, TWICE, file_with_repeats
 from tests.engine.suggest.made_up import people, table
-from tests.project.made import say_within
+from tests.project.made import QUICK, say_within
 from tests.public_sets import public_set
 from tests.tables import write_table
 
 
 def find(file):
     return find_duplicates(file, Settings(), "a", Progress())
+
+
+def with_record(file, like, **changed):
+    return Table.of("f", {name: [*c.cells(), changed.get(name, c[like])] for name, c in file.columns.items()})
+
+
+def as_read_from(file, found):
+    """What was found, on another reading of its file. The log of answers knows only the records."""
+    return replace(found, records=prepare(file, found.comparison.settings.a))
 
 
 @pytest.fixture(scope="module")
@@ -45,23 +55,23 @@ def test_a_file_of_households_has_no_duplicates(count):
     assert not clustered_pairs(cluster(find(table("f", people(count, seed=4), **COLUMNS)), 0.5))
 
 
-def test_mere_housemates_are_not_listed_even_if_the_model_takes_them_for_duplicates(monkeypatch):
+def test_housemates_are_neither_listed_nor_merged_even_if_the_model_takes_them_for_duplicates(monkeypatch):
     monkeypatch.setattr(detection, "prior_log_odds", lambda *_, imagined: 100.0)
     made = generate(Recipe(400, 10, noise=0, duplicates=0.05))
-    listed, homes = find(made.a).pairs, made.a["household"].codes
+    # The last record is the first one's child, with the same name and no date of birth.
+    result = find(with_record(made.a, 0, id="child", birth_date=""))
+    listed, homes = result.pairs, result.records.table["household"].codes
     housemates = sum(size * (size - 1) // 2 for size in np.bincount(homes))
     assert set(map(tuple, np.sort(made.duplicates).tolist())) <= set(map(tuple, listed.tolist()))
     assert np.equal(*homes[listed].T).sum() < 0.1 * housemates
+    assert result.relatives[(listed == [0, len(made.a)]).all(axis=1)].tolist() == [True]
 
 
-def test_a_record_that_could_be_father_or_son_joins_neither(found):
+def test_a_vague_record_joins_neither_father_nor_son_nor_a_twin_of_the_other_sex(found):
     file = found.records.source
-    cells = {
-        name: [*column.cells(), {"id": "new", "born": ""}.get(name, column[636])]
-        for name, column in file.columns.items()
-    }
-    result = find(Table.of("f", cells))
-    assert cluster(result, 0.5)[[636, 637, 640]].tolist() == [636, 637, 640]
+    other_sex = next(sex for sex in file["sex"].values if sex != file["sex"][305])
+    result = find(with_record(with_record(file, 636, id="new", born=""), 305, id="twin", first_name="", sex=other_sex))
+    assert cluster(result, 0.5)[[636, 637, 640, 641]].tolist() == [636, 637, 640, 641]
     assert {(636, 640), (637, 640)} <= set(map(tuple, result.pairs[result.needs_review].tolist()))
 
 
@@ -142,7 +152,7 @@ def test_the_command(tmp_path, monkeypatch):
 def test_linking_on_the_merged_file_keeps_the_source_ids(tmp_path, with_id):
     file, _ = file_with_repeats(with_id=with_id)
     with Linkage() as linkage:
-        linkage.choose(NARROW_BAND)
+        linkage.choose(NARROW_BAND.replace(sampler=QUICK.sampler))
         linkage.set_table("a", file)
         linkage.set_table("b", file.take(np.arange(600)))
         linkage.save_as(tmp_path / "job.linkreview")
@@ -153,7 +163,9 @@ def test_linking_on_the_merged_file_keeps_the_source_ids(tmp_path, with_id):
         duplicates.adopt(duplicates.propose()(Progress()))
     with Linkage.open(tmp_path / "job.linkreview") as linkage:
         assert merged_note(linkage, "a") == f"{TWICE - 1} duplicates merged"
-        assert Duplicates(linkage, "a", search(linkage, "a")(Progress())).answers == {(0, 600): "reject"}
+        assert Duplicates(linkage, "a", as_read_from(linkage.source("a").table, duplicates.found)).answers == {
+            (0, 600): "reject"
+        }
         linkage.run(Stage.SAMPLE)
         links, back = linkage.links(), source_ids(linkage, "a")
         assert back["cluster"][10] == back["id"][601] == ("p0601" if with_id else "602")
@@ -174,14 +186,7 @@ def test_an_answer_lapses_when_its_record_changes(found):
         first = Duplicates(linkage, "a", found)
         say_within(first, (0, 600), "reject", "ann")
         say_within(first, (10, 601), "reject", "ann")
-        assert Duplicates(linkage, "a", find(changed)).answers == {(10, 601): "reject"}
-
-
-def test_a_twin_of_the_other_sex_with_no_first_name_is_not_merged(found):
-    file = found.records.source
-    twin = {"id": "twin", "first_name": "", "sex": next(sex for sex in file["sex"].values if sex != file["sex"][305])}
-    result = find(Table.of("f", {name: [*c.cells(), twin.get(name, c[305])] for name, c in file.columns.items()}))
-    assert cluster(result, 0.5)[-1] == len(file)
+        assert Duplicates(linkage, "a", as_read_from(changed, found)).answers == {(10, 601): "reject"}
 
 
 def test_a_household_that_is_counted_twice_keeps_one_return_and_all_its_people():
