@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels, for_kernel, stretches, sums_by
-from linkreview.core.groups import gather
+from linkreview.core.groups import gather, tally
 from linkreview.core.kernels import kernel
 from linkreview.engine.model.pattern_counts import evenly_chosen
 
@@ -68,12 +68,12 @@ def linked_rates(fields: Sequence[Ints], linked: Floats, shuffled: Ints, homes: 
     rates, renewals, tried = np.zeros(len(linked), np.float32), 0, dict[int, int]()
     rates[rows] = overall
     known = for_kernel(linked, np.float32), for_kernel(homes, np.int32), *gather(homes, int(homes.max()) + 1)
-    sized = sorted(((int(codes.max()) + 1, number) for number, codes in enumerate(fields)), key=lambda entry: entry[0])
-    for size, number in sized * _SWEEPS:
+    counts = [tally(codes, int(codes.max()) + 1) for codes in fields]
+    for number in sorted(range(len(fields)), key=lambda number: np.count_nonzero(counts[number])) * _SWEEPS:
         if tried.get(number) == renewals:
             continue
         tried[number] = renewals
-        by_code = _CodeTotals(for_kernel(fields[number], np.int32), size, rows, rates, known)
+        by_code = _CodeTotals(for_kernel(fields[number], np.int32), len(counts[number]), rows, rates, known)
         gains = fit_of(by_code.updated(trial, _STRENGTHS)) - fit_of(rates[trial].astype(np.float64))
         if gains.max() > least:
             rates, renewals = rates.copy(), renewals + 1

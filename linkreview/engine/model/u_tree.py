@@ -108,12 +108,10 @@ def _conditional(joint: Floats, rows: Floats, columns: Floats) -> Floats:
 
 
 def _heaviest_tree(gains: Floats) -> Ints:
-    """Each field's parent in the maximum spanning tree of the (fields, fields) gains, with field 0 as its root."""
-    import networkx
-
-    graph = networkx.complete_graph(len(gains))
-    networkx.set_edge_attributes(graph, {edge: gains[edge] for edge in graph.edges}, "weight")
+    """Each field's parent in the maximum spanning tree of the (fields, fields) gains, by Prim's method from field 0."""
     parents = np.arange(len(gains))
-    for parent, field in networkx.bfs_edges(networkx.maximum_spanning_tree(graph), 0):
-        parents[field] = parent
+    in_tree = parents == 0
+    while not in_tree.all():
+        parent, field = np.divmod(np.where(np.outer(in_tree, ~in_tree), gains, -np.inf).argmax(), len(gains))
+        parents[field], in_tree[field] = parent, True
     return parents
