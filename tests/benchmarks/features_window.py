@@ -2,7 +2,6 @@
 
 import resource
 import sys
-import time
 from pathlib import Path
 
 from PySide6.QtCore import Qt, qInstallMessageHandler
@@ -133,15 +132,13 @@ def reported(application, words):
     window = application.window
     print(f"{'in the window':<36}{'seconds':>9}{'CPU':>8}{'peak MB':>8}{'stall ms':>10}{'own':>6}")
     for script in (script for name, script in SCRIPTS.items() if any(word in name for word in words)):
-        cpu = time.process_time()
         for name in script(window):
             yield name
             assert not window.page.notice.failed, window.page.notice.text
             step, peak = application.probe.step, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
             stall, own = (1000 * max(each) for each in zip(*step["stalls"], strict=True))
-            cpu = time.process_time() - cpu
-            print(f"{name:<36}{step['seconds']:>9.1f}{cpu:>8.1f}{peak:>8,.0f}{stall:>10.0f}{own:>6.0f}", flush=True)
-            cpu = time.process_time()
+            seconds, cpu = step["times"][-1]
+            print(f"{name:<36}{seconds:>9.1f}{cpu:>8.1f}{peak:>8,.0f}{stall:>10.0f}{own:>6.0f}", flush=True)
     window.close()
     application.exit(0)
     yield "closing"
