@@ -63,7 +63,7 @@ def test_a_workbook_of_many_batches_keeps_odd_texts_blanks_and_styles(tmp_path):
     table = {f"c{place}": np.full(len(texts), np.inf) for place in range(200)} | {"<n>": np.arange(2400), "t": texts}
     write_table(tmp_path / "t.xlsx", table)
     header, *rows = (
-        CalamineWorkbook.from_path(tmp_path / "t.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     assert (header, [row[-3:] for row in rows]) == (list(table), [["", n, text] for n, text in enumerate(texts)])
     sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
