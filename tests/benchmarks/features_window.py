@@ -27,8 +27,9 @@ def choose(choice, text):
 
 
 def results(window):
-    page = window.show_page("results")
+    window.go_to("results")
     yield "results: the page and its links"
+    page = window.page
     page.export.click()
     yield "results: export"
     choose(page.listed.unit, "Households")
@@ -68,7 +69,8 @@ def results(window):
 
 
 def desk(window):
-    if window.page is not window.show_page("review"):
+    if window.pages.name != "review":
+        window.go_to("review")
         yield "opening the desk"
 
 

@@ -1,5 +1,7 @@
 """The accepted links themselves, to look over before they are exported."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from linkreview.core.arrays import Ints
@@ -65,6 +67,7 @@ class LinksTab(Tab):
             FieldGuide(each.name, (each.a, each.b), (), ()) for each in results.finished_run.settings.fields or ()
         ]
 
+        @lru_cache(4096)
         def cell(place: int, part: int) -> str:
             if part == 0:
                 return as_probability(links.probability[order[place]])
