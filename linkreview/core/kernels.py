@@ -15,8 +15,10 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _QuickCache(FunctionCache):
@@ -38,8 +40,7 @@ class _QuickCache(FunctionCache):
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled: Any = numba.njit(**options)(function)
+    compiled: Any = numba.njit(**_OPTIONS)(function)
     try:
         compiled._cache = _QuickCache(function)
     except RuntimeError:  # neither the program's folder nor the home folder can be written
@@ -47,6 +48,11 @@ def kernel(function: Function) -> Function:
             cast(Any, numba.config).CACHE_DIR = os.environ["NUMBA_CACHE_DIR"] = str(_private_folder())
             compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
+
+
+def subkernel(function: Function) -> Function:
+    """For what only kernels call. With no entry for Python and no cache of its own, it compiles much sooner."""
+    return register_jitable(**_OPTIONS)(function)
 
 
 def _private_folder() -> Path:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Ints, Levels
-from linkreview.core.kernels import kernel
+from linkreview.core.kernels import kernel, subkernel
 from linkreview.engine.compare.spans import Spans
 
 Sides = tuple[Ints, Ints]
@@ -28,12 +28,12 @@ def crossing_keys(texts: Spans) -> Ints:
     return texts.hashes() & ~0xFFFF | texts.at(1).astype(np.int64) << 8 | texts.at(0)
 
 
-@kernel
+@subkernel
 def _initial_fits(one: int, other: int) -> bool:
     return (one != 0) & ((one ^ other) & 0xFF == 0) & ((one & 0xFF00 == 0) | (other & 0xFF00 == 0))
 
 
-@kernel
+@subkernel
 def _weak_pairs(levels: Levels, weak: int) -> Ints:
     """Their places. With these listed first, the loops below have no branch that waits for a key to be fetched."""
     places, count = np.empty(len(levels), np.uint32), 0

@@ -13,7 +13,7 @@ from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field, Kind
 from linkreview.engine.compare.comparators import levels_of
 from linkreview.engine.compare.crossings import Crossing, mark_middles, mark_swaps
-from linkreview.engine.compare.hashes import Numbering, combined
+from linkreview.engine.compare.hashes import combined, renumbered
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.compare.matcher import NO_MEMO, Matcher
 from linkreview.engine.compare.scale import Scale
@@ -155,6 +155,5 @@ class EncodedField:
 
 def _renumbered(a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:
     """The codes in use, from the blank's, and both arrays as places among those."""
-    numbering = Numbering()
-    a, b = (numbering.add(codes.ravel().astype(np.int64)).reshape(codes.shape) + 1 for codes in (a, b))
-    return np.append(0, numbering.keys), a, b
+    used, places = renumbered(np.concatenate([np.zeros(1, np.int32), a.ravel(), b.ravel()]))
+    return used, places[1 : 1 + a.size].reshape(a.shape), places[1 + a.size :].reshape(b.shape)

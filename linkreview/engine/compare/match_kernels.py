@@ -3,7 +3,8 @@
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
-from linkreview.core.kernels import kernel
+from linkreview.core.kernels import kernel, subkernel
+from linkreview.engine.compare.crossings import Sides
 from linkreview.engine.compare.levels import Check
 
 # Edit distances use one machine word, so they read this many characters of a text.
@@ -17,8 +18,6 @@ _BLOCK = 128
 _STEP, _PASSED, _EDITS, _EXACT, _LONGER, _NESTED = range(6)
 _BYTES = np.arange(256)
 _FIRST_BIT, _SECOND_BIT = 1 << np.where(_BYTES < 97, _BYTES - 22, _BYTES - 97) % 36, 1 << 36 + _BYTES % 27
-
-Sides = tuple[Ints, Ints]
 
 
 def letters_of(characters: Ints, offsets: Ints) -> Ints:
@@ -61,7 +60,7 @@ def look_up(identical: Levels, codes: Sides, rows: Sides, memo: Levels, result: 
     return count
 
 
-@kernel
+@subkernel
 def _bits_set(word: int) -> int:
     word -= (word >> 1) & 0x5555555555555555
     word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333)
@@ -147,12 +146,12 @@ def run_tests(
                 memo[block[i, 0], block[i, 1]] = outcome + 1
 
 
-@kernel
+@subkernel
 def _edited_length(fact: int) -> int:
     return min(fact >> BAND_BITS, LONGEST_EDITED)
 
 
-@kernel
+@subkernel
 def _start(x: Ints, y: Ints, state: Ints, size: int) -> None:
     """The letters that only one text has give a lower bound on the edits, and show if one could be inside the other."""
     for i in range(size):
@@ -164,7 +163,7 @@ def _start(x: Ints, y: Ints, state: Ints, size: int) -> None:
         state[_LONGER, i], state[_NESTED, i], state[_STEP, i] = max(length_x, length_y), min(only_x, only_y) == 0, 0
 
 
-@kernel
+@subkernel
 def _test_edits(
     x: Ints, y: Ints, state: Ints, size: int, step: int, check: int, limit: float, characters: Ints, places: Ints
 ) -> None:
@@ -196,7 +195,7 @@ def _test_edits(
             state[_PASSED, i] = state[_EDITS, i] <= fixed + share * state[_LONGER, i]
 
 
-@kernel
+@subkernel
 def _test_containing(x: Ints, y: Ints, state: Ints, size: int, step: int, limit: float, characters: Ints) -> None:
     for i in range(size):
         state[_PASSED, i] = False
@@ -211,7 +210,7 @@ def _test_containing(x: Ints, y: Ints, state: Ints, size: int, step: int, limit:
             state[_PASSED, i] = (starts or ends) and shorter >= limit
 
 
-@kernel
+@subkernel
 def _test_holding(
     x: Ints, y: Ints, state: Ints, size: int, step: int, sets: np.uint32, tag: np.uint32, members: Ints
 ) -> None:
@@ -225,7 +224,7 @@ def _test_holding(
                 state[_PASSED, i], k = members[k] == np.uint32(x[tag, i]), k + 1
 
 
-@kernel
+@subkernel
 def _test_sharing(
     x: Ints, y: Ints, state: Ints, size: int, step: int, sets: np.uint32, of_smaller: bool, limit: float, members: Ints
 ) -> None:

@@ -16,7 +16,7 @@ from linkreview.engine.records.strings import Strings
 
 SPACE = ord(" ")
 # So many texts are worked on at once. Their arrays then stay in the processor's cache, and memory is flat.
-BATCH = 1 << 16
+BATCH = 1 << 15
 # No byte of UTF-8 is this one.
 _DROPPED = 255
 

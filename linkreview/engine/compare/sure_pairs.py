@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
-from linkreview.core.kernels import kernel
+from linkreview.core.kernels import kernel, subkernel
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.values import Values
 from linkreview.engine.compare.words import Members
@@ -75,7 +75,7 @@ def _partners(key: frozenset[Values]) -> Ints:
     return partners
 
 
-@kernel
+@subkernel
 def _mixed(first: int, second: int, third: int, fourth: int) -> int:
     """A hash of four codes; 0 if any is blank."""
     value = (first << 32 | second) * 0x7FB5D329728EA185
