@@ -11,18 +11,24 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import Constraints, pair_keys
 from linkreview.core.errors import InputError
+from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.estimation import ModelSettings
 from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.duplicates.alike_pairs import alike_pairs, check_count
 from linkreview.duplicates.prior import expit, prior_log_odds
-from linkreview.duplicates.relatives import agreements, are_plainly_two, could_be_namesakes_at_home, could_be_relatives
+from linkreview.duplicates.relatives import (
+    agreements,
+    are_two_housemates,
+    could_be_namesakes_at_home,
+    could_be_relatives,
+)
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.compare.levels import Agreement
-from linkreview.engine.compare.scan import count_patterns
 from linkreview.engine.model.fit import fit
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.records.prepare import Records, prepare
@@ -67,24 +73,21 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     model, passes = _fitted_model(comparison, progress)
 
     planned = plan(comparison, passes, progress)
-    scan = count_patterns(planned.tiles(), progress, "Comparing the file with itself")
-    weights = model.weigh(scan.patterns)
-    log_odds = weights + prior_log_odds(weights, scan.counts, planned.all_pairs, imagined=1)
-    copies = _plain_copies(comparison, scan.patterns)
+    # A pair that is this light would be unlikely even if everybody had a copy.
+    least = np.log(len(records) / 2 * _LEAST_PROBABILITY)
+    a, b, pattern, patterns = alike_pairs(planned, [table.weights for table in model.tables], least, progress)
+    weights = model.weigh(patterns)
+    log_odds = weights + prior_log_odds(weights, tally(pattern, len(patterns)), planned.all_pairs, imagined=1)
+    copies = _plain_copies(comparison, patterns)
     log_odds[copies] = np.maximum(log_odds[copies], _ODDS_OF_A_COPY)
-    wanted = expit(log_odds) >= _LEAST_PROBABILITY
-    if (count := scan.counts[wanted].sum()) > MOST_PAIRS:
-        raise InputError(
-            f"{count:,} pairs of records in {table.name} look alike, and the limit is {MOST_PAIRS:,}. "
-            "Filter out the rows that repeat many times, or add columns that tell people apart."
-        )
-    a, b, pattern = scan.pairs(wanted, progress)
-    rank = comparison.ranks_a
+    wanted = (expit(log_odds) >= _LEAST_PROBABILITY)[pattern]
+    check_count(np.count_nonzero(wanted), MOST_PAIRS)
+    a, b, pattern, rank = a[wanted], b[wanted], pattern[wanted], comparison.ranks_a
     order = np.lexsort((rank[b], rank[a], -log_odds[pattern]))
     pairs, pattern = np.sort(np.stack([a[order], b[order]], axis=1), axis=1), pattern[order]
-    listed = ~are_plainly_two(comparison, pairs, scan.patterns[pattern])
+    listed = ~are_two_housemates(comparison, pairs, patterns[pattern])
     pairs, pattern = pairs[listed], pattern[listed]
-    levels = scan.patterns[pattern]
+    levels = patterns[pattern]
     relatives = could_be_relatives(comparison, model, pairs, levels)
     relatives |= could_be_namesakes_at_home(comparison, pairs, levels)
     needs_review = relatives | ~(model.stands_alone(levels) | copies[pattern])

@@ -14,18 +14,16 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, sums_by
 from linkreview.core.constraints import pair_keys
-from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.duplicates.detection import MOST_PAIRS
+from linkreview.duplicates.alike_pairs import alike_pairs
 from linkreview.duplicates.prior import expit, prior_log_odds
 from linkreview.duplicates.relatives import agreements, could_be_relatives
 from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.compare.levels import Agreement
-from linkreview.engine.compare.scan import count_patterns
 from linkreview.engine.model.look_alikes import ADDRESS, BIRTH, NAME
 from linkreview.project.documents import Document
 from linkreview.project.linkage import Linkage
@@ -88,23 +86,19 @@ def _search(
     planned = plan(within if rows is None else comparison.between(side, rows, None), passes, progress)
     if size < 2 or not sum(planned.pairs_by_pass):
         return _NONE
-    scan = count_patterns(planned.tiles(), progress, "Looking for duplicates")
-    weights, agreement = model.weigh(weigher.translated(scan.patterns.T)), agreements(within, scan.patterns)
+    least = np.log(size * moved) - _HOPELESS
+    a, b, pattern, patterns = alike_pairs(planned, weigher.level_weights(), least, progress)
+    weights, agreement = model.weigh(weigher.translated(patterns.T)), agreements(within, patterns)
     elsewhere = _all_different(agreement[:, np.isin(kinds, ADDRESS)])
-    wanted = weights > np.log(size * np.where(elsewhere, moved, 1)) - _HOPELESS
-    if (count := scan.counts[wanted].sum()) > max(MOST_PAIRS, 20 * size):
-        raise InputError(
-            f"{count:,} pairs of records within file {side.upper()} look alike, too many to tell its duplicates. "
-            "Filter out the rows that repeat many times, or compare more columns."
-        )
-    pairs, pattern = _each_once(*scan.pairs(wanted, progress), rows)
+    wanted = (weights > np.log(size * np.where(elsewhere, moved, 1)) - _HOPELESS)[pattern]
+    pairs, pattern = _each_once(a[wanted], b[wanted], pattern[wanted], rows)
     weights, elsewhere, together = weights[pattern], elsewhere[pattern], homes[pairs[:, 0]] == homes[pairs[:, 1]]
 
     alike = (agreement == Agreement.SAME) | (agreement == Agreement.CLOSE)
     signs = np.array([alike[:, np.isin(kinds, sign)].any(axis=1) for sign in _SIGNS])[:, pattern]
     firm = signs.sum(axis=0) >= _FEWEST_SIGNS
     # People are seldom listed twice on one form, and housemates of one name look as if they were.
-    relatives = could_be_relatives(within, model, pairs[together], scan.patterns[pattern[together]])
+    relatives = could_be_relatives(within, model, pairs[together], patterns[pattern[together]])
     exact = (agreement[:, np.isin(kinds, (*BIRTH, "identifier"))] == Agreement.SAME).any(axis=1)[pattern]
     firm[together] &= (signs[0] & exact)[together] & ~relatives
 

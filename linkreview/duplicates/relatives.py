@@ -32,16 +32,21 @@ def agreements(comparison: Comparison, levels: Levels) -> Ints:
     return np.stack([np.array(field.agreement)[levels[:, n]] for n, field in enumerate(comparison.fields)], axis=1)
 
 
+def name_and_birth(comparison: Comparison) -> tuple[int | None, int | None]:
+    """The places of the fields that tell housemates apart."""
+    return _most_varied(comparison.fields, *NAME), _most_varied(comparison.fields, *BIRTH, "number")
+
+
 def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, levels: Levels) -> Flags:
     """Whether the given name, the birth or a suffix tells two people apart, and no identifier says otherwise."""
-    fields, agreement = comparison.fields, agreements(comparison, levels)
+    fields, agreement, (name, born) = comparison.fields, agreements(comparison, levels), name_and_birth(comparison)
     inexact = (agreement == Agreement.CLOSE) | (agreement == Agreement.DIFFERENT)
     apart = (agreement[:, [field.kind in SUFFIX for field in fields]] == Agreement.DIFFERENT).any(axis=1)
-    if (name := _most_varied(fields, *NAME)) is not None:
+    if name is not None:
         sexes = [n for n, field in enumerate(fields) if _is_like_sex(field)]
         apart |= _two_names(fields[name], pairs, levels[:, name])
         apart |= (agreement[:, name] != Agreement.SAME) & inexact[:, sexes].any(axis=1)
-    if (born := _most_varied(fields, *BIRTH, "number")) is not None:
+    if born is not None:
         against = inexact[:, born] & (model.field_weights(levels)[:, born] < 0)
         gap = _years_apart(fields[born], pairs)
         apart |= (gap >= _GENERATION) | (against & ~np.isnan(gap))
@@ -51,22 +56,18 @@ def could_be_relatives(comparison: Comparison, model: LinkModel, pairs: Ints, le
     return np.asarray(apart & ~_same_identifier(fields, agreement))
 
 
-def are_plainly_two(comparison: Comparison, pairs: Ints, levels: Levels) -> Flags:
-    """Whether no reviewer could take the two for one person, however a model has come to weigh housemates.
+def are_two_housemates(comparison: Comparison, pairs: Ints, levels: Levels) -> Flags:
+    """Whether one household lists both, and they have other given names or were born a generation apart.
 
-    They have other given names and no likeness of birth. Or one household lists them both, and they have other given
-    names or were born a generation apart.
+    No reviewer would take them for one person, however a model has come to weigh housemates.
     """
-    fields, agreement = comparison.fields, agreements(comparison, levels)
-    name, born = _most_varied(fields, *NAME), _most_varied(fields, *BIRTH, "number")
-    nobody, together = np.zeros(len(pairs), bool), np.equal(*comparison.homes[0][pairs].T)
-    two_names = nobody if name is None else agreement[:, name] == Agreement.DIFFERENT
-    born_alike = generations = nobody
+    fields, agreement, (name, born) = comparison.fields, agreements(comparison, levels), name_and_birth(comparison)
+    two = np.zeros(len(pairs), bool)
+    if name is not None:
+        two |= agreement[:, name] == Agreement.DIFFERENT
     if born is not None:
-        born_alike = np.isin(agreement[:, born], (Agreement.SAME, Agreement.CLOSE))
-        generations = ~born_alike & (_years_apart(fields[born], pairs) >= _GENERATION)
-    two = (two_names & ~born_alike) | (together & (two_names | generations))
-    return np.asarray(two & ~_same_identifier(fields, agreement))
+        two |= (agreement[:, born] == Agreement.DIFFERENT) & (_years_apart(fields[born], pairs) >= _GENERATION)
+    return np.asarray(two & np.equal(*comparison.homes[0][pairs].T) & ~_same_identifier(fields, agreement))
 
 
 def could_be_namesakes_at_home(comparison: Comparison, pairs: Ints, levels: Levels) -> Flags:
@@ -80,7 +81,7 @@ def could_be_namesakes_at_home(comparison: Comparison, pairs: Ints, levels: Leve
         return np.zeros(len(pairs), bool)
     agreement = agreements(comparison, levels)
     proven = _same_identifier(fields, agreement)
-    if (born := _most_varied(fields, *BIRTH, "number")) is not None:
+    if (born := name_and_birth(comparison)[1]) is not None:
         proven |= agreement[:, born] == Agreement.SAME
     return np.asarray(np.equal(*comparison.homes[0][pairs].T) & ~proven)
 

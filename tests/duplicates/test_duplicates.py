@@ -10,7 +10,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.files import FileSettings
-from linkreview.duplicates import detection
+from linkreview.duplicates import alike_pairs, detection
 from linkreview.duplicates.clusters import cluster
 from linkreview.duplicates.detection import find_duplicates
 from linkreview.duplicates.merge import MergeRules, kept_rows, merge
@@ -73,6 +73,12 @@ def test_a_vague_record_joins_neither_father_nor_son_nor_a_twin_of_the_other_sex
     result = find(with_record(with_record(file, 636, id="new", born=""), 305, id="twin", first_name="", sex=other_sex))
     assert cluster(result, 0.5)[[636, 637, 640, 641]].tolist() == [636, 637, 640, 641]
     assert {(636, 640), (637, 640)} <= set(map(tuple, result.pairs[result.needs_review].tolist()))
+
+
+def test_a_file_of_very_many_copies_is_refused(found, monkeypatch):
+    monkeypatch.setattr(alike_pairs, "_MOST_PAIRS", 0)
+    with pytest.raises(InputError, match="rows that repeat many times"):
+        find(found.records.source.only(COLUMNS).take(np.arange(400) % 200 * (np.arange(400) >= 200)))
 
 
 def test_row_order_changes_nothing(found):

@@ -6,7 +6,7 @@ import pytest
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design
-from linkreview.duplicates import probable_pairs
+from linkreview.duplicates import alike_pairs, probable_pairs
 from linkreview.duplicates.probable_pairs import probable_duplicates
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.project.linkage import Linkage
@@ -16,7 +16,7 @@ from linkreview.results.run_results import Results
 from tests.results.made import run_on
 
 
-def test_the_probabilities_add_up_to_the_duplicates_and_not_to_the_twins():
+def test_the_probabilities_add_up_to_the_duplicates_and_not_to_the_twins(monkeypatch):
     recipe = Recipe(2500, areas=AreaSample(fractions=(0.5, 0.5, 0.5)), movers=0.03)
     made = generate(replace(recipe, duplicates=0.04))
     linkage = run_on(made.a, made.b)
@@ -31,6 +31,11 @@ def test_the_probabilities_add_up_to_the_duplicates_and_not_to_the_twins():
     some = probable_duplicates(linkage, "a", rows, Progress())
     assert np.isin(some.pairs, rows).any(axis=1).all()
     assert some.probability.sum() == pytest.approx(np.isin(made.duplicates, rows).any(axis=1).sum(), rel=0.12)
+
+    # The rough weights by which a large file's pairs are sifted lose none of them.
+    monkeypatch.setattr(alike_pairs, "FEW_PAIRS", 0)
+    sifted = probable_duplicates(linkage, "a", None, Progress())
+    assert sifted.probability.sum() == pytest.approx(found.probability.sum(), rel=1e-3)
 
 
 def test_initials_and_a_year_of_birth_make_no_duplicates():
