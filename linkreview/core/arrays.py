@@ -17,6 +17,19 @@ def sums_by(groups: Ints, values: Floats | Ints | Flags, size: int = 0) -> Float
     return np.asarray(np.bincount(groups, values, size), np.float64)
 
 
+def raise_to(greatest: Floats, groups: Ints, values: Floats) -> None:
+    """`np.maximum.at`, in steps, because that holds the GIL."""
+    for some in stretches(len(groups)):
+        np.maximum.at(greatest, groups[some], values[some])
+
+
+def running_total(values: Floats | Ints | Flags, dtype: type[np.generic]) -> NDArray[Any]:
+    """The totals of the first 0, 1, 2, ... values. `np.cumsum` holds the GIL if it has to convert them."""
+    totals = np.zeros(len(values) + 1, dtype)
+    totals[1:] = values
+    return np.cumsum(totals, dtype=dtype, out=totals)
+
+
 def distinct(*lists: Ints) -> Ints:
     """The values of all these arrays, in order. It is several times faster than numpy's `unique`, which hashes."""
     values = np.sort(np.concatenate(lists))

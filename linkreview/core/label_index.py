@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
-from linkreview.core.groups import gather
+from linkreview.core.arrays import Ints, running_total
+from linkreview.core.groups import gather, tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +42,8 @@ class LabelIndex:
 
     def place_at_each_position(self) -> Ints:
         """What `places` gives for the array that was indexed, without the searching."""
-        ordered, places = np.zeros(len(self.order) + 1, np.int32), np.empty(len(self.order), np.int32)
-        np.add.at(ordered, self.starts[1:], 1)
-        places[self.order] = ordered.cumsum(out=ordered)[:-1]
+        places = np.empty(len(self.order), np.int32)
+        places[self.order] = running_total(tally(self.starts[1:], len(places) + 1), np.int32)[1:-1]
         return places
 
     def labels_at(self, places: Ints) -> Ints:
@@ -68,7 +67,7 @@ class LabelIndex:
         """As `of_each`, for the labels in these places."""
         first, sizes = self._spans(places)
         owner = np.repeat(np.arange(len(places)), sizes)
-        return self.order[(first - np.cumsum(sizes) + sizes)[owner] + np.arange(len(owner))], owner
+        return self.order[(first - running_total(sizes, np.int64)[:-1])[owner] + np.arange(len(owner))], owner
 
     def _spans(self, places: Ints) -> tuple[Ints, Ints]:
         first = self.starts[places]

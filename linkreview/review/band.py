@@ -36,5 +36,6 @@ class BandCosts:
 
     def histogram(self, bins: int = 50) -> tuple[Floats, Floats]:
         """Edges and counts."""
-        counts, edges = np.histogram(np.concatenate([self._sorted, self.always_queued]), bins, (0.0, 1.0))
-        return edges, counts.astype(float)
+        queued, edges = np.histogram(self.always_queued, bins, (0.0, 1.0))
+        others = np.diff(np.searchsorted(self._sorted, edges[1:-1]), prepend=0, append=len(self._sorted))
+        return edges, (queued + others).astype(float)

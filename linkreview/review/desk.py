@@ -31,6 +31,8 @@ from linkreview.review.session import Review
 from linkreview.review.worklist import as_subjects
 
 LARGEST_BULK = 50_000
+# A step of more decisions than this would stall the window, as would making a list of more records.
+MOST_AT_ONCE, _MOST_RECORDS_LISTED_AT_ONCE = 100, 50_000
 
 
 class Desk(Browser):
@@ -171,14 +173,22 @@ class Desk(Browser):
             return None
         self._record(step)
         target = self.journal.action(step.target)
-        view, subject = self._origins.get(target.uid) or self._origin_of(target)
+        view, subject = self._origin_of(target)
         if view.name != self.view.name:
             self.listing = self.listing_for(view)
         self.go_to(subject or self.subject)
         return target
 
+    def is_slow(self, step: Action) -> bool:
+        """Whether this undo or redo has many decisions, or goes back to another list of a large file."""
+        elsewhere = self._origin_of(self.journal.action(step.target))[0].name != self.view.name
+        is_large = max(map(len, self.journal.records)) > _MOST_RECORDS_LISTED_AT_ONCE
+        return len(self.journal.subjects_of(step)) > MOST_AT_ONCE or (elsewhere and is_large)
+
     def _origin_of(self, action: Action) -> tuple[View, Subject | None]:
-        """Where a step of an earlier sitting was probably made."""
+        """Where a step was made, or probably was if that was in an earlier sitting."""
+        if action.uid in self._origins:
+            return self._origins[action.uid]
         first = next(iter(self.journal.subjects_of(action)), None)
         if first and self.audit and action.audit == self.audit.sample.number:
             side = self.audit.sample.side

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, raise_to, sums_by
 from linkreview.core.constraints import pair_keys
+from linkreview.core.groups import tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +30,15 @@ class HouseholdPairs:
         """One-to-one: each shares a linked member with the other, and more members than with any third household."""
         likely = np.flatnonzero(self.linked)
         ranked = likely[np.lexsort((-self.expected[likely], -self.linked[likely]))]
-        first_a, first_b = (ranked[np.unique(own[ranked], return_index=True)[1]] for own in (self.a, self.b))
-        return np.isin(np.arange(len(self.a)), np.intersect1d(first_a, first_b))
+        firsts = (ranked[np.unique(own[ranked], return_index=True)[1]] for own in (self.a, self.b))
+        return tally(np.concatenate(list(firsts)), len(self.a)) == 2
 
 
 def household_pairs(homes: tuple[Ints, Ints], a: Ints, b: Ints, probability: Floats) -> HouseholdPairs:
     """`homes` numbers the household of each record of A and of B. `a`, `b` and `probability` are pairs of people."""
     keys, of_pair = np.unique(pair_keys(homes[0][a], homes[1][b]), return_inverse=True)
     likeliest = np.zeros(len(keys))
-    np.maximum.at(likeliest, of_pair, probability)
+    raise_to(likeliest, of_pair, probability)
     linked = np.bincount(of_pair[probability > 0.5], minlength=len(keys))
     return HouseholdPairs(
         *np.divmod(keys, 1 << 32), likeliest, linked, sums_by(of_pair, probability, len(keys)), of_pair

@@ -246,7 +246,7 @@ class Leftovers(Unlinked):
             records.append(single_records(side, rows[is_left]))
             matches.append(matched[place[is_left]])
         match = np.concatenate(matches)
-        return np.concatenate(records)[np.lexsort((match, ~np.isin(match, np.intersect1d(matches[0], matches[1]))))]
+        return np.concatenate(records)[np.lexsort((match, ~(np.isin(match, matches[0]) & np.isin(match, matches[1]))))]
 
 
 class Audit(FixedRule):

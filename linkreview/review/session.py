@@ -153,8 +153,11 @@ class Review(ABC):
 
     def awaiting(self) -> Ints:
         """Every pair that awaits review here, (n, 2)."""
-        likely = self.candidates.pairs(np.flatnonzero(self.probability >= self.band.low))
-        pairs = np.concatenate([likely, self.live.pending.pairs])
+        band, pending, probability = self.band, self.live.pending, self.probability
+        # Millions of links are plain, and are not put to the rule unless a question hangs over one of their records.
+        doubtful = (probability >= band.low) & ((probability < band.high) | (probability <= 0.5) | ~self.live.alone)
+        candidates = np.append(np.flatnonzero(doubtful), self.candidates.touching(pending.rows_a, pending.rows_b))
+        pairs = np.concatenate([self.candidates.pairs(candidates), pending.pairs])
         return np.unique(pairs[self.awaits(pairs)], axis=0)
 
     def awaits(self, pairs: Ints) -> Flags:

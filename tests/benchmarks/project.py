@@ -8,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from linkreview.core.settings import Settings
 from linkreview.example import Recipe, generate
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
@@ -53,7 +54,7 @@ def _timed(what, work, *arguments):
 
 def _make(path, folder, passphrase):
     """With some decisions spread over the whole census, as after weeks of review."""
-    with _timed("linking", sampled, folder) as linkage:
+    with _timed("linking", sampled, folder, Settings()) as linkage:
         _timed("saving", linkage.save_as, path, passphrase)
         links = linkage.links()
         some = slice(0, None, max(len(links) // DECISIONS, 2))

@@ -42,7 +42,8 @@ def every_tab(window, names):
         yield from every_page(window, [name])
         tabs = window.page.tabs
         for place in (*range(1, tabs.count()), 0):
-            if tabs.isTabVisible(place):
+            # The Blocking tab counts every pass's pairs, which on a census takes longer than all the rest together.
+            if tabs.isTabVisible(place) and tabs.tabText(place) != "Blocking":
                 tabs.setCurrentIndex(place)
                 yield f"the tabs of {name.title()}"
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, running_total
 from linkreview.engine.blocks.graph import connect
 from linkreview.engine.model.fit_result import Fit
 
@@ -61,7 +61,7 @@ def reduction_ratio(fit: Fit, candidates: Ints) -> Floats:
 
 def expected_links(fit: Fit) -> Floats:
     """The links that the fit expects among the first 0, 1, 2, ... pairs."""
-    return np.concatenate([[0.0], np.cumsum(fit.rough_probability, dtype=np.float64)])
+    return running_total(fit.rough_probability, np.float64)
 
 
 def estimated_completeness(fit: Fit, candidates: Ints, quantile: float | None = None) -> Floats:

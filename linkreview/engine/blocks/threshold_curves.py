@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.arrays import Flags, Floats, Ints, running_total
 from linkreview.engine.blocks.components import estimated_completeness, pair_nodes, reduction_ratio
 from linkreview.engine.blocks.graph import merge_history
 from linkreview.engine.model.fit_result import Fit
@@ -66,7 +66,7 @@ def curves(fit: Fit, is_true: Flags | None = None, true_links: int = 0) -> Curve
     if is_true is None:
         completeness, low, high = (estimated_completeness(fit, stops, quantile) for quantile in (None, 0.025, 0.975))
     else:
-        found = np.concatenate([[0], np.cumsum(is_true)])
+        found = running_total(is_true, np.int64)
         total = max(true_links, found[-1])
         completeness = low = high = found[stops] / total if total else np.ones(len(stops))
     blocks, single_pair, largest_a, largest_b = steps[:, :4].T.copy()

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, distinct
+from linkreview.core.arrays import Floats, Ints, distinct, raise_to
 from linkreview.core.constraints import Constraints
 from linkreview.core.groups import gather
 from linkreview.core.label_index import LabelIndex
@@ -92,7 +92,7 @@ class Reviser:
         self._sampled_shift, self._odds = self._shift.copy(), to_odds(self._log_odds + self._shift)
         self._best = np.ones(n_nodes)
         for ends in (u, v):
-            np.maximum.at(self._best, ends[self._is_open], self._odds[self._is_open])
+            raise_to(self._best, ends, self._odds * self._is_open)
         self._freed, self._influence = np.zeros((2, n_nodes))
         self._is_reached = np.zeros(count, bool)
         # The odds from which each reached pair was last worked out, and the result.

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, running_total
 from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
 from linkreview.core.settings.estimation import BlockSettings
@@ -110,8 +110,8 @@ class Landscape:
         progress.report("Arranging the heatmap")
         order = self.curves.order
         of_a = order < a.size
-        self._row_places, self._column_places = np.flatnonzero(of_a), np.flatnonzero(~of_a)
-        self._rows_before = np.concatenate([[0], np.cumsum(of_a)])
+        self._row_places, self._column_places = (np.flatnonzero(own).astype(np.int32) for own in (of_a, ~of_a))
+        self._rows_before = running_total(of_a, np.int32)
         self.arrangements: dict[Order, Arrangement] = {"blocks": Arrangement(axes, order[of_a], order[~of_a] - a.size)}
         progress.check()
         self.arrangements["files"] = Arrangement(axes, *(np.arange(size, dtype=np.int32) for size in self.shape))
@@ -190,7 +190,7 @@ class Landscape:
         near = np.abs(self._row_places[rows] - rows - columns) < OPENING_RECORDS // 4
         # The view is to open on many blocks, whose outlines can be seen, and not in the middle of a large one.
         apart = self.curves.joined >= candidates
-        block: Ints = np.cumsum(apart) - apart
+        block = running_total(apart, np.int32)[:-1]
         fits = tally(block, len(block) + 1)[block[self._row_places]] <= OPENING_RECORDS
         by_row = np.minimum(tally(rows[near], self.shape[0]), 3) * np.where(fits, 1, 0.1)
         score = np.cumsum(np.pad(by_row, (0, OPENING_RECORDS)))

@@ -62,7 +62,7 @@ class Counts(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        line, shares = self.fontMetrics().height(), np.array([1.15, 0.95, 1.35, 1.05, 1.2, 0.7])
+        line, shares = self.fontMetrics().height(), np.array([1.15, 1.15, 1.3, 0.95, 1.15, 0.7])
         edges = np.concatenate([[0], np.cumsum(shares)]) / shares.sum() * self.width()
         with QPainter(self) as painter:
             for left, right, (caption, (value, note)) in zip(edges, edges[1:], self.figures.items(), strict=False):

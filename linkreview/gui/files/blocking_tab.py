@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
@@ -20,6 +20,8 @@ from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count, duration
+
+_MOST_COUNTED_UNSEEN = 500_000
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,10 @@ class BlockingTab(QWidget):
 
     def refresh(self) -> None:
         encoded, passes = self._linkage.encoded, self._linkage.settings.passes
-        if (encoded, passes) != self._counted:
-            # Counting goes through every record, so once they have been compared it waits until this tab is shown.
-            wanted = self.isVisible() or self._linkage.fit is None
+        # Counting goes through every record, which for large files is worth it only while this tab is on show.
+        is_small = encoded is None or encoded.stored.n_a + encoded.stored.n_b <= _MOST_COUNTED_UNSEEN
+        wanted = self.isVisible() or (is_small and self._linkage.fit is None)
+        if (encoded, passes) != self._counted or not (wanted or self.workload):
             self._counted, self.workload = (encoded, passes) if wanted else None, None
             self._page.workspace.jobs.cancel("files/pairs")
             if encoded and passes is not None and wanted:
@@ -92,6 +95,11 @@ class BlockingTab(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if self._page.workspace.jobs.find("files/pairs"):
+            self.refresh()
 
     def _take(self, workload: Workload) -> None:
         if self._counted == (self._linkage.encoded, self._linkage.settings.passes):
@@ -111,7 +119,11 @@ class BlockingTab(QWidget):
         ]
         self.table.show_list(("Pairs that agree on", "Pairs", "Why"), rows)
         if work:
-            self.pairs.set(f"{work.pairs:,}", f"of {work.all_pairs:,} possible")
+            fit = self._linkage.fit
+            if fit and fit.pairs_compared < work.pairs / 2:
+                self.pairs.set(f"{fit.pairs_compared:,}", f"of {work.pairs:,}, as plain links came first")
+            else:
+                self.pairs.set(f"{work.pairs:,}", f"of {work.all_pairs:,} possible")
             self.time.set(work.time.capitalize())
             self.never.set(
                 count(work.never_a + work.never_b, "record"), f"{work.never_a:,} in A, {work.never_b:,} in B"

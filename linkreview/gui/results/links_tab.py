@@ -50,8 +50,9 @@ class LinksTab(Tab):
         self.table.show_list((), [])
 
     def wake(self) -> None:
-        def least_certain_first(results: Results, progress: Progress) -> tuple[Results, Ints]:
-            return results, np.argsort(results.accepted.probability, kind="stable")
+        def least_certain_first(results: Results, progress: Progress) -> tuple[Results, Ints, Ints]:
+            order = np.argsort(results.accepted.probability, kind="stable")
+            return results, order, results.accepted_pairs[order]
 
         self.outdate()
         if self.unit.value == "households":
@@ -59,9 +60,9 @@ class LinksTab(Tab):
         else:
             self.work("Listing the links", least_certain_first, lambda found: self._show(*found), quiet=True)
 
-    def _show(self, results: Results, order: Ints) -> None:
+    def _show(self, results: Results, order: Ints, pairs: Ints) -> None:
         links, records = results.accepted, [results.records(side) for side in SIDES]
-        pairs = self._pairs = results.accepted_pairs[order]
+        self._pairs = pairs
         tables = [own.table for own in records]
         fields = [
             FieldGuide(each.name, (each.a, each.b), (), ()) for each in results.finished_run.settings.fields or ()

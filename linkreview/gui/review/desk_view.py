@@ -29,8 +29,6 @@ from linkreview.review.listing import Listing
 from linkreview.review.lists import ListName, View
 from linkreview.review.offers import NUMBERED_OPTIONS
 
-# A step of more decisions than this would stall the window.
-MOST_AT_ONCE = 100
 _TOO_SOON = "Still loading, so that key did nothing. Press it again."
 _LISTING = "review list"
 
@@ -271,8 +269,8 @@ class DeskView(QWidget):
             if desk.view != view:
                 self.list.show_view(desk)
 
-        if due and (size := len(desk.journal.subjects_of(due))) > MOST_AT_ONCE:
-            self._take_large_step(f"{count(size, 'decision')} are being {verb}", partial(step, desk), done)
+        if due and desk.is_slow(due):
+            self._take_large_step(f"The step is being {verb}", partial(step, desk), done)
             return
         with self._notice.catching():
             done(step(desk))

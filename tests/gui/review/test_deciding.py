@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.help import Shortcuts
-from linkreview.gui.review import desk_view
 from linkreview.gui.review.keys import KEYS
 from linkreview.gui.review.paint import smaller
 from linkreview.gui.review.phrases import overturning
@@ -91,7 +90,7 @@ def test_accept_on_an_empty_queue_shows_the_finish_screen_and_undo_still_works(
 def test_large_steps_are_taken_on_a_worker_and_the_keys_carry_on(
     open_window, linkage, press, answers, settle, monkeypatch
 ):
-    monkeypatch.setattr(desk_view, "MOST_AT_ONCE", 3)
+    monkeypatch.setattr("linkreview.review.desk.MOST_AT_ONCE", 3)
     linkage.close()
     window = open_window(linkage.path)
     page = window.show_page("review")
