@@ -49,7 +49,7 @@ def alike_pairs(planned: Plan, level_weights: Sequence[Floats], least: float, pr
         kept = np.flatnonzero(sum(map(np.take, weights, levels)) >= least)
         return a[kept], b[kept], levels[:, kept]
 
-    found = [(np.empty(0, np.int32),) * 3]
+    found: list[tuple[Ints, ...]] = [(np.empty(0, np.int32),) * 3]
     numbering, patterns, count = Numbering(), [np.empty((0, len(weights)), np.uint8)], 0
     for done, (a, b, levels) in enumerate(progress.map(sifted, tiles), 1):
         progress.report("Looking for duplicates", done / len(tiles))

@@ -81,7 +81,7 @@ def find_duplicates(table: Table, settings: Settings, side: Side, progress: Prog
     copies = _plain_copies(comparison, patterns)
     log_odds[copies] = np.maximum(log_odds[copies], _ODDS_OF_A_COPY)
     wanted = (expit(log_odds) >= _LEAST_PROBABILITY)[pattern]
-    check_count(np.count_nonzero(wanted), MOST_PAIRS)
+    check_count(int(wanted.sum()), MOST_PAIRS)
     a, b, pattern, rank = a[wanted], b[wanted], pattern[wanted], comparison.ranks_a
     order = np.lexsort((rank[b], rank[a], -log_odds[pattern]))
     pairs, pattern = np.sort(np.stack([a[order], b[order]], axis=1), axis=1), pattern[order]
