@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -96,8 +96,13 @@ class TilePatterns(NamedTuple):
 def pattern_keys(levels: Levels) -> Ints:
     """From (fields, pairs). A pattern of many fields fits no machine word, so it goes by a 64-bit hash."""
     keys = np.empty(levels.shape[1], np.int64)
-    _add_levels(for_kernel(levels, np.uint8), hashes([f"field {number}" for number in range(len(levels))]), keys)
+    _add_levels(for_kernel(levels, np.uint8), _factors(len(levels)), keys)
     return keys
+
+
+@cache
+def _factors(fields: int) -> Ints:
+    return hashes([f"field {number}" for number in range(fields)])
 
 
 def compare_tile(comparison: Comparison, runs: PairRuns, left_out: Numbering | None, tile: slice) -> TilePatterns:

@@ -44,4 +44,4 @@ def bands_only(layout: LevelIndex, patterns: Levels) -> Levels:
     as_same = (layout.first_same + layout.band - layout.starts[layout.field]) * (
         np.bincount(layout.base)[layout.base] > 1
     )
-    return as_same.astype(np.uint8)[layout.places(patterns)]
+    return layout.relabelled(patterns, as_same)

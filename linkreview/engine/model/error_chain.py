@@ -36,15 +36,18 @@ class ErrorChain:
     terms: Floats
 
     def states_of(self, layout: LevelIndex, patterns: Levels) -> Levels:
-        return self.states[layout.places(patterns)]
+        return layout.relabelled(patterns, self.states)
 
     def log_density(self, layout: LevelIndex, patterns: Levels) -> Floats:
         """Of each pattern, given its blanks."""
-        return self._log_states(patterns, layout.starts, self.states) + layout.total(patterns, self.log_within)
+        states, places = layout.distinct(self.states_of(layout, patterns))
+        return self.log_state_density(states)[places] + layout.total(patterns, self.log_within)
 
     def log_state_density(self, states: Levels) -> Floats:
         """Of each row of (pairs, fields) states, given its blanks."""
-        return self._log_states(states, np.zeros(len(self.order) + 1, np.int64), np.arange(4, dtype=np.uint8))
+        result = np.empty(len(states))
+        _log_states(for_kernel(states, np.uint8), np.exp(self.terms), for_kernel(self.ceilings), result)
+        return result
 
     def without(self, fields: Flags) -> "ErrorChain":
         """The chain for patterns in which these fields have been blanked, and so say nothing of the rest."""
@@ -76,12 +79,6 @@ class ErrorChain:
             log_odds[wrong] += self.terms[field, state[wrong]]
         return patterns
 
-    def _log_states(self, patterns: Levels, starts: Ints, states: Levels) -> Floats:
-        result = np.empty(len(patterns))
-        factors, ceilings = np.exp(self.terms), for_kernel(self.ceilings)
-        _log_states(for_kernel(patterns, np.uint8), starts.copy(), states.copy(), factors, ceilings, result)
-        return result
-
 
 def level_states(layout: LevelIndex, m: Floats, u: Floats) -> Levels:
     """A level is gross if strangers reach it more often than true pairs are expected to, and so is a field's last."""
@@ -102,23 +99,21 @@ def log_shares_of_states(layout: LevelIndex, states: Levels, counts: Floats) -> 
 
 
 @kernel
-def _log_states(
-    patterns: Levels, starts: Ints, states: Levels, factors: Floats, ceilings: Floats, result: Floats
-) -> None:
-    fields = patterns.shape[1]
+def _log_states(states: Levels, factors: Floats, ceilings: Floats, result: Floats) -> None:
+    fields = states.shape[1]
     odds = np.empty((fields, 2))
-    for row in range(len(patterns)):
+    for row in range(len(states)):
         for field in range(fields):
             odds[field, 0], odds[field, 1] = factors[fields, 0, field, 0], factors[fields, 0, field, 1]
         for other in range(fields):
-            state = states[starts[other] + patterns[row, other]]
+            state = states[row, other]
             if state != SAME:
                 for field in range(fields):
                     odds[field, 0] *= factors[other, state, field, 0]
                     odds[field, 1] *= factors[other, state, field, 1]
         total, product = 0.0, 1.0
         for field in range(fields):
-            state = states[starts[field] + patterns[row, field]]
+            state = states[row, field]
             if state == BLANK:
                 continue
             gross, close = odds[field, IS_GROSS], odds[field, IS_CLOSE]

@@ -217,9 +217,8 @@ class _Fitting:
         if households := held.rivals.households:
             links = sums_by(held.sorts, expected.probability, len(SORTS)) + self.beyond
             unseen = self.beyond / (sums_by(held.sorts, expected.probability * (1 - expected.support), len(SORTS)) + 1)
-            counted = households.tally(
-                expected.probability, self.homes, links, unseen, bool(self.home_fields.key.any())
-            )
+            probability = expected.probability[held.rivals.active]
+            counted = households.tally(probability, self.homes, links, unseen, bool(self.home_fields.key.any()))
             self.household_rates = fit_rates(counted, self.theta)
 
     def _renew_tables(self, expected: Expected, theta: float) -> None:

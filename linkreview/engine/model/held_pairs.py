@@ -1,7 +1,7 @@
 """The pairs that are weighed one by one: their context, their codes' tables, their households and their rivals."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +13,10 @@ from linkreview.engine.model.error_chain import ErrorChain
 from linkreview.engine.model.households.homes import HomeFields
 from linkreview.engine.model.households.housemates import Housemates
 from linkreview.engine.model.households.members import Members
+from linkreview.engine.model.households.pair_odds import Claims
 from linkreview.engine.model.households.rates import HouseholdRates
-from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.model.problem import Pairs, Problem
-from linkreview.engine.model.rivals import Claims, Outcome, Rivals, independent_parts, solve_part
+from linkreview.engine.model.rivals import Rivals
 from linkreview.engine.model.value_tables import ValueTable
 
 # Two households that are this likely to share a link have all their members compared, whatever the blocking.
@@ -129,43 +129,28 @@ class HeldPairs:
 
     @cached_property
     def rivals(self) -> Rivals:
-        return Rivals(self.pairs.a, self.pairs.b)
+        return Rivals(self.pairs.a, self.pairs.b, self.scanned)
 
     def sorts_of(self, patterns: Levels) -> Ints:
         """What each pattern says of the two homes."""
         return self._fields.sorts(self._chain.states_of(self._layout, patterns) if self._chain else patterns)
 
     def expect(
-        self, weights: Floats, theta: float, terms: PairTerms, chain: ErrorChain | None, rounds: int
+        self, weights: Floats, theta: float, terms: PairTerms, chain: ErrorChain | None, rounds: int, last: bool = False
     ) -> Expected:
-        """`weights` has one entry for each of the pairs' patterns."""
+        """`weights` has one entry for each of the pairs' patterns. The `last` call leaves the rivals their terms."""
         alone, own = self._weighed(weights, theta, terms)
-        if terms.households and chain:
-            claims = self._claims(alone, own, terms.households, chain)
-            outcome = self.rivals.together(claims, terms.households.members, terms.households.rates, rounds)
-        else:
-            outcome = self.rivals.alone(alone, self.decided, rounds)
-        return self._expected(alone, outcome)
-
-    def expect_finally(
-        self, weights: Floats, theta: float, terms: PairTerms, chain: ErrorChain | None, rounds: int
-    ) -> tuple[Expected, HouseholdTerms | None]:
-        """Like a first call of `expect`, but in independent parts, and with the households' terms of the pairs."""
-        households = terms.households
-        if not (households and chain):
-            return self.expect(weights, theta, terms, chain, rounds), None
-        claims = self._claims(*self._weighed(weights, theta, terms), households, chain)
-        parts = list(independent_parts(households.members, claims.a, claims.b))
-        solved = self._progress.distribute(
-            partial(solve_part, households.members, households.rates, rounds),
-            ((Claims._make(own.take(pairs) for own in claims), isolated) for pairs, isolated in parts),
+        if not (terms.households and chain):
+            probability = self.rivals.people.probabilities(alone + self.decided, rounds)
+            return Expected(self.pairs.a, self.pairs.b, probability, alone, *np.zeros((2, len(alone))))
+        claims, households = self._claims(alone, own, terms.households, chain), terms.households
+        log_odds, support = (
+            self.rivals.final_odds(claims, households.members, households.rates, rounds, self._progress)
+            if last
+            else self.rivals.odds(claims, households.members, households.rates, rounds)
         )
-        outcome, columns = np.empty((3, len(claims.a))), np.empty((len(claims.a), 9), np.float32)
-        for (pairs, _), (own_outcome, own_columns) in zip(parts, solved, strict=True):
-            columns[pairs] = own_columns
-            for whole, own in zip(outcome, own_outcome, strict=True):
-                whole[pairs] = own
-        return self._expected(claims.alone, Outcome(*outcome)), HouseholdTerms(households.members, columns)
+        probability = self.rivals.people.probabilities(log_odds + self.decided, rounds)
+        return Expected(self.pairs.a, self.pairs.b, probability, alone, log_odds - alone, support)
 
     def _weighed(self, weights: Floats, theta: float, terms: PairTerms) -> tuple[Floats, Floats]:
         """Each pair's log odds alone, and what the tables add for the fields that housemates do not share."""
@@ -184,12 +169,7 @@ class HeldPairs:
             couples = households.members.are_couples(pairs.a, pairs.b)
             self._as_two_people = housemates.log_u(self._layout, pairs.patterns, pairs.pattern, couples)
         own += housemates.log_m(self._layout, chain, pairs.patterns).take(pairs.pattern)
-        proposed = np.arange(len(own)) >= self.scanned
-        return Claims(pairs.a, pairs.b, self.sorts, proposed, self.decided, alone, own, *self._as_two_people)
-
-    def _expected(self, alone: Floats, outcome: Outcome) -> Expected:
-        probability, log_odds, support = outcome
-        return Expected(self.pairs.a, self.pairs.b, probability, alone, log_odds - alone, support)
+        return Claims(pairs.a, pairs.b, self.sorts, self.decided, alone, own, *self._as_two_people)
 
     def variance_from_households(self, linked_a: Floats) -> float:
         """What the number of links gains in variance because a household's members are mostly linked all or none."""

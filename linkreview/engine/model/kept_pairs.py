@@ -48,7 +48,7 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     # The weights leave decisions out, so that the sampler and the desk can follow them as they are made and undone.
     held = HeldPairs(replace(problem, constraints=Constraints()), scanned, terms, chain, estimate.expected)
     own_weights = np.append(weights[scanned.scanned], model.weigh(held.pairs.patterns[len(scanned.scanned) :]))
-    expected, households = held.expect_finally(own_weights, theta, terms, chain, _ROUNDS if chain else 1)
+    expected = held.expect(own_weights, theta, terms, chain, _ROUNDS if chain else 1, last=True)
     added = expected.alone + expected.household + theta - own_weights[held.pairs.pattern]
     pairs, kept_weights = _with_weights(held.pairs, own_weights, added)
 
@@ -105,7 +105,7 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         context_a=terms.context_a,
         context_b=terms.context_b,
         tables=tuple(table for table in terms.tables if table.field != SIZES and table.weights.any()),
-        households=households and households.take(order),
+        households=held.rivals.terms and held.rivals.terms.take(order),
         hidden=hidden,
         converged=estimate.converged,
     )

@@ -80,13 +80,13 @@ class LevelIndex:
 
     def bands_dropped(self, patterns: Levels) -> Levels:
         """The patterns as `without_bands` numbers them."""
-        return (self.base - self.without_bands.starts[self.field]).astype(np.uint8)[self.places(patterns)]
+        return self.relabelled(patterns, self.base - self.without_bands.starts[self.field])
 
     def distinct(self, patterns: Levels) -> tuple[Levels, Ints]:
         """The distinct patterns, and each pattern's place among them."""
         numbering = Numbering()
         numbers = numbering.add(pattern_keys(np.ascontiguousarray(patterns.T)))
-        return patterns[representatives(numbers, len(numbering))], numbers
+        return patterns.take(representatives(numbers, len(numbering)), axis=0), numbers
 
     def span(self, field: int) -> slice:
         return slice(self.starts[field], self.starts[field + 1])
@@ -103,6 +103,12 @@ class LevelIndex:
 
     def places(self, patterns: Levels) -> Ints:
         return patterns + self.starts[:-1]
+
+    def relabelled(self, patterns: Levels, labels: Ints) -> Levels:
+        """The patterns with each level's label in its place."""
+        result = np.empty(patterns.shape, np.uint8)
+        _relabel(for_kernel(patterns, np.uint8), self.starts.copy(), np.array(labels, np.uint8), result)
+        return result
 
     def total(self, patterns: Levels, values: Floats) -> Floats:
         """For each pattern, the sum of the values at its levels."""
@@ -136,6 +142,13 @@ class LevelIndex:
     def log_known_shares(self, counts: Floats) -> Floats:
         """Logs of each field's shares among its known levels; 0 for a blank."""
         return np.log(self.normalised(counts * ~self.missing) + self.missing)
+
+
+@kernel
+def _relabel(patterns: Levels, starts: Ints, labels: Levels, result: Levels) -> None:
+    for pattern in range(len(patterns)):
+        for field in range(patterns.shape[1]):
+            result[pattern, field] = labels[np.uint32(starts[field] + patterns[pattern, field])]
 
 
 @kernel

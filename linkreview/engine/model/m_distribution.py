@@ -50,9 +50,10 @@ class MDistribution:
 
     def log_bands(self, layout: LevelIndex, patterns: Levels) -> Floats:
         """What the dependence between the fields' frequency bands adds."""
-        return (
-            self.bands.log_corrections(layout, bands_only(layout, patterns)) if self.bands else np.zeros(len(patterns))
-        )
+        if not self.bands:
+            return np.zeros(len(patterns))
+        bands, places = layout.distinct(bands_only(layout, patterns))
+        return self.bands.log_corrections(layout, bands)[places]
 
 
 def stated_prior(layout: LevelIndex, fields: Sequence[Field], which: str, otherwise: Floats) -> Floats:

@@ -1,100 +1,101 @@
-"""Pairs that compete for records and for households, and their probabilities given one another."""
+"""Pairs that compete for records and for households, and their odds given one another."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.arrays import Floats, Ints, sums_by
 from linkreview.core.groups import gather, tally
+from linkreview.core.progress import Progress
 from linkreview.engine.compare.hashes import compact, representatives
 from linkreview.engine.model.belief_propagation import BeliefPropagation
 from linkreview.engine.model.households.members import Members
-from linkreview.engine.model.households.pair_odds import HouseholdPairs
+from linkreview.engine.model.households.pair_odds import Claims, HouseholdPairs, Odds
 from linkreview.engine.model.households.rates import HouseholdRates
+from linkreview.engine.model.households.terms import HouseholdTerms, term_columns
 
 # A pair fainter than this, with no households, enters the households' sums only beside a likelier one.
 _WORTH_SUMMING = 1e-4
 _PAIRS_IN_A_PART = 1 << 15
 
 
-class Claims(NamedTuple):
-    """One entry a pair: its rows, what it says of the two homes, and its log odds `alone`, with no households.
+class Rivals:
+    """Only the `active` pairs enter the households' sums. The others are too faint to support or compete with anyone.
 
-    `decided` is very large for an accepted pair, very small for one that is ruled out, and otherwise 0. `proposed`
-    pairs are there for their households' sake. `own` is the log density as a link of what housemates do not share;
-    the last two are its log densities as two different people (see Housemates).
+    The pairs from number `scanned` on are there for their households' sake, and are always active.
     """
 
-    a: Ints
-    b: Ints
-    sorts: Ints
-    proposed: Flags
-    decided: Floats
-    alone: Floats
-    own: Floats
-    housemates: Floats
-    counterparts: Floats
-
-
-class Outcome(NamedTuple):
-    """One entry a pair. `support` is the probability that other links join its two households."""
-
-    probability: Floats
-    log_odds: Floats
-    support: Floats
-
-
-class Rivals:
-    """Belief propagation among some pairs, which goes on from where it was at the last call."""
-
-    def __init__(self, a: Ints, b: Ints) -> None:
-        self._people = BeliefPropagation(a, b)
-        self._support: Floats = np.zeros(len(a))
+    def __init__(self, a: Ints, b: Ints, scanned: int) -> None:
+        self.people, self._scanned = BeliefPropagation(a, b), scanned
         self.households: HouseholdPairs | None = None
+        self.terms: HouseholdTerms | None = None
 
-    def alone(self, log_odds: Floats, decided: Floats, rounds: int) -> Outcome:
-        return Outcome(self._people.probabilities(log_odds + decided, rounds), log_odds, self._support)
-
-    def together(
-        self, claims: Claims, members: Members, rates: HouseholdRates, rounds: int, isolated: bool = False
-    ) -> Outcome:
-        """If the pairs are `isolated`, no household of theirs has pairs with two others."""
-        passes = 1 if self.households else 2
+    def odds(self, claims: Claims, members: Members, rates: HouseholdRates, rounds: int) -> tuple[Floats, Floats]:
+        """Each pair's log odds, and the probability that other links join its two households."""
         if not self.households:
-            active = np.ones(len(claims.a), bool) if isolated else self._worth_summing(claims, members)
-            self.households = HouseholdPairs(members, claims.a, claims.b, claims.sorts, active)
-        for _ in range(passes):
-            # Two people are counterparts only if their households are two, which the other links may rule out.
-            own = claims.own - np.logaddexp(claims.housemates, claims.counterparts + np.log(1 + 1e-9 - self._support))
-            log_odds, self._support = self.households.odds(
-                claims.alone, own, claims.decided, rates, 0 if isolated else max(rounds // 2 // passes, 1)
-            )
-        return self.alone(log_odds, claims.decided, rounds)
+            self._choose_active(claims, members)
+            self.households = HouseholdPairs(members, claims.a[self.active], claims.b[self.active])
+        solved = self.households.odds(claims.take(self.active), rates, rounds)
+        return self._with_the_faint(claims, members, rates, [(self.active, solved)])
 
-    def _worth_summing(self, claims: Claims, members: Members) -> Flags:
-        rough = np.maximum(self._people.probabilities(claims.alone + claims.decided, 3), claims.proposed)
+    def final_odds(
+        self, claims: Claims, members: Members, rates: HouseholdRates, rounds: int, progress: Progress
+    ) -> tuple[Floats, Floats]:
+        """The same as a first call of `odds`, but in parts, which bounds the memory. It also sets the `terms`."""
+        groups = self._choose_active(claims, members)
+        parts = _independent_parts(claims, members, self.active, groups)
+        work = ((claims.take(pairs), rounds if number == 0 else 0) for number, pairs in enumerate(parts))
+        columns, solved = np.empty((len(claims.a), 9), np.float32), []
+        for pairs, (odds, own) in zip(
+            parts, progress.distribute(partial(solve_part, members, rates), work), strict=True
+        ):
+            columns[pairs] = own
+            solved.append((pairs, odds))
+        faint = claims.take(self._faint)
+        own, stay = faint.own_weights(0.0), rates.stay.take(faint.sorts, 1)
+        shared = faint.first_links(members, rates) - own - np.log(stay)
+        columns[self._faint] = term_columns(own, shared, np.ones(1), np.zeros(1), stay)
+        self.terms = HouseholdTerms(members, columns)
+        return self._with_the_faint(claims, members, rates, solved)
+
+    def _choose_active(self, claims: Claims, members: Members) -> Ints:
+        """Returns the number of each pair's pair of households."""
+        rough = self.people.probabilities(claims.alone + claims.decided, 3)
+        rough[self._scanned :] = 1
         groups = members.groups(claims.a, claims.b)
-        return sums_by(groups, rough)[groups] > _WORTH_SUMMING
+        is_active = (sums_by(groups, rough) > _WORTH_SUMMING)[groups]
+        self.active, self._faint = np.flatnonzero(is_active), np.flatnonzero(~is_active)
+        return groups
+
+    def _with_the_faint(
+        self, claims: Claims, members: Members, rates: HouseholdRates, solved: Iterable[tuple[Ints, Odds]]
+    ) -> tuple[Floats, Floats]:
+        (log_odds, support), free = np.zeros((2, len(claims.a))), np.ones(len(members.home), np.float32)
+        for pairs, odds in solved:
+            log_odds[pairs], support[pairs], free[odds.seated] = odds.log_odds, odds.support, odds.free
+        faint = claims.take(self._faint)
+        whole, part = faint.first_links(members, rates)
+        both_free = free[faint.a].astype(np.float64) * free[faint.b + members.n_a]
+        log_odds[self._faint] = part + np.log1p(np.exp(whole - part) * both_free)
+        return log_odds, support
 
 
-def independent_parts(members: Members, a: Ints, b: Ints) -> Iterator[tuple[Ints, bool]]:
-    """The pairs in parts that have no household in common, and whether each part's pairs are isolated."""
-    groups = members.groups(a, b)
-    firsts = representatives(groups, int(groups.max(initial=-1)) + 1)
-    sides = (compact(members.home[rows]) for rows in (a[firsts], b[firsts] + members.n_a))
-    isolated = np.all([tally(homes, int(homes.max(initial=0)) + 1)[homes] == 1 for homes in sides], axis=0)
-    part = isolated * (1 + np.cumsum(tally(groups, len(firsts)) * isolated) // _PAIRS_IN_A_PART)
+def _independent_parts(claims: Claims, members: Members, pairs: Ints, groups: Ints) -> list[Ints]:
+    """These pairs, in parts with no household in common. Only in the first does one have pairs with two others."""
+    groups, count = groups[pairs], int(groups.max(initial=-1)) + 1
+    sizes = tally(groups, count)
+    used = np.flatnonzero(sizes)
+    firsts, isolated = pairs[representatives(groups, count)[used]], np.zeros(count, bool)
+    sides = (compact(members.home[rows]) for rows in (claims.a[firsts], claims.b[firsts] + members.n_a))
+    isolated[used] = np.all([tally(homes, int(homes.max(initial=0)) + 1)[homes] == 1 for homes in sides], axis=0)
+    part = isolated * (1 + np.cumsum(sizes * isolated) // _PAIRS_IN_A_PART)
     starts, order = gather(part[groups], int(part.max(initial=0)) + 1)
-    return ((pairs, number > 0) for number, pairs in enumerate(np.split(order, starts[1:-1])) if len(pairs))
+    return np.split(pairs[order], starts[1:-1])
 
 
-def solve_part(
-    members: Members, rates: HouseholdRates, rounds: int, part: tuple[Claims, bool]
-) -> tuple[Outcome, Floats]:
-    """The outcome of one of `independent_parts`, and its columns of HouseholdTerms."""
-    claims, isolated = part
-    rivals = Rivals(claims.a, claims.b)
-    outcome = rivals.together(claims, members, rates, rounds, isolated)
-    assert rivals.households
-    return outcome, rivals.households.columns()
+def solve_part(members: Members, rates: HouseholdRates, part: tuple[Claims, int]) -> tuple[Odds, Floats]:
+    """The odds of one part's pairs after so many rounds, and their columns of HouseholdTerms."""
+    claims, rounds = part
+    households = HouseholdPairs(members, claims.a, claims.b)
+    return households.odds(claims, rates, rounds), households.columns()

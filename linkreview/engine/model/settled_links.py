@@ -61,12 +61,9 @@ def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
         return whole, fit_by_expectation(whole)
     side = int(first.sizes[1] <= first.sizes[0])
     in_sample = first.sampled_households(side, share)
-    sample = _sample_problem(first, likely, side, in_sample)
-    learned = fit_by_expectation(sample)
+    learned = _learned_from(_sample_problem(first, likely, side, in_sample), first)
+    model = learned.model
     assert learned.expected
-
-    model = replace(learned.model, enough_weight=first.enough_weight)
-    model = replace(model, kind_shares=model.kind_shares * max(sample.sizes) / max(first.sizes))
     settled = _plain_links(first, model, learned.theta)
     whole = _with_later_passes(first, settled)
     rough = _rough_links(whole, whole.weigh_scan(model.weigh_as_learned), learned, settled)
@@ -78,7 +75,7 @@ def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
     )
     terms = learned.terms.with_context(whole, rough.linked(*first.lengths), afresh=True)
     theta = whole.theta(found, learned.beyond / in_sample.mean())
-    return whole, replace(learned, model=model, theta=theta, terms=terms, expected=rough)
+    return whole, replace(learned, theta=theta, terms=terms, expected=rough)
 
 
 def _likely_links(first: Problem) -> Ints:
@@ -100,6 +97,13 @@ def _sample_problem(first: Problem, likely: Ints, side: int, in_sample: Flags) -
     accepted = first.constraints.accepted
     constraints = replace(first.constraints, accepted=accepted[in_sample[accepted[:, side]]])
     return first.on(plan(first.plan.comparison, first.passes, first.progress, *rows), constraints)
+
+
+def _learned_from(sample: Problem, first: Problem) -> Estimate:
+    """Relatives are a smaller share of the pairs of the whole files, and a link there needs more weight."""
+    learned = fit_by_expectation(sample)
+    shares = learned.model.kind_shares * max(sample.sizes) / max(first.sizes)
+    return replace(learned, model=replace(learned.model, kind_shares=shares, enough_weight=first.enough_weight))
 
 
 def _plain_links(first: Problem, model: LinkModel, theta: float) -> Pairs:

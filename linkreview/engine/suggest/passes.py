@@ -28,6 +28,8 @@ from linkreview.engine.suggest.set_cover import Budget, cover_pairs
 _UNBLOCKED_COMPARISONS = 40_000_000
 _PAIRS_PER_RECORD, _LEAST_PAIRS, _MOST_PAIRS_FOR_BLANKS = 50, 2_000_000, 40_000_000
 _MOST_PASSES = 32
+# Settling links hardly shortens a census that is this many times the size of its survey, so each pass costs more.
+_CENSUS_TO_SURVEY, _MOST_PASSES_OF_A_CENSUS = 10, 20
 _SIMULATED, _MORE_DRAWS = 16384, 2
 _FEWEST_FOR_FIRST_PASSES, _FIRST_OVERHEAD, _MOST_PAIRS_PER_RECORD_LEFT = 200, 2.0, 300
 _PILOT_RECORDS, _PILOT_PASSES, _PILOT_PAIRS_EACH = 2000, 10, 60
@@ -53,14 +55,15 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
     for_pilot = min(budget / 2, _PILOT_PAIRS_EACH * min(n_a, n_b) + _LEAST_PAIRS)
     pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), for_pilot, _PILOT_PASSES)
     matches, near = _pilot_pairs(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
-    simulated, first = _simulated(keys, matches, rng), []
+    simulated, first, most = _simulated(keys, matches, rng), [], _MOST_PASSES
     if min(n_a, n_b) >= LARGE_FILES and matches.shape[1] >= _FEWEST_FOR_FIRST_PASSES:
         first = _first_passes(comparison, keys, matches, near, simulated, progress)
         budget = min(budget, _MOST_PAIRS_PER_RECORD_LEFT * min(n_a, n_b))
+        most = most if max(n_a, n_b) < _CENSUS_TO_SURVEY * min(n_a, n_b) else _MOST_PASSES_OF_A_CENSUS
         # The later passes are for the pairs that are left, so more of those are drawn.
         simulated = np.hstack([simulated, *(_simulated(keys, matches, rng) for _ in range(_MORE_DRAWS))])
     unmet = ~np.any([np.zeros(simulated.shape[1], bool), *(simulated[list(own)].all(axis=0) for own, _ in first)], 0)
-    later = cover(simulated[:, unmet][:, :_SIMULATED], budget, _MOST_PASSES - len(first))
+    later = cover(simulated[:, unmet][:, :_SIMULATED], budget, most - len(first))
     later = [(found, gain * float(unmet.mean())) for found, gain in later]
     passes = [_as_pass(keys, *found) for found in first + later or pilot]
     return (*passes, *_crossed_passes(comparison, keys, budget / 10))[:MOST_PASSES]

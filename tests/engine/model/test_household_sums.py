@@ -9,7 +9,7 @@ import pytest
 from linkreview.engine.model.households.graph import PART, WHOLE
 from linkreview.engine.model.households.homes import SORTS
 from linkreview.engine.model.households.members import Members
-from linkreview.engine.model.households.pair_odds import HouseholdPairs
+from linkreview.engine.model.households.pair_odds import Claims, HouseholdPairs
 from linkreview.engine.model.households.rates import SIZES, HouseholdRates
 from linkreview.engine.model.households.terms import HouseholdTerms
 
@@ -62,9 +62,9 @@ class World:
 
     def modelled(self, accepted=()):
         sorts, members = np.zeros(len(self.own), int), Members.of(self.homes_a, self.homes_b)
-        pairs = HouseholdPairs(members, self.a, self.b, sorts, sorts == 0)
+        pairs, none = HouseholdPairs(members, self.a, self.b), 0.0 * sorts
         alone = self.own + self.shared[self.homes_a[self.a], self.homes_b[self.b]]
-        log_odds = pairs.odds(alone, self.own, 0.0 * sorts, RATES, 6)[0]
+        log_odds = pairs.odds(Claims(self.a, self.b, sorts, none, alone, self.own, none, none - np.inf), RATES, 24)[0]
         if accepted:
             rows = np.column_stack([self.a, self.b])[list(accepted)]
             is_open = ~np.isin(self.a, rows[:, 0]) & ~np.isin(self.b, rows[:, 1])

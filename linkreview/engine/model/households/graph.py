@@ -15,7 +15,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.kernels import kernel
-from linkreview.engine.compare.hashes import Numbering, renumbered
+from linkreview.engine.compare.hashes import renumbered
 from linkreview.engine.model.belief_propagation import free_of_others
 from linkreview.engine.model.households.members import LARGEST_HOUSEHOLD, Members
 
@@ -59,13 +59,7 @@ class HouseholdGraph:
         firsts = self._seat_starts[:-1].reshape(-1, 2).take(self.group, 0)
         self._seats = firsts + np.column_stack([members.places[a], members.places[b]])
         self._seat_group = self._seat_side >> 1
-        self._people = Numbering(len(self.seated))
-        self._person = self._people.add(self.seated + np.int64(1))
-        self._home = [renumbered(own)[1] for own in self.homes.T]
-
-    def people(self, records: Ints) -> Ints:
-        """The number of each record among those that have a seat, or -1."""
-        return self._people.find(records + np.int64(1))
+        self._person, self._home = renumbered(self.seated)[1], [renumbered(own)[1] for own in self.homes.T]
 
     def sums(self, shared: Floats, links: Floats) -> Sums:
         """`shared` is (2, groups) of log odds, and `links` (2, pairs) of what each link multiplies a set's odds by."""
@@ -80,7 +74,7 @@ class HouseholdGraph:
     def log_odds(self, shared: Floats, stay: Floats, sums: Sums, homes_free: Floats) -> tuple[Floats, Floats, Floats]:
         """What to add to each pair's own weight, and the probability that its housemates join its two households.
 
-        Last comes, for each of `people` and then for -1, the chance that the others at their home have no WHOLE link.
+        Last comes, for each seat, the chance that its household has no WHOLE link once that person is left out.
         `homes_free` is (groups, 2): the chance that each household has no WHOLE link but for this group's.
         """
         claims = sums.without_seat[WHOLE] / (1 + sums.without_seat[PART]) * homes_free.ravel()[self._seat_side ^ 1]
@@ -89,9 +83,7 @@ class HouseholdGraph:
         odds = np.exp(np.minimum(shared, _MOST_SHARED)).take(self.group, 1) + sums.without_pair
         others = 1 + sums.without_pair[PART] + both_free * sums.without_pair[WHOLE]
         linked = stay[WHOLE] * both_free * odds[WHOLE] + stay[PART] * odds[PART]
-        people_free = np.ones(len(self._people) + 1)
-        people_free[self._person] = free / (1 + free * claims)
-        return np.log(linked / others + 1e-300), 1 - 1 / others, people_free
+        return np.log(linked / others + 1e-300), 1 - 1 / others, free / (1 + free * claims)
 
     def homes_free(self, sums: Sums, before: Floats) -> Floats:
         claims, free_a = sums.total[WHOLE] / (1 + sums.total[PART]), before[:, 0]

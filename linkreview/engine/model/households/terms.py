@@ -12,6 +12,15 @@ _OWN, _SHARED, _HOMES_FREE, _PEOPLE_FREE, _STAY = 0, slice(1, 3), slice(3, 5), s
 _NOTHING_SHARED = -500.0
 
 
+def term_columns(own: Floats, shared: Floats, homes_free: Floats, people_free: Floats, stay: Floats) -> Floats:
+    """The columns of HouseholdTerms. `own` has one entry a pair, and the others are (2, pairs) or broadcast to it."""
+    columns = np.empty((len(own), 9), np.float32)
+    columns[:, _OWN] = own
+    for place, values in (_SHARED, shared), (_HOMES_FREE, homes_free), (_PEOPLE_FREE, people_free), (_STAY, stay):
+        columns[:, place] = values.T
+    return columns
+
+
 @dataclass(frozen=True, eq=False)
 class HouseholdTerms:
     """`columns` is (pairs, 9): a pair's own weight, and then two each of what its households share, how free each
