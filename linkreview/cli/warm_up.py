@@ -11,6 +11,7 @@ from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.core.warmup import mark_warm
 from linkreview.engine.blocks import curves
 from linkreview.engine.blocks.raster import Raster
+from linkreview.engine.model.belief_propagation import strongest_rivals
 from linkreview.engine.records.table import Table
 from linkreview.example import Recipe, generate
 from linkreview.project.journal.decisions import Decision
@@ -31,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
         fit, journal = linkage.finished_run.fit, linkage.journal
         assert journal is not None
         curves(fit)
+        strongest_rivals(fit.a, fit.b, fit.weights)  # which only large files need
         raster = Raster(fit.a, fit.b, (fit.n_a, fit.n_b))
         raster.least(raster.whole(0, 0))
         linkage.record([journal.draft([Decision(int(fit.a[0]), int(fit.b[0]), "reject")], "linkreview")])

@@ -1,5 +1,6 @@
 """The one way in which a stage reports progress, is cancelled and spreads over cores."""
 
+import copy
 import os
 import threading
 from collections import deque
@@ -51,6 +52,12 @@ class Progress:
                     yield running.popleft().result()
             finally:
                 pool.shutdown(cancel_futures=True)
+
+    def without_cluster(self) -> "Progress":
+        """For work that is too small to be worth sending. It is cancelled with the rest."""
+        local = copy.copy(self)
+        local.cluster = None
+        return local
 
     def side_by_side(self, one: Callable[[], Item], other: Callable[[], Result]) -> tuple[Item, Result]:
         """The results of two jobs, neither of which may read what the other writes."""

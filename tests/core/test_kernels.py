@@ -41,3 +41,24 @@ def test_a_read_only_install_and_home_cache_in_a_private_folder_or_not_at_all(fo
             [sys.executable, f"{home}/program.py", folder], env=os.environ | places, text=True
         )
     assert said.split() == ["42", cache]
+
+
+WITH_A_NAMED_TUPLE = """
+from typing import NamedTuple
+from linkreview.core.kernels import kernel
+
+class NAME(NamedTuple):
+    number: int
+
+@kernel
+def twice(given):
+    return 2 * given.number
+
+print(twice(NAME(21)))
+"""
+
+
+def test_an_earlier_versions_cache_may_name_a_class_that_has_gone(tmp_path):
+    for name in ("Old", "Newer"):
+        (tmp_path / "program.py").write_text(WITH_A_NAMED_TUPLE.replace("NAME", name))
+        assert subprocess.check_output([sys.executable, "-B", "-c", "import program"], cwd=tmp_path).strip() == b"42"

@@ -19,12 +19,16 @@ from linkreview.engine.compare.tiles import PairRuns, Tiles
 
 MOST_PASSES = 64
 # Where both files have this many records, the links that the first few passes make plain are left out of the others.
-LARGE_FILES, FIRST_PASSES = 40_000, 5
+_LARGE_FILES, FIRST_PASSES = 40_000, 5
 _CORE_SECONDS_PER_PAIR_AND_FIELD = 35e-9
 # Passes are indexed together while their indexes hold no more records than this.
 _INDEXED_AT_ONCE = 3_000_000
 # A part streams so many rows of the larger file for each row that it has to index.
 _STREAMED_FOR_EACH, _LEAST_STRETCH = 30, 500_000
+
+
+def are_large(comparison: Comparison) -> bool:
+    return min(comparison.n_a, comparison.n_b) >= _LARGE_FILES
 
 
 def narrow_pairs(comparison: Comparison) -> float:

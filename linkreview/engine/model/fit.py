@@ -5,7 +5,7 @@ import numpy as np
 from linkreview.core.constraints import Constraints
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
-from linkreview.engine.compare.blocking import LARGE_FILES, plan
+from linkreview.engine.compare.blocking import are_large, plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.expectation import fit_by_expectation
 from linkreview.engine.model.fit_result import Fit
@@ -18,7 +18,7 @@ from linkreview.engine.model.settled_links import first_round, fit_in_rounds
 
 def fit(comparison: Comparison, settings: Settings, constraints: Constraints, progress: Progress) -> Fit:
     passes, switches = settings.passes or (), settings.model
-    in_rounds = min(comparison.n_a, comparison.n_b) >= LARGE_FILES and not switches.is_plain
+    in_rounds = are_large(comparison) and not switches.is_plain
     homes = comparison.homes if switches.households else (np.arange(comparison.n_a), np.arange(comparison.n_b))
     if in_rounds:
         passes, planned = first_round(comparison, passes, progress)

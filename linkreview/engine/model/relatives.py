@@ -121,7 +121,8 @@ def across_files(layout: LevelIndex, shapes: Floats, m: Floats, u: Floats) -> Fl
 
 
 def _within(problem: Problem, side: int) -> _Within:
-    layout, progress, rows = problem.layout, problem.progress, (problem.plan.rows_a, problem.plan.rows_b)[side]
+    layout, progress = problem.layout, problem.progress.without_cluster()
+    rows = (problem.plan.rows_a, problem.plan.rows_b)[side]
     file = problem.plan.comparison.within("b" if side else "a")
     if len(rows) > 2 * _ENOUGH_RECORDS:
         rows = rows[problem.sampled_households(side, _ENOUGH_RECORDS / len(rows))[rows]]

@@ -10,7 +10,7 @@ from itertools import compress
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.arrays import Flags, Ints
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import FIRST_PASSES, Plan, narrow_pairs, plan
@@ -25,9 +25,9 @@ from linkreview.engine.model.non_links import NonLinks
 from linkreview.engine.model.pattern_counts import with_sample
 from linkreview.engine.model.problem import Pairs, Problem, scan_plan
 
-# The model is learned from a sample that holds about this many links that the first passes find. Where
-# they link under this share of the smaller file, more links are in doubt, so the sample is up to so many times larger.
-SAMPLED_LINKS, _EASY, _MOST_TIMES_MORE = 12_000, 0.85, 4
+# The model is learned from a sample that holds about this many of the links that the first passes find. Where they link
+# under this share of the smaller file, more links are in doubt, and the sample is up to so many times larger.
+_SAMPLED_LINKS, _EASY, _MOST_TIMES_MORE = 12_000, 0.85, 4
 # A link is plain if its log odds are above this, and if its weight is as far above that of any rival.
 _PLAIN = 9.0
 # A pass counts as narrow, links and housemates included, up to this many times the pairs that are aimed at.
@@ -52,8 +52,8 @@ def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
     """`first` holds the pairs of the first passes. Returns the problem with the pairs of all, and its estimate."""
     likely = _likely_links(first)
     links = max(len(likely), 1)
-    share = SAMPLED_LINKS * min(max(_EASY * min(first.sizes) / links, 1) ** 2, _MOST_TIMES_MORE) / links
-    if share > 0.5:
+    share = _SAMPLED_LINKS * min(max(_EASY * min(first.sizes) / links, 1) ** 2, _MOST_TIMES_MORE) / links
+    if share > 0.5:  # a sample would save little
         whole = first
         if len(first.passes) > len(first.plan.pairs_by_pass):
             planned = plan(first.plan.comparison, first.passes, first.progress)
@@ -61,20 +61,15 @@ def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
         return whole, fit_by_expectation(whole)
     side = int(first.sizes[1] <= first.sizes[0])
     in_sample = first.sampled_households(side, share)
-    learned = _learned_from(_sample_problem(first, likely, side, in_sample), first)
-    model = learned.model
-    assert learned.expected
-    settled = _plain_links(first, model, learned.theta)
+    first, learned = _learned_from(_sample_problem(first, likely, side, in_sample), first)
+    settled = _plain_links(first, learned.model, learned.theta)
     whole = _with_later_passes(first, settled)
-    rough = _rough_links(whole, whole.weigh_scan(model.weigh_as_learned), learned, settled)
+    rough = _rough_links(whole, learned, settled)
     # Households make links that the rough count lacks. The sample shows how many.
-    found = (
-        rough.probability.sum()
-        + (learned.expected.probability.sum() - rough.probability @ in_sample[(rough.a, rough.b)[side]])
-        / in_sample.mean()
-    )
+    assert learned.expected
+    lacking = learned.expected.probability.sum() - rough.probability @ in_sample[(rough.a, rough.b)[side]]
+    theta = whole.theta(rough.probability.sum() + lacking / in_sample.mean(), learned.beyond / in_sample.mean())
     terms = learned.terms.with_context(whole, rough.linked(*first.lengths), afresh=True)
-    theta = whole.theta(found, learned.beyond / in_sample.mean())
     return whole, replace(learned, theta=theta, terms=terms, expected=rough)
 
 
@@ -99,11 +94,14 @@ def _sample_problem(first: Problem, likely: Ints, side: int, in_sample: Flags) -
     return first.on(plan(first.plan.comparison, first.passes, first.progress, *rows), constraints)
 
 
-def _learned_from(sample: Problem, first: Problem) -> Estimate:
-    """Relatives are a smaller share of the pairs of the whole files, and a link there needs more weight."""
-    learned = fit_by_expectation(sample)
+def _learned_from(sample: Problem, first: Problem) -> tuple[Problem, Estimate]:
+    """The whole files' problem and the sample's estimate, made to suit each other.
+
+    Relatives are a smaller share of the pairs of the whole files, and a link there needs more weight to stand alone.
+    """
+    learned, first = fit_by_expectation(sample), replace(first, prior_offset=sample.prior_offset)
     shares = learned.model.kind_shares * max(sample.sizes) / max(first.sizes)
-    return replace(learned, model=replace(learned.model, kind_shares=shares, enough_weight=first.enough_weight))
+    return first, replace(learned, model=replace(learned.model, kind_shares=shares, enough_weight=first.enough_weight))
 
 
 def _plain_links(first: Problem, model: LinkModel, theta: float) -> Pairs:
@@ -111,9 +109,8 @@ def _plain_links(first: Problem, model: LinkModel, theta: float) -> Pairs:
     pairs = first.pairs_above(weights, theta)
     own = weights[pairs.scanned][pairs.pattern]
     plain = own > np.maximum(strongest_rivals(pairs.a, pairs.b, own), theta) + _PLAIN
-    return pairs.take(
-        plain & model.has_support(pairs.patterns)[pairs.pattern] & first.constraints.open(pairs.a, pairs.b)
-    )
+    plain &= model.has_support(pairs.patterns)[pairs.pattern]
+    return pairs.take(plain & first.constraints.open(pairs.a, pairs.b))
 
 
 def _with_later_passes(first: Problem, settled: Pairs) -> Problem:
@@ -127,10 +124,10 @@ def _with_later_passes(first: Problem, settled: Pairs) -> Problem:
     return replace(first, settled=(partner_a, ~free_b))
 
 
-def _rough_links(whole: Problem, weights: Floats, learned: Estimate, settled: Pairs) -> Expected:
+def _rough_links(whole: Problem, learned: Estimate, settled: Pairs) -> Expected:
     """The settled links, and the probabilities of the pairs of other records with no regard to households."""
     assert whole.settled
-    partner_a, settled_b = whole.settled
+    (partner_a, settled_b), weights = whole.settled, whole.weigh_scan(learned.model.weigh_as_learned)
     pairs = whole.pairs_above(weights, learned.theta - _DEPTH, lambda a, b, _: (partner_a[a] < 0) & ~settled_b[b])
     pairs = pairs.take(whole.constraints.open(pairs.a, pairs.b))
     log_odds = weights[pairs.scanned][pairs.pattern] - learned.theta

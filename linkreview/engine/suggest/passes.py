@@ -11,8 +11,8 @@ from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import (
     FIRST_PASSES,
-    LARGE_FILES,
     MOST_PASSES,
+    are_large,
     crossed_parts,
     key_source,
     narrow_pairs,
@@ -56,7 +56,7 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
     pilot = cover(_guessed(keys, 0.3, _SIMULATED // 8, rng), for_pilot, _PILOT_PASSES)
     matches, near = _pilot_pairs(comparison, keys, [_as_pass(keys, *found) for found in pilot], progress)
     simulated, first, most = _simulated(keys, matches, rng), [], _MOST_PASSES
-    if min(n_a, n_b) >= LARGE_FILES and matches.shape[1] >= _FEWEST_FOR_FIRST_PASSES:
+    if are_large(comparison) and matches.shape[1] >= _FEWEST_FOR_FIRST_PASSES:
         first = _first_passes(comparison, keys, matches, near, simulated, progress)
         budget = min(budget, _MOST_PAIRS_PER_RECORD_LEFT * min(n_a, n_b))
         most = most if max(n_a, n_b) < _CENSUS_TO_SURVEY * min(n_a, n_b) else _MOST_PASSES_OF_A_CENSUS

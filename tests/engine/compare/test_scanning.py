@@ -5,9 +5,13 @@ import pytest
 
 from linkreview.core.errors import Cancelled, InputError
 from linkreview.core.progress import Progress
+from linkreview.core.settings import Settings
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import plan
+from linkreview.engine.compare.encode import encode
 from linkreview.engine.compare.scan import count_patterns
+from linkreview.engine.compare.tiles import pattern_keys
+from linkreview.engine.suggest.columns import suggest_columns
 from tests.engine.compare.made import compared, field
 
 PASSES = Pass(("x",)), Pass(("y", "z")), Pass(("z:start",))
@@ -52,6 +56,40 @@ def test_every_blocked_pair_is_counted_once(remembered, monkeypatch):
         p for p, own in zip(expected, levels, strict=True) if own[1] == 1
     ]
     assert np.array_equal(scan.patterns[pattern], comparison.levels(rows_a, rows_b))
+
+
+def test_a_scan_that_forgets_pairs_keeps_the_likely_ones_without_comparing_again(example, monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr("linkreview.engine.compare.tiles.TILE_PAIRS", 5000)
+    monkeypatch.setattr("linkreview.engine.compare.scan._REMEMBERED", len(example.a) * len(example.b) // 20)
+    comparison = encode(
+        example.a, example.b, suggest_columns(example.a, example.b, Settings(), Progress())[0], Progress()
+    )
+    scan, said = count_patterns(plan(comparison, (), Progress()).tiles(), Progress(), ""), []
+    likely = np.isin(pattern_keys(scan.patterns.T), pattern_keys(comparison.levels_by_field(*example.truth.T)))
+    a, _, _ = scan.pairs(likely & (scan.counts < 200), Progress(lambda what, _: said.append(what)))
+    assert len(a) == scan.counts[likely & (scan.counts < 200)].sum() >= 0.9 * len(example.truth)
+    assert not said
+    assert len(scan.pairs(scan.counts > 0, Progress(lambda what, _: said.append(what)))[0]) == scan.counts.sum()
+    assert said
+
+
+@pytest.mark.parametrize("sizes", [(400, 12), (12, 400)])
+def test_a_census_that_streams_past_its_survey_in_stretches_gives_every_pair_once(sizes, monkeypatch):
+    monkeypatch.setattr("linkreview.engine.compare.blocking._LEAST_STRETCH", 90)
+    monkeypatch.setattr("linkreview.engine.compare.blocking._STREAMED_FOR_EACH", 1)
+    monkeypatch.setattr("linkreview.engine.compare.pass_index._STREAMED_ROWS", 25)
+    a, b = table(8, sizes[0]), table(9, sizes[1])
+    rows_a, rows_b = (np.arange(size, dtype=np.int32)[:1:-1] for size in sizes)
+    comparison = comparison_of(a, b)
+    first, rest = (
+        plan(comparison, PASSES[:1], Progress()).runs,
+        plan(comparison, PASSES, Progress(), rows_a, rows_b).runs,
+    )
+    expected = [(i, j) for i in sorted(rows_a) for j in sorted(rows_b) if share_a_block(a, i, b, j)]
+    assert sorted(zip(*rest.pairs(), strict=True)) == expected
+    later = [(i, j) for i, j in expected if not a["x"][i] == b["x"][j] != ""]
+    assert sorted(zip(*rest.less(first).pairs(), strict=True)) == later
 
 
 def test_pairs_within_one_file_come_once_each():

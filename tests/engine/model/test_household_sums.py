@@ -6,12 +6,14 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+from linkreview.core.progress import Progress
 from linkreview.engine.model.households.graph import PART, WHOLE
 from linkreview.engine.model.households.homes import SORTS
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.households.pair_odds import Claims, HouseholdPairs
 from linkreview.engine.model.households.rates import SIZES, HouseholdRates
 from linkreview.engine.model.households.terms import HouseholdTerms
+from linkreview.engine.model.rivals import Rivals
 
 FIRST, STAY = np.array([0.0, -3.0]), np.array([10.0, 0.25])
 RATES = HouseholdRates(
@@ -106,3 +108,15 @@ def test_random_streets_match_enumeration():
     assert np.quantile(gaps, 0.9) < 0.01
     # Belief propagation between pairs of households is rough where all four compete for the same people.
     assert max(gaps) < 0.15
+
+
+def test_independent_parts_give_the_odds_of_the_whole(monkeypatch):
+    monkeypatch.setattr("linkreview.engine.model.rivals._PAIRS_IN_A_PART", 10)
+    rng, people = np.random.default_rng(0), np.arange(120)
+    members = Members.of(people // 3, people // 3)
+    a, b = np.concatenate([members.pairs_between(np.arange(40), np.arange(40, 80)), rng.integers(0, 120, (2, 12))], 1)
+    a, b = np.divmod(np.unique(a * 120 + b), 120)
+    own, none = np.where(a == b, 4.0, -3.0) + rng.normal(0, 2, len(a)), np.zeros(len(a))
+    claims = Claims(a, b, none.astype(int), none, own - rng.choice([2, 14], len(a)), own, none, none - 2)
+    whole = Rivals(a, b, len(a)).odds(claims, members, RATES, 12)
+    assert np.allclose(Rivals(a, b, len(a)).final_odds(claims, members, RATES, 12, Progress()), whole, atol=1e-4)
