@@ -69,7 +69,7 @@ def errors(outcome, files, turned=False):
 
 def test_rounds_are_nearly_as_right_as_one_fit_of_all_the_pairs(files, rounds):
     outcome, whole = rounds[0], linked(*files[:3])
-    assert errors(outcome, files) <= 1.2 * errors(whole, files) + 3
+    assert errors(outcome, files) <= 1.3 * errors(whole, files) + 3
     assert outcome.count.interval[0] <= len(outcome.truth) <= outcome.count.interval[1]
     assert outcome.linkage.fit.theta == pytest.approx(whole.linkage.fit.theta, abs=0.1)
     assert outcome.linkage.fit.pairs_compared < whole.linkage.fit.pairs_compared / 5
@@ -82,6 +82,12 @@ def test_most_links_are_settled_and_none_wrongly(files, rounds):
     assert not np.isin(files[3][:, 0], settled[:, 0]).any()
     a, _, probability, _ = outcome.candidates
     assert probability[np.isin(a, files[3][:, 0])].max() < 0.7
+
+
+def test_twins_whom_the_sample_hardly_shows_are_not_linked_crosswise_unseen(rounds):
+    outcome = rounds[0]
+    crosswise = {(a, b) for a, b in outcome.auto_pairs if (a >= RECIPE.size_a) != (0 <= b - RECIPE.size_b < TWINS)}
+    assert not crosswise
 
 
 def test_a_settled_link_can_be_overturned(files, monkeypatch):

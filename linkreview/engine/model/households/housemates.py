@@ -9,6 +9,7 @@ from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.error_chain import ErrorChain
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.look_alikes import PERSONAL
 from linkreview.engine.model.pattern_counts import evenly_chosen
 from linkreview.engine.model.u_tree import UTree, fit_tree
 
@@ -17,6 +18,9 @@ _SAMPLED_PAIRS = 3000
 _PRIOR_STRANGERS, _PRIOR_LINKS = 6.0, 2.0
 # Counterparts get half their full density where look-alikes are this share of the links.
 _PLENTY = 0.1
+# Two people who share a name or a birth suffer slips as a link does, and others are nearly alike in truth, as twins'
+# names often are. So however seldom a near miss is seen, it has at least this many times its share of such slips.
+_NEAR_MISSES = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +66,8 @@ def fit_housemates(
     order = order[np.lexsort((comparison.ranks_b[b[order]], comparison.ranks_a[a[order]]))]
     in_company = (members.sizes[members.home[a]] > 1) & (members.sizes[members.home[b + members.n_a]] > 1)
 
+    is_personal = np.isin([field.kind for field in comparison.fields], PERSONAL)
+
     def sample(weights: Floats) -> tuple[Ints, Ints]:
         some = order[evenly_chosen(weights[order] * min(1, _SAMPLED_PAIRS / (weights.sum() + 1e-9)))[0]]
         return a[some], b[some] + members.n_a
@@ -69,6 +75,9 @@ def fit_housemates(
     def tree(rows_a: Ints, rows_b: Ints, counts: Floats, prior: Floats) -> UTree:
         joint = layout.joint_margins(comparison.levels(rows_a, rows_b - members.n_a) * ~shared, counts)
         margins = layout.normalised(np.diag(joint) + prior)
+        as_links = layout.by_field(margins * layout.same) / layout.by_field(m * layout.same)
+        least = _NEAR_MISSES * as_links[layout.field] * m * (layout.alike & ~layout.same & is_personal[layout.field])
+        margins = layout.normalised(np.maximum(margins, least))
         return fit_tree(layout, margins, np.array([joint, 0 * joint]), 0.0, 0 * joint, m)
 
     one, other = sample(links)
