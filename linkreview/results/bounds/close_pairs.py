@@ -7,11 +7,11 @@ fields splits the records into cliques. A blank agrees with nothing.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, stretches
 from linkreview.core.errors import InputError
 from linkreview.core.groups import gather
 from linkreview.core.progress import Progress
@@ -99,8 +99,8 @@ def find_close_pairs(codes_a: Ints, codes_b: Ints, epsilon: int, progress: Progr
 def _cliques(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The rows that have no blank and share their values with another, clique by clique; and each one's clique."""
     keys: Ints = np.ones(len(columns[0]), np.int64)
-    for column in columns:
-        keys = combined(keys, column - BLANK)
+    for rows, column in product(stretches(len(keys)), columns):
+        keys[rows] = combined(keys[rows], column[rows] - BLANK)
     # Few records of a census have company, and sorting hashes finds those much faster than numbering them all.
     ordered, numbering = np.sort(keys), Numbering()
     numbering.add(ordered[1:][ordered[1:] == ordered[:-1]])

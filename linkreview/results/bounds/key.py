@@ -28,9 +28,10 @@ def key_codes(results: Results, key: Sequence[str]) -> tuple[Ints, Ints]:
     """(records, parts of the key) for A and for B. A part is a column of either file, or the name of a field."""
     if not key or len(set(key)) < len(key):
         raise InputError("Choose a key of one or more columns, each named once.")
-    parts = [_key_part(results, name) for name in key]
-    codes_a, codes_b = (np.column_stack(each) + BLANK for each in zip(*parts, strict=True))
-    return codes_a, codes_b
+    a, b = (np.empty((len(results.records(side)), len(key)), np.int32, order="F") for side in SIDES)
+    for place, name in enumerate(key):
+        a[:, place], b[:, place] = (codes + BLANK for codes in _key_part(results, name))
+    return a, b
 
 
 def _key_part(results: Results, name: str) -> tuple[Ints, Ints]:

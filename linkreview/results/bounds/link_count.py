@@ -123,8 +123,8 @@ def find_bounds(
     if error_rate is not None and not 0 <= error_rate <= 1:
         raise InputError(f"The error rate is a share from 0 to 1, such as 0.15, not {error_rate}.")
     progress.report("Reading the key")
-    codes = key_codes(results, key)
-    close = find_close_pairs(*codes, epsilon, progress)
+    close = find_close_pairs(*key_codes(results, key), epsilon, progress)
+    codes = np.split(close.codes, [close.n_a])
     progress.report("Counting close pairs")
     limit, source = _error_rate_limit(results, close)
     safe = asked = confidence_set(close, limit if error_rate is None else error_rate)
