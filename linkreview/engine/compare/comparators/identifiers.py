@@ -42,7 +42,9 @@ def _national_lengths(numbers: Spans) -> Ints:
     """The prefix follows from how a number starts and how long it is, so one number of each form is parsed."""
     import phonenumbers
 
-    forms, order = Numbering().add(combined(numbers.first(5).hashes() | 1, numbers.lengths + 1)), numbers.order()
+    # A country code has up to three digits, and 00 may come before it.
+    starts = numbers.first(np.where(numbers.leading("0") > 0, 5, 3))
+    forms, order = Numbering().add(combined(starts.hashes() | 1, numbers.lengths + 1)), numbers.order()
     counts = np.bincount(forms)
     examples = numbers.take(order[representatives(forms[order], len(counts))]).tolist()
     international = [form for form, text in enumerate(examples) if text.startswith("00")]
