@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QMessageLogContext, QObject, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -21,6 +21,7 @@ from linkreview.gui.window import MainWindow
 # Drawing takes the interpreter's lock back hundreds of times a frame, and waits this long for a busy worker each time.
 _SWITCH_SECONDS = 0.0002
 _COLLECT_EVERY_MS = 150
+MOST_QT_CLASSES = 2000
 
 
 class Application(QApplication):
@@ -41,6 +42,7 @@ class Application(QApplication):
         # Python would collect cycles on whichever thread is allocating, and Qt objects must die on this one. Only young
         # objects are collected here, which is quick; the window makes a full collection when it lets go of a project.
         gc.disable()
+        _make_room_for_classes()
         collector = QTimer(self, interval=_COLLECT_EVERY_MS)
         collector.timeout.connect(lambda: gc.collect(1))
         collector.start()
@@ -58,6 +60,17 @@ class Application(QApplication):
     def _show_fault(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         notice = getattr(self.activeWindow(), "notice", self.window.notice)
         notice.error(in_words(error))
+
+
+def _make_room_for_classes() -> None:
+    """Before Python 3.12, PySide keeps its classes in a hash table that this thread reads with no lock.
+
+    The pages are imported on a worker, and if that made the table grow during a painting, the process would crash.
+    """
+    if sys.version_info < (3, 12):
+        for _ in range(MOST_QT_CLASSES):
+            type("Placeholder", (QObject,), {})
+        gc.collect(0)
 
 
 def _exit_without_a_screen(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:

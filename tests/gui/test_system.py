@@ -1,10 +1,14 @@
+import importlib
 import os
 import subprocess
 import sys
 
 import pytest
+import shiboken6
 
 from linkreview.gui import app, system
+from linkreview.gui.application import MOST_QT_CLASSES
+from linkreview.gui.pages import PAGES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems bring all that Qt needs")
 
@@ -30,3 +34,14 @@ def test_the_window_can_show_before_anything_heavy_is_imported():
     script = "import sys, linkreview.gui.application; print(*sys.modules)"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "numba", "pyqtgraph", "pyarrow", "pandas", "scipy"} & set(imported)
+
+
+def test_there_is_room_for_every_class_that_the_pages_define(qapp):
+    for name in PAGES:
+        importlib.import_module(f"linkreview.gui.{name}.page")
+    found, waiting = set(), [shiboken6.Object]
+    while waiting:
+        fresh = set(waiting.pop().__subclasses__()) - found
+        found |= fresh
+        waiting += fresh
+    assert 500 < len(found) < MOST_QT_CLASSES
