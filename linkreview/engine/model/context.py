@@ -5,7 +5,7 @@ like this one nearly all have partners (a census's records in the surveyed areas
 that alternative is rarer than u makes it, by (the file's share unlinked) / (the share unlinked among such records).
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,30 +64,34 @@ def linked_rates(fields: Sequence[Ints], linked: Floats, shuffled: Ints, homes: 
     def fit_of(rates: Floats) -> Floats:
         return (own * np.log(rates) + (1 - own) * np.log1p(-rates)) @ stands_for
 
-    rows = np.arange(records, dtype=np.int32) if records == len(linked) else np.sort(shuffled)
     rates, renewals, tried = np.zeros(len(linked), np.float32), 0, dict[int, int]()
-    rates[rows] = overall
+    rates[shuffled if records < len(linked) else slice(None)] = overall
     known = for_kernel(linked, np.float32), for_kernel(homes, np.int32), *gather(homes, int(homes.max()) + 1)
     counts = [tally(codes, int(codes.max()) + 1) for codes in fields]
     for number in sorted(range(len(fields)), key=lambda number: np.count_nonzero(counts[number])) * _SWEEPS:
         if tried.get(number) == renewals:
             continue
         tried[number] = renewals
-        by_code = _CodeTotals(for_kernel(fields[number], np.int32), len(counts[number]), rows, rates, known)
+        by_code = _CodeTotals(for_kernel(fields[number], np.int32), len(counts[number]), rates, known)
         gains = fit_of(by_code.updated(trial, _STRENGTHS)) - fit_of(rates[trial].astype(np.float64))
         if gains.max() > least:
             rates, renewals = rates.copy(), renewals + 1
-            for some in stretches(records):
-                rates[rows[some]] = by_code.updated(rows[some], _STRENGTHS[gains.argmax()])
-    return _calibrated(rates, linked, rows, overall) if renewals else LinkedRates.alike(len(linked), overall)
+            for rows in _taking_part(rates):
+                rates[rows] = by_code.updated(rows, _STRENGTHS[gains.argmax()])
+    return _calibrated(rates, linked, overall) if renewals else LinkedRates.alike(len(linked), overall)
+
+
+def _taking_part(rates: Floats) -> Iterator[Ints]:
+    """The rows that have a rate, a stretch at a time."""
+    return (some.start + np.flatnonzero(rates[some]) for some in stretches(len(rates)))
 
 
 class _CodeTotals:
     """The records, links and expected links with each code of one field."""
 
-    def __init__(self, codes: Ints, size: int, rows: Ints, rates: Floats, known: tuple[Floats, Ints, Ints, Ints]):
+    def __init__(self, codes: Ints, size: int, rates: Floats, known: tuple[Floats, Ints, Ints, Ints]):
         self._codes, self._rates, self._known, self._totals = codes, rates, known, np.zeros((size, 3), np.float64)
-        _add_up(codes, for_kernel(rows, np.int32), known[0], rates, self._totals)
+        _add_up(codes, known[0], rates, self._totals)
 
     def updated(self, rows: Ints, strength: Floats) -> Floats:
         """These records' rates, moved by how the other households with their code compare with what was expected."""
@@ -100,28 +104,27 @@ class _CodeTotals:
         return np.clip(for_link / (for_link + against), _LEAST_RATE, 1 - _LEAST_RATE)
 
 
-def _calibrated(rates: Floats, linked: Floats, rows: Ints, overall: float) -> LinkedRates:
+def _calibrated(rates: Floats, linked: Floats, overall: float) -> LinkedRates:
     """The rates rank records well but overstate, so each takes the share that is seen among records ranked alike."""
 
     def rank_of(rates: Floats) -> Floats:
         return np.round(2 * np.log(rates / (1 - rates))).clip(-_RANKS // 2, _RANKS // 2 - 1) + _RANKS // 2
 
     group, (links, records) = np.full(len(rates), rank_of(np.array(overall)), np.uint8), np.zeros((2, _RANKS))
-    for some in (rows[stretch] for stretch in stretches(len(rows))):
+    for some in _taking_part(rates):
         group[some] = ranks = rank_of(rates[some]).astype(np.uint8)
         links += sums_by(ranks, linked[some], _RANKS)
         records += np.bincount(ranks, minlength=_RANKS)
     nearby = _SMOOTHING ** np.abs(np.subtract.outer(np.arange(_RANKS), np.arange(_RANKS)))
     shares = (nearby @ links + 2 * overall) / (nearby @ records + 2)
-    return LinkedRates(group, shares, float(shares @ records / len(rows)))
+    return LinkedRates(group, shares, float(shares @ records / records.sum()))
 
 
 @kernel
-def _add_up(codes: Ints, rows: Ints, linked: Floats, rates: Floats, totals: Floats) -> None:
-    for place in range(len(rows)):
-        row = np.uint32(rows[place])
+def _add_up(codes: Ints, linked: Floats, rates: Floats, totals: Floats) -> None:
+    for row in range(len(codes)):
         code = np.uint32(codes[row])
-        totals[code, 0] += 1
+        totals[code, 0] += rates[row] > 0
         totals[code, 1] += linked[row]
         totals[code, 2] += rates[row]
 

@@ -203,9 +203,7 @@ class _Fitting:
         linked = expected.linked(*self.problem.lengths)
         self.terms = self.terms.with_context(self.problem, linked)
         if self.has_households:
-            self.homes = HomesAtRisk.of(
-                self.members, self.at_risk, np.append(self.terms.context_a, self.terms.context_b)
-            )
+            self.homes = HomesAtRisk.of(self.members, self.at_risk, (self.terms.context_a, self.terms.context_b))
             pairs, margins = (expected.a, expected.b), (self.m.margins, self.non_links.strangers.margins)
             chances = expected.probability, expected.look_alikes(linked, self.members)
             self.housemates = fit_housemates(

@@ -84,10 +84,11 @@ def test_most_links_are_settled_and_none_wrongly(files, rounds):
     assert probability[np.isin(a, files[3][:, 0])].max() < 0.7
 
 
-def test_twins_whom_the_sample_hardly_shows_are_not_linked_crosswise_unseen(rounds):
-    outcome = rounds[0]
-    crosswise = {(a, b) for a, b in outcome.auto_pairs if (a >= RECIPE.size_a) != (0 <= b - RECIPE.size_b < TWINS)}
-    assert not crosswise
+def test_twins_whose_names_agree_are_not_linked_crosswise_unseen(files, rounds):
+    names_a, names_b = (table["first_name"] for table in files[:2])
+    agreeing = {a: b for a, b in files[2][-TWINS:].tolist() if names_a[a] == names_b[b]}
+    assert len(agreeing) > TWINS / 2
+    assert all(agreeing.get(a, b) == b for a, b in rounds[0].auto_pairs)
 
 
 def test_a_settled_link_can_be_overturned(files, monkeypatch):

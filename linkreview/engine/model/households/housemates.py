@@ -20,7 +20,7 @@ _PRIOR_STRANGERS, _PRIOR_LINKS = 6.0, 2.0
 _PLENTY = 0.1
 # Two people who share a name or a birth suffer slips as a link does, and others are nearly alike in truth, as twins'
 # names often are. So however seldom a near miss is seen, it has at least this many times its share of such slips.
-_NEAR_MISSES = 5.0
+_NEAR_MISSES = 8.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,12 +47,6 @@ class Members:
             places[records[some]] = np.arange(some.start, some.stop) - starts[self.home[records[some]]]
         return records, starts, places
 
-    def sums(self, values: Floats) -> Floats:
-        """Each household's total, from a value for each record."""
-        totals = np.zeros(len(self.sizes), values.dtype)
-        np.add.at(totals, self.home, values)
-        return totals
-
     @property
     def places(self) -> Ints:
         """Each record's place among the members of its household."""
@@ -60,7 +54,10 @@ class Members:
 
     def by_file_and_size(self, counts: Floats | Flags, homes: Ints | slice = slice(None)) -> Floats:
         """(file, size), from a count for each of these households."""
-        return sums_by(self._cells[homes], counts, 2 * (LARGEST_HOUSEHOLD + 1)).reshape(2, -1)
+        cells, totals = self._cells[homes], np.zeros(2 * (LARGEST_HOUSEHOLD + 1))
+        for some in stretches(len(cells)):
+            totals += sums_by(cells[some], counts[some], len(totals))
+        return totals.reshape(2, -1)
 
     @cached_property
     def _cells(self) -> Ints:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, stretches, sums_by
 from linkreview.engine.compare.hashes import renumbered
 from linkreview.engine.model.households.graph import PART, SUREST, WHOLE, HouseholdGraph
 from linkreview.engine.model.households.homes import SORTS, UNKNOWN
@@ -28,9 +28,12 @@ class HomesAtRisk:
     counted: Floats
 
     @classmethod
-    def of(cls, members: Members, at_risk: Flags, context: Floats) -> "HomesAtRisk":
-        """`at_risk` and `context` have one entry for each record of A, and then of B."""
-        each = members.sums(np.exp(context) * at_risk)
+    def of(cls, members: Members, at_risk: Flags, context: tuple[Floats, Floats]) -> "HomesAtRisk":
+        """`at_risk` has one entry for each record of A, and then of B, and `context` one for each of either."""
+        each = np.zeros(len(members.sizes), np.float32)
+        for side, flags in enumerate(np.split(at_risk, [members.n_a])):
+            for some in stretches(len(flags)):
+                np.add.at(each, members.of_file(side)[some], np.exp(context[side][some]) * flags[some])
         each /= members.sizes
         return cls(each, members.by_file_and_size(each), members.by_file_and_size(each > 0))
 
