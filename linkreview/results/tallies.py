@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, stretches
 from linkreview.engine.compare.hashes import Numbering
 
 _PIECE = 1 << 20
@@ -34,16 +34,14 @@ def combinations(columns: Sequence[Ints], shape: Sequence[int]) -> tuple[Ints, I
 def first_rows(groups: Ints, size: int) -> Ints:
     """The first record of each group, or -1 if it has none."""
     first = np.full(size, -1, np.int32)
-    for start in reversed(range(0, len(groups), _PIECE)):
-        piece = groups[start : start + _PIECE]
+    for rows in reversed(stretches(len(groups), _PIECE)):
         # Of several values that are assigned to one place, the last stays.
-        first[piece[::-1]] = np.arange(start, start + len(piece), dtype=np.int32)[::-1]
+        first[groups[rows][::-1]] = np.arange(rows.start, rows.stop, dtype=np.int32)[::-1]
     return first
 
 
 def _crossed(columns: Sequence[Ints], shape: Sequence[int], piece: int) -> Iterator[tuple[slice, Ints]]:
-    for start in range(0, len(columns[0]), piece):
-        rows = slice(start, start + piece)
+    for rows in stretches(len(columns[0]), piece):
         cell = columns[0][rows].astype(np.int64)
         for column, size in zip(columns[1:], shape[1:], strict=True):
             cell *= size

@@ -70,8 +70,13 @@ def proposal(results: Results, progress: Progress) -> Proposal:
 def sign_off(linkage: Linkage, results: Results, signer: str, note: str = "") -> Release:
     """Freeze the accepted links of `results`, and any population estimate, as the linkage's next release."""
     linkage.check_writable()
-    signer, links, finished = checked_name(signer), results.accepted, results.finished_run
-    proposed = proposal(results, Progress())
+    return sign(linkage, proposal(results, Progress()), signer, note)
+
+
+def sign(linkage: Linkage, proposed: Proposal, signer: str, note: str) -> Release:
+    """As `sign_off`, for a proposal that the signer has seen."""
+    results, signer = proposed.results, checked_name(signer)
+    links, finished = results.accepted, results.finished_run
     if proposed.is_signed:
         raise InputError(f"{proposed.since} There is nothing new to sign off.")
     number = RELEASES.count(linkage) + 1
