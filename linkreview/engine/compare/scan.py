@@ -14,6 +14,7 @@ from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.compare.tiles import TilePatterns, Tiles, compare_tile
 
 Sieve = Callable[[Ints, Ints, Ints], Flags]
+Weigh = Callable[[Levels], Floats]
 Found = tuple[Ints, Ints, Ints]
 
 # About this many pairs are remembered, or so many for each record of the smaller file. The first tiles show which
@@ -62,10 +63,16 @@ class Scan:
 
 
 def count_patterns(
-    tiles: Tiles, progress: Progress, what: str, earlier: Scan | None = None, remember: bool = True
+    tiles: Tiles,
+    progress: Progress,
+    what: str,
+    earlier: Scan | None = None,
+    remember: bool = True,
+    weigh: Weigh | None = None,
 ) -> Scan:
     """`what` is shown as progress. The result includes an `earlier` scan, which is of other pairs.
 
+    Where not all pairs can be remembered, the heaviest are, by `weigh` if a model is known.
     Without `remember`, fetching any pair means comparing them all again.
     """
     comparison, every = tiles.comparison, list(tiles)
@@ -83,12 +90,13 @@ def count_patterns(
         counts[numbers] += more
         return numbers
 
-    share = max(_REMEMBERED, _REMEMBERED_EACH * min(comparison.n_a, comparison.n_b)) / max(tiles.size, 1)
-    pilot = len(every) if share >= 1 or not remember else int(_PILOT_SHARE * share * len(every)) + 1
+    most = max(_REMEMBERED, _REMEMBERED_EACH * min(comparison.n_a, comparison.n_b))
+    pilot = len(every) if tiles.size <= most or not remember else int(_PILOT_SHARE * most / tiles.size * len(every)) + 1
     for some in filter(None, (every[:pilot], every[pilot:])):
         if len(numbering):
-            seen = counts[: len(numbering)]
-            order = np.argsort(-_promise(comparison, np.concatenate(patterns), seen))
+            seen, levels = counts[: len(numbering)], np.concatenate(patterns)
+            share = most / (max(seen.sum(), 1) * len(every) / pilot)  # a pair that several passes meet is counted once
+            order = np.argsort(-weigh(levels) if weigh else -_promise(comparison, levels, seen))
             order = order[(np.cumsum(seen[order]) > share * seen.sum()) & (seen[order] >= _FEWEST_FORGOTTEN)]
             left_out.add(numbering.keys[order])
         for tile in _compared(tiles, some, left_out if remember else None, progress):

@@ -1,6 +1,5 @@
 """What both ways of fitting start from, and the prior on links that they share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +14,7 @@ from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import Plan, key_source
 from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.memos import with_memos
-from linkreview.engine.compare.scan import Scan, Sieve, count_patterns
+from linkreview.engine.compare.scan import Scan, Sieve, Weigh, count_patterns
 from linkreview.engine.compare.tiles import Tiles
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.level_index import LevelIndex
@@ -154,7 +153,7 @@ class Problem:
         numbers = (np.cumsum(wanted) - 1).astype(np.int32)
         return Pairs(a, b, numbers[pattern], self.evidence.scan.patterns[wanted], np.flatnonzero(wanted))
 
-    def weigh_scan(self, weigh: Callable[[Levels], Floats]) -> Floats:
+    def weigh_scan(self, weigh: Weigh) -> Floats:
         """The weight of each of the scan's patterns."""
         patterns = self.evidence.scan.patterns
         return np.concatenate(list(self.progress.map(weigh, np.array_split(patterns, 2 + len(patterns) // 50_000))))
@@ -207,7 +206,7 @@ class Problem:
         )
 
 
-def scan_plan(plan: Plan, progress: Progress, earlier: Scan | None = None) -> Scan:
+def scan_plan(plan: Plan, progress: Progress, earlier: Scan | None = None, weigh: Weigh | None = None) -> Scan:
     """The `earlier` scan, with the plan's other pairs."""
     comparison, runs, pairs = plan.comparison, plan.runs, sum(plan.pairs_by_pass)
     for tiles in earlier.tiles if earlier else ():
@@ -218,4 +217,4 @@ def scan_plan(plan: Plan, progress: Progress, earlier: Scan | None = None) -> Sc
     time = f"{seconds:.0f} seconds" if seconds < 120 else f"{seconds / 60:.0f} minutes"
     time = "a few seconds" if seconds < 10 else time
     what = f"Comparing {'up to ' * (len(plan.pairs_by_pass) > 1)}{pairs:,} pairs, which should take {time}"
-    return count_patterns(Tiles(comparison, runs), progress, what, earlier)
+    return count_patterns(Tiles(comparison, runs), progress, what, earlier, weigh=weigh)

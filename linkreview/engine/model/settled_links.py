@@ -63,7 +63,7 @@ def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
     in_sample = first.sampled_households(side, share)
     first, learned = _learned_from(_sample_problem(first, likely, side, in_sample), first)
     settled = _plain_links(first, learned.model, learned.theta)
-    whole = _with_later_passes(first, settled)
+    whole = _with_later_passes(first, settled, learned.model)
     rough = _rough_links(whole, learned, settled)
     # Households make links that the rough count lacks. The sample shows how many.
     assert learned.expected
@@ -113,13 +113,13 @@ def _plain_links(first: Problem, model: LinkModel, theta: float) -> Pairs:
     return pairs.take(plain & first.constraints.open(pairs.a, pairs.b))
 
 
-def _with_later_passes(first: Problem, settled: Pairs) -> Problem:
+def _with_later_passes(first: Problem, settled: Pairs, model: LinkModel) -> Problem:
     partner_a, free_b = np.full(first.lengths[0], -1, np.int32), np.ones(first.lengths[1], bool)
     partner_a[settled.a], free_b[settled.b] = settled.b, False
     later = first.passes[len(first.plan.pairs_by_pass) :]
     if later and free_b.any() and len(settled.a) < first.lengths[0]:
         planned = plan(first.plan.comparison, later, first.progress, *_rows(first, partner_a < 0, free_b))
-        scan = scan_plan(planned, first.progress, first.evidence.scan)
+        scan = scan_plan(planned, first.progress, first.evidence.scan, model.weigh_as_learned)
         first = replace(first, evidence=with_sample(scan, first.plan, 0, first.progress))
     return replace(first, settled=(partner_a, ~free_b))
 
