@@ -54,8 +54,13 @@ class _Tidied:
         self.values = self._tidy.values
 
     @cached_property
-    def code_of(self) -> dict[str, int]:
-        return {value: code for code, value in enumerate(self.values) if value}
+    def spellings(self) -> list[str]:
+        return self.values.tolist()
+
+    def code_of(self, value: str) -> int:
+        """-1 for a blank, or a value that is not here."""
+        found = np.flatnonzero(self.values == value)
+        return int(found[0]) if value and len(found) else -1
 
     def codes(self, rows: Ints) -> Ints:
         return self._tidy.codes[self._column.codes_at(rows)]
@@ -91,7 +96,7 @@ class Places:
             if street:
                 rows = self._streets.rows(self._streets_like(street, bool(number or typed)))
             else:
-                rows = self._postcodes.rows([self._postcodes.code_of[typed]] if typed else [])
+                rows = self._postcodes.rows([self._postcodes.code_of(typed)] if typed else [])
             if len(rows):
                 (wanted,) = POSTCODE.tidy([typed or postcode or text[len(part) :]])
                 return self._in_order(self._in_locality(rows, wanted, area, bool(typed)), set(number.split()))
@@ -103,23 +108,23 @@ class Places:
             # A number at the start, with words after it, is the house's.
             for start in range(len(words) - size, -(len(words) == size), -1):
                 (code,) = POSTCODE.tidy([" ".join(words[start : start + size])])
-                if len(code) >= _SHORTEST_POSTCODE and code in self._postcodes.code_of:
+                if len(code) >= _SHORTEST_POSTCODE and self._postcodes.code_of(code) >= 0:
                     return " ".join(words[:start] + words[start + size :]), code
         return text, ""
 
     def _streets_like(self, street: str, surely_a_place: bool) -> list[int]:
-        known = self._streets.code_of
         # The file may add a flat or a town to the street. One word alone is likelier to be a person's name.
         within = surely_a_place and " " in street
-        found = [code for name, code in known.items() if name == street or (within and f" {street} " in f" {name} ")]
-        if found or not (surely_a_place or " " in street):
-            return found
-        best = process.extractOne(street, list(known), scorer=fuzz.ratio, score_cutoff=_SAME_STREET)
-        return [known[best[0]]] if best else []
+        streets = self._streets.values
+        matches = streets.matching(f"(^| ){re.escape(street)}( |$)") if within else streets == street
+        if matches.any() or not (surely_a_place or " " in street):
+            return list(np.flatnonzero(matches))
+        likeness = process.cdist([street], self._streets.spellings, scorer=fuzz.ratio, score_cutoff=_SAME_STREET)[0]
+        return [int(likeness.argmax())] if likeness.any() else []
 
     def _in_locality(self, rows: Ints, postcode: str, area: str, strictly: bool) -> Ints:
         codes = self._postcodes.codes(rows)
-        here = codes == self._postcodes.code_of.get(postcode, -1)
+        here = codes == self._postcodes.code_of(postcode)
         in_area = (self._area.cells(rows) == area) & bool(area)
         if here.any() or strictly:
             # Those whose postcode is blank or mistyped are on the street too.

@@ -27,6 +27,7 @@ _HOUSEHOLDS = {
     "members_b": "Its members",
     "members_linked": "Members linked",
 }
+_SCREENFUL = 30
 _MADE_BY = ("the model", "a reviewer", "beforehand")
 
 
@@ -52,7 +53,12 @@ class LinksTab(Tab):
     def wake(self) -> None:
         def least_certain_first(results: Results, progress: Progress) -> tuple[Results, Ints, Ints]:
             order = np.argsort(results.accepted.probability, kind="stable")
-            return results, order, results.accepted_pairs[order]
+            pairs = results.accepted_pairs[order]
+            # The first screenful is read from the project now, and not while it is being painted.
+            for side, rows in zip(SIDES, pairs[:_SCREENFUL].T, strict=True):
+                for cells in results.records(side).table.columns.values():
+                    cells.cells(rows)
+            return results, order, pairs
 
         self.outdate()
         if self.unit.value == "households":

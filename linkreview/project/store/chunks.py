@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -22,6 +23,9 @@ from linkreview.project.store.stored_array import StoredArray, note_saved, saved
 
 _RECENT_PAGES = 2048
 _PAGES_AT_ONCE = 32
+_DELETE_SOME_PAGES = """
+DELETE FROM pages WHERE rowid IN (SELECT rowid FROM pages WHERE digest = ? LIMIT ?) RETURNING length(data)
+"""
 
 
 @dataclass(eq=False)
@@ -103,16 +107,19 @@ class Chunks:
         self._arrays = [*(other for other in self._arrays if other() is not None), weakref.ref(array)]
         return array
 
-    def read(self, name: bytes, wanted: Iterable[tuple[int, np.ndarray]], each: Callable[[int], None]) -> None:
-        """Fill each array with the page of that number, and then call `each(number)`."""
+    def read(
+        self, name: bytes, wanted: Iterable[tuple[int, np.ndarray]], each: Callable[[int], None] | None = None
+    ) -> None:
+        """Fill each array with the page of that number. With `each`, that is called after every page in turn."""
         with self._database.even_if_closed() as database:
-            for number, items in wanted:
-                found = database.rows("SELECT checksum, data FROM pages WHERE digest = ? AND number = ?", name, number)
-                if not found and database.read_only:
-                    raise InputError(f"{database.path} has been changed since it was opened here. Open it again.")
-                if not found or found[0][0] != pages.checksum(name, number, found[0][1]):
-                    raise faults.damaged(database.path)
-                pages.expand(found[0][1], items)
+            fetched = ((_checked_page(database, name, number), number, items) for number, items in wanted)
+            if each is None:
+                # Only this thread fetches, since it may be holding the file.
+                for _ in Progress().map(_expand_all, iter(lambda: list(islice(fetched, _PAGES_AT_ONCE)), [])):
+                    pass
+                return
+            for page, number, items in fetched:
+                pages.expand(page, items)
                 each(number)
 
     def named(self, values: Iterable[Packed], released: bool) -> None:
@@ -169,11 +176,22 @@ class Chunks:
                 if name in held:
                     self._spared.add(name)
                     continue
-                some = "SELECT rowid FROM pages WHERE digest = ? LIMIT ?"
-                if sizes := rows(
-                    f"DELETE FROM pages WHERE rowid IN ({some}) RETURNING length(data)", name, _PAGES_AT_ONCE
-                ):
+                if sizes := rows(_DELETE_SOME_PAGES, name, _PAGES_AT_ONCE):
                     unused.append(name)
                 else:
                     sizes = rows("DELETE FROM chunks WHERE digest = ? RETURNING length(data)", name)
                 freed += sum(size for (size,) in sizes)
+
+
+def _checked_page(database: Database, name: bytes, number: int) -> bytes:
+    found = database.rows("SELECT checksum, data FROM pages WHERE digest = ? AND number = ?", name, number)
+    if not found and database.read_only:
+        raise InputError(f"{database.path} has been changed since it was opened here. Open it again.")
+    if not found or found[0][0] != pages.checksum(name, number, found[0][1]):
+        raise faults.damaged(database.path)
+    return bytes(found[0][1])
+
+
+def _expand_all(fetched: list[tuple[bytes, int, np.ndarray]]) -> None:
+    for page, _, items in fetched:
+        pages.expand(page, items)

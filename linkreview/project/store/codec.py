@@ -98,7 +98,10 @@ class Decoder:
         key = kind, *shape, *digests
         if PAGED in marks:
             if key not in self._made:
-                self._made[key] = self._large(digests[0], np.dtype(kind), tuple(shape))
+                if (name := (PAGED, *digests)) in self._made:
+                    self._made[key] = self._made[name].in_shape(tuple(shape))
+                else:
+                    self._made[key] = self._made[name] = self._large(digests[0], np.dtype(kind), tuple(shape))
             array = self._made[key]
             stays = longest is not None and max(shape) > longest
             return array if stays and array.size * array.dtype.itemsize > READ_AT_ONCE_BYTES else array.whole()

@@ -24,7 +24,9 @@ _saved: dict[int, bytes] = {}
 
 
 class Source(Protocol):
-    def read(self, name: bytes, pages: Iterable[tuple[int, np.ndarray]], each: Callable[[int], None]) -> None: ...
+    def read(
+        self, name: bytes, pages: Iterable[tuple[int, np.ndarray]], each: Callable[[int], None] | None = None
+    ) -> None: ...
     def recent_page(self, name: bytes, number: int, dtype: np.dtype, length: int) -> np.ndarray: ...
 
 
@@ -40,6 +42,7 @@ class StoredArray(NDArrayOperatorsMixin):
         self.in_memory: np.ndarray | None = None
         self._step, self._pages_passed = items_on_a_page(dtype), 0
         self._loading = threading.Lock()
+        self._original: StoredArray | None = None
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -51,12 +54,20 @@ class StoredArray(NDArrayOperatorsMixin):
     def __len__(self) -> int:
         return self.shape[0]
 
+    def in_shape(self, shape: tuple[int, ...]) -> "StoredArray":
+        """The same items, which are brought into memory only once."""
+        other = StoredArray(self.source, self.name, self.dtype, shape)
+        other._original = self
+        return other
+
     def whole(self) -> np.ndarray:
         with self._loading:
+            if self.in_memory is None and self._original is not None:
+                self.in_memory = self._original.whole().reshape(self.shape)
             if self.in_memory is None:
                 flat, starts = np.empty(self.size, self.dtype), range(0, self.size, self._step)
                 pages = ((number, flat[start : start + self._step]) for number, start in enumerate(starts))
-                self.source.read(self.name, pages, lambda _: None)
+                self.source.read(self.name, pages)
                 note_saved(flat, self.name)
                 self.in_memory = flat.reshape(self.shape)
         return self.in_memory
