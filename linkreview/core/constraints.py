@@ -12,6 +12,13 @@ def pair_keys(a: Ints, b: Ints) -> Ints:
     return (np.asarray(a, np.int64) << 32) | np.asarray(b, np.int64)
 
 
+def are_among(a: Ints, b: Ints, pairs: Ints) -> Flags:
+    """Which pairs of rows are among the (n, 2) `pairs`. Only those that share a row of A with one are looked up."""
+    found = np.isin(a, pairs[:, 0])
+    found[found] = np.isin(pair_keys(a[found], b[found]), pair_keys(pairs[:, 0], pairs[:, 1]))
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Constraints:
     """In row numbers. `accepted` and `rejected` are (n, 2); accepted pairs are one-to-one and need not be candidates.
@@ -26,13 +33,13 @@ class Constraints:
 
     def pinned(self, a: Ints, b: Ints) -> Flags:
         """Which of these pairs are accepted."""
-        return np.isin(pair_keys(a, b), pair_keys(self.accepted[:, 0], self.accepted[:, 1]))
+        return are_among(a, b, self.accepted)
 
     def open(self, a: Ints, b: Ints) -> Flags:
         """Which of these pairs are still uncertain: not rejected, and with both records free."""
         settled = np.isin(a, np.concatenate([self.accepted[:, 0], self.closed_a]))
         settled |= np.isin(b, np.concatenate([self.accepted[:, 1], self.closed_b]))
-        settled |= np.isin(pair_keys(a, b), pair_keys(self.rejected[:, 0], self.rejected[:, 1]))
+        settled |= are_among(a, b, self.rejected)
         return ~settled
 
     def same_as(self, other: "Constraints") -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.core.constraints import Constraints, pair_keys
+from linkreview.core.constraints import Constraints, are_among, pair_keys
 from linkreview.core.settings import Settings
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.blocks import Blocks
@@ -52,7 +52,7 @@ def awaits(
     """Which of these candidates await review. `alone` says whether each has enough evidence of its own."""
     in_question = np.isin(a, pending.rows_a) | np.isin(b, pending.rows_b)
     auto = (probability >= band.high) & (probability > 0.5) & alone & ~in_question
-    forced = np.isin(pair_keys(a, b), pair_keys(pending.pairs[:, 0], pending.pairs[:, 1]))
+    forced = are_among(a, b, pending.pairs)
     return forced | ((probability >= band.low) & ~auto & is_open)
 
 
@@ -60,7 +60,8 @@ def awaits(
 class FinishedRun:
     """A finished run and the decisions so far, frozen, so any thread may use it.
 
-    `probability` follows the decisions. `reviewed` are the rows of A whose link a reviewer accepted.
+    `revised` are the candidates whose probability the decisions have moved, and where to.
+    `reviewed` are the rows of A whose link a reviewer accepted.
     """
 
     records_a: Records
@@ -69,12 +70,19 @@ class FinishedRun:
     fit: Fit
     blocks: Blocks
     posterior: Posterior
-    probability: Floats
+    revised: tuple[Ints, Floats]
     constraints: Constraints
     prelinks: Prelinks
     pending: Pending
     reviewed: Ints
     alone: Flags
+
+    @cached_property
+    def probability(self) -> Floats:
+        """Of each candidate, given the decisions."""
+        probability = self.posterior.probability.copy()
+        probability[self.revised[0]] = self.revised[1]
+        return probability
 
     @cached_property
     def links(self) -> Links:
@@ -109,5 +117,7 @@ class FinishedRun:
     def _doubted_with_no_better(self, linked_a: Ints, linked_b: Ints) -> Ints:
         """A doubted link made beforehand stays listed, as unreviewed, unless the model has another for its records."""
         doubted = np.flatnonzero(self.prelinks.doubted)
+        if not len(doubted):
+            return doubted
         a, b = self.prelinks.pairs[doubted].T
         return doubted[self.constraints.open(a, b) & ~np.isin(a, linked_a) & ~np.isin(b, linked_b)]

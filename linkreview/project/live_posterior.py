@@ -23,6 +23,7 @@ class LivePosterior:
         self.journal, self.sampled, self.alone, self.flagged = journal, sampled, alone, flagged
         self.moved: Ints = np.empty(0, np.int64)
         self._reviser, self._version = reviser, -1
+        self._ever_moved = np.zeros(len(sampled.a), bool)
         self._pending: tuple[int, Pending] | None = None
 
     def update(self) -> Reviser:
@@ -34,7 +35,7 @@ class LivePosterior:
             self.moved = self._reviser.update(journal.constraints_on(a, b), (a, b))
         elif steps:
             self.moved = self._reviser.update(journal.constraints())
-        self._version = journal.version
+        self._version, self._ever_moved[self.moved] = journal.version, True
         return self._reviser
 
     @property
@@ -45,6 +46,12 @@ class LivePosterior:
     @property
     def probability(self) -> Floats:
         return self.sampled.probability if self._reviser is None and self.as_sampled else self.update().probability
+
+    @property
+    def revised(self) -> tuple[Ints, Floats]:
+        """The candidates whose probability may not be as sampled, and what it is. It is far quicker than a copy."""
+        probability = self.probability
+        return (moved := np.flatnonzero(self._ever_moved)), probability[moved]
 
     @property
     def pending(self) -> Pending:

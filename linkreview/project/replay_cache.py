@@ -53,7 +53,7 @@ class ReplayCache:
             assert prepared and fitted and blocked and sampled and live
             run = prepared.a, prepared.b, state.settings, fitted.fit, blocked.blocks, sampled.posterior
             accepted = as_pairs(live.journal.subjects("accept"))[:, 0]
-            now = live.probability.copy(), live.journal.constraints(), sampled.prelinks, live.pending, accepted
+            now = live.revised, live.journal.constraints(), sampled.prelinks, live.pending, accepted
             self._finished = (state, len(log)), FinishedRun(*run, *now, sampled.alone)
         return self._finished[1]
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
@@ -40,6 +39,7 @@ class BlocksPage(Page):
         self._unsaved = False
         self._drawn_from: tuple[object, ...] = ()
         self._curves_for: tuple[object, ...] = ()
+        self._pictured: tuple[object, ...] = ()
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._keep_w0)
 
@@ -172,9 +172,10 @@ class BlocksPage(Page):
         linkage = self.linkage
         if self._curves_for != (linkage.chosen.sampler, colours()):
             self._show_curves(landscape)
-        probability, shown = linkage.probability, self.map.picture
-        if not (shown and shown.landscape is landscape and np.array_equal(probability, shown.probability)):  # type: ignore[arg-type]
-            self.map.show_landscape(landscape, None if probability is None else probability.copy())
+        if (wanted := (landscape, linkage.posterior, len(linkage.log))) != self._pictured:
+            # A fresh view of the probabilities tells the heatmap that they have changed, and costs no copy.
+            self._pictured, probability = wanted, linkage.probability
+            self.map.show_landscape(landscape, None if probability is None else probability[:])
         w0 = linkage.blocks.w0 if linkage.blocks else linkage.chosen.blocks.w0
         self.show_w0(self.w0 if self._unsaved or w0 is None else w0)
         if self.block.pair is not None:
