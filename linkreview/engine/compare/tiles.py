@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Ints, Levels, for_kernel
+from linkreview.core.arrays import Ints, Levels, for_kernel, running_total
 from linkreview.core.kernels import kernel
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.hashes import Numbering, hashes
@@ -69,7 +69,7 @@ class Tiles:
 
     @cached_property
     def _cuts(self) -> list[int]:
-        rows, ends = self.runs.rows_a, np.cumsum(np.abs(self.runs.sizes), dtype=np.int64)
+        rows, ends = self.runs.rows_a, running_total(np.abs(self.runs.sizes), np.int64)[1:]
         total = int(ends[-1]) if len(ends) else 0
         step = int(np.clip(total // _ENOUGH_TILES, TILE_PAIRS, _MOST_TIMES_LARGER * TILE_PAIRS))
         starts = np.searchsorted(rows, rows[np.searchsorted(ends, np.arange(0, total, step), side="right")])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, running_total
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -150,7 +150,7 @@ class Problem:
                 "Compare more columns, or raise w0."
             )
         a, b, pattern = self.evidence.scan.pairs(wanted, self.progress, keep)
-        numbers = (np.cumsum(wanted) - 1).astype(np.int32)
+        numbers = running_total(wanted, np.int32)[1:] - 1
         return Pairs(a, b, numbers[pattern], self.evidence.scan.patterns[wanted], np.flatnonzero(wanted))
 
     def weigh_scan(self, weigh: Weigh) -> Floats:

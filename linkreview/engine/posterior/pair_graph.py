@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.arrays import Flags, Floats, Ints, running_total
 from linkreview.core.groups import gather
 from linkreview.engine.blocks.graph import Groups, connect
 from linkreview.engine.posterior import moves
@@ -87,7 +87,7 @@ def renumber(u: Ints, v: Ints) -> tuple[Ints, Ints, int]:
     np.minimum.at(first, ends, places)
     earliest = first[ends]
     is_new = earliest == places
-    numbers = (np.cumsum(is_new, dtype=np.int32) - 1)[earliest]
+    numbers = (running_total(is_new, np.int32)[1:] - 1)[earliest]
     return numbers[::2].copy(), numbers[1::2].copy(), int(np.count_nonzero(is_new))
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, running_total
 from linkreview.core.kernels import kernel
 from linkreview.engine.compare.hashes import renumbered
 from linkreview.engine.model.belief_propagation import free_of_others
@@ -55,7 +55,7 @@ class HouseholdGraph:
         self.homes = np.column_stack([members.home[rows[self.starts[:-1]]] for rows in (a, b)])
         self.sizes = members.sizes[self.homes]
         self.seated, self._seat_side = members.in_homes(self.homes.ravel())
-        self._seat_starts = np.append(0, np.cumsum(self.sizes))
+        self._seat_starts = running_total(self.sizes.ravel(), np.int64)
         firsts = self._seat_starts[:-1].reshape(-1, 2).take(self.group, 0)
         self._seats = firsts + np.column_stack([members.places[a], members.places[b]])
         self._seat_group = self._seat_side >> 1

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, stretches, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, running_total, stretches, sums_by
 from linkreview.core.constraints import pair_keys
 from linkreview.core.groups import gather, tally
 from linkreview.engine.compare.hashes import Numbering
@@ -27,7 +27,7 @@ class Members:
         sizes = tally(home, int(home.max()) + 1)
         if sizes.min() == 0 or sizes.max() > LARGEST_HOUSEHOLD:
             usual = (sizes > 0) & (sizes <= LARGEST_HOUSEHOLD)
-            alone, home = np.flatnonzero(~usual[home]), (np.cumsum(usual, dtype=np.int32) - 1)[home]
+            alone, home = np.flatnonzero(~usual[home]), (running_total(usual, np.int32)[1:] - 1)[home]
             home[alone] = np.count_nonzero(usual) + np.arange(len(alone))
         return cls(len(homes_a), home)
 
