@@ -23,7 +23,8 @@ from linkreview.project.prelinks import Prelinks
 from linkreview.project.record_map import RecordMap
 from linkreview.project.rekey import record_maps
 from linkreview.project.replay_cache import ReplayCache
-from linkreview.project.state import SIDES, Prepared, Stage, State, new_token, of_side
+from linkreview.project.stage_results import Prepared
+from linkreview.project.state import SIDES, Stage, State, new_token, of_side
 from linkreview.project.view import LinkageView
 
 _IN_FORCE = [state for state in WORDS if state not in ("reopen", "clear", "prelinked")]

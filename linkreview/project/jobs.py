@@ -31,20 +31,8 @@ from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import Prelinks, find_prelinks, judged
 from linkreview.project.rekey import rekeyed
 from linkreview.project.replay_cache import ReplayCache
-from linkreview.project.state import (
-    SIDES,
-    Blocked,
-    Compared,
-    Encoded,
-    Fitted,
-    Prepared,
-    Read,
-    Sampled,
-    Stage,
-    State,
-    new_token,
-    of_side,
-)
+from linkreview.project.stage_results import Blocked, Compared, Encoded, Fitted, Prepared, Read, Sampled
+from linkreview.project.state import SIDES, Stage, State, new_token, of_side
 from linkreview.project.store.chunks import Packed
 from linkreview.project.store.on_disk import brought_in
 from linkreview.project.store.project_file import Project

@@ -10,7 +10,8 @@ from linkreview.core.progress import Progress
 from linkreview.core.version import version
 from linkreview.project.journal.decisions import Action
 from linkreview.project.journal.record_keys import KnownKeys, known_keys
-from linkreview.project.state import Encoded, Prepared, State
+from linkreview.project.stage_results import Encoded, Prepared
+from linkreview.project.state import State
 from linkreview.project.store.chunks import Packed
 from linkreview.project.store.on_disk import with_stored_columns
 from linkreview.project.store.project_file import Project

@@ -8,10 +8,8 @@ from linkreview.engine.records.prepare import Records, prepare
 from linkreview.project.aliases import aliases_after, logged_marks
 from linkreview.project.journal.decisions import Action
 from linkreview.project.record_map import RecordMap, RecordMaps
-from linkreview.project.state import (
-    Prepared,
-    State,
-)
+from linkreview.project.stage_results import Prepared
+from linkreview.project.state import State
 from linkreview.project.usable_columns import usable_columns
 
 

@@ -23,7 +23,8 @@ from linkreview.project.links import FinishedRun, Links
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.project.prelinks import Prelinks, find_prelinks
 from linkreview.project.replay_cache import ReplayCache
-from linkreview.project.state import SIDES, Encoded, Stage, State
+from linkreview.project.stage_results import Encoded
+from linkreview.project.state import SIDES, Stage, State
 from linkreview.project.weigher import Weigher
 
 _WHAT_AND_WHERE = {

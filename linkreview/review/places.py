@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, stretches
 from linkreview.engine.compare.comparators.addresses import ADDRESS, POSTCODE
 from linkreview.engine.compare.spans import Spans, batches
 from linkreview.engine.records.strings import Strings
@@ -69,10 +69,8 @@ class _Tidied:
         if not len(codes):
             return np.empty(0, np.int64)
         wanted, own = np.isin(self._tidy.codes, codes), self._column.codes
-        starts = range(0, len(own), _ROWS_AT_ONCE)
-        return np.concatenate(
-            [start + np.flatnonzero(wanted.take(own[start : start + _ROWS_AT_ONCE])) for start in starts]
-        )
+        steps = stretches(len(own), _ROWS_AT_ONCE)
+        return np.concatenate([some.start + np.flatnonzero(wanted.take(own[some])) for some in steps])
 
 
 class Places:

@@ -1,12 +1,11 @@
 """Free-text search of one file, over every column and without regard to case, accents or punctuation."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, stretches
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.clean_text import clean
 from linkreview.engine.records.table import Table
@@ -27,6 +26,7 @@ class SearchIndex:
 
     def __init__(self, table: Table, progress: Progress) -> None:
         self._rows, columns = len(table), list(table.columns.values())
+        self._steps = stretches(self._rows, _ROWS_AT_ONCE) or [slice(0, 0)]
         indexes = progress.map(lambda column: word_index(column.values, progress), columns)
         self._columns = list(zip(columns, indexes, strict=True))
 
@@ -50,7 +50,7 @@ class SearchIndex:
             kept = np.sort(highest(score, limit, np.flatnonzero(score)))
             return kept + rows.start, score[kept]
 
-        rows, scores = map(np.concatenate, zip(*progress.map(best, self._steps()), strict=True))
+        rows, scores = map(np.concatenate, zip(*progress.map(best, self._steps), strict=True))
         return rows[highest(scores, limit, np.arange(len(rows)))]
 
     def _quality(self, word: str, misspelt: bool, progress: Progress) -> Ints:
@@ -68,12 +68,8 @@ class SearchIndex:
             for by_value, codes in columns:
                 np.maximum(quality[rows], by_value.take(codes[rows]), out=quality[rows])
 
-        list(progress.map(fill, self._steps()))
+        list(progress.map(fill, self._steps))
         return quality
-
-    def _steps(self) -> Iterator[slice]:
-        starts = range(0, max(self._rows, 1), _ROWS_AT_ONCE)
-        return (slice(start, min(start + _ROWS_AT_ONCE, self._rows)) for start in starts)
 
 
 def highest(score: NDArray[Any], limit: int, among: Ints) -> Ints:

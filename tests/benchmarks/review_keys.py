@@ -13,7 +13,6 @@ import numpy as np
 from linkreview.example import Recipe, generate
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
-from linkreview.project.state import Stage
 from linkreview.review.lists import ListName, View
 from linkreview.review.project_review import open_desk
 from tests.benchmarks.review_order import linked
@@ -28,7 +27,6 @@ EARLIER_DECISIONS = 10_000
 def decide_many(path, wanted):
     """Each is a step of its own, on the most doubtful pairs first. Every other one of the queue is left to be timed."""
     with Linkage.open(path) as linkage:
-        linkage.run(Stage.COMPARE)
         desk = open_desk(linkage, "earlier")
         truth, candidates = set(map(tuple, linkage.truth.tolist())), desk.review.candidates
         doubtful = candidates.pairs(np.argsort(abs(desk.review.probability - 0.5), kind="stable"))

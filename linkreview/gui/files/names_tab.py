@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from linkreview.core.arrays import stretches
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
@@ -114,9 +115,9 @@ def _longest_first(names: Column, text: str, progress: Progress) -> list[int]:
     """A row for each of some names that hold this text. The longest are the likeliest to be split wrongly."""
     holds_it = names.values.matching(re.escape(text), ignore_case=True) if text else None
     row_of: dict[str, int] = {}
-    for start in range(0, len(names), _ROWS_AT_ONCE):
+    for some in stretches(len(names), _ROWS_AT_ONCE):
         progress.check()
-        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(names)))
+        rows = np.arange(some.start, some.stop)
         rows = rows if holds_it is None else rows[holds_it[names.codes[rows]]]
         row_of |= {name: row for name, row in zip(names.cells(rows), rows.tolist(), strict=True) if name}
         if len(row_of) >= _MOST_SHOWN:

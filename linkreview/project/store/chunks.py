@@ -53,9 +53,9 @@ class Chunks:
         chunks: dict[bytes, bytes] = {}
         rows: list[tuple[bytes, int, int, bytes]] = []
 
-        def flush(least: int = codec.CHUNK_BYTES) -> None:
+        def flush(least: int = 0) -> None:
             progress.check()
-            if sum(map(len, chunks.values())) + sum(len(row[-1]) for row in rows) >= least:
+            if sum(map(len, chunks.values())) + sum(len(row[-1]) for row in rows) >= (least or codec.CHUNK_BYTES):
                 with self._database.writing() as connection:
                     self._hold(packed, chunks)
                     connection.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?)", chunks.items())

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from linkreview.core.arrays import Ints
-from linkreview.core.errors import InputError
+from linkreview.core.errors import Cancelled, InputError
 from linkreview.core.label_index import LabelIndex
+from linkreview.core.progress import Progress
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.strings import Strings
 from linkreview.example import Recipe, generate
@@ -97,6 +98,22 @@ def test_it_follows_the_project_to_an_encrypted_copy_and_outlasts_closing(projec
     project.close()
     np.testing.assert_array_equal(stored, NUMBERS)
     assert [path.name for path in tmp_path.iterdir()] == ["copy"]
+
+
+def test_the_pages_of_a_save_that_stopped_halfway_go_and_are_not_taken_for_the_array(project, monkeypatch):
+    monkeypatch.setattr(codec, "CHUNK_BYTES", 1)
+    progress, array = Progress(), np.tile(NUMBERS, 9)
+    monkeypatch.setattr(
+        progress, "check", lambda: pages_in(project) < 100 or progress.cancel() or Progress.check(progress)
+    )
+    with pytest.raises(Cancelled):
+        project.pack(array, progress, frozen=True)
+    assert pages_in(project) >= 100
+    project.write({"numbers": project.pack(array, frozen=True)})
+    gc.collect()
+    project.close()
+    with Project.open(project.path) as again:
+        assert pages_in(again) == 422 and (again.document("numbers", Ints) == array).all()
 
 
 def test_an_array_is_written_once_only_if_it_is_frozen(project):
