@@ -138,7 +138,7 @@ class HeldPairs:
     def expect(
         self, weights: Floats, theta: float, terms: PairTerms, chain: ErrorChain | None, rounds: int, last: bool = False
     ) -> Expected:
-        """`weights` has one entry for each of the pairs' patterns. The `last` call leaves the rivals their terms."""
+        """`weights` has one entry for each of the pairs' patterns. The `last` call gives the rivals' final odds."""
         alone, own = self._weighed(weights, theta, terms)
         if not (terms.households and chain):
             probability = self.rivals.people.probabilities(alone + self.decided, rounds)

@@ -15,6 +15,7 @@ from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.model.held_pairs import SIZES, HeldPairs, PairTerms
 from linkreview.engine.model.hidden_links import Count, HiddenLinks
+from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.model.problem import Pairs, Problem
 
 _DEPTH = 12.0
@@ -105,7 +106,7 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         context_a=terms.context_a,
         context_b=terms.context_b,
         tables=tuple(table for table in terms.tables if table.field != SIZES and table.weights.any()),
-        households=held.rivals.terms and held.rivals.terms.take(order),
+        households=HouseholdTerms(problem.members, held.rivals.term_columns(order)) if terms.households else None,
         hidden=hidden,
         converged=estimate.converged,
     )

@@ -39,7 +39,7 @@ def credit_for_agreeing(layout: LevelIndex, chain: ErrorChain, level_weights: Fl
     worse = np.zeros((layout.fields, 4), np.uint8)
     worse[:, [SAME, CLOSE]] = GROSS
     weights = weigh(states)
-    return (_climb(states, weights, weigh, worse) - weights)[places]
+    return (_climb(layout, states, weights, weigh, worse) - weights)[places]
 
 
 def no_heavier_than_agreeing(
@@ -56,7 +56,7 @@ def no_heavier_than_agreeing(
     mended[np.setdiff1d(np.arange(layout.fields), fields)] = 0
     weights = weigh(patterns)
     some = np.flatnonzero(weights > _LEAST_ORDERED)
-    weights[some] = -_climb(patterns[some], -weights[some], lambda tried: -weigh(tried), mended)
+    weights[some] = -_climb(layout, patterns[some], -weights[some], lambda tried: -weigh(tried), mended)
     return weights
 
 
@@ -68,17 +68,20 @@ def no_lighter_than_differing(
     partial = np.isin(layout.field, fields) & ~layout.same & ~layout.missing & (own < sizes[layout.field] - 1)
     different = np.zeros((layout.fields, sizes.max()), np.uint8)
     different[layout.field, own] = (sizes[layout.field] - 1) * partial
-    return _climb(patterns, weigh(patterns), weigh, different)
+    return _climb(layout, patterns, weigh(patterns), weigh, different)
 
 
-def _climb(rows: Levels, scores: Floats, score: Callable[[Levels], Floats], changes: Levels) -> Floats:
+def _climb(
+    layout: LevelIndex, rows: Levels, scores: Floats, score: Callable[[Levels], Floats], changes: Levels
+) -> Floats:
     """Each row's highest score by steepest ascent. `changes[field, entry]` is what an entry may become, or 0."""
     scores, rising = scores.copy(), np.arange(len(rows))
     while len(rising):
         some, field = np.nonzero(changes[np.arange(rows.shape[1]), rows])
         tried = rows[some]
         tried[np.arange(len(some)), field] = changes[field, rows[some, field]]
-        found = score(tried)
+        distinct, places = layout.distinct(tried)
+        found = score(distinct)[places]
         order = np.flatnonzero(found > scores[rising[some]] + 1e-9)
         order = order[np.lexsort((-found[order], some[order]))]
         best = order[np.diff(some[order], prepend=-1) > 0]

@@ -13,7 +13,7 @@ from linkreview.engine.model.belief_propagation import BeliefPropagation
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.households.pair_odds import Claims, HouseholdPairs, Odds
 from linkreview.engine.model.households.rates import HouseholdRates
-from linkreview.engine.model.households.terms import HouseholdTerms, term_columns
+from linkreview.engine.model.households.terms import term_columns
 
 # A pair fainter than this, with no households, enters the households' sums only beside a likelier one.
 _WORTH_SUMMING = 1e-4
@@ -29,7 +29,6 @@ class Rivals:
     def __init__(self, a: Ints, b: Ints, scanned: int) -> None:
         self.people, self._scanned = BeliefPropagation(a, b), scanned
         self.households: HouseholdPairs | None = None
-        self.terms: HouseholdTerms | None = None
 
     def odds(self, claims: Claims, members: Members, rates: HouseholdRates, rounds: int) -> tuple[Floats, Floats]:
         """Each pair's log odds, and the probability that other links join its two households."""
@@ -42,22 +41,24 @@ class Rivals:
     def final_odds(
         self, claims: Claims, members: Members, rates: HouseholdRates, rounds: int, progress: Progress
     ) -> tuple[Floats, Floats]:
-        """The same as a first call of `odds`, but in parts, which bounds the memory. It also sets the `terms`."""
+        """The same as a first call of `odds`, but in parts, which bounds the memory."""
         groups = self._choose_active(claims, members)
         parts = _independent_parts(claims, members, self.active, groups)
         work = ((claims.take(pairs), rounds if number == 0 else 0) for number, pairs in enumerate(parts))
-        columns, solved = np.empty((len(claims.a), 9), np.float32), []
-        for pairs, (odds, own) in zip(
-            parts, progress.distribute(partial(solve_part, members, rates), work), strict=True
-        ):
-            columns[pairs] = own
-            solved.append((pairs, odds))
+        solved = list(progress.distribute(partial(solve_part, members, rates), work))
         faint = claims.take(self._faint)
         own, stay = faint.own_weights(0.0), rates.stay.take(faint.sorts, 1)
         shared = faint.first_links(members, rates) - own - np.log(stay)
-        columns[self._faint] = term_columns(own, shared, np.ones(1), np.zeros(1), stay)
-        self.terms = HouseholdTerms(members, columns)
-        return self._with_the_faint(claims, members, rates, solved)
+        columns = [*(own for _, own in solved), term_columns(own, shared, np.ones(1), np.zeros(1), stay)]
+        self._columns, self._places = (
+            np.concatenate(columns),
+            representatives(np.concatenate([*parts, self._faint]), len(groups)),
+        )
+        return self._with_the_faint(claims, members, rates, zip(parts, (odds for odds, _ in solved), strict=True))
+
+    def term_columns(self, pairs: Ints) -> Floats:
+        """Those of HouseholdTerms, once the final odds are known."""
+        return self._columns.take(self._places.take(pairs), axis=0)
 
     def _choose_active(self, claims: Claims, members: Members) -> Ints:
         """Returns the number of each pair's pair of households."""
