@@ -6,14 +6,14 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.hashes import combined
 from linkreview.engine.model.error_chain import ErrorChain
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.look_alikes import PERSONAL
-from linkreview.engine.model.pattern_counts import evenly_chosen
 from linkreview.engine.model.u_tree import UTree, fit_tree
 
-_SAMPLED_PAIRS = 3000
+_SAMPLED_PAIRS, _MOST_TIMES_SAMPLED = 3000, 30
 # The prior on two such people is worth so many pairs that look like strangers, and so many that look like links.
 _PRIOR_STRANGERS, _PRIOR_LINKS = 6.0, 2.0
 # Counterparts get half their full density where look-alikes are this share of the links.
@@ -62,15 +62,18 @@ def fit_housemates(
     A linked record and its partner's housemate are two people, and so are the housemates of two look-alikes.
     """
     (a, b), (links, look_alikes), (m, u) = pairs, chances, margins
-    order = np.flatnonzero(links + look_alikes > 1e-3)
-    order = order[np.lexsort((comparison.ranks_b[b[order]], comparison.ranks_a[a[order]]))]
+    # Each pair's draw is its own, so the sample hardly changes between stages, and the fit has no noise to chase.
+    draws = (combined(comparison.ranks_a[a] + 1, comparison.ranks_b[b] + 1) & 0xFFFFFF) / 0x1000000
     in_company = (members.sizes[members.home[a]] > 1) & (members.sizes[members.home[b + members.n_a]] > 1)
 
     is_personal = np.isin([field.kind for field in comparison.fields], PERSONAL)
 
-    def sample(weights: Floats) -> tuple[Ints, Ints]:
-        some = order[evenly_chosen(weights[order] * min(1, _SAMPLED_PAIRS / (weights.sum() + 1e-9)))[0]]
-        return a[some], b[some] + members.n_a
+    def sample(weights: Floats) -> tuple[Ints, Ints, Floats]:
+        """Poisson sampling in proportion to the weights. The counts add up to their total, or to the sample's size."""
+        rate = _SAMPLED_PAIRS / (weights.sum() + 1e-9)
+        chance = np.minimum(weights * min(rate, _MOST_TIMES_SAMPLED), 1)
+        some = np.flatnonzero(draws < chance)
+        return a[some], b[some] + members.n_a, weights[some] / chance[some] * min(rate, 1)
 
     def tree(rows_a: Ints, rows_b: Ints, counts: Floats, prior: Floats) -> UTree:
         joint = layout.joint_margins(comparison.levels(rows_a, rows_b - members.n_a) * ~shared, counts)
@@ -80,16 +83,17 @@ def fit_housemates(
         margins = layout.normalised(np.maximum(margins, least))
         return fit_tree(layout, margins, np.array([joint, 0 * joint]), 0.0, 0 * joint, m)
 
-    one, other = sample(links)
+    one, other, counts = sample(links)
     (mates_a, of_a), (mates_b, of_b) = members.housemates(one), members.housemates(other)
     rows = np.append(mates_a, one[of_b]), np.append(other[of_a], mates_b)
-    housemates = tree(*rows, np.ones(len(rows[0])), _PRIOR_STRANGERS * u + _PRIOR_LINKS * m)
+    housemates = tree(*rows, np.append(counts[of_a], counts[of_b]), _PRIOR_STRANGERS * u + _PRIOR_LINKS * m)
 
     def counterparts(among: Flags) -> UTree:
-        one, other = sample(look_alikes * among)
+        one, other, counts = sample(look_alikes * among)
         mates_a, of_a = members.housemates(one)
         mates_b, of_b = members.housemates(other[of_a])
-        return tree(mates_a[of_b], mates_b, 1 / np.bincount(of_a[of_b])[of_a[of_b]], _PRIOR_STRANGERS * u)
+        owner = of_a[of_b]
+        return tree(mates_a[of_b], mates_b, counts[owner] / np.bincount(owner)[owner], _PRIOR_STRANGERS * u)
 
     couples, found = members.are_couples(a, b), look_alikes @ in_company
     share = (found + 0.1) / (found + _PLENTY * (links @ in_company) + 10)
