@@ -34,7 +34,9 @@ def add_splink_option(parser):
     )
 
 
-def measure(command, **options):
+def measure(command, env=os.environ, **options):
+    # Both tools keep their compiled modules, as they would on a user's computer.
+    options["env"] = {name: value for name, value in env.items() if name != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, **options)

@@ -29,8 +29,13 @@ def main(argv):
     print(HEADER)
     with tempfile.TemporaryDirectory() as scratch:
         for size in options.sizes:
-            folder = (options.keep or Path(scratch)).resolve() / size
-            if not (folder / "truth.csv").exists():
-                # In a process of its own, because a child's peak memory starts from its parent's.
-                measure([sys.executable, "-m", "tests.benchmarks", "generate", folder, *size.split("x")])
+            folder = generated(options.keep or Path(scratch), size)
             in_turn(" × ".join(f"{int(rows):,}" for rows in size.split("x")), folder, PEER, options)
+
+
+def generated(root, size):
+    folder = root.resolve() / size
+    if not (folder / "truth.csv").exists():
+        # In a process of its own, because a child's peak memory starts from its parent's.
+        measure([sys.executable, "-m", "tests.benchmarks", "generate", folder, *size.split("x")])
+    return folder
