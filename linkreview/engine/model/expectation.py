@@ -47,6 +47,8 @@ _CAUTION = 12.0
 # among thousands of non-links, so any misfit of u passes for more of them, and m would widen to take in yet more.
 _FAINT_SHARE, _FAINT = 0.5, 0.2
 _LARGEST_TABLED_SIZE = 6
+# With fewer links than this, a table could only learn what suits a few false ones, and so make more of them.
+_FEWEST_FOR_TABLES = 30
 
 
 def fit_by_expectation(problem: Problem) -> Estimate:
@@ -147,6 +149,11 @@ class _Fitting:
         self.problem.progress.side_by_side(hold, lambda: non_links.work_on(scanned.scanned, weights))
         patterns = self.held.pairs.patterns
         self.densities, self.log_bands = non_links.densities(patterns), self.matches.log_bands(layout, patterns)
+        # Successors at one address would pass for links if m came to expect no likeness but the home's. So a pair
+        # teaches m only as far as the people themselves are alike, which is judged by the prior and so cannot drift.
+        personal = layout.log_known_shares(self.prior.levels) - layout.log_known_shares(non_links.strangers.margins)
+        personal *= self.has_households & ~self.home_fields.shared[layout.field]
+        self.alike_in_person = np.exp(np.minimum(layout.total(patterns, personal), 0))
         self.states, self.state_rows = layout.distinct(self.m.chain.states_of(layout, patterns))
 
     def step(self, rounds: int, learn: bool) -> None:
@@ -170,6 +177,7 @@ class _Fitting:
             doubt = np.maximum((cautious - log_u)[pairs.pattern], np.minimum(expected.household, np.log(caution)))
             wary = probability / (probability + (1 - probability) * np.exp(doubt))
             taught = sums_by(pairs.pattern, wary * (1 - (1 - _FAINT_SHARE) * np.exp(-wary / _FAINT)), size)
+            taught *= self.alike_in_person
             at_levels = layout.margins(pairs.patterns, taught)
             by_state = sums_by(self.state_rows, taught, len(self.states))
             for _ in range(2):
@@ -222,6 +230,8 @@ class _Fitting:
     def _renew_tables(self, expected: Expected, theta: float) -> None:
         """The tables are fitted to the odds that a pair would have if nothing were known of any other pair."""
         held, tables = self.held, self.terms.tables
+        if self.found < _FEWEST_FOR_TABLES:
+            return
         share = (self.found + self.beyond.sum()) / self.problem.evidence.counts.sum()
         some = np.flatnonzero(held.decided[: held.scanned] == 0)
         a, b = expected.a[some], expected.b[some]

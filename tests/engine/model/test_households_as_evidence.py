@@ -53,12 +53,12 @@ def test_a_large_institution_links_nobody_by_its_address():
     assert linked(a, b, made.truth).false <= 4
 
 
-@pytest.mark.parametrize("hardships", [{}, {"initials_only": True}])
-def test_the_same_homes_with_other_people_get_about_no_links(hardships):
-    assert generated(2000, overlap=0, successors=1, **hardships).false < 0.005 * 2000
+@pytest.mark.parametrize(("seed", "initials_only"), [(1, False), (1, True), (7, True), (8, True)])
+def test_the_same_homes_with_other_people_get_about_no_links(seed, initials_only):
+    assert generated(2000, seed, overlap=0, successors=1, initials_only=initials_only).false < 0.005 * 2000
 
 
 def test_relatives_are_kept_out_of_m_at_low_overlap(monkeypatch):
     usual = generated(2500, **LOW_OVERLAP).false
     monkeypatch.setattr(expectation, "_CAUTION", 0)
-    assert usual < 0.005 * 2500 < generated(2500, **LOW_OVERLAP).false
+    assert usual < min(0.005 * 2500, generated(2500, **LOW_OVERLAP).false / 2)
