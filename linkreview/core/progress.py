@@ -6,13 +6,18 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from linkreview.core.errors import Cancelled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Cluster = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+class Cluster(Protocol):
+    def distribute(self, work: Callable[[Any], Any], parts: Iterable[Any]) -> Iterator[Any]: ...
+
+    def delegate(self, stage: Callable[..., Any], *arguments: object) -> Any: ...
 
 
 class Progress:
@@ -69,4 +74,8 @@ class Progress:
 
         `work` is a function of a module that reads only its part and changes nothing, so it can be run twice.
         """
-        return (self.cluster or self.map)(work, parts)
+        return (self.cluster.distribute if self.cluster else self.map)(work, parts)
+
+    def delegate(self, stage: Callable[..., Result], *arguments: object) -> Result:
+        """`stage(*arguments, progress)`. On a cluster one worker leads it, so that its memory is not needed here."""
+        return self.cluster.delegate(stage, *arguments) if self.cluster else stage(*arguments, self)

@@ -102,7 +102,7 @@ class Job:
         started = time.perf_counter()
         # Links made beforehand are kept from the fit, so that the model's opinion of them is its own.
         constraints = self._constraints(state, replays, Prelinks.none())
-        result = fit(comparison, state.settings, constraints, progress)
+        result = progress.delegate(fit, comparison, state.settings, constraints)
         return state.replace(fitted=Fitted(state.data, state.settings, new_token(), result, _since(started)))
 
     def _sample(self, state: State, progress: Progress, replays: ReplayCache) -> State:
@@ -201,7 +201,7 @@ def _compare(state: State, progress: Progress) -> State:
     if state.current_compared:
         return state
     asked = state.before_comparing
-    passes = suggest_passes(comparison, progress) if asked.passes is None else asked.passes
+    passes = progress.delegate(suggest_passes, comparison) if asked.passes is None else asked.passes
     settings = asked.replace(fields=comparison.settings.fields, passes=passes)
     return state.replace(compared=Compared(state.data, asked, settings, _since(started)))
 

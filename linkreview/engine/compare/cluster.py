@@ -1,4 +1,4 @@
-"""A Dask cluster, to which `Progress.distribute` hands the parts that it would otherwise give to threads."""
+"""A Dask cluster, to which a Progress hands whole stages, and the parts that it would otherwise give to threads."""
 
 import ipaddress
 import threading
@@ -6,10 +6,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 from urllib.parse import urlsplit
+
+from threadpoolctl import threadpool_limits
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -19,7 +21,7 @@ _SECONDS_WITHOUT_WORKERS = 60
 _POLL_SECONDS = 0.25
 _MOST_RESENDS = 3
 # So many of the things that parts share stay on the workers, in case the next parts share them too.
-_KEPT_ON_WORKERS = 6
+_KEPT_ON_WORKERS = 8
 
 
 def checked_address(address: str) -> str:
@@ -45,7 +47,7 @@ def _require_private(scheme: str, host: str, role: str) -> None:
 
 @contextmanager
 def on_cluster(address: str, progress: Progress) -> Iterator[None]:
-    """Meanwhile, `progress.distribute` uses the cluster. Nothing connects until it is first called."""
+    """Meanwhile, the progress uses the cluster. Nothing connects until it is first needed."""
     progress.cluster = cluster = _Cluster(checked_address(address), progress)
     try:
         yield
@@ -61,16 +63,42 @@ class _Cluster:
         # Fields are encoded side by side, and each may be the first to need the cluster.
         self._connecting = threading.Lock()
 
-    def __call__(self, work: Callable[[Any], Any], parts: Iterable[Any]) -> Iterator[Any]:
+    def distribute(self, work: Callable[[Any], Any], parts: Iterable[Any]) -> Iterator[Any]:
         """Results in the order of the parts. The arguments of a `partial` are sent to each worker once."""
         running: deque[tuple[Any, Any]] = deque()
         for part in parts:
             threads = self._threads()
-            running.append((part, self._submit(work, part)))
+            submit = partial(self._submit, work, part)
+            running.append((submit, submit()))
             while len(running) > 2 * threads:
-                yield self._result(work, *running.popleft())
+                yield self._result(*running.popleft())
         while running:
-            yield self._result(work, *running.popleft())
+            yield self._result(*running.popleft())
+
+    def delegate(self, stage: Callable[..., Any], *arguments: object) -> Any:
+        """The worker that leads the stage distributes its parts in turn. If it is lost, another starts again."""
+        from distributed import Event, Variable
+
+        self._threads()
+        news, stop = Variable(client=self._client), Event(client=self._client)
+        news.set([])
+
+        def submit() -> Any:
+            shared = list(map(self._shared, arguments))
+            return self._client.submit(
+                _lead, stage, _Parcel((news.name, stop.name, [one.key for one in shared])), *shared, pure=False
+            )
+
+        def relay() -> None:
+            if latest := news.get():
+                self._progress.report(*latest)
+
+        try:
+            return self._result(submit, submit(), relay).contents
+        except BaseException:
+            with suppress(Exception):  # the cluster may be what failed
+                stop.set()
+            raise
 
     def close(self) -> None:
         if "_client" in vars(self):
@@ -109,15 +137,18 @@ class _Cluster:
 
     def _shared(self, thing: object) -> Any:
         known = self._sent.pop(id(thing), None)
-        if not known or known[1].status != "finished":
-            known = thing, self._client.scatter(_Parcel(thing), broadcast=True, hash=False, direct=False)
+        if known and known[1].status in ("finished", "pending"):
+            return self.note_sent(*known)
+        return self.note_sent(thing, self._client.scatter(_Parcel(thing), broadcast=True, hash=False, direct=False))
+
+    def note_sent(self, thing: object, future: Any) -> Any:
         # The thing itself is kept too, so that its id cannot pass to another.
-        self._sent[id(thing)] = known
+        self._sent[id(thing)] = thing, future
         if len(self._sent) > _KEPT_ON_WORKERS:
             del self._sent[next(iter(self._sent))]
-        return known[1]
+        return future
 
-    def _result(self, work: Callable[[Any], Any], part: Any, future: Any) -> Any:
+    def _result(self, submit: Callable[[], Any], future: Any, meanwhile: Callable[[], None] = lambda: None) -> Any:
         """Dask runs a lost worker's parts again, unless what they share was lost with it. That is then sent again."""
         resends, fetch = 0, self._fetch(future)
         while True:
@@ -125,6 +156,7 @@ class _Cluster:
                 return fetch.result(timeout=_POLL_SECONDS)
             except TimeoutError:
                 self._threads()
+                meanwhile()
             except InputError:
                 raise
             except Exception as error:
@@ -134,7 +166,7 @@ class _Cluster:
                         "Check that its workers run the same version of linkreview, and have memory enough."
                     ) from None
                 self._threads()
-                resends, fetch = resends + 1, self._fetch(self._submit(work, part))
+                resends, fetch = resends + 1, self._fetch(submit())
 
     def _fetch(self, future: Any) -> Future[Any]:
         """Dask's own timeout would cancel a transfer that is under way, and with it those of other threads."""
@@ -149,9 +181,34 @@ class _Cluster:
 class _Parcel:
     """Dask looks inside tuples, lists and dataclasses for tasks of its own, but leaves this alone."""
 
-    def __init__(self, contents: object) -> None:
+    def __init__(self, contents: Any) -> None:
         self.contents = contents
 
 
 def _run(function: Callable[..., Any], part: _Parcel, *shared: _Parcel) -> Any:
     return function(*(parcel.contents for parcel in shared), part.contents)
+
+
+def _lead(stage: Callable[..., Any], names: _Parcel, *arguments: _Parcel) -> _Parcel:
+    """Runs on a worker. `names` are those of where to report, of the order to stop, and of the arguments."""
+    from distributed import Event, Future, Variable, get_worker, worker_client
+
+    news_name, stop_name, keys = names.contents
+    with worker_client() as client, threadpool_limits(1, "blas"):
+        news, stop, reported = Variable(news_name, client), Event(stop_name, client), 0.0
+
+        def report(what: str, fraction: float | None) -> None:
+            nonlocal reported
+            if time.monotonic() - reported > _POLL_SECONDS:
+                reported = time.monotonic()
+                news.set([what, fraction and float(fraction)])
+                if stop.is_set():
+                    progress.cancel()
+
+        progress = Progress(report, get_worker().state.nthreads)
+        progress.cluster = cluster = _Cluster(client.scheduler.address, progress)
+        vars(cluster)["_client"] = client
+        # The other workers have the arguments already.
+        for argument, key in zip(arguments, keys, strict=True):
+            cluster.note_sent(argument.contents, Future(key, client))
+        return _Parcel(stage(*(argument.contents for argument in arguments), progress))

@@ -3,6 +3,7 @@ import signal
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
@@ -37,13 +38,14 @@ def test_local_and_tls_addresses_pass_the_check():
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_result(comparison, example, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    local = fit(comparison, comparison.settings, Constraints(), Progress())
+    with threadpool_limits(1, "blas"):
+        local = fit(comparison, comparison.settings, Constraints(), Progress())
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=2, **options) as cluster:
         doomed = [next(iter(cluster.workers.values())).pid]
 
         def kill_one(what, fraction):
-            if doomed and what.startswith("Comparing") and fraction and fraction > 0.3:
+            if doomed and not what.startswith("Tidying"):
                 os.kill(doomed.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
         # Fields are sent side by side in batches, and many a transfer outlasts a poll.
@@ -52,7 +54,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(comparison, exampl
         progress = Progress(kill_one)
         with on_cluster(cluster.scheduler_address, progress):
             encoded = encode(example.a, example.b, comparison.settings, progress)
-            remote = fit(encoded, comparison.settings, Constraints(), progress)
+            remote = progress.delegate(fit, encoded, comparison.settings, Constraints())
+            with pytest.raises(InputError, match="no field in use"):
+                progress.delegate(fit, encoded, Settings(passes=(Pass(("absent",)),)), Constraints())
     assert not doomed
     for name in ("a", "b", "weights", "best_links"):
         assert np.array_equal(getattr(local, name), getattr(remote, name))
