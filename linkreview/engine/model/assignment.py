@@ -5,13 +5,16 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.kernels import kernel
 from linkreview.engine.compare.hashes import compact
+from linkreview.engine.model.belief_propagation import have_rivals
 
 
 def best_assignment(a: Ints, b: Ints, gains: Floats) -> Ints:
     """Indexes of the chosen pairs, rising. No pair with a gain of 0 or less is chosen."""
     useful = np.flatnonzero(gains > 0)
+    is_contested = have_rivals(a[useful], b[useful])
+    lone, useful = useful[~is_contested], useful[is_contested]
     if not len(useful):
-        return useful
+        return lone
     a, b = compact(a), compact(b)
     useful = np.sort(a[useful].astype(np.int64) << 32 | useful) & 0xFFFFFFFF
     starts = np.append(0, np.cumsum(np.bincount(a[useful])))
@@ -21,7 +24,7 @@ def best_assignment(a: Ints, b: Ints, gains: Floats) -> Ints:
         starts, b[useful].astype(np.int64), gains[useful].astype(np.float64), chosen, np.zeros(columns),
         np.full(columns, np.inf), np.full((5, columns), -1, np.int64),
     )  # fmt: skip
-    return np.sort(useful[chosen[chosen >= 0]])
+    return np.sort(np.append(lone, useful[chosen[chosen >= 0]]))
 
 
 @kernel

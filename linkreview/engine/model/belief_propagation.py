@@ -5,8 +5,8 @@ It is quick and good enough to fit with, but overconfident between near ties, so
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, for_kernel
-from linkreview.core.groups import tally
+from linkreview.core.arrays import Flags, Floats, Ints, for_kernel
+from linkreview.core.groups import looked_up, tally
 from linkreview.core.kernels import kernel
 from linkreview.engine.compare.hashes import compact, renumbered
 
@@ -17,9 +17,7 @@ class BeliefPropagation:
     """Messages are kept between calls, so a few rounds are enough when the odds have changed little."""
 
     def __init__(self, a: Ints, b: Ints) -> None:
-        a, b = compact(a), compact(b)
-        rivals = [tally(rows, int(rows.max(initial=0)) + 1).take(rows) > 1 for rows in (a, b)]
-        self._contested = np.flatnonzero(rivals[0] | rivals[1])
+        self._contested = np.flatnonzero(have_rivals(a, b))
         self._a, self._b = (renumbered(rows.take(self._contested))[1] for rows in (a, b))
         self._a_is_free: Floats = np.ones(len(self._contested))
 
@@ -31,6 +29,12 @@ class BeliefPropagation:
             self._a_is_free = free_of_others(self._a, claims)
         result[self._contested] = claims * self._a_is_free
         return result / (1 + result)
+
+
+def have_rivals(a: Ints, b: Ints) -> Flags:
+    """Which pairs share a record with another."""
+    in_a, in_b = (looked_up(tally(rows, int(rows.max(initial=0)) + 1), rows) for rows in (compact(a), compact(b)))
+    return np.asarray((in_a > 1) | (in_b > 1))
 
 
 def free_of_others(owners: Ints, claims: Floats) -> Floats:

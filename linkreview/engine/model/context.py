@@ -7,6 +7,7 @@ that alternative is rarer than u makes it, by (the file's share unlinked) / (the
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -40,6 +41,8 @@ class LinkedRates:
 
     def weights(self, step: float = 0.0) -> Floats:
         """What each record adds to the weights of its pairs, rounded to any `step`."""
+        if len(self.rates) == 1:
+            return np.zeros(len(self.group), np.float32)
         weights = np.clip(np.log((1 - self.mean) / (1 - self.rates)), -_LARGEST, _LARGEST)
         weights = np.round(weights / step) * step if step else weights
         return weights.astype(np.float32)[self.group]
@@ -67,18 +70,29 @@ def linked_rates(fields: Sequence[Ints], linked: Floats, shuffled: Ints, homes: 
     rates, renewals, tried = np.zeros(len(linked), np.float32), 0, dict[int, int]()
     rates[shuffled if records < len(linked) else slice(None)] = overall
     known = for_kernel(linked, np.float32), for_kernel(homes, np.int32), *gather(homes, int(homes.max()) + 1)
+    absent, partly_linked = np.flatnonzero(rates == 0), np.flatnonzero(linked)
     counts = [tally(codes, int(codes.max()) + 1) for codes in fields]
     for number in sorted(range(len(fields)), key=lambda number: np.count_nonzero(counts[number])) * _SWEEPS:
         if tried.get(number) == renewals:
             continue
         tried[number] = renewals
-        by_code = _CodeTotals(for_kernel(fields[number], np.int32), len(counts[number]), rates, known)
-        gains = fit_of(by_code.updated(trial, _STRENGTHS)) - fit_of(rates[trial].astype(np.float64))
+        codes, size = for_kernel(fields[number], np.int32), len(counts[number])
+        totals = np.empty((size, 3))
+        totals[:, 0] = counts[number] - tally(codes[absent], size)
+        totals[:, 1] = sums_by(codes[partly_linked], linked[partly_linked], size)
+        totals[:, 2] = _totals_by(codes, rates, size) if renewals else totals[:, 0] * np.float32(overall)
+        updated = partial(_updated, codes, rates, known, totals)
+        gains = fit_of(updated(trial, _STRENGTHS)) - fit_of(rates[trial].astype(np.float64))
         if gains.max() > least:
             rates, renewals = rates.copy(), renewals + 1
             for rows in _taking_part(rates):
-                rates[rows] = by_code.updated(rows, _STRENGTHS[gains.argmax()])
+                rates[rows] = updated(rows, _STRENGTHS[gains.argmax()])
     return _calibrated(rates, linked, overall) if renewals else LinkedRates.alike(len(linked), overall)
+
+
+def _totals_by(codes: Ints, rates: Floats, size: int) -> Floats:
+    """In stretches, as numpy would make 64-bit copies of a whole census's codes and rates."""
+    return sum((sums_by(codes[some], rates[some], size) for some in stretches(len(codes), 1 << 22)), np.zeros(size))
 
 
 def _taking_part(rates: Floats) -> Iterator[Ints]:
@@ -86,22 +100,20 @@ def _taking_part(rates: Floats) -> Iterator[Ints]:
     return (some.start + np.flatnonzero(rates[some]) for some in stretches(len(rates)))
 
 
-class _CodeTotals:
-    """The records, links and expected links with each code of one field."""
+def _updated(
+    codes: Ints, rates: Floats, known: tuple[Floats, Ints, Ints, Ints], totals: Floats, rows: Ints, strength: Floats
+) -> Floats:
+    """These records' rates, moved by how the other households with their code compare with what was expected.
 
-    def __init__(self, codes: Ints, size: int, rates: Floats, known: tuple[Floats, Ints, Ints, Ints]):
-        self._codes, self._rates, self._known, self._totals = codes, rates, known, np.zeros((size, 3), np.float64)
-        _add_up(codes, known[0], rates, self._totals)
-
-    def updated(self, rows: Ints, strength: Floats) -> Floats:
-        """These records' rates, moved by how the other households with their code compare with what was expected."""
-        rates, others = self._rates[rows].astype(np.float64), np.empty((3, len(rows)))
-        _in_other_homes(self._codes, for_kernel(rows, np.int32), self._rates, self._known, self._totals, others)
-        records, seen, expected = others
-        yes, no = strength * rates, strength * (1 - rates)
-        for_link = rates * (np.maximum(seen, 0) + yes) / (np.maximum(expected, 0) + yes)
-        against = (1 - rates) * (np.maximum(records - seen, 0) + no) / (np.maximum(records - expected, 0) + no)
-        return np.clip(for_link / (for_link + against), _LEAST_RATE, 1 - _LEAST_RATE)
+    `totals` is (codes, 3) of records, links and expected links.
+    """
+    others = np.empty((3, len(rows)))
+    _in_other_homes(codes, for_kernel(rows, np.int32), rates, known, totals, others)
+    (records, seen, expected), own = others, rates[rows].astype(np.float64)
+    yes, no = strength * own, strength * (1 - own)
+    for_link = own * (np.maximum(seen, 0) + yes) / (np.maximum(expected, 0) + yes)
+    against = (1 - own) * (np.maximum(records - seen, 0) + no) / (np.maximum(records - expected, 0) + no)
+    return np.clip(for_link / (for_link + against), _LEAST_RATE, 1 - _LEAST_RATE)
 
 
 def _calibrated(rates: Floats, linked: Floats, overall: float) -> LinkedRates:
@@ -118,15 +130,6 @@ def _calibrated(rates: Floats, linked: Floats, overall: float) -> LinkedRates:
     nearby = _SMOOTHING ** np.abs(np.subtract.outer(np.arange(_RANKS), np.arange(_RANKS)))
     shares = (nearby @ links + 2 * overall) / (nearby @ records + 2)
     return LinkedRates(group, shares, float(shares @ records / records.sum()))
-
-
-@kernel
-def _add_up(codes: Ints, linked: Floats, rates: Floats, totals: Floats) -> None:
-    for row in range(len(codes)):
-        code = np.uint32(codes[row])
-        totals[code, 0] += rates[row] > 0
-        totals[code, 1] += linked[row]
-        totals[code, 2] += rates[row]
 
 
 @kernel

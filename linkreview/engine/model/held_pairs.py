@@ -202,7 +202,11 @@ def _with_more(problem: Problem, pairs: Pairs, a: Ints, b: Ints, terms: PairTerm
     if not len(a):
         return pairs
     keys = np.sort(pair_keys(a, b))
-    keys, held = keys[np.diff(keys, prepend=-1) > 0], np.append(np.sort(pair_keys(pairs.a, pairs.b)), -1)
+    of_free = problem.free_records[pairs.a]
+    keys, held = (
+        keys[np.diff(keys, prepend=-1) > 0],
+        np.append(np.sort(pair_keys(pairs.a[of_free], pairs.b[of_free])), -1),
+    )
     a, b = (rows.astype(np.int32) for rows in np.divmod(keys[held[np.searchsorted(held[:-1], keys)] != keys], 1 << 32))
     patterns, pattern = problem.layout.distinct(problem.plan.comparison.levels(a, b))
     if terms.households and chain:

@@ -18,7 +18,7 @@ from linkreview.engine.model.hidden_links import Count, HiddenLinks
 from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.model.problem import Pairs, Problem
 
-_DEPTH = 12.0
+_DEPTH, _COULD_TAKE_OVER = 12.0, 4.0
 _HISTOGRAM_BINS = 200
 # What is added to a pattern's weight is rounded to this, so that pairs still fall into few patterns.
 _STEP = 0.125
@@ -40,9 +40,10 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     def is_worth_holding(a: Ints, b: Ints, pattern: Ints) -> Flags:
         worth = weights[pattern] + np.maximum(terms.context_a[a] + terms.context_b[b], 0) > first_floor
         if problem.settled:
-            # Two records that are plainly linked elsewhere are no alternative to anything.
-            partners = problem.settled[0][a]
-            worth &= (partners == b) | (partners < 0) | ~problem.settled[1][b]
+            # A settled record keeps only the free partners that could take over if its link were overturned.
+            partners, is_settled = problem.settled[0][a], problem.settled[1][b]
+            could_take_over = ((partners < 0) | ~is_settled) & (weights[pattern] > theta - _COULD_TAKE_OVER)
+            worth &= (partners == b) | ((partners < 0) & ~is_settled) | could_take_over
         return worth
 
     scanned = problem.pairs_above(weights, first_floor - highest, is_worth_holding)
@@ -70,6 +71,10 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         partial(_assigned, problem, pairs, kept_weights - theta, int(in_hand.sum())), count_hidden
     )
     order, rough, best_links = assigned
+    columns, rows = problem.progress.side_by_side(
+        lambda: held.rivals.term_columns(order) if terms.households else None,
+        lambda: [own.take(order) for own in (pairs.a, pairs.b, pairs.pattern)],
+    )
     kept_scanned = np.bincount(scanned.pattern[~is_dropped[: held.scanned]], minlength=len(scanned.scanned))
     dropped = scan.counts.copy()
     dropped[scanned.scanned] -= kept_scanned
@@ -90,9 +95,9 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         theta_is_fixed=problem.settings.theta is not None,
         prior_offset=problem.prior_offset,
         floor=floor,
-        a=pairs.a[order],
-        b=pairs.b[order],
-        pattern=pairs.pattern[order],
+        a=rows[0],
+        b=rows[1],
+        pattern=rows[2],
         patterns=pairs.patterns,
         pattern_weights=kept_weights,
         rough_probability=rough,
@@ -106,7 +111,7 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         context_a=terms.context_a,
         context_b=terms.context_b,
         tables=tuple(table for table in terms.tables if table.field != SIZES and table.weights.any()),
-        households=HouseholdTerms(problem.members, held.rivals.term_columns(order)) if terms.households else None,
+        households=None if columns is None else HouseholdTerms(problem.members, columns),
         hidden=hidden,
         converged=estimate.converged,
     )

@@ -47,7 +47,8 @@ class NonLinks:
         self._problem, self._layout, self._evidence = problem, layout, evidence
         self._all_pairs = evidence.counts.sum()
         self._tables = layout.two_way(evidence.patterns, evidence.counts, evidence.is_scanned)
-        self._identical = identical_pairs(problem.plan, layout) if evidence.unit else np.full(layout.size, np.nan)
+        unknown = np.full(layout.size, np.nan)
+        self._identical = identical_pairs(problem.plan, layout, problem.progress) if evidence.unit else unknown
         # In a tiny file a link is the only pair at its level, and must not be taken for how often strangers get there.
         own = np.array([np.diag(layout.alike * 1.0), np.zeros((layout.size, layout.size))])
         self.strangers = independent(layout, fit_margins(layout, self._tables - own, evidence.unit, self._identical))

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, Levels
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, sums_by
 from linkreview.core.groups import looked_up, tally
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.blocking import Plan
+from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.scan import Scan, count_patterns
 from linkreview.engine.model.level_index import LevelIndex
 
@@ -59,17 +60,16 @@ def evenly_chosen(chance: Floats) -> tuple[Ints, Floats]:
     return some, 1 / chance[some]
 
 
-def identical_pairs(plan: Plan, layout: LevelIndex) -> Floats:
+def identical_pairs(plan: Plan, layout: LevelIndex, progress: Progress) -> Floats:
     """How many of all pairs are at each "same" level, from the counts of values; NaN where that cannot tell."""
-    result = np.full(layout.size, np.nan)
-    for number, encoded in enumerate(plan.comparison.fields):
-        values, size = encoded.values, len(encoded.values.texts)
-        if len(values.a) == len(values.b) == 1:
-            sides = zip((values.a[0], values.b[0]), plan.in_order, strict=True)
-            in_a, in_b = (tally(codes if rows is None else looked_up(codes, rows), size) for codes, rows in sides)
-            shared = np.flatnonzero(in_a * (in_b > 0)).astype(np.int32)
-            levels, every = np.empty(len(shared), np.uint8), np.arange(len(shared), dtype=np.int32)
-            encoded.matcher.write_levels(shared, shared, every, every, encoded.memo, levels)
-            pairs = in_a[shared] * in_b[shared].astype(np.float64)
-            result[layout.span(number)] = np.bincount(levels, pairs, minlength=len(encoded.level_names))
-    return np.where(layout.same, result, np.nan)
+
+    def of_field(encoded: EncodedField) -> Floats:
+        values, levels = encoded.values, len(encoded.level_names)
+        if len(values.a) > 1 or len(values.b) > 1:
+            return np.full(levels, np.nan)
+        sides = zip((values.a[0], values.b[0]), plan.in_order, strict=True)
+        in_a, in_b = (tally(own if rows is None else looked_up(own, rows), len(values.hashes)) for own, rows in sides)
+        shared = 1 + np.flatnonzero(np.minimum(in_a, in_b)[1:])
+        return sums_by(encoded.matcher.identical[shared], in_a[shared] * in_b[shared].astype(np.float64), levels)
+
+    return np.where(layout.same, np.concatenate(list(progress.map(of_field, plan.comparison.fields))), np.nan)

@@ -2,22 +2,29 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, sums_by
 from linkreview.core.groups import gather, tally
 from linkreview.core.progress import Progress
-from linkreview.engine.compare.hashes import compact, representatives
-from linkreview.engine.model.belief_propagation import BeliefPropagation
+from linkreview.engine.compare.hashes import representatives
+from linkreview.engine.model.belief_propagation import BeliefPropagation, have_rivals
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.households.pair_odds import Claims, HouseholdPairs, Odds
 from linkreview.engine.model.households.rates import HouseholdRates
-from linkreview.engine.model.households.terms import term_columns
+from linkreview.engine.model.households.terms import TERM_COLUMNS, term_columns
 
 # A pair fainter than this, with no households, enters the households' sums only beside a likelier one.
 _WORTH_SUMMING = 1e-4
-_PAIRS_IN_A_PART = 1 << 15
+_PAIRS_IN_A_PART, _FIRST_SURE_PART, _SURE = 1 << 15, 2, 0.9999
+
+
+class Part(NamedTuple):
+    claims: Claims
+    rounds: int
+    is_sure: bool
 
 
 class Rivals:
@@ -42,32 +49,35 @@ class Rivals:
         self, claims: Claims, members: Members, rates: HouseholdRates, rounds: int, progress: Progress
     ) -> tuple[Floats, Floats]:
         """The same as a first call of `odds`, but in parts, which bounds the memory."""
-        groups = self._choose_active(claims, members)
-        parts = _independent_parts(claims, members, self.active, groups)
-        work = ((claims.take(pairs), rounds if number == 0 else 0) for number, pairs in enumerate(parts))
-        solved = list(progress.distribute(partial(solve_part, members, rates), work))
+        groups, rough = self._choose_active(claims, members)
+        parts = _independent_parts(claims, members, self.active, groups, rough > _SURE)
+        work = (
+            Part(claims.take(pairs), rounds if number == 0 else 0, number >= _FIRST_SURE_PART)
+            for number, pairs in enumerate(parts)
+        )
+        self._places = representatives(np.concatenate([*parts, self._faint]), len(groups))
+        self._columns, solved, done = np.empty((len(groups), TERM_COLUMNS), np.float32), [], 0
+        for odds, columns in progress.distribute(partial(solve_part, members, rates), work):
+            self._columns[done : done + len(columns)], done = columns, done + len(columns)
+            solved.append(odds)
         faint = claims.take(self._faint)
         own, stay = faint.own_weights(0.0), rates.stay.take(faint.sorts, 1)
         shared = faint.first_links(members, rates) - own - np.log(stay)
-        columns = [*(own for _, own in solved), term_columns(own, shared, np.ones(1), np.zeros(1), stay)]
-        self._columns, self._places = (
-            np.concatenate(columns),
-            representatives(np.concatenate([*parts, self._faint]), len(groups)),
-        )
-        return self._with_the_faint(claims, members, rates, zip(parts, (odds for odds, _ in solved), strict=True))
+        self._columns[done:] = term_columns(own, shared, np.ones(1), np.zeros(1), stay)
+        return self._with_the_faint(claims, members, rates, zip(parts, solved, strict=True))
 
     def term_columns(self, pairs: Ints) -> Floats:
         """Those of HouseholdTerms, once the final odds are known."""
         return self._columns.take(self._places.take(pairs), axis=0)
 
-    def _choose_active(self, claims: Claims, members: Members) -> Ints:
-        """Returns the number of each pair's pair of households."""
+    def _choose_active(self, claims: Claims, members: Members) -> tuple[Ints, Floats]:
+        """Returns the number of each pair's pair of households, and its probability with no households."""
         rough = self.people.probabilities(claims.alone + claims.decided, 3)
-        rough[self._scanned :] = 1
         groups = members.groups(claims.a, claims.b)
-        is_active = (sums_by(groups, rough) > _WORTH_SUMMING)[groups]
-        self.active, self._faint = np.flatnonzero(is_active), np.flatnonzero(~is_active)
-        return groups
+        worth_summing = sums_by(groups, rough) > _WORTH_SUMMING
+        worth_summing[groups[self._scanned :]] = True
+        self.active, self._faint = np.flatnonzero(worth_summing[groups]), np.flatnonzero(~worth_summing[groups])
+        return groups, rough
 
     def _with_the_faint(
         self, claims: Claims, members: Members, rates: HouseholdRates, solved: Iterable[tuple[Ints, Odds]]
@@ -82,21 +92,24 @@ class Rivals:
         return log_odds, support
 
 
-def _independent_parts(claims: Claims, members: Members, pairs: Ints, groups: Ints) -> list[Ints]:
-    """These pairs, in parts with no household in common. Only in the first does one have pairs with two others."""
+def _independent_parts(claims: Claims, members: Members, pairs: Ints, groups: Ints, is_sure: Flags) -> list[Ints]:
+    """These pairs, in parts with no household in common.
+
+    Only in the first does a household have pairs with two others, and only in the first two is any pair not sure.
+    """
     groups, count = groups[pairs], int(groups.max(initial=-1)) + 1
     sizes = tally(groups, count)
     used = np.flatnonzero(sizes)
     firsts, isolated = pairs[representatives(groups, count)[used]], np.zeros(count, bool)
-    sides = (compact(members.home[rows]) for rows in (claims.a[firsts], claims.b[firsts] + members.n_a))
-    isolated[used] = np.all([tally(homes, int(homes.max(initial=0)) + 1)[homes] == 1 for homes in sides], axis=0)
-    part = isolated * (1 + np.cumsum(sizes * isolated) // _PAIRS_IN_A_PART)
+    isolated[used] = ~have_rivals(members.home[claims.a[firsts]], members.home[claims.b[firsts] + members.n_a])
+    sure = isolated & (tally(groups[~is_sure[pairs]], count) == 0)
+    part = np.where(sure, _FIRST_SURE_PART + np.cumsum(sizes * sure) // _PAIRS_IN_A_PART, isolated)
     starts, order = gather(part[groups], int(part.max(initial=0)) + 1)
     return np.split(pairs[order], starts[1:-1])
 
 
-def solve_part(members: Members, rates: HouseholdRates, part: tuple[Claims, int]) -> tuple[Odds, Floats]:
+def solve_part(members: Members, rates: HouseholdRates, part: Part) -> tuple[Odds, Floats]:
     """The odds of one part's pairs after so many rounds, and their columns of HouseholdTerms."""
-    claims, rounds = part
-    households = HouseholdPairs(members, claims.a, claims.b)
+    claims, rounds, is_sure = part
+    households = HouseholdPairs(members, claims.a, claims.b, is_sure)
     return households.odds(claims, rates, rounds), households.columns()

@@ -42,7 +42,7 @@ class ValueTable:
         return cls(field, a.astype(np.uint8), b.astype(np.uint8), np.zeros((size, size)))
 
     def cells(self, a: Ints, b: Ints) -> Ints:
-        return self.a.take(a) * np.int64(len(self.weights)) + self.b.take(b)
+        return self.a[a] * np.int32(len(self.weights)) + self.b[b]
 
     def weigh(self, a: Ints, b: Ints) -> Floats:
         return self.weights.take(self.cells(a, b))

@@ -10,6 +10,7 @@ from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
 from linkreview.engine.blocks.components import pair_nodes
 from linkreview.engine.blocks.graph import connect
+from linkreview.engine.model.belief_propagation import have_rivals
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior.household_shifts import given_decisions
 from linkreview.engine.posterior.moves import to_odds
@@ -53,11 +54,10 @@ class SamplingPlan:
         a, b = fit.a[:candidates], fit.b[:candidates]
         uncertain = np.flatnonzero(constraints.open(a, b))
         u, v = (ends[uncertain] for ends in pair_nodes(fit, candidates))
-        groups = connect(u, v, fit.n_a + fit.n_b)
-        has_rival = (groups.size_pairs > 1)[groups.label]
-        contested = uncertain[has_rival]
+        has_rival = have_rivals(u, v)
+        contested, groups = uncertain[has_rival], connect(u[has_rival], v[has_rival], fit.n_a + fit.n_b)
         log_odds = fit.pattern_weights[fit.pattern[contested]] - (fit.theta if theta is None else theta)
-        in_small_block = fits_a_cell(groups)[groups.label[has_rival]]
+        in_small_block = fits_a_cell(groups)[groups.label]
         progress.check()
         layout = lay_out(u[has_rival], v[has_rival], pattern[contested], log_odds, in_small_block)
         progress.check()

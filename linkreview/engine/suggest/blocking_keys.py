@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
+from linkreview.core.progress import Progress
 from linkreview.engine.compare.blocking import crossed_parts, key_names, key_source
 from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.hashes import Numbering, combined
 
 
@@ -42,7 +44,8 @@ def sampled_rows(comparison: Comparison) -> tuple[Ints, Ints]:
     return comparison.shuffled_a[:size], comparison.shuffled_b[-size:]
 
 
-def offered_keys(comparison: Comparison) -> Keys:
+def offered_keys(comparison: Comparison, progress: Progress) -> Keys:
+    progress.side_by_side(lambda: comparison.ranks_a, lambda: comparison.ranks_b)
     rows_a, rows_b = sampled_rows(comparison)
     offered = [
         (number, name)
@@ -51,9 +54,12 @@ def offered_keys(comparison: Comparison) -> Keys:
         if name[len(field.name) + 1 :] not in crossed_parts(field.settings)
     ]
     sources = [key_source(comparison, name) for _, name in offered]
-    a = np.array([field.key(part, "a", rows_a) for field, part in sources])
-    b = np.array([field.key(part, "b", rows_b) for field, part in sources])
-    chance = np.array([agreeing_share(*sides) for sides in zip(a, b, strict=True)])
+
+    def sampled(source: tuple[EncodedField, str]) -> tuple[Ints, Ints, float]:
+        a, b = source[0].key(source[1], "a", rows_a), source[0].key(source[1], "b", rows_b)
+        return a, b, agreeing_share(a, b)
+
+    a, b, chance = map(np.array, zip(*progress.map(sampled, sources), strict=True))
     chance = np.maximum(chance, 1 / max(comparison.n_a, comparison.n_b))
     some = np.arange(20_000)
     left, right = a[:, some % a.shape[1]], b[:, (some * 7 + some // b.shape[1]) % b.shape[1]]

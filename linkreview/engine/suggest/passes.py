@@ -43,7 +43,7 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
         return ()
     progress.report("Choosing blocking passes")
     rng = np.random.default_rng(comparison.settings.seed)
-    keys = offered_keys(comparison)
+    keys = offered_keys(comparison, progress)
     budget = _budget(keys, n_a, n_b)
     linkable = min(np.log(max(n_a, n_b)) - 3, np.median(keys.information(_guessed(keys, 0.1, 256, rng))) - 1)
 

@@ -83,12 +83,13 @@ class Odds(NamedTuple):
 class HouseholdPairs:
     """Belief propagation between the households of some pairs, which goes on from where it was at the last call."""
 
-    def __init__(self, members: Members, a: Ints, b: Ints) -> None:
-        self._members = members
+    def __init__(self, members: Members, a: Ints, b: Ints, are_sure: bool = False) -> None:
+        """If all the pairs `are_sure`, each has the support of any other between its households from the start."""
+        self._members, self._knows_support = members, are_sure
         self._graph = graph = HouseholdGraph(members, a, b)
         self._homes_free: Floats = np.ones((len(graph.homes), 2))
         self._seats_free: Floats = np.ones((2, len(graph.seated)))
-        self._support: Floats = np.zeros(len(a))
+        self._support: Floats = (np.diff(graph.starts) > 1)[graph.group] * float(are_sure)
         self._rounds_done = 0
 
     def odds(self, claims: Claims, rates: HouseholdRates, rounds: int) -> Odds:
@@ -101,7 +102,7 @@ class HouseholdPairs:
         self._sorts = claims.sorts[best]
         first = claims.take(best).first_links(self._members, rates) - np.log(rates.stay).take(self._sorts, 1)
         self._stay = stay = rates.stay.take(self._sorts[graph.group], 1)
-        passes = 1 if self._rounds_done else 2
+        passes, self._knows_support = 1 if self._knows_support else 2, True
         for _ in range(passes):
             self._own = own = claims.own_weights(self._support)
             self._shared = shared = first - own[best]

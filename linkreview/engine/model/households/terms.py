@@ -9,12 +9,13 @@ from linkreview.engine.model.households.graph import SUREST, HouseholdGraph
 from linkreview.engine.model.households.members import Members
 
 _OWN, _SHARED, _HOMES_FREE, _PEOPLE_FREE, _STAY = 0, slice(1, 3), slice(3, 5), slice(5, 7), slice(7, 9)
+TERM_COLUMNS = 9
 _NOTHING_SHARED = -500.0
 
 
 def term_columns(own: Floats, shared: Floats, homes_free: Floats, people_free: Floats, stay: Floats) -> Floats:
     """The columns of HouseholdTerms. `own` has one entry a pair, and the others are (2, pairs) or broadcast to it."""
-    columns = np.empty((len(own), 9), np.float32)
+    columns = np.empty((len(own), TERM_COLUMNS), np.float32)
     columns[:, _OWN] = own
     for place, values in (_SHARED, shared), (_HOMES_FREE, homes_free), (_PEOPLE_FREE, people_free), (_STAY, stay):
         columns[:, place] = values.T
