@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from linkreview.cli.common import say
+from linkreview.core.allocator import reuse_freed_memory
 from linkreview.core.errors import Cancelled, InputError
 from linkreview.core.version import version
 
@@ -46,8 +47,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # pyarrow's own allocator keeps hundreds of megabytes that nothing else can use.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    reuse_freed_memory()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # jobs use no more, and starting the others takes time
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in COMMANDS or arguments[0] == "demo":

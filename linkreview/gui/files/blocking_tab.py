@@ -1,50 +1,23 @@
 """The blocking passes, with the number of pairs that they compare."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
-from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.engine.compare.blocking import key_names, plan
-from linkreview.engine.compare.comparison import Comparison
+from linkreview.engine.compare.blocking import key_names
 from linkreview.gui.files import edits
 from linkreview.gui.files.editor_tab import Editor, Picker
 from linkreview.gui.files.key_labels import key_label, pass_label
+from linkreview.gui.files.workload import Workload
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.gui.widgets.text import Label, count, duration
+from linkreview.gui.widgets.text import Label, count
 
 _MOST_COUNTED_UNSEEN = 500_000
-
-
-@dataclass(frozen=True)
-class Workload:
-    pairs_by_pass: tuple[int, ...]
-    pairs: int
-    all_pairs: int
-    seconds: float
-    never_a: int
-    never_b: int
-
-    @classmethod
-    def of(cls, comparison: Comparison, passes: Sequence[Pass], progress: Progress) -> "Workload":
-        made = plan(comparison, passes, progress)
-        never = len(made.never_compared_a), len(made.never_compared_b)
-        return cls(made.pairs_by_pass, made.pairs, made.all_pairs, made.expected_seconds, *never)
-
-    def __str__(self) -> str:
-        return f"{count(self.pairs, 'pair')}, {self.time}"
-
-    @property
-    def time(self) -> str:
-        return ("about " if self.seconds >= 1 else "") + duration(self.seconds)
 
 
 class BlockingTab(QWidget):
@@ -76,7 +49,7 @@ class BlockingTab(QWidget):
 
     def refresh(self) -> None:
         encoded, passes = self._linkage.encoded, self._linkage.settings.passes
-        # Counting goes through every record, which for large files is worth it only while this tab is on show.
+        # Counting goes through every record of the larger file, which is worth it only while this tab is on show.
         is_small = encoded is None or encoded.stored.n_a + encoded.stored.n_b <= _MOST_COUNTED_UNSEEN
         wanted = self.isVisible() or (is_small and self._linkage.fit is None)
         if (encoded, passes) != self._counted or not (wanted or self.workload):
@@ -125,9 +98,10 @@ class BlockingTab(QWidget):
             else:
                 self.pairs.set(f"{work.pairs:,}", f"of {work.all_pairs:,} possible")
             self.time.set(work.time.capitalize())
-            self.never.set(
-                count(work.never_a + work.never_b, "record"), f"{work.never_a:,} in A, {work.never_b:,} in B"
-            )
+            if never := work.never or (fit and (len(fit.never_compared_a), len(fit.never_compared_b))):
+                self.never.set(count(sum(never), "record"), f"{never[0]:,} in A, {never[1]:,} in B")
+            else:
+                self.never.set("…", "known once the weights are")
         else:
             for figure in (self.pairs, self.time, self.never):
                 figure.set("…")
@@ -193,9 +167,9 @@ class PassDialog(Editor):
 
         def show(work: Workload) -> None:
             if keys == self.keys.value:
+                left_out = work.never and f"{count(work.never[0], 'record')} of A and {work.never[1]:,} of B"
                 self.result_label.setText(
-                    f"{work}. On its own, this pass leaves out {count(work.never_a, 'record')} of A "
-                    f"and {work.never_b:,} of B."
+                    f"{work}." + (f" On its own, this pass leaves out {left_out}." if left_out else "")
                 )
 
         if keys and encoded:
