@@ -20,24 +20,27 @@ Found = tuple[Ints, Ints, Ints]
 # About this many pairs are remembered, or so many for each record of the smaller file. The first tiles show which
 # patterns are common and show little likeness. Their pairs are forgotten, and compared again if they are ever wanted.
 _REMEMBERED, _REMEMBERED_EACH, _PILOT_SHARE = 10_000_000, 4, 0.2
-_STRANGERS, _FEWEST_FORGOTTEN, _PROMISE_TO_SPARE = 20_000, 5, 3.0
+_STRANGERS, _FEWEST_FORGOTTEN, _RARITY, _PROMISE_TO_SPARE = 20_000, 5, 0.25, 1.0
 _NONE = np.empty(0, np.int32)
 
 
 @dataclass(eq=False)
 class Scan:
-    """`patterns` is (patterns, fields), in an order that does not depend on the order of rows or tiles."""
+    """`patterns` is (patterns, fields), in an order that does not depend on the order of rows or tiles.
+
+    Fetching the pairs of a pattern that `is_forgotten` means comparing all the pairs again.
+    """
 
     patterns: Levels
     counts: Ints
     tiles: tuple[Tiles, ...]
     _keys: Numbering
     _remembered: list[Found]
-    _is_forgotten: Flags
+    is_forgotten: Flags
 
     def pairs(self, wanted: Flags, progress: Progress, keep: Sieve | None = None) -> Found:
         """Rows of A, rows of B and pattern, for every pair whose pattern is wanted and that `keep` passes."""
-        if (wanted & self._is_forgotten).any():
+        if (wanted & self.is_forgotten).any():
             self._compare_again(wanted, progress)
 
         def sifted(pairs: Found) -> Found:
@@ -52,14 +55,14 @@ class Scan:
     def _compare_again(self, wanted: Flags, progress: Progress) -> None:
         """Patterns that are nearly as promising as those wanted are remembered too, in case they are wanted next."""
         promise, left_out = _promise(self.tiles[0].comparison, self.patterns, self.counts), Numbering()
-        is_forgotten = self._is_forgotten & (promise < promise[wanted].min() - _PROMISE_TO_SPARE)
+        is_forgotten = self.is_forgotten & (promise < promise[wanted].min() - _PROMISE_TO_SPARE)
         left_out.add(self._keys.keys[is_forgotten])
         remembered: list[Found] = []
         for tiles in self.tiles:
             for tile in _compared(tiles, list(tiles), left_out, progress):
                 progress.report("Keeping the likely pairs", len(remembered) / sum(map(len, self.tiles)))
                 remembered.append((tile.a, tile.b, self._keys.find(tile.keys).take(tile.pattern)))
-        self._remembered, self._is_forgotten = remembered, is_forgotten
+        self._remembered, self.is_forgotten = remembered, is_forgotten
 
 
 def count_patterns(
@@ -105,7 +108,7 @@ def count_patterns(
     if earlier:
         numbers = add(earlier._keys.keys, earlier.patterns, earlier.counts)
         remembered += [(a, b, numbers.take(pattern)) for a, b, pattern in earlier._remembered]
-        left_out.add(earlier._keys.keys[earlier._is_forgotten])
+        left_out.add(earlier._keys.keys[earlier.is_forgotten])
     order, ordered = np.argsort(numbering.keys), Numbering(len(numbering))
     ordered.add(numbering.keys[order])
     places = ordered.find(numbering.keys)
@@ -118,7 +121,7 @@ def count_patterns(
 
 def _promise(comparison: Comparison, patterns: Levels, counts: Ints) -> Floats:
     """A rough log odds of a link that needs no model: the rarer the pattern, and its likenesses among strangers."""
-    rng, promise = np.random.default_rng(0), -np.log(counts)
+    rng, promise = np.random.default_rng(0), -_RARITY * np.log(counts)
     strangers = comparison.levels_by_field(*(rng.integers(0, n, _STRANGERS) for n in (comparison.n_a, comparison.n_b)))
     for field, by_chance, levels in zip(comparison.fields, strangers, patterns.T, strict=True):
         surprise = np.log(_STRANGERS / (np.bincount(by_chance, minlength=len(field.level_names)) + 1))

@@ -18,7 +18,7 @@ from linkreview.engine.model.hidden_links import Count, HiddenLinks
 from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.model.problem import Pairs, Problem
 
-_DEPTH, _COULD_TAKE_OVER = 12.0, 4.0
+_DEPTH, _FAINT, _COULD_TAKE_OVER = 12.0, 6.0, 4.0
 _HISTOGRAM_BINS = 200
 # What is added to a pattern's weight is rounded to this, so that pairs still fall into few patterns.
 _STEP = 0.125
@@ -35,7 +35,11 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
     weights, terms, chain = problem.weigh_scan(model.weigh), _rounded(estimate.terms), model.matches.chain
     highest_floor = np.inf if w0 is None else w0 - 1e-6
     first_floor = min(problem.lowest_useful(weights, scan.counts, theta, _DEPTH), highest_floor)
-    highest = max(terms.context_a.max() + terms.context_b.max(), 0)
+    highest = max(float(terms.context_a.max() + terms.context_b.max()), 0)
+    # Pairs as faint as this are not worth comparing everything again for.
+    heaviest = float(weights[scan.is_forgotten].max(initial=-np.inf)) + highest + 1e-6
+    if heaviest < min(theta - _FAINT, highest_floor):
+        first_floor = max(first_floor, heaviest)
 
     def is_worth_holding(a: Ints, b: Ints, pattern: Ints) -> Flags:
         worth = weights[pattern] + np.maximum(terms.context_a[a] + terms.context_b[b], 0) > first_floor
