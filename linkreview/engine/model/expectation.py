@@ -136,8 +136,11 @@ class _Fitting:
     def hold_pairs(self) -> None:
         problem, layout, evidence, non_links = self.problem, self.layout, self.problem.evidence, self.non_links
         theta = problem.theta(max(self.found, min(problem.sizes) / 4), self.beyond.sum())
-        log_m = self.matches.log_density(layout, evidence.patterns)
-        weights = log_m - non_links.strangers.log_given_blanks(layout, evidence.patterns)
+        log_m, log_u = problem.progress.side_by_side(
+            partial(self.matches.log_density, layout, evidence.patterns),
+            partial(non_links.strangers.log_given_blanks, layout, evidence.patterns),
+        )
+        weights = log_m - log_u
         likely = np.flatnonzero(weights[: evidence.scanned] > theta - _DEPTH)
         weights[likely] = log_m[likely] - non_links.densities(evidence.patterns[likely]).log_u(non_links.shares)
         self.floor = problem.lowest_useful(weights[: evidence.scanned], evidence.scan.counts, theta, _DEPTH)
