@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from linkreview.engine.model.held_pairs import Expected, PairTerms
+from linkreview.engine.model.held_pairs import Expected
 from linkreview.engine.model.link_model import LinkModel
+from linkreview.engine.model.pair_terms import PairTerms
 
 
 @dataclass(frozen=True, eq=False)

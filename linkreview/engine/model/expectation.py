@@ -16,7 +16,7 @@ from linkreview.engine.model.band_dependence import fit_band_dependence, records
 from linkreview.engine.model.error_chain_fit import ChainFit
 from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.further_parents import FurtherParents
-from linkreview.engine.model.held_pairs import SIZES, Expected, HeldPairs, HouseholdModel, PairTerms
+from linkreview.engine.model.held_pairs import Expected, HeldPairs
 from linkreview.engine.model.hidden_links import Count
 from linkreview.engine.model.households.homes import SORTS, HomeFields, has_known_home, home_fields
 from linkreview.engine.model.households.housemates import fit_housemates
@@ -25,6 +25,7 @@ from linkreview.engine.model.households.rates import first_rates, fit_rates
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.m_distribution import MDistribution, match_prior
 from linkreview.engine.model.non_links import NonLinks
+from linkreview.engine.model.pair_terms import SIZES, HouseholdModel, PairTerms
 from linkreview.engine.model.problem import Problem
 from linkreview.engine.model.relatives import RelativeClasses, find_kinds
 from linkreview.engine.model.value_tables import ValueTable, code_tables, refit_tables

@@ -1,23 +1,20 @@
 """The pairs that are weighed one by one: their context, their codes' tables, their households and their rivals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels, sums_by
+from linkreview.core.arrays import Floats, Ints, Levels, distinct, sums_by
 from linkreview.core.constraints import pair_keys
 from linkreview.engine.compare.hashes import compact
-from linkreview.engine.model.context import LinkedRates, linked_rates
 from linkreview.engine.model.error_chain import ErrorChain
 from linkreview.engine.model.households.homes import HomeFields
-from linkreview.engine.model.households.housemates import Housemates
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.households.pair_odds import Claims
-from linkreview.engine.model.households.rates import HouseholdRates
+from linkreview.engine.model.pair_terms import SIZES, HouseholdModel, PairTerms
 from linkreview.engine.model.problem import Pairs, Problem
 from linkreview.engine.model.rivals import Rivals
-from linkreview.engine.model.value_tables import ValueTable
 
 # Two households that are this likely to share a link have all their members compared, whatever the blocking.
 _WORTH_COMPARING = 0.003
@@ -28,53 +25,6 @@ _ODDS_OF_A_DUPLICATE = 50.0
 # Whether one member of a household has a link goes this closely with whether another has.
 _HOUSEMATES_CORRELATION = 0.5
 _DECIDED = 1000.0
-# In place of a field, this marks the table of one household's size against the other's.
-SIZES = -1
-
-
-@dataclass(frozen=True, eq=False)
-class HouseholdModel:
-    members: Members
-    fields: HomeFields
-    housemates: Housemates
-    rates: HouseholdRates
-
-
-@dataclass(frozen=True, eq=False)
-class PairTerms:
-    """What weighs on a pair besides its pattern. `context_a` and `context_b` are what each record adds.
-
-    Those come from the two files' `rates`, if there are any.
-    """
-
-    context_a: Floats
-    context_b: Floats
-    tables: tuple[ValueTable, ...] = ()
-    households: HouseholdModel | None = None
-    rates: tuple[LinkedRates, ...] = ()
-
-    @classmethod
-    def none(cls, n_a: int, n_b: int) -> "PairTerms":
-        return cls(np.zeros(n_a, np.float32), np.zeros(n_b, np.float32))
-
-    def with_context(self, problem: Problem, linked: tuple[Floats, Floats], afresh: bool = False) -> "PairTerms":
-        """`linked` is each record's probability of having a link.
-
-        A file whose values have been found to say nothing of that is not searched again, unless `afresh`.
-        """
-        if not problem.settings.context:
-            return self
-        plan, comparison = problem.plan, problem.plan.comparison
-
-        def of_file(side: int) -> LinkedRates:
-            if self.rates and len(self.rates[side].rates) == 1 and not afresh:
-                return self.rates[side]
-            codes = [(field.values.a, field.values.b)[side][0] for field in comparison.fields]
-            traits, rows = (comparison.traits_a, comparison.traits_b)[side], (plan.rows_a, plan.rows_b)[side]
-            return linked_rates([*codes, *traits], linked[side], rows, problem.members.of_file(side))
-
-        a, b = problem.progress.map(of_file, range(2))
-        return replace(self, context_a=a.weights(), context_b=b.weights(), rates=(a, b))
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,12 +151,9 @@ def _proposed(problem: Problem, before: Expected) -> tuple[Ints, Ints]:
 def _with_more(problem: Problem, pairs: Pairs, a: Ints, b: Ints, terms: PairTerms, chain: ErrorChain | None) -> Pairs:
     if not len(a):
         return pairs
-    keys = np.sort(pair_keys(a, b))
+    keys = distinct(pair_keys(a, b))
     of_free = problem.free_records[pairs.a]
-    keys, held = (
-        keys[np.diff(keys, prepend=-1) > 0],
-        np.append(np.sort(pair_keys(pairs.a[of_free], pairs.b[of_free])), -1),
-    )
+    held = np.append(np.sort(pair_keys(pairs.a[of_free], pairs.b[of_free])), -1)
     a, b = (rows.astype(np.int32) for rows in np.divmod(keys[held[np.searchsorted(held[:-1], keys)] != keys], 1 << 32))
     patterns, pattern = problem.layout.distinct(problem.plan.comparison.levels(a, b))
     if terms.households and chain:

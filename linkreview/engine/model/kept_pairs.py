@@ -13,11 +13,13 @@ from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.belief_propagation import BeliefPropagation
 from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.fit_result import Fit
-from linkreview.engine.model.held_pairs import SIZES, HeldPairs, PairTerms
+from linkreview.engine.model.held_pairs import HeldPairs
 from linkreview.engine.model.hidden_links import Count, HiddenLinks
 from linkreview.engine.model.households.terms import HouseholdTerms
+from linkreview.engine.model.pair_terms import SIZES, PairTerms
 from linkreview.engine.model.problem import Pairs, Problem
 
+# Each is a distance below theta: of the lightest pair that is kept, and of the two exceptions explained below.
 _DEPTH, _FAINT, _COULD_TAKE_OVER = 12.0, 6.0, 4.0
 _HISTOGRAM_BINS = 200
 # What is added to a pattern's weight is rounded to this, so that pairs still fall into few patterns.
@@ -165,5 +167,5 @@ def _warnings(problem: Problem, never_a: int, never_b: int) -> list[str]:
         warnings.append("There is too little data to learn how true pairs differ, so the probabilities are rough.")
     if never_a or never_b:
         counts = " and ".join(f"{count:,} of {side}" for count, side in ((never_a, "A"), (never_b, "B")) if count)
-        warnings.append(f"Records that share no blocking key with the other file were never compared: {counts}.")
+        warnings.append(f"Records that met nobody in any blocking pass were never compared: {counts}.")
     return warnings

@@ -5,9 +5,9 @@ import numpy as np
 from linkreview.core.arrays import Floats
 from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.estimate import Estimate
-from linkreview.engine.model.held_pairs import PairTerms
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.m_distribution import LinkCounts, MDistribution, match_prior, stated_prior, with_blanks_as
+from linkreview.engine.model.pair_terms import PairTerms
 from linkreview.engine.model.problem import Problem
 from linkreview.engine.model.u_tree import independent
 

@@ -31,6 +31,8 @@ _MOST_PASSES = 32
 # Settling links hardly shortens a census that is this many times the size of its survey, so each pass costs more.
 _CENSUS_TO_SURVEY, _MOST_PASSES_OF_A_CENSUS = 10, 20
 _SIMULATED, _MORE_DRAWS = 16384, 2
+# Large files get first passes if the pilot finds so many sure matches. A small overhead keeps those narrow,
+# and the later passes have at most so many pairs for each record of the smaller file.
 _FEWEST_FOR_FIRST_PASSES, _FIRST_OVERHEAD, _MOST_PAIRS_PER_RECORD_LEFT = 200, 2.0, 300
 _PILOT_RECORDS, _PILOT_PASSES, _PILOT_PAIRS_EACH = 2000, 10, 60
 

@@ -13,6 +13,7 @@ from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.look_alikes import PERSONAL
 from linkreview.engine.model.u_tree import UTree, fit_tree
 
+# Where there are fewer pairs than this to learn from, the unlikely ones are drawn up to so many times as often.
 _SAMPLED_PAIRS, _MOST_TIMES_SAMPLED = 3000, 30
 # The prior on two such people is worth so many pairs that look like strangers, and so many that look like links.
 _PRIOR_STRANGERS, _PRIOR_LINKS = 6.0, 2.0
