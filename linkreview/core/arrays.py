@@ -41,6 +41,12 @@ def stretches(size: int, length: int = 1 << 16) -> list[slice]:
     return [slice(start, min(start + length, size)) for start in range(0, size, length)]
 
 
+def add_at(totals: NDArray[Any], places: Ints, values: NDArray[Any]) -> None:
+    """`np.add.at`, a stretch at a time, because that keeps the window waiting for as long as it runs."""
+    for some in stretches(len(places)):
+        np.add.at(totals, places[some], values[some])
+
+
 def for_kernel(array: Any, dtype: type[np.generic] | None = None) -> NDArray[Any]:
     """Contiguous and writable, because numba compiles a kernel again for each other layout that it meets."""
     return np.require(array, dtype, ["C", "W"])

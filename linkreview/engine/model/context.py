@@ -55,7 +55,7 @@ def linked_rates(fields: Sequence[Ints], linked: Floats, shuffled: Ints, homes: 
     household. The links of a record and of its housemates never count towards its own rate.
     """
     records = len(shuffled)
-    overall = float((linked.sum(dtype=np.float64) + 1) / (records + 2))
+    overall = (float(linked.sum()) + 1) / (records + 2)
     # The trial takes linked and unlinked records alike, however rare either is.
     pool = shuffled[: max(_LEAST_TRIAL_POOL, int(_TRIAL_RECORDS / 2 / min(overall, 1 - overall)))]
     own = linked[pool].astype(np.float64)

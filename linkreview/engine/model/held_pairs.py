@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels, distinct, sums_by
+from linkreview.core.arrays import Floats, Ints, Levels, add_at, distinct, sums_by
 from linkreview.core.constraints import pair_keys
 from linkreview.engine.compare.hashes import compact
 from linkreview.engine.model.error_chain import ErrorChain
@@ -43,9 +43,11 @@ class Expected:
 
     def linked(self, n_a: int, n_b: int) -> tuple[Floats, Floats]:
         """Each record's probability of having a link."""
-        a, b, probability = np.zeros(n_a, np.float32), np.zeros(n_b, np.float32), self.probability.astype(np.float32)
-        np.add.at(a, self.a, probability)
-        np.add.at(b, self.b, probability)
+        # Fresh zeros would get their memory while being added to, when the window cannot have its turn.
+        a, b = (np.full(records, 0, np.float32) for records in (n_a, n_b))
+        probability = self.probability.astype(np.float32)
+        add_at(a, self.a, probability)
+        add_at(b, self.b, probability)
         return np.minimum(a, 1, out=a), np.minimum(b, 1, out=b)
 
     def look_alikes(self, linked: tuple[Floats, Floats], members: Members) -> Floats:

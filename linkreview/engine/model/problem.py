@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, Levels, running_total
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, add_at, running_total
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -165,7 +165,7 @@ class Problem:
         """
         comparison, homes = self.plan.comparison, self.members.of_file(side)
         totals = np.zeros(len(self.members.sizes), np.uint32)
-        np.add.at(totals, homes, (comparison.ranks_b if side else comparison.ranks_a).view(np.uint32))
+        add_at(totals, homes, (comparison.ranks_b if side else comparison.ranks_a).view(np.uint32))
         totals += np.uint32(comparison.settings.seed % 2**32)
         totals *= np.uint32(0x9E3779B1)
         return (totals < share * 2**32)[homes]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, running_total, sums_by
 from linkreview.core.groups import gather, tally
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.hashes import representatives
@@ -103,7 +103,7 @@ def _independent_parts(claims: Claims, members: Members, pairs: Ints, groups: In
     firsts, isolated = pairs[representatives(groups, count)[used]], np.zeros(count, bool)
     isolated[used] = ~have_rivals(members.home[claims.a[firsts]], members.home[claims.b[firsts] + members.n_a])
     sure = isolated & (tally(groups[~is_sure[pairs]], count) == 0)
-    part = np.where(sure, _FIRST_SURE_PART + np.cumsum(sizes * sure) // _PAIRS_IN_A_PART, isolated)
+    part = np.where(sure, _FIRST_SURE_PART + running_total(sizes * sure, np.int32)[1:] // _PAIRS_IN_A_PART, isolated)
     starts, order = gather(part[groups], int(part.max(initial=0)) + 1)
     return np.split(pairs[order], starts[1:-1])
 

@@ -42,11 +42,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(comparison, exampl
         local = fit(comparison, comparison.settings, Constraints(), Progress())
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        doomed = [next(iter(cluster.workers.values())).pid]
+        doomed = ["the worker that leads the fit"]
 
         def kill_one(what, fraction):
-            if doomed and not what.startswith("Tidying"):
-                os.kill(doomed.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
+            tasks = list(cluster.scheduler.tasks.values())
+            for worker in [task.processing_on for task in tasks if task.key.startswith("_lead")][: len(doomed)]:
+                if worker:
+                    doomed.clear()
+                    nanny = next(one for one in cluster.workers.values() if one.worker_address == worker.address)
+                    os.kill(nanny.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
         # Fields are sent side by side in batches, and many a transfer outlasts a poll.
         monkeypatch.setattr("linkreview.engine.compare.spans.BATCH", 200)
