@@ -66,7 +66,7 @@ def suggest_passes(comparison: Comparison, progress: Progress) -> tuple[Pass, ..
         simulated = np.hstack([simulated, *(_simulated(keys, matches, rng) for _ in range(_MORE_DRAWS))])
     unmet = ~np.any([np.zeros(simulated.shape[1], bool), *(simulated[list(own)].all(axis=0) for own, _ in first)], 0)
     later = cover(simulated[:, unmet][:, :_SIMULATED], budget, most - len(first))
-    later = [(found, gain * float(unmet.mean())) for found, gain in later]
+    later = [(found, gain * (1 - sum(own for _, own in first))) for found, gain in later]
     passes = [_as_pass(keys, *found) for found in first + later or pilot]
     return (*passes, *_crossed_passes(comparison, keys, budget / 10))[:MOST_PASSES]
 
