@@ -1,5 +1,6 @@
 import pickle
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -28,7 +29,7 @@ def test_batches_done_elsewhere_give_what_whole_columns_give(example, monkeypatc
             function, copy = pickle.loads(pickle.dumps((work, part)))
             yield pickle.loads(pickle.dumps(function(copy)))
 
-    progress.cluster = elsewhere
+    progress.cluster = SimpleNamespace(distribute=elsewhere)
     monkeypatch.setattr("linkreview.engine.compare.spans.BATCH", 50)
     batched = encode(example.a, example.b, settings, progress)
     assert {"address", "family_name"} <= set(sent)
