@@ -100,7 +100,7 @@ def encode(a: Table, b: Table, settings: Settings, progress: Progress) -> Compar
         len(a),
         len(b),
         tuple(field for field in encoded if field.settings.use == "compare"),
-        tuple(field for field in encoded if field.settings.use == "block"),
+        tuple(field.keys_only() for field in encoded if field.settings.use == "block"),
         settings.replace(model=model, fields=every_field),
         tuple(warnings),
         tuple(a[name].codes for name in model.traits_a or () if model.context),

@@ -136,6 +136,11 @@ class EncodedField:
         )
         return replace(self, values=values, swaps=swaps, middles=middles)
 
+    def keys_only(self) -> "EncodedField":
+        """For a field that is only blocked on. It keeps no text, so none of its values is sent to a cluster."""
+        values, matcher = replace(self.values, texts=Strings.of([])), self.matcher.take(np.zeros(1, np.int32))
+        return replace(self, values=values, matcher=matcher, memo=NO_MEMO)
+
     def detached(self, parts: Iterable[str] = ()) -> "EncodedField":
         """The field with only its own records' values, numbered afresh and without their texts, to be sent elsewhere.
 

@@ -7,6 +7,8 @@ import pytest
 
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
+from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.engine.compare.blocking import plan
 from linkreview.engine.compare.comparators import comparator_of
 from linkreview.engine.compare.comparators.quantities import quantiles
 from linkreview.engine.compare.encode import encode
@@ -40,6 +42,15 @@ def test_batches_done_elsewhere_give_what_whole_columns_give(example, monkeypatc
     for one, other in zip(whole.fields + whole.blocking_fields, batched.fields + batched.blocking_fields, strict=True):
         for part in ("", *comparator_of(one.settings).keys):
             assert np.array_equal(one.key(part, "b", b), other.key(part, "b", b))
+
+
+def test_what_a_cluster_is_sent_holds_no_value_of_a_column_that_is_only_blocked_on():
+    file = {"given": ["Hagrid", "Anne", "Hagrid"], "ward": ["Quirkford", "Zebulon", "Quirkford"]}
+    comparison = compared(file, file, field("given", "given_name"), field("ward", "text", use="block"))
+    sent = pickle.dumps(comparison).lower()
+    assert b"hagrid" in sent
+    assert b"quirkford" not in sent
+    assert plan(comparison, [Pass(("ward",)), Pass(("ward:start",))], Progress()).pairs_by_pass == (5, 5)
 
 
 def test_a_detached_field_keeps_its_levels_and_keys():
