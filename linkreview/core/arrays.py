@@ -30,6 +30,12 @@ def running_total(values: Floats | Ints | Flags, dtype: type[np.generic]) -> NDA
     return np.cumsum(totals, dtype=dtype, out=totals)
 
 
+def run_places(starts: Ints, sizes: Ints) -> Ints:
+    """The places of each run of `sizes[i]` items from `starts[i]`, one run after another."""
+    before = running_total(sizes, np.int64)
+    return np.repeat(starts - before[:-1], sizes) + np.arange(before[-1])
+
+
 def distinct(*lists: Ints) -> Ints:
     """The values of all these arrays, in order. It is several times faster than numpy's `unique`, which hashes."""
     values = np.sort(np.concatenate(lists))

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from linkreview.core.arrays import Ints, running_total
+from linkreview.core.arrays import Ints, run_places, running_total
 from linkreview.core.groups import gather, tally
 
 
@@ -66,8 +66,7 @@ class LabelIndex:
     def at_each(self, places: Ints) -> tuple[Ints, Ints]:
         """As `of_each`, for the labels in these places."""
         first, sizes = self._spans(places)
-        owner = np.repeat(np.arange(len(places)), sizes)
-        return self.order[(first - running_total(sizes, np.int64)[:-1])[owner] + np.arange(len(owner))], owner
+        return self.order[run_places(first, sizes)], np.repeat(np.arange(len(places)), sizes)
 
     def _spans(self, places: Ints) -> tuple[Ints, Ints]:
         first = self.starts[places]

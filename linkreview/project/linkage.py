@@ -212,7 +212,7 @@ class Linkage(LinkageView):
         readings: Mapping[Side, Reading] | None = None,
         ids: Mapping[Side, tuple[str, ...]] | None = None,
     ) -> DeliveryJob:
-        """The job that tries new files in place of the project. `readings` and `ids` are for files that need others."""
+        """The job that tries new files in place of the old. `readings` and `ids` are for files that need others."""
         paths = {side: path for side, path in zip(SIDES, (a, b), strict=True) if path}
         job = self.job(Stage.SAMPLE if self._state.sampled else Stage.PREPARE)
         return DeliveryJob(job, paths, readings or {}, ids or {})

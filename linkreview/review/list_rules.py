@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, add_at, raise_to, sums_by
 from linkreview.project.journal.decisions import DEFINITE, NO_ROW, RECORD_CODES, State, is_pair, side_and_row
 from linkreview.project.journal.replay import as_pairs
 from linkreview.project.journal.reviewers import is_own_case
@@ -191,11 +191,11 @@ class Unlinked(FixedRule):
     def _likeliest_first(self, side: int, listed: Flags) -> Ints:
         review = self.review
         chance = np.array(review.hidden_link_chance(side))
-        np.add.at(chance, review.candidates.rows[side], review.probability.astype(chance.dtype))
+        add_at(chance, review.candidates.rows[side], review.probability.astype(chance.dtype))
         rows = self._not_too_many(side, listed, chance)
         homes, home_of = np.unique(review.homes[side][rows], return_inverse=True)
         likeliest = np.zeros(len(homes))
-        np.maximum.at(likeliest, home_of, chance[rows] * ~self.done(single_records(side, rows)))
+        raise_to(likeliest, home_of, chance[rows] * ~self.done(single_records(side, rows)))
         return single_records(side, rows[np.lexsort((home_of, -likeliest[home_of]))])
 
     def _not_too_many(self, side: int, listed: Flags, chance: Floats) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from linkreview.core.arrays import Flags, Ints, stretches
+from linkreview.core.arrays import Flags, Ints
 from linkreview.engine.compare.comparators.addresses import ADDRESS, POSTCODE
 from linkreview.engine.compare.spans import Spans, batches
 from linkreview.engine.records.strings import Strings
@@ -19,7 +19,6 @@ from linkreview.review.columns import AddressColumns
 # How alike, out of 100, a misspelt street must be.
 _SAME_STREET = 86
 _SHORTEST_POSTCODE = 4
-_ROWS_AT_ONCE = 1 << 18
 
 
 class Place(NamedTuple):
@@ -68,9 +67,7 @@ class _Tidied:
     def rows(self, codes: Sequence[int]) -> Ints:
         if not len(codes):
             return np.empty(0, np.int64)
-        wanted, own = np.isin(self._tidy.codes, codes), self._column.codes
-        steps = stretches(len(own), _ROWS_AT_ONCE)
-        return np.concatenate([some.start + np.flatnonzero(wanted.take(own[some])) for some in steps])
+        return self._column.rows_with(np.isin(self._tidy.codes, codes))
 
 
 class Places:

@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, stretches
 from linkreview.core.groups import looked_up, tally
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
@@ -54,8 +54,7 @@ def _tidy_numbers(table: Table, name: str, settings: Settings, side: Side, progr
 def _numbers_of_both(first: Ints, second: Ints, left_out: Flags) -> Ints:
     """Numbers from 0 for the distinct pairs of two numbers, either of which may be -1; -1 for the records left out."""
     numbering, numbers = Numbering(len(first)), np.empty(len(first), np.int32)
-    for start in range(0, len(first), BATCH):
-        rows = slice(start, start + BATCH)
+    for rows in stretches(len(first), BATCH):
         numbers[rows] = numbering.add((first[rows] + np.int64(2) << 32 | second[rows] + 1) * ~left_out[rows])
     return numbers
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Floats, Ints, Levels, run_places
 from linkreview.core.errors import InputError
 from linkreview.engine.compare.levels import Features, Level
 from linkreview.engine.compare.match_kernels import BAND_BITS, LENGTH, START, letters_of, look_up, run_tests
@@ -146,5 +146,4 @@ def _word_sets(sets: Members, count: int) -> tuple[Ints, Ints, Ints, Ints]:
 
 def _runs(items: Ints, starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """These runs of items laid end to end, and where each now starts."""
-    new_starts = np.cumsum(sizes) - sizes
-    return items[np.repeat(starts - new_starts, sizes) + np.arange(sizes.sum())], new_starts
+    return items[run_places(starts, sizes)], np.cumsum(sizes) - sizes

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, Levels, stretches, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, Levels, add_at, stretches, sums_by
 from linkreview.core.groups import tally
 from linkreview.engine.model.band_dependence import own_levels
 from linkreview.engine.model.capture_recapture import Tabulated, extrapolate
@@ -119,7 +119,7 @@ class Count:
         for side, (own, drawn) in enumerate(grades):
             context = rates[side] if rates else LinkedRates.alike(sizes[side], float(linked[side].mean()))
             hidden = _shared_out(beyond[0], own, self._share_by_grade(drawn, self._outside), linked[side], context)
-            np.add.at(hidden, rows[side][dropped], lost[dropped].astype(np.float32))
+            add_at(hidden, rows[side][dropped], lost[dropped].astype(np.float32))
             by_record.append(hidden)
         seen = self._seen_pairs.sum()
         seen /= seen + factors[0] * scale.totals(self._unseen)[0] + 1e-9

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, distinct
+from linkreview.core.arrays import Flags, Floats, Ints, distinct, run_places
 from linkreview.core.constraints import Constraints
 from linkreview.core.label_index import LabelIndex
 from linkreview.engine.model.fit_result import Fit
@@ -66,7 +66,7 @@ class HouseholdShifts:
 
     def _accepted_in(self, homes: Ints) -> Ints:
         first, stop = np.searchsorted(self._accepted[0], np.array([homes, homes + 1], np.int32))
-        return np.repeat(first - np.cumsum(stop - first) + stop - first, stop - first) + np.arange((stop - first).sum())
+        return run_places(first, stop - first)
 
 
 def given_decisions(fit: Fit, candidates: int, constraints: Constraints) -> Fit:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, distinct, sums_by
+from linkreview.core.arrays import Floats, Ints, add_at, distinct, sums_by
 from linkreview.core.constraints import Constraints
 from linkreview.engine.compare.hashes import compact
 from linkreview.engine.model.fit_result import Fit
@@ -81,7 +81,7 @@ def count_links(fit: Fit, posterior: Posterior, probability: Floats, constraints
         own = np.array(beyond[side], np.float32)
         own[decided[side]] = 0
         own *= left * fit.links_beyond / (float(own.sum()) + 1e-30)
-        np.add.at(own, (fit.a, fit.b)[side][count:], below.astype(np.float32))
+        add_at(own, (fit.a, fit.b)[side][count:], below.astype(np.float32))
         return np.minimum(own, 1, out=own)
 
     hidden = min(hidden, max(most - found, 0))

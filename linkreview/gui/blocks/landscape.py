@@ -14,6 +14,7 @@ from linkreview.engine.blocks import Curves, choose_w0, curves
 from linkreview.engine.blocks.components import expected_links
 from linkreview.engine.blocks.raster import Raster
 from linkreview.engine.evaluate.scores import is_true
+from linkreview.engine.model.belief_propagation import have_rivals
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior.link_count import caveat_of_fit
 from linkreview.engine.records.prepare import Records
@@ -185,7 +186,7 @@ class Landscape:
         """The top of the screenful, along the diagonal, with the most candidates that have a rival."""
         arrangement = self.arrangements["blocks"]
         a, b = arrangement.row_of_pair[:candidates], arrangement.column_of_pair[:candidates]
-        rivalled = (tally(a, self.shape[0])[a] > 1) | (tally(b, self.shape[1])[b] > 1)
+        rivalled = have_rivals(a, b)
         rows, columns = a[rivalled], b[rivalled]
         near = np.abs(self._row_places[rows] - rows - columns) < OPENING_RECORDS // 4
         # The view is to open on many blocks, whose outlines can be seen, and not in the middle of a large one.

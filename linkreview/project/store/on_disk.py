@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
+from linkreview.core.arrays import Ints, run_places, running_total
 from linkreview.engine.records.strings import Bytes, Strings
 from linkreview.engine.records.table import Column
 from linkreview.project.store.stored_array import StoredArray
@@ -36,10 +36,7 @@ class StoredStrings(Strings):
         starts, ends = offsets[np.array([places, places + 1], np.int64)]
         if len(places) == 1:
             return Strings(data[starts[0] : ends[0]], np.array([0, ends[0] - starts[0]]))
-        new_offsets = np.append(0, np.cumsum(ends - starts))
-        return Strings(
-            data[np.repeat(starts - new_offsets[:-1], ends - starts) + np.arange(new_offsets[-1])], new_offsets
-        )
+        return Strings(data[run_places(starts, ends - starts)], running_total(ends - starts, np.int64))
 
 
 class StoredColumn(Column):

@@ -11,7 +11,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints, stretches
+from linkreview.core.arrays import Flags, Ints, run_places, stretches
 from linkreview.core.errors import InputError
 from linkreview.core.groups import gather
 from linkreview.core.progress import Progress
@@ -142,8 +142,7 @@ def contested_pairs(close: ClosePairs) -> Ints:
             "Add a column to the key or allow fewer disagreements."
         )
     first_partner = (np.cumsum(size_b) - size_b)[close.clique[in_a]]
-    position = np.repeat(first_partner - (np.cumsum(partners) - partners), partners) + np.arange(partners.sum())
-    return np.column_stack([np.repeat(close.member[in_a], partners), rows_b[position]])
+    return np.column_stack([np.repeat(close.member[in_a], partners), rows_b[run_places(first_partner, partners)]])
 
 
 def looks_deduplicated(codes: Ints) -> bool:

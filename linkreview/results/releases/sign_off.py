@@ -14,13 +14,7 @@ from linkreview.results.exports.links import links_with_review
 from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.releases.draft import Draft, draft
 from linkreview.results.releases.outstanding import outstanding
-from linkreview.results.releases.release import (
-    RELEASED_LINKS,
-    RELEASES,
-    Release,
-    ReleasedLinks,
-    releases,
-)
+from linkreview.results.releases.release import RELEASED_LINKS, RELEASES, Release, ReleasedLinks, releases
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet, count_cells, moment
 

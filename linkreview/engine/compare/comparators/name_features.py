@@ -10,15 +10,13 @@ from string import ascii_letters, ascii_lowercase, ascii_uppercase
 import jellyfish
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, run_places
 from linkreview.core.resources import word_lines
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.clean_text import cleaned, compact
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.hashes import hashes
-from linkreview.engine.compare.levels import (
-    Features,
-)
+from linkreview.engine.compare.levels import Features
 from linkreview.engine.compare.spans import SPACE, Spans, batches
 from linkreview.engine.compare.words import Members, Words
 from linkreview.engine.records.names.name_words import bare, is_particle, is_plain, lexicon, suffix_of
@@ -176,7 +174,7 @@ def _in_full(words: Words, forms: Words, numbers: Ints, is_given: Flags) -> Memb
     """
     sizes = forms.counts[numbers] * is_given
     word = np.repeat(np.arange(len(sizes)), sizes)
-    form = forms.firsts[numbers[word]] + np.arange(len(word)) - (np.cumsum(sizes) - sizes)[word]
+    form = run_places(forms.firsts[numbers], sizes)
     owners = words.owners[word]
     return Members(owners, words.total(words.hashes)[owners] - words.hashes[word] + forms.hashes[form])
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, running_total, stretches, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, run_places, running_total, stretches, sums_by
 from linkreview.core.constraints import pair_keys
 from linkreview.core.groups import gather, tally
 from linkreview.engine.compare.hashes import Numbering
@@ -77,8 +77,7 @@ class Members:
         """The members of these households, one household after another, and for each its household's place."""
         records, starts, _ = self._by_home
         sizes = self.sizes[homes]
-        owner = np.repeat(np.arange(len(homes)), sizes)
-        return records[np.arange(len(owner)) + (starts[homes] - np.cumsum(sizes) + sizes)[owner]], owner
+        return records[run_places(starts[homes], sizes)], np.repeat(np.arange(len(homes)), sizes)
 
     def housemates(self, records: Ints) -> tuple[Ints, Ints]:
         """The other members of these records' households, and for each the place of its record in `records`."""

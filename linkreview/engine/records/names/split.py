@@ -19,15 +19,8 @@ from anyascii import anyascii
 from linkreview.core.arrays import Flags, Floats
 from linkreview.core.settings.files import NameOrder
 from linkreview.engine.records import checksums
-from linkreview.engine.records.names.name_words import (
-    is_initials,
-    with_particles_joined,
-)
-from linkreview.engine.records.names.written import (
-    Written,
-    read_names,
-    unspaced_parts,
-)
+from linkreview.engine.records.names.name_words import is_initials, with_particles_joined
+from linkreview.engine.records.names.written import Written, read_names, unspaced_parts
 from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column
 
