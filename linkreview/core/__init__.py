@@ -1,1 +1,1 @@
-"""What every stage shares: errors, progress, link constraints, kernels and resources."""
+"""What every stage shares: settings, errors, progress, link constraints, arrays, kernels and resources."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from linkreview.core.arrays import Flags, Floats
+from linkreview.engine.evaluate.scores import Score
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
@@ -21,8 +22,6 @@ def across_thresholds(scores: Floats, truth: Flags, thresholds: Iterable[float] 
     result = []
     for threshold in thresholds:
         chosen = scores > threshold
-        right, said, real = (int(flags.sum()) for flags in (chosen & truth, chosen, truth))
-        result.append(
-            AtThreshold(threshold, right / max(said, 1), right / max(real, 1), 2 * right / max(said + real, 1))
-        )
+        score = Score(*(int(flags.sum()) for flags in (chosen & truth, chosen & ~truth, ~chosen & truth)))
+        result.append(AtThreshold(threshold, score.precision, score.recall, score.f1))
     return result

@@ -41,7 +41,5 @@ def fit_band_dependence(layout: LevelIndex, u: UTree, patterns: Levels, counts: 
 
 def bands_only(layout: LevelIndex, patterns: Levels) -> Levels:
     """Each level as the same band of "same", or as a blank if it has no bands."""
-    as_same = (layout.first_same + layout.band - layout.starts[layout.field]) * (
-        np.bincount(layout.base)[layout.base] > 1
-    )
+    as_same = (layout.first_same + layout.band - layout.starts[layout.field]) * (layout.bands > 1)
     return layout.relabelled(patterns, as_same)

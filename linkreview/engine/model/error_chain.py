@@ -83,7 +83,7 @@ class ErrorChain:
 def level_states(layout: LevelIndex, m: Floats, u: Floats) -> Levels:
     """A level is gross if strangers reach it more often than true pairs are expected to, and so is a field's last."""
     gross = layout.base_totals(m) < layout.base_totals(u)
-    gross[layout.starts[1:] - 1] = True
+    gross[layout.different] = True
     return np.select([layout.missing, layout.same, gross], [BLANK, SAME, GROSS], CLOSE).astype(np.uint8)
 
 

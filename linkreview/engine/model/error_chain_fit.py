@@ -27,7 +27,6 @@ from linkreview.engine.model.monotone import in_order_of_agreement
 # The prior on how one field's error raises the log odds of another's. Terms of one sort share a mean, which is normal
 # with this spread. Each departs from it by a Student t, whose heavy tail lets a move change several fields at once.
 _SHARED_MEAN, _SHARED_SPREAD = 0.4, 0.4
-
 _OWN_SCALE, _OWN_DEGREES = 0.5, 3.0
 # With more fields than this, a field depends only on the first few and on those just before it.
 _MOST_FIELDS_ALL_JOINED, _LEADING_FIELDS, _NEIGHBOURS = 16, 6, 2
@@ -49,16 +48,14 @@ class ChainFit:
         self._layout, self._settings = layout, settings
         states = level_states(layout, layout.normalised(prior.levels), u)
         is_suffix = np.isin(kinds, "suffix")
-        self._never_learned = (layout.starts[1:] - 1)[is_suffix]
+        self._never_learned = layout.different[is_suffix]
         states[is_suffix[layout.field] & (states == GROSS)] = CLOSE
         states[self._never_learned] = GROSS
         # A gross error is as good as a stranger's value, so the prior spreads those as strangers do.
         gross = states == GROSS
         spread = u * (layout.by_field(prior.levels * gross) / layout.by_field(u * gross))[layout.field]
-        self._prior, self.u = (
-            replace(prior, levels=np.where(gross, (spread + np.minimum(prior.levels, 3 * spread)) / 2, prior.levels)),
-            u,
-        )
+        levels = np.where(gross, (spread + np.minimum(prior.levels, 3 * spread)) / 2, prior.levels)
+        self._prior, self.u = replace(prior, levels=levels), u
         by_chance, pairs = error_rates(layout, states, u)
         ceilings = by_chance / pairs
         rank = np.array([(*_ORDER_OF_KINDS, kind).index(kind) for kind in kinds])

@@ -14,10 +14,10 @@ from linkreview.core.arrays import Floats, sums_by
 from linkreview.core.groups import tally
 from linkreview.engine.model.band_dependence import fit_band_dependence, records_bands
 from linkreview.engine.model.error_chain_fit import ChainFit
-from linkreview.engine.model.estimate import Estimate
+from linkreview.engine.model.fitted_parameters import FittedParameters
 from linkreview.engine.model.further_parents import FurtherParents
 from linkreview.engine.model.held_pairs import Expected, HeldPairs
-from linkreview.engine.model.hidden_links import Count
+from linkreview.engine.model.hidden_links import HiddenLinkCount
 from linkreview.engine.model.households.homes import SORTS, HomeFields, has_known_home, home_fields
 from linkreview.engine.model.households.housemates import fit_housemates
 from linkreview.engine.model.households.pair_odds import HomesAtRisk
@@ -25,9 +25,9 @@ from linkreview.engine.model.households.rates import first_rates, fit_rates
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.m_distribution import MDistribution, match_prior
 from linkreview.engine.model.non_links import NonLinks
-from linkreview.engine.model.pair_terms import SIZES, HouseholdModel, PairTerms
+from linkreview.engine.model.pair_terms import HOUSEHOLD_SIZE, HouseholdModel, PairTerms
 from linkreview.engine.model.problem import Problem
-from linkreview.engine.model.relatives import RelativeClasses, find_kinds
+from linkreview.engine.model.relatives import RelativeClasses, find_classes
 from linkreview.engine.model.value_tables import ValueTable, code_tables, refit_tables
 
 _FEWEST_STAGES, _MOST_STAGES, _MOST_STEPS = 3, 10, 6
@@ -52,7 +52,7 @@ _LARGEST_TABLED_SIZE = 6
 _FEWEST_FOR_TABLES = 30
 
 
-def fit_by_expectation(problem: Problem) -> Estimate:
+def fit_by_expectation(problem: Problem) -> FittedParameters:
     fitting = _Fitting(problem)
     fitting.hold_pairs()
     for _ in range(_STEPS_AT_PRIOR):
@@ -72,7 +72,7 @@ def fit_by_expectation(problem: Problem) -> Estimate:
         drift = fitting.found - before
         if stage + 1 >= _FEWEST_STAGES and abs(drift) < fitting.tolerance:
             break
-    return Estimate(
+    return FittedParameters(
         fitting.model,
         fitting.theta,
         fitting.terms,
@@ -103,7 +103,7 @@ class _Fitting:
         if self.has_households:
             self.home_fields = home_fields(comparison, self.members, layout, self.m.chain)
             sizes *= has_known_home(comparison, self.home_fields)
-            tables += (ValueTable.empty(SIZES, *np.split(sizes, [comparison.n_a])),)
+            tables += (ValueTable.empty(HOUSEHOLD_SIZE, *np.split(sizes, [comparison.n_a])),)
             # A household that has lost members to links outside the problem is not there to be linked as a whole.
             is_whole = np.ones(len(members.sizes), bool)
             is_whole[members.home[~problem.free_records]] = False
@@ -113,7 +113,7 @@ class _Fitting:
             self.sizes_by_chance = np.outer(*counts).ravel()
         relatives = RelativeClasses.none(layout)
         if settings.relatives:
-            relatives = find_kinds(problem, self.m.margins, u, self.home_fields.shared)
+            relatives = find_classes(problem, self.m.margins, u, self.home_fields.shared)
         self.non_links.allow_for(relatives, self.m.margins)
 
         self.terms = replace(PairTerms.none(*problem.lengths), tables=tables)
@@ -155,7 +155,7 @@ class _Fitting:
         self.densities, self.log_bands = non_links.densities(patterns), self.matches.log_bands(layout, patterns)
         # Successors at one address would pass for links if m came to expect no likeness but the home's. So a pair
         # teaches m only as far as the people themselves are alike, which is judged by the prior and so cannot drift.
-        personal = layout.log_known_shares(self.prior.levels) - layout.log_known_shares(non_links.strangers.margins)
+        personal = layout.level_weights(self.prior.levels, non_links.strangers.margins)
         personal *= self.has_households & ~self.home_fields.shared[layout.field]
         self.alike_in_person = np.exp(np.minimum(layout.total(patterns, personal), 0))
         self.states, self.state_rows = layout.distinct(self.m.chain.states_of(layout, patterns))
@@ -197,7 +197,9 @@ class _Fitting:
         """Between two stages."""
         expected, self.renewed = self.expected, True
         assert expected
-        count = partial(Count, self.problem, self.model, self.held, expected, self.theta, self.floor, _SIMULATED)
+        count = partial(
+            HiddenLinkCount, self.problem, self.model, self.held, expected, self.theta, self.floor, _SIMULATED
+        )
 
         def renew_beyond() -> None:
             self.beyond = count().by_sort()

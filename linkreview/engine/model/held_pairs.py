@@ -12,7 +12,7 @@ from linkreview.engine.model.error_chain import ErrorChain
 from linkreview.engine.model.households.homes import HomeFields
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.households.pair_odds import Claims
-from linkreview.engine.model.pair_terms import SIZES, HouseholdModel, PairTerms
+from linkreview.engine.model.pair_terms import HOUSEHOLD_SIZE, HouseholdModel, PairTerms
 from linkreview.engine.model.problem import Pairs, Problem
 from linkreview.engine.model.rivals import Rivals
 
@@ -111,7 +111,7 @@ class HeldPairs:
         for table in terms.tables:
             added = table.weigh(pairs.a, pairs.b)
             alone += added
-            if table.field != SIZES and not self._fields.shared[table.field]:
+            if table.field != HOUSEHOLD_SIZE and not self._fields.shared[table.field]:
                 own += added
         return alone, own
 

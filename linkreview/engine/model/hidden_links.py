@@ -55,7 +55,7 @@ class HiddenLinks:
         return float(max(beyond + faint, beyond / 2))
 
 
-class Count:
+class HiddenLinkCount:
     """One count of all the links, given the pairs that are `held` down to a pattern's weight of `floor`."""
 
     def __init__(

@@ -11,12 +11,12 @@ from linkreview.engine.compare.blocking import left_out
 from linkreview.engine.compare.hashes import Numbering, combined, representatives
 from linkreview.engine.model.assignment import best_assignment
 from linkreview.engine.model.belief_propagation import BeliefPropagation
-from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.fit_result import Fit
+from linkreview.engine.model.fitted_parameters import FittedParameters
 from linkreview.engine.model.held_pairs import HeldPairs
-from linkreview.engine.model.hidden_links import Count, HiddenLinks
+from linkreview.engine.model.hidden_links import HiddenLinkCount, HiddenLinks
 from linkreview.engine.model.households.terms import HouseholdTerms
-from linkreview.engine.model.pair_terms import SIZES, PairTerms
+from linkreview.engine.model.pair_terms import HOUSEHOLD_SIZE, PairTerms
 from linkreview.engine.model.problem import Pairs, Problem
 
 # Each is a distance below theta: of the lightest pair that is kept, and of the two exceptions explained below.
@@ -31,7 +31,7 @@ _ROUNDS, _DRAWS = 12, 2000
 _SIMULATED = 24_000, 60_000
 
 
-def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
+def finished_fit(problem: Problem, estimate: FittedParameters, w0: float | None) -> Fit:
     """Keeps every pair above `w0`, if that is lower than the fit would go by itself."""
     scan, theta, model = problem.evidence.scan, estimate.theta, estimate.model
     weights, terms, chain = problem.weigh_scan(model.weigh), _rounded(estimate.terms), model.matches.chain
@@ -69,7 +69,7 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         if not chain:
             return None
         simulations = int(np.clip(min(problem.sizes), *_SIMULATED))
-        count = Count(problem, model, held, expected, theta, first_floor, simulations, _DRAWS)
+        count = HiddenLinkCount(problem, model, held, expected, theta, first_floor, simulations, _DRAWS)
         return count.hidden_links(is_dropped, terms.rates)
 
     problem.progress.report("Assigning the links, and counting those that cannot be seen")
@@ -116,7 +116,7 @@ def finished_fit(problem: Problem, estimate: Estimate, w0: float | None) -> Fit:
         warnings=(*problem.plan.comparison.warnings, *_warnings(problem, len(never_a), len(never_b))),
         context_a=terms.context_a,
         context_b=terms.context_b,
-        tables=tuple(table for table in terms.tables if table.field != SIZES and table.weights.any()),
+        tables=tuple(table for table in terms.tables if table.field != HOUSEHOLD_SIZE and table.weights.any()),
         households=None if columns is None else HouseholdTerms(problem.members, columns),
         hidden=hidden,
         converged=estimate.converged,
@@ -148,9 +148,8 @@ def _with_weights(pairs: Pairs, weights: Floats, added: Floats) -> tuple[Pairs, 
     order = np.argsort(numbering.keys)
     levels, steps = np.divmod(numbering.keys[order], 2 * _MOST_STEPS)
     pattern = representatives(order, len(order)).astype(np.int32)[numbers]
-    return replace(pairs, pattern=pattern, patterns=pairs.patterns[levels]), weights[levels] + (
-        steps - _MOST_STEPS
-    ) * _STEP
+    whole_weights = weights[levels] + (steps - _MOST_STEPS) * _STEP
+    return replace(pairs, pattern=pattern, patterns=pairs.patterns[levels]), whole_weights
 
 
 def _heaviest_first(problem: Problem, pairs: Pairs, weights: Floats) -> Ints:

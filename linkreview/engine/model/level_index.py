@@ -56,6 +56,16 @@ class LevelIndex:
         return np.arange(self.size) - np.searchsorted(self.base, self.base)
 
     @cached_property
+    def bands(self) -> Ints:
+        """How many bands each level's base has."""
+        return np.bincount(self.base)[self.base]
+
+    @property
+    def different(self) -> Ints:
+        """The place of each field's last level, "different"."""
+        return self.starts[1:] - 1
+
+    @cached_property
     def same(self) -> Flags:
         return self.agreement == Agreement.SAME
 
@@ -142,6 +152,10 @@ class LevelIndex:
     def log_known_shares(self, counts: Floats) -> Floats:
         """Logs of each field's shares among its known levels; 0 for a blank."""
         return np.log(self.normalised(counts * ~self.missing) + self.missing)
+
+    def level_weights(self, m: Floats, u: Floats) -> Floats:
+        """log(m / u) at each level, from counts or shares, if the fields are independent. A blank weighs 0."""
+        return self.log_known_shares(m) - self.log_known_shares(u)
 
 
 @kernel

@@ -17,11 +17,11 @@ def in_order_of_agreement(layout: LevelIndex, counts: Floats, u: Floats) -> Floa
 
     "Same" is taken in the level's own band, or at its heaviest for a level that has no bands.
     """
-    ratios, bands = counts / u, np.bincount(layout.base)[layout.base]
+    ratios = counts / u
     heaviest = np.maximum.reduceat(ratios * layout.same, layout.starts[:-1])[layout.field]
-    ceiling = np.where(bands > 1, ratios[layout.first_same + layout.band], heaviest)
+    ceiling = np.where(layout.bands > 1, ratios[layout.first_same + layout.band], heaviest)
     ratios = np.where(layout.same | layout.missing, ratios, np.minimum(ratios, ceiling))
-    different = ratios[layout.starts[1:] - 1][layout.field]
+    different = ratios[layout.different][layout.field]
     return np.where(layout.missing, counts, np.maximum(ratios, different) * u)
 
 
@@ -49,7 +49,7 @@ def no_heavier_than_agreeing(
 
     A level with no bands is held against the commonest values, so that it is lighter than agreeing on any.
     """
-    bands, first = np.bincount(layout.base)[layout.base], layout.starts[layout.field]
+    bands, first = layout.bands, layout.starts[layout.field]
     same = layout.first_same + np.where(bands > 1, layout.band, bands[layout.first_same] - 1)
     mended = np.zeros((layout.fields, np.diff(layout.starts).max()), np.uint8)
     mended[layout.field, np.arange(layout.size) - first] = (same - first) * (chain.states == GROSS)

@@ -10,7 +10,7 @@ from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.pattern_counts import identical_pairs, thinned
 from linkreview.engine.model.problem import Problem
 from linkreview.engine.model.relatives import RelativeClasses, across_files
-from linkreview.engine.model.u_tree import fit_margins, fit_tree, independent
+from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree, independent
 
 _MOST_OTHER_PATTERNS = 8000
 # A record has at most this many times more relatives of a class in the other file than in its own.
@@ -97,24 +97,25 @@ class NonLinks:
         self.strangers = independent(layout, u)
         if self._problem.settings.dependence:
             set_aside = _UNFOUND_LINKS * layout.joint_margins(patterns, self._links)
-            self.strangers = fit_tree(layout, u, left, unit, set_aside, m)
-            evidence, tree = self._evidence, self.strangers
-            counts = np.column_stack([evidence.counts, np.where(evidence.is_scanned, 1, unit)])
-            counts[self._places[: self._held], 0] -= (self._links + self._related)[: self._held]
-            joint = np.maximum(left.sum(axis=0), 0) + unit + 1
-            lift = np.log(joint / (self._all_pairs * np.outer(u, u) + unit + 1))
-            effects = layout.by_field(layout.by_field(np.outer(m, m) * lift).T)
-            given = np.exp(tree.log_known_given_parent(layout))
-            alike = layout.by_field(u * layout.same)
-            parents = choose_parents(
-                tree.edges.parents, effects, np.outer(alike, alike) * max(self._problem.sizes) > _OUTNUMBER
-            )
-            if parents.size:
-                further = FurtherParents.fit(
-                    layout, tree.edges.parents, given, parents, evidence.patterns, counts.clip(0)
-                )
-                self.strangers = replace(tree, further=further)
+            self.strangers = self._with_further_parents(fit_tree(layout, u, left, unit, set_aside, m), left, m)
         self._reshape(m)
+
+    def _with_further_parents(self, tree: UTree, tables: Floats, m: Floats) -> UTree:
+        """`tables` are the two-way tables of the strangers, from which the tree was fitted."""
+        layout, evidence, u = self._layout, self._evidence, tree.margins
+        joint = np.maximum(tables.sum(axis=0), 0) + evidence.unit + 1
+        lift = np.log(joint / (self._all_pairs * np.outer(u, u) + evidence.unit + 1))
+        effects = layout.by_field(layout.by_field(np.outer(m, m) * lift).T)
+        alike = layout.by_field(u * layout.same)
+        allowed = np.outer(alike, alike) * max(self._problem.sizes) > _OUTNUMBER
+        parents = choose_parents(tree.edges.parents, effects, allowed)
+        if not parents.size:
+            return tree
+        counts = np.column_stack([evidence.counts, np.where(evidence.is_scanned, 1, evidence.unit)])
+        counts[self._places[: self._held], 0] -= (self._links + self._related)[: self._held]
+        given = np.exp(tree.log_known_given_parent(layout))
+        further = FurtherParents.fit(layout, tree.edges.parents, given, parents, evidence.patterns, counts.clip(0))
+        return replace(tree, further=further)
 
     def used_classes(self) -> tuple[Floats, Floats]:
         used: Flags = self.shares * self._all_pairs > 0.05

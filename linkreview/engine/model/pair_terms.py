@@ -14,7 +14,7 @@ from linkreview.engine.model.problem import Problem
 from linkreview.engine.model.value_tables import ValueTable
 
 # In place of a field, this marks the table of one household's size against the other's.
-SIZES = -1
+HOUSEHOLD_SIZE = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +27,7 @@ class HouseholdModel:
 
 @dataclass(frozen=True, eq=False)
 class PairTerms:
-    """`context_a` and `context_b` are what each record adds.
-
-    Those come from the two files' `rates`, if there are any.
-    """
+    """`context_a` and `context_b` are what each record adds. They come from the files' `rates`, if there are any."""
 
     context_a: Floats
     context_b: Floats

@@ -21,4 +21,4 @@ class WeightChain:
         at_levels = layout.margins(self._patterns, sums_by(self._places, link_counts, len(self._patterns)))
         m = rng.standard_gamma(at_levels + self._m_prior) + _TINY
         u = rng.standard_gamma(np.maximum(self._u_counts - at_levels, _TINY)) + _TINY
-        return layout.total(self._patterns, layout.log_known_shares(m) - layout.log_known_shares(u))[self._places]
+        return layout.total(self._patterns, layout.level_weights(m, u))[self._places]

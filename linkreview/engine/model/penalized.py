@@ -4,7 +4,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats
 from linkreview.engine.model.assignment import best_assignment
-from linkreview.engine.model.estimate import Estimate
+from linkreview.engine.model.fitted_parameters import FittedParameters
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.m_distribution import LinkCounts, MDistribution, match_prior, stated_prior, with_blanks_as
 from linkreview.engine.model.pair_terms import PairTerms
@@ -14,7 +14,7 @@ from linkreview.engine.model.u_tree import independent
 _MOST_ROUNDS = 50
 
 
-def fit_penalized(problem: Problem) -> Estimate:
+def fit_penalized(problem: Problem) -> FittedParameters:
     layout, evidence = problem.layout, problem.evidence
     fields = [field.settings for field in problem.plan.comparison.fields]
     u_counts = layout.margins(evidence.patterns, evidence.counts)
@@ -37,9 +37,9 @@ def fit_penalized(problem: Problem) -> Estimate:
         if pairs is None or (np.delete(weights, pairs.scanned) > theta).any():
             pairs = problem.pairs_above(weights, theta - 3)
             pairs = pairs.take(problem.constraints.open(pairs.a, pairs.b))
-        patterns = pairs.pattern[best_assignment(pairs.a, pairs.b, weights[pairs.scanned][pairs.pattern] - theta)]
+        patterns = pairs.pattern[best_assignment(pairs.a, pairs.b, pairs.weighed(weights) - theta)]
         before, linked = linked, pinned + layout.margins(pairs.patterns[patterns], np.ones(len(patterns)))
         model, theta = maximised(linked), problem.theta(len(patterns) + len(accepted))
         if done and np.array_equal(before, linked):
             break
-    return Estimate(model, theta, PairTerms.none(*problem.lengths))
+    return FittedParameters(model, theta, PairTerms.none(*problem.lengths))

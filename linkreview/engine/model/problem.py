@@ -47,10 +47,16 @@ class Pairs:
     def take(self, some: Ints | Flags) -> "Pairs":
         return Pairs(self.a[some], self.b[some], self.pattern[some], self.patterns, self.scanned)
 
+    def weighed(self, weights: Floats) -> Floats:
+        """Each pair's weight, from those of the scan's patterns. All the pairs must be the scan's."""
+        return weights[self.scanned][self.pattern]
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`prior_offset` is log(all pairs / compared pairs) where u describes the compared pairs alone, else 0.
+    """The pairs that a fit works on, with the decisions and settings that it must respect.
+
+    `prior_offset` is log(all pairs / compared pairs) where u describes the compared pairs alone, else 0.
 
     Where links have been `settled`, it holds each record of A's partner, or -1, and which records of B have one.
     """
@@ -185,11 +191,11 @@ class Problem:
         prior: LinkCounts,
         matches: MDistribution,
         strangers: UTree,
-        kinds: tuple[Floats, Floats] | None = None,
+        relatives: tuple[Floats, Floats] | None = None,
         u_counts: Floats | None = None,
     ) -> LinkModel:
         fields = self.plan.comparison.fields
-        kind_shapes, kind_shares = kinds or (np.empty((0, self.layout.size)), np.empty(0))
+        kind_shapes, kind_shares = relatives or (np.empty((0, self.layout.size)), np.empty(0))
         return LinkModel(
             tuple(field.name for field in fields),
             tuple(field.level_names for field in fields),

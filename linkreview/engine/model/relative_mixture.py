@@ -1,4 +1,4 @@
-"""Sort the pairs within files into strangers, duplicates and kinds of relatives."""
+"""Sort the pairs within files into strangers, duplicates and classes of relatives."""
 
 from dataclasses import dataclass
 
@@ -9,16 +9,16 @@ from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.level_index import LevelIndex
 from linkreview.engine.model.pattern_counts import thinned
 
-_COMMON_KINDS, _NEAR_KINDS, _STEPS = 5, 3, 8
+_COMMON_CLASSES, _NEAR_CLASSES, _STEPS = 5, 3, 8
 _MOST_PATTERNS = 3000
 _LEAST_GAIN, _FEWEST_COMMON, _FEWEST_NEAR = 10.0, 8, 2
 # Chance agreement on a field that can tell two people apart is rarer than this.
 _TELLING = 0.04
 # A level counts heavily against a link if its m is under this share of its u.
 _HEAVILY_AGAINST = 0.2
-# In a field that tells a kind's two people apart, other levels are at most this many times commoner than by chance.
+# In a field that tells a class's two people apart, other levels are at most this many times commoner than by chance.
 _MOST_LIFT = 2.0
-# Pairs that differ in one field make a kind only where chance explains under this share of them.
+# Pairs that differ in one field make a class only where chance explains under this share of them.
 _NEAR_BY_CHANCE = 0.05
 # Up to this many such pairs for each plain duplicate may just be duplicates with one field wrong.
 _MESSY_DUPLICATES = 0.2
@@ -42,10 +42,10 @@ def heavily_against(layout: LevelIndex, m: Floats, u: Floats) -> Flags:
     return layout.base_totals(m) < _HEAVILY_AGAINST * layout.base_totals(u)
 
 
-def fit_kinds(layout: LevelIndex, pairs: WithinPairs, m: Floats, u: Floats, personal: Flags) -> tuple[Floats, Floats]:
-    """The kinds' shapes, and (kinds, files) of their pairs.
+def fit_classes(layout: LevelIndex, pairs: WithinPairs, m: Floats, u: Floats, personal: Flags) -> tuple[Floats, Floats]:
+    """The classes' shapes, and (classes, files) of their pairs.
 
-    Kinds are added one at a time, each from a sort of pair that is too common to be explained so far. Each must keep
+    Classes are added one at a time, each from a sort of pair that is too common to be explained so far. Each must keep
     plainly disagreeing in a telling field that is `personal`, so that it takes in neither duplicates nor true links.
     """
     telling = telling_fields(layout, u)[layout.field]
@@ -74,7 +74,7 @@ def fit_kinds(layout: LevelIndex, pairs: WithinPairs, m: Floats, u: Floats, pers
     untried = (
         (states == 0).any(axis=1) & (states == 1).any(axis=1) & (sums_by(sorts, counts / stands_for) >= _FEWEST_COMMON)
     )
-    for _ in range(min(_COMMON_KINDS, len(seen))):
+    for _ in range(min(_COMMON_CLASSES, len(seen))):
         explained = strangers + mixture.sizes @ sort_shares(mixture.shapes)
         gains = (seen * np.log(seen / explained) - seen + explained) * (untried & (seen > 1.5 * explained))
         sort = gains.argmax()
@@ -88,14 +88,14 @@ def fit_kinds(layout: LevelIndex, pairs: WithinPairs, m: Floats, u: Floats, pers
     is_near = (alike[places][:, usual].sum(axis=1) == usual.sum() - 1) & (strangers < _NEAR_BY_CHANCE * seen)[sorts]
     duplicates = counts @ alike[places][:, usual].all(axis=1)
     near = (against[places] & usual).T & is_near
-    for field in np.argsort(-near.astype(float) @ counts, kind="stable")[:_NEAR_KINDS]:
+    for field in np.argsort(-near.astype(float) @ counts, kind="stable")[:_NEAR_CLASSES]:
         if near[field] @ counts >= max(_FEWEST_NEAR, _MESSY_DUPLICATES * duplicates):
             mixture.add(near[field], ceiling(np.arange(layout.fields) == field))
     return mixture.shapes[1:], mixture.shares[1:] * stands_for @ pairs.by_file[:, some].T + 1e-9
 
 
 class _Mixture:
-    """Each kind has a distribution for each field. `shares` is (kinds, patterns): how much of each is the kind's."""
+    """Each class has a distribution for each field. `shares` is (classes, patterns): each class's share of each."""
 
     def __init__(self, layout: LevelIndex, places: Ints, counts: Floats, by_chance: Floats, u: Floats) -> None:
         self._layout, self._counts, self._by_chance, self._u = layout, counts, by_chance, u
@@ -109,7 +109,7 @@ class _Mixture:
         self.sizes: Floats = np.empty(0)
 
     def add(self, members: Floats | Flags, ceiling: Floats, held_shape: Floats | None = None) -> None:
-        """A kind that starts with this much of each pattern. With `held_shape`, only its size is learned."""
+        """A class that starts with this much of each pattern. With `held_shape`, only its size is learned."""
         layout, u = self._layout, self._u
         self.shares = np.vstack([self.shares * (1 - members), members])
         self._ceilings = np.vstack([self._ceilings, ceiling])
@@ -117,10 +117,10 @@ class _Mixture:
         for _ in range(_STEPS):
             pairs = self.shares * self._counts
             self.sizes, at_levels = pairs.sum(axis=1) + 1e-6, pairs @ self._has
-            # Slips are rare in one file, so a kind gets a few wherever it agrees exactly.
+            # Slips are rare in one file, so a class gets a few wherever it agrees exactly.
             exact = layout.by_field(at_levels * layout.same)[:, layout.field] / self.sizes[:, None]
             shapes = np.minimum(layout.normalised(at_levels + self._priors + exact * self._slips), self._ceilings)
-            # A level too rare to have been seen in a kind still turns up by chance where the field is not shared.
+            # A level too rare to have been seen in a class still turns up by chance where the field is not shared.
             unshared = layout.by_field(np.minimum(layout.normalised(shapes), u))[:, layout.field]
             self.shapes = layout.normalised(np.maximum(shapes, unshared * u * (u < _TELLING)))
             each = self.sizes[:, None] * np.exp(np.log(self.shapes) @ self._has.T)

@@ -1,7 +1,7 @@
-"""Kinds of pair that agree too well for strangers yet are two people: housemates, twins, neighbours.
+"""Classes of pair that agree too well for strangers yet are two people: housemates, twins, neighbours.
 
-Pairs within one file are known not to be links and have the same households, so the kinds' shapes are learned there.
-How many of each kind lie across the two files depends on the overlap, and is learned with the links.
+Pairs within one file are known not to be links and have the same households, so the classes' shapes are learned there.
+How many of each class lie across the two files depends on the overlap, and is learned with the links.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from linkreview.engine.model.look_alikes import GENERATIONS, HOUSEMATES, PERSONA
 from linkreview.engine.model.m_distribution import with_blanks_as
 from linkreview.engine.model.pattern_counts import with_sample
 from linkreview.engine.model.problem import Problem
-from linkreview.engine.model.relative_mixture import WithinPairs, fit_kinds, telling_fields
+from linkreview.engine.model.relative_mixture import WithinPairs, fit_classes, telling_fields
 from linkreview.engine.model.u_tree import UTree, fit_margins, fit_tree
 
 _MOST_RECORDS, _MOST_PAIRS, _SAMPLED_PAIRS = 8000, 700_000, 100_000
@@ -32,7 +32,7 @@ _NEAR_EACH, _EXACT = 0.015, 0.8
 
 @dataclass(frozen=True, eq=False)
 class RelativeClasses:
-    """`shapes` is (kinds, levels): a distribution for each field. `per_record` is how many such partners one has."""
+    """`shapes` is (classes, levels): a distribution for each field. `per_record` is how many such partners one has."""
 
     shapes: Floats
     per_record: Floats
@@ -53,22 +53,22 @@ class _Within:
     strangers: UTree
 
 
-def find_kinds(problem: Problem, m: Floats, u: Floats, at_home: Flags) -> RelativeClasses:
+def find_classes(problem: Problem, m: Floats, u: Floats, at_home: Flags) -> RelativeClasses:
     """`m` and `u` are first guesses for the pairs across the files.
 
-    The usual kinds are always allowed for, as a small file, or one with a person from each household, shows none.
+    The usual classes are always allowed for, as a small file, or one with a person from each household, shows none.
     """
     comparison, layout = problem.plan.comparison, problem.layout
-    learned = _learned_kinds(problem, m, u)
-    presumed = list(_presumed_kinds([field.kind for field in comparison.fields], layout, m, u, at_home))
+    learned = _learned_classes(problem, m, u)
+    presumed = list(_presumed_classes([field.kind for field in comparison.fields], layout, m, u, at_home))
     shapes, per_record = [shape for shape, _ in presumed], [each for _, each in presumed]
     return RelativeClasses(np.vstack([learned.shapes, *shapes]), np.append(learned.per_record, per_record))
 
 
-def _presumed_kinds(
+def _presumed_classes(
     kinds: Sequence[str], layout: LevelIndex, m: Floats, u: Floats, at_home: Flags
 ) -> Iterator[tuple[Floats, float]]:
-    """The shape of each kind that these fields can tell from a link, and how many such partners a record has."""
+    """The shape of each class that these fields can tell from a link, and how many such partners a record has."""
     personal, at_home = np.isin(kinds, PERSONAL), at_home | np.isin(kinds, SUCCESSORS)
     housemates, usually = at_home | np.isin(kinds, HOUSEMATES), _ALIKE * m + (1 - _ALIKE) * u
     if personal.any() and housemates.sum() >= 2:
@@ -84,11 +84,11 @@ def _presumed_kinds(
             # A suffix is there to tell the generations apart, so half of them are taken to differ in it.
             for field in np.flatnonzero(np.isin(kinds, SUFFIX) & (near is GENERATIONS)).tolist():
                 shape[layout.span(field)] /= 2
-                shape[layout.starts[field + 1] - 1] += 0.5
+                shape[layout.different[field]] += 0.5
             yield shape, _NEAR_EACH
 
 
-def _learned_kinds(problem: Problem, m: Floats, u: Floats) -> RelativeClasses:
+def _learned_classes(problem: Problem, m: Floats, u: Floats) -> RelativeClasses:
     comparison, layout, plain = problem.plan.comparison, problem.layout, problem.layout.without_bands
     found = list(problem.progress.map(partial(_within, problem), (side for side in (0, 1) if problem.sizes[side] > 2)))
     if not sum(len(file.counts) for file in found):
@@ -104,10 +104,10 @@ def _learned_kinds(problem: Problem, m: Floats, u: Floats) -> RelativeClasses:
     # Someone with another address or family name may just have moved or married. Without names, any field will do.
     kinds = [field.kind for field in comparison.fields]
     personal = np.isin(kinds, [*PERSONAL, "number"]) | ~np.isin(kinds, PERSONAL).any()
-    shapes, sizes = fit_kinds(plain, pairs, sums_by(layout.base, m), margins.mean(axis=0), personal)
+    shapes, sizes = fit_classes(plain, pairs, sums_by(layout.base, m), margins.mean(axis=0), personal)
     chance = sizes @ margins / sizes.sum(axis=1, keepdims=True)
 
-    # What a kind has beyond chance in its own file is shared, and so falls in the bands as records do. The rest falls
+    # What a class has beyond chance in its own file is shared, and so falls in the bands as records do. The rest falls
     # as by chance across the files, which is another matter: one file's soldiers are all of an age, say.
     unshared = np.minimum(shapes, chance)
     across = (unshared / chance)[:, layout.base] * u + (shapes - unshared)[:, layout.base] * layout.mass
@@ -134,7 +134,7 @@ def _within(problem: Problem, side: int) -> _Within:
     tables = plain.two_way(patterns, evidence.counts, evidence.is_scanned)
     u = fit_margins(plain, tables, evidence.unit, np.full(plain.size, np.nan))
     records = some.all_pairs / (len(rows) - 1)
-    # Dependence between two telling fields is what the kinds are for; the rest, such as name and sex, is the tree's.
+    # Dependence between two telling fields is what the classes are for; the rest, such as name and sex, is the tree's.
     telling = telling_fields(plain, u)[plain.field]
     set_aside = np.where(np.outer(telling, telling), np.inf, 0)
     tree = fit_tree(plain, u, tables, evidence.unit, set_aside, plain.normalised(plain.same + 0.02))

@@ -16,8 +16,8 @@ from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import FIRST_PASSES, Plan, narrow_pairs, plan
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.belief_propagation import BeliefPropagation, strongest_rivals
-from linkreview.engine.model.estimate import Estimate
 from linkreview.engine.model.expectation import fit_by_expectation
+from linkreview.engine.model.fitted_parameters import FittedParameters
 from linkreview.engine.model.held_pairs import Expected
 from linkreview.engine.model.link_model import LinkModel
 from linkreview.engine.model.m_distribution import match_prior
@@ -48,7 +48,7 @@ def first_round(comparison: Comparison, passes: tuple[Pass, ...], progress: Prog
     return (*narrow, *(other for other in passes if other not in narrow)), plan(comparison, narrow, progress)
 
 
-def fit_in_rounds(first: Problem) -> tuple[Problem, Estimate]:
+def fit_in_rounds(first: Problem) -> tuple[Problem, FittedParameters]:
     """`first` holds the pairs of the first passes. Returns the problem with the pairs of all, and its estimate."""
     likely = _likely_links(first)
     links = max(len(likely), 1)
@@ -77,9 +77,9 @@ def _likely_links(first: Problem) -> Ints:
     """(links, 2), by the prior on m and the decisions. Some are housemates, which does no harm to the sample."""
     layout, u, constraints = first.layout, NonLinks(first).strangers.margins, first.constraints
     m = match_prior(layout, [field.settings for field in first.plan.comparison.fields], u).levels
-    weights = layout.total(first.evidence.scan.patterns, layout.log_known_shares(m) - layout.log_known_shares(u))
+    weights = layout.total(first.evidence.scan.patterns, layout.level_weights(m, u))
     pairs = first.pairs_above(weights, first.theta(min(first.sizes) / 2))
-    own = weights[pairs.scanned][pairs.pattern]
+    own = pairs.weighed(weights)
     best = (own > strongest_rivals(pairs.a, pairs.b, own)) & constraints.open(pairs.a, pairs.b)
     return np.vstack([np.column_stack([pairs.a[best], pairs.b[best]]), constraints.accepted])
 
@@ -94,7 +94,7 @@ def _sample_problem(first: Problem, likely: Ints, side: int, in_sample: Flags) -
     return first.on(plan(first.plan.comparison, first.passes, first.progress, *rows), constraints)
 
 
-def _learned_from(sample: Problem, first: Problem) -> tuple[Problem, Estimate]:
+def _learned_from(sample: Problem, first: Problem) -> tuple[Problem, FittedParameters]:
     """The whole files' problem and the sample's estimate, made to suit each other.
 
     Relatives are a smaller share of the pairs of the whole files, and a link there needs more weight to stand alone.
@@ -107,7 +107,7 @@ def _learned_from(sample: Problem, first: Problem) -> tuple[Problem, Estimate]:
 def _plain_links(first: Problem, model: LinkModel, theta: float) -> Pairs:
     weights = first.weigh_scan(model.weigh_as_learned)
     pairs = first.pairs_above(weights, theta)
-    own = weights[pairs.scanned][pairs.pattern]
+    own = pairs.weighed(weights)
     plain = own > np.maximum(strongest_rivals(pairs.a, pairs.b, own), theta) + _PLAIN
     plain &= model.has_support(pairs.patterns)[pairs.pattern]
     return pairs.take(plain & first.constraints.open(pairs.a, pairs.b))
@@ -124,13 +124,13 @@ def _with_later_passes(first: Problem, settled: Pairs, model: LinkModel) -> Prob
     return replace(first, settled=(partner_a, ~free_b))
 
 
-def _rough_links(whole: Problem, learned: Estimate, settled: Pairs) -> Expected:
+def _rough_links(whole: Problem, learned: FittedParameters, settled: Pairs) -> Expected:
     """The settled links, and the probabilities of the pairs of other records with no regard to households."""
     assert whole.settled
     (partner_a, settled_b), weights = whole.settled, whole.weigh_scan(learned.model.weigh_as_learned)
     pairs = whole.pairs_above(weights, learned.theta - _DEPTH, lambda a, b, _: (partner_a[a] < 0) & ~settled_b[b])
     pairs = pairs.take(whole.constraints.open(pairs.a, pairs.b))
-    log_odds = weights[pairs.scanned][pairs.pattern] - learned.theta
+    log_odds = pairs.weighed(weights) - learned.theta
     log_odds = sum((table.weigh(pairs.a, pairs.b) for table in learned.terms.tables), log_odds)
     probability = BeliefPropagation(pairs.a, pairs.b).probabilities(log_odds, _ROUNDS)
     a, b = np.hstack([[pairs.a, pairs.b], [settled.a, settled.b], whole.constraints.accepted.T])

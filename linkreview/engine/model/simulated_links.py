@@ -52,11 +52,10 @@ def simulate_links(
     proposals = [chain, chain.messier(_RAISED), *map(chain.with_independent_errors, _ERROR_RATES)]
     parts = np.split(blank, len(proposals))
     places = layout.places(np.vstack([one.draw(layout, part, rng) for one, part in zip(proposals, parts, strict=True)]))
-    bands = np.bincount(layout.base)[layout.base]
+    bands = layout.bands
     band = np.where(bands[layout.places(own)] > 1, layout.band[layout.places(own)], layout.band[places])
-    patterns = (places - layout.band[places] + np.minimum(band, bands[places] - 1) - layout.starts[:-1]).astype(
-        np.uint8
-    )
+    places += np.minimum(band, bands[places] - 1) - layout.band[places]
+    patterns = (places - layout.starts[:-1]).astype(np.uint8)
     log_densities = [one.log_state_density(chain.states_of(layout, patterns)) for one in proposals]
     ratios = np.exp(log_densities - np.logaddexp.reduce(log_densities))
     shares = ratios[0] + _SHARE_AT_RANDOM * ratios[2]

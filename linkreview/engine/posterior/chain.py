@@ -42,13 +42,13 @@ class SamplingPlan:
     pinned: Ints
     lone: Ints
     contested: Ints
-    layout: PairGraph
+    graph: PairGraph
 
     @classmethod
     def of(
         cls, fit: Fit, candidates: int, constraints: Constraints, progress: Progress, theta: float | None = None
     ) -> "SamplingPlan":
-        """The layout suits `theta`, or the fit's own."""
+        """The graph suits `theta`, or the fit's own."""
         fit = given_decisions(fit, candidates, constraints)
         patterns, pattern = _patterns_in_use(fit, candidates)
         a, b = fit.a[:candidates], fit.b[:candidates]
@@ -59,17 +59,17 @@ class SamplingPlan:
         log_odds = fit.pattern_weights[fit.pattern[contested]] - (fit.theta if theta is None else theta)
         in_small_block = fits_a_cell(groups)[groups.label]
         progress.check()
-        layout = lay_out(u[has_rival], v[has_rival], pattern[contested], log_odds, in_small_block)
+        graph = lay_out(u[has_rival], v[has_rival], pattern[contested], log_odds, in_small_block)
         progress.check()
         pinned = np.flatnonzero(constraints.pinned(a, b))
         lone = uncertain[~has_rival]
-        return cls(fit, patterns, pattern, len(constraints.accepted), pinned, lone, contested[layout.pairs], layout)
+        return cls(fit, patterns, pattern, len(constraints.accepted), pinned, lone, contested[graph.pairs], graph)
 
     @property
     def work(self) -> float:
         """Roughly the steps in an average sweep."""
-        layout = self.layout
-        return layout.work(layout.busy) + layout.work(layout.halves[0]) / FULL_SWEEP_EVERY + 8 * len(self.patterns)
+        graph = self.graph
+        return graph.work(graph.busy) + graph.work(graph.halves[0]) / FULL_SWEEP_EVERY + 8 * len(self.patterns)
 
     def count_patterns(self, pairs: Ints) -> Ints:
         return np.bincount(self.pattern[pairs], minlength=len(self.patterns))
@@ -110,43 +110,39 @@ class Batch:
 
 
 class Chain:
-    def __init__(
-        self, problem: SamplingPlan, start: Ints, theta: float, learn_theta: bool, seed: tuple[int, ...]
-    ) -> None:
-        """`start` is a one-to-one set of the fit's pairs; those that the problem rules out are ignored."""
-        fit = problem.fit
-        self._problem = problem
+    def __init__(self, plan: SamplingPlan, start: Ints, theta: float, learn_theta: bool, seed: tuple[int, ...]) -> None:
+        """`start` is a one-to-one set of the fit's pairs; those that the plan rules out are ignored."""
+        fit = plan.fit
+        self._plan = plan
         self._rng = np.random.default_rng(seed)
         self._learn_theta = learn_theta
         self._theta = theta
-        self._weights: Floats = fit.pattern_weights[problem.patterns].astype(np.float64)
-        self._weight_chain = fit.model.chain(fit.patterns[problem.patterns])
-        self._hidden = (
-            fit.links_beyond + float(fit.rough_probability[len(problem.pattern) :].sum()) if fit.hidden else 0.0
-        )
-        self._pinned_counts = problem.count_patterns(problem.pinned)
-        lone_counts = problem.count_patterns(problem.lone)
+        self._weights: Floats = fit.pattern_weights[plan.patterns].astype(np.float64)
+        self._weight_chain = fit.model.chain(fit.patterns[plan.patterns])
+        self._hidden = fit.links_beyond + float(fit.rough_probability[len(plan.pattern) :].sum()) if fit.hidden else 0.0
+        self._pinned_counts = plan.count_patterns(plan.pinned)
+        lone_counts = plan.count_patterns(plan.lone)
         self._lone_patterns = np.flatnonzero(lone_counts)
         self._is_telling = self._weights - fit.theta > UNTELLING_LOG_ODDS
-        uncertain = np.concatenate([problem.lone, problem.contested])
-        expected = np.bincount(problem.pattern[uncertain], fit.rough_probability[uncertain], len(problem.patterns))
+        uncertain = np.concatenate([plan.lone, plan.contested])
+        expected = np.bincount(plan.pattern[uncertain], fit.rough_probability[uncertain], len(plan.patterns))
         self._expected_counts = expected + self._pinned_counts
         self._lone_counts = lone_counts[self._lone_patterns]
         linked = np.zeros(len(fit.a), bool)
         linked[start] = True
-        self._links = LinkState(problem.layout, linked[problem.contested], len(problem.patterns))
+        self._links = LinkState(plan.graph, linked[plan.contested], len(plan.patterns))
         self._settling = _SETTLING_DRAWS
 
     def run(self, sweeps: int, progress: Progress) -> Batch:
-        layout, rng = self._problem.layout, self._rng
+        graph, rng = self._plan.graph, self._rng
         traces = np.empty((3, sweeps))
         lone_total, weight_total = np.zeros((2, len(self._weights)))
-        beyond = self._problem.n_accepted - len(self._problem.pinned)
+        beyond = self._plan.n_accepted - len(self._plan.pinned)
         for sweep in range(sweeps):
             progress.check()
             odds = to_odds(self._weights - self._theta)
             alone = odds / (1 + odds)
-            turn = layout.busy if sweep % FULL_SWEEP_EVERY else layout.halves[sweep // FULL_SWEEP_EVERY % 2]
+            turn = graph.busy if sweep % FULL_SWEEP_EVERY else graph.halves[sweep // FULL_SWEEP_EVERY % 2]
             self._links.sweep(turn, odds, rng)
             counts = self._links.counts + self._pinned_counts
             counts[self._lone_patterns] += rng.binomial(self._lone_counts, alone[self._lone_patterns])
@@ -165,16 +161,16 @@ class Chain:
         return Batch(estimates, traces, weight_total / sweeps)
 
     def contested_links(self) -> Ints:
-        return self._problem.contested[self._links.linked]
+        return self._plan.contested[self._links.linked]
 
     def draw_lone_links(self) -> Ints:
-        lone = self._problem.lone
-        odds = to_odds(self._weights - self._theta)[self._problem.pattern[lone]]
+        lone = self._plan.lone
+        odds = to_odds(self._weights - self._theta)[self._plan.pattern[lone]]
         linked: Flags = self._rng.random(len(lone)) * (1 + odds) < odds
         return lone[linked]
 
     def _draw_theta(self, links: int) -> float:
         """Sadinle's beta-bipartite prior, with its share of linked records drawn as a ratio of two gammas."""
-        fit, gamma = self._problem.fit, self._rng.standard_gamma
+        fit, gamma = self._plan.fit, self._rng.standard_gamma
         odds_against = gamma(min(fit.n_a, fit.n_b) - links + 1) / gamma(links + self._hidden + 1)
         return float(np.log(odds_against * gamma(max(fit.n_a, fit.n_b) - links + 1))) - fit.prior_offset

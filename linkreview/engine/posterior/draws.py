@@ -46,12 +46,12 @@ def draw_link_sets(
     fit: Fit, blocks: Blocks, posterior: Posterior, constraints: Constraints, count: int, seed: int, progress: Progress
 ) -> list[Ints]:
     """Nearly independent draws of all the links, each as (row of A, row of B) in the order of A."""
-    problem = SamplingPlan.of(fit, blocks.candidates, constraints, progress)
+    plan = SamplingPlan.of(fit, blocks.candidates, constraints, progress)
     traces = posterior.traces
     sweeps_per_draw = traces.chains * traces.sweeps / posterior.diagnostics.min_ess
     gap = int(np.clip(2 * sweeps_per_draw, BATCH, _LONGEST_GAP))
     chains = [
-        Chain(problem, start, posterior.held_theta, not fit.theta_is_fixed, (seed, 1, number, count))
+        Chain(plan, start, posterior.held_theta, not fit.theta_is_fixed, (seed, 1, number, count))
         for number, start in enumerate(posterior.last_links[:count])
     ]
 
@@ -78,12 +78,12 @@ def sweep_theta(
     sweeps = int(np.clip(posterior.traces.sweeps, 6 * BATCH, 20 * BATCH))
 
     def run(theta: float) -> tuple[Floats, float]:
-        problem = SamplingPlan.of(fit, blocks.candidates, constraints, progress, theta)
+        plan = SamplingPlan.of(fit, blocks.candidates, constraints, progress, theta)
         # One seed for every theta keeps chance out of the differences between them, as far as it can.
-        chain = Chain(problem, posterior.last_links[0], theta, False, (settings.seed, 2))
+        chain = Chain(plan, posterior.last_links[0], theta, False, (settings.seed, 2))
         chain.run(2 * BATCH, progress)
         batch = chain.run(sweeps, progress)
-        return problem.spread(batch.estimates, pinned=1.0).astype(np.float32), float(batch.traces[0].mean())
+        return plan.spread(batch.estimates, pinned=1.0).astype(np.float32), float(batch.traces[0].mean())
 
     rows, links = [], []
     progress.report("Trying other priors", 0.0)

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, running_total
+from linkreview.core.arrays import Flags, Floats, Ints, raise_to
 from linkreview.core.groups import gather
 from linkreview.engine.blocks.graph import Groups, connect
+from linkreview.engine.compare.hashes import renumbered
 from linkreview.engine.posterior import moves
 from linkreview.engine.posterior.moves import GraphArrays, StateArrays, SweepSchedule
 
@@ -23,53 +24,44 @@ _SORTED_SIZES = 12
 
 @dataclass(frozen=True, eq=False)
 class PairGraph:
-    """The pairs as given, in the order `pairs`: cell by cell, then the bridges. The arrays are those of `moves`.
+    """The pairs as given, in the order `pairs`: cell by cell, then the bridges.
 
     `busy` holds the cells and records whose links are in real doubt, and `everything` holds all. Each of `halves`
     holds the records of one file only, which still reaches every pair.
     """
 
     pairs: Ints
-    u: Ints
-    v: Ints
-    pattern: Ints
-    cell_start: Ints
-    matching_start: Ints
-    matchings: Ints
-    node_start: Ints
-    incident: Ints
+    arrays: GraphArrays
     everything: SweepSchedule
     halves: tuple[SweepSchedule, SweepSchedule]
     busy: SweepSchedule
 
     def work(self, schedule: SweepSchedule) -> int:
         """The matchings and pairs that a sweep visits."""
-        matchings, pairs = np.diff(self.matching_start)[schedule.cells], np.diff(self.node_start)[schedule.records]
-        return int(matchings.sum() + pairs.sum())
+        matchings, pairs = np.diff(self.arrays.matching_start), np.diff(self.arrays.node_start)
+        return int(matchings[schedule.cells].sum() + pairs[schedule.records].sum())
 
 
 class LinkState:
-    """One state of the links of a layout, with the tally of their probabilities."""
+    """One state of the links of a graph, with the tally of their probabilities."""
 
-    def __init__(self, layout: PairGraph, linked: Flags, n_patterns: int) -> None:
-        """`linked` marks a one-to-one set of the pairs, in the layout's order."""
-        self._layout = layout
-        self._link = np.full(len(layout.node_start) - 1, -1, np.int32)
-        self._link[layout.u[linked]] = self._link[layout.v[linked]] = np.flatnonzero(linked)
-        self._tally = np.zeros((len(layout.pairs), 2))
-        self._scratch = np.empty((3, max(moves.MOST_MATCHINGS, np.diff(layout.node_start).max(initial=0))))
-        self.counts = np.bincount(layout.pattern[linked], minlength=n_patterns).astype(np.int64)
+    def __init__(self, graph: PairGraph, linked: Flags, n_patterns: int) -> None:
+        """`linked` marks a one-to-one set of the pairs, in the graph's order."""
+        self._arrays = arrays = graph.arrays
+        self._link = np.full(len(arrays.node_start) - 1, -1, np.int32)
+        self._link[arrays.u[linked]] = self._link[arrays.v[linked]] = np.flatnonzero(linked)
+        self._tally = np.zeros((len(linked), 2))
+        self._scratch = np.empty((3, max(moves.MOST_MATCHINGS, np.diff(arrays.node_start).max(initial=0))))
+        self.counts = np.bincount(arrays.pattern[linked], minlength=n_patterns).astype(np.int64)
 
     @property
     def linked(self) -> Flags:
-        return self._link[self._layout.u] == np.arange(len(self._layout.pairs))
+        return self._link[self._arrays.u] == np.arange(len(self._tally))
 
     def sweep(self, schedule: SweepSchedule, odds: Floats, rng: np.random.Generator, times: int = 1) -> None:
-        at = self._layout
-        arrays = at.u, at.v, at.pattern, at.cell_start, at.matching_start, at.matchings, at.node_start, at.incident
         uniforms = rng.random((times, len(schedule.cells) + 2 * len(schedule.records)))
         state = StateArrays(self._link, self.counts, self._tally, self._scratch)
-        moves.sweep(GraphArrays(*arrays), schedule, state, odds, uniforms)
+        moves.sweep(self._arrays, schedule, state, odds, uniforms)
 
     def take_probability(self) -> Floats:
         """Each pair's average conditional probability since this was last called."""
@@ -78,17 +70,10 @@ class LinkState:
         return probability
 
 
-def renumber(u: Ints, v: Ints) -> tuple[Ints, Ints, int]:
+def _renumbered_ends(u: Ints, v: Ints) -> tuple[Ints, Ints, int]:
     """The same pairs with their nodes numbered from 0 as they first appear, which keeps neighbours near in memory."""
-    ends = np.column_stack([u, v]).ravel()
-    places = np.arange(len(ends), dtype=np.int32)
-    first = np.empty(ends.max(initial=0) + 1, np.int32)
-    first[ends] = len(ends)
-    np.minimum.at(first, ends, places)
-    earliest = first[ends]
-    is_new = earliest == places
-    numbers = (running_total(is_new, np.int32)[1:] - 1)[earliest]
-    return numbers[::2].copy(), numbers[1::2].copy(), int(np.count_nonzero(is_new))
+    nodes, ends = renumbered(np.column_stack([u, v]).ravel())
+    return ends[::2].copy(), ends[1::2].copy(), len(nodes)
 
 
 def fits_a_cell(groups: Groups) -> Flags:
@@ -98,10 +83,10 @@ def fits_a_cell(groups: Groups) -> Flags:
 
 def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: Flags) -> PairGraph:
     """`log_odds` are per pair, and need only be rough."""
-    u, v, n_nodes = renumber(u, v)
+    u, v, n_nodes = _renumbered_ends(u, v)
     strongest = np.zeros(n_nodes)
-    np.maximum.at(strongest, u, log_odds)
-    np.maximum.at(strongest, v, log_odds)
+    for ends in (u, v):
+        raise_to(strongest, ends, log_odds)
     beside_rivals = log_odds - (strongest[u] + strongest[v]) / 2
     matters = beside_rivals > _FAINT_LOG_ODDS
 
@@ -117,7 +102,7 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
     cell[offered] = numbers[groups.label]
     starts, pairs = gather(cell, n_cells + 1)
     cell, matters, log_odds, pattern = cell[pairs], matters[pairs], log_odds[pairs], pattern[pairs].astype(np.int32)
-    u, v, _ = renumber(u[pairs], v[pairs])
+    u, v, _ = _renumbered_ends(u[pairs], v[pairs])
 
     cell_start, matching_start = starts[:-1], np.zeros(n_cells + 1, np.int64)
     side = np.minimum(groups.size_a, groups.size_b)
@@ -140,14 +125,7 @@ def lay_out(u: Ints, v: Ints, pattern: Ints, log_odds: Floats, in_small_block: F
     of_a[u] = True
     return PairGraph(
         pairs,
-        u,
-        v,
-        pattern,
-        cell_start,
-        matching_start,
-        matchings,
-        node_start,
-        incident,
+        GraphArrays(u, v, pattern, cell_start, matching_start, matchings, node_start, incident),
         everything=SweepSchedule(cells, records),
         halves=(SweepSchedule(cells, records[of_a[records]]), SweepSchedule(cells, records[~of_a[records]])),
         busy=SweepSchedule(busy_cells, ends_of(is_bridge & matters)),

@@ -13,11 +13,11 @@ from linkreview.engine.blocks.graph import Groups, connect
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.posterior import neighbourhood
-from linkreview.engine.posterior.estimate import make_coherent
 from linkreview.engine.posterior.fixed_odds import solve_region
 from linkreview.engine.posterior.household_shifts import HouseholdShifts
 from linkreview.engine.posterior.moves import to_odds
 from linkreview.engine.posterior.pair_graph import fits_a_cell
+from linkreview.engine.posterior.point_estimate import make_coherent
 from linkreview.engine.posterior.posterior_result import Posterior
 
 _FREE, _CLOSED = -1, -2

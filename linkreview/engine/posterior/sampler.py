@@ -15,7 +15,7 @@ from linkreview.engine.blocks import Blocks
 from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior.chain import FULL_SWEEP_EVERY, Chain, SamplingPlan
 from linkreview.engine.posterior.diagnostics import Diagnostics, Traces
-from linkreview.engine.posterior.estimate import make_coherent
+from linkreview.engine.posterior.point_estimate import make_coherent
 from linkreview.engine.posterior.posterior_result import Posterior
 
 Watcher = Callable[[Traces], None]
@@ -131,21 +131,21 @@ def sample(
     Once `enough()` is true the run ends early, with what it has drawn.
     """
     progress.report("Arranging the blocks")
-    problem = SamplingPlan.of(fit, blocks.candidates, constraints, progress)
-    plan = settings.sampler
-    if earlier and not (earlier.traces.chains == plan.chains and earlier.constraints.same_as(constraints)):
+    plan = SamplingPlan.of(fit, blocks.candidates, constraints, progress)
+    wanted = settings.sampler
+    if earlier and not (earlier.traces.chains == wanted.chains and earlier.constraints.same_as(constraints)):
         earlier = None
-    chains = _start_chains(problem, settings, earlier, progress)
+    chains = _start_chains(plan, settings, earlier, progress)
     run = Run(chains, earlier.traces if earlier else None, progress, watch, enough)
-    batch = BATCH * int(np.clip(_WORK_PER_BATCH / BATCH / max(problem.work, 1), 1, 4))
+    batch = BATCH * int(np.clip(_WORK_PER_BATCH / BATCH / max(plan.work, 1), 1, 4))
     if not earlier:
-        run.burn_in(_BURN_IN if plan.burn_in is None else plan.burn_in, batch)
-    sweeps = earlier.traces.sweeps if earlier else plan.sweeps
+        run.burn_in(_BURN_IN if wanted.burn_in is None else wanted.burn_in, batch)
+    sweeps = earlier.traces.sweeps if earlier else wanted.sweeps
     if sweeps:
         run.advance(sweeps, max(min(batch, sweeps // 4), sweeps // 1000), "Sampling links", sweeps)
     else:
-        _run_until_steady(run, problem.work, batch, may_discard=plan.burn_in is None)
-    return _summarise(problem, run, constraints, earlier, len(fit.patterns))
+        _run_until_steady(run, plan.work, batch, may_discard=wanted.burn_in is None)
+    return _summarise(plan, run, constraints, earlier, len(fit.patterns))
 
 
 def expected_seconds(candidates: Ints | int, single_pairs: Ints | int, settings: SamplerSettings) -> Floats:
@@ -157,10 +157,8 @@ def expected_seconds(candidates: Ints | int, single_pairs: Ints | int, settings:
     return contested * _SECONDS_PER_PAIR_ARRANGED + sweeps * (in_kernels + _SECONDS_PER_SWEEP * settings.chains)
 
 
-def _start_chains(
-    problem: SamplingPlan, settings: Settings, earlier: Posterior | None, progress: Progress
-) -> list[Chain]:
-    fit = problem.fit
+def _start_chains(plan: SamplingPlan, settings: Settings, earlier: Posterior | None, progress: Progress) -> list[Chain]:
+    fit = plan.fit
     count, learn = settings.sampler.chains, not fit.theta_is_fixed
     if earlier:
         starts, thetas, done = earlier.last_links, earlier.traces.theta[:, -1], earlier.traces.links.shape[1]
@@ -168,7 +166,7 @@ def _start_chains(
         # Starting apart, on either side of the fit, is what lets R-hat notice chains that mix badly.
         starts, thetas, done = (fit.best_links,) * count, fit.theta + learn * np.linspace(-0.5, 0.5, count), 0
     return list(
-        progress.map(lambda i: Chain(problem, starts[i], thetas[i], learn, (settings.seed, done, i)), range(count))
+        progress.map(lambda i: Chain(plan, starts[i], thetas[i], learn, (settings.seed, done, i)), range(count))
     )
 
 
@@ -186,14 +184,14 @@ def _run_until_steady(run: Run, work: float, batch: int, may_discard: bool) -> N
 
 
 def _summarise(
-    problem: SamplingPlan, run: Run, constraints: Constraints, earlier: Posterior | None, n_patterns: int
+    plan: SamplingPlan, run: Run, constraints: Constraints, earlier: Posterior | None, n_patterns: int
 ) -> Posterior:
     """`n_patterns` counts the fit's own patterns, without those that decisions have added for the run."""
-    fit, traces = problem.fit, run.traces
+    fit, traces = plan.fit, run.traces
     mean, standard_error = run.estimates()
-    probability, error = problem.spread(mean, pinned=1.0), problem.spread(standard_error, pinned=0.0)
+    probability, error = plan.spread(mean, pinned=1.0), plan.spread(standard_error, pinned=0.0)
     weights = fit.pattern_weights.astype(np.float64)
-    weights[problem.patterns] = run.mean_weights
+    weights[plan.patterns] = run.mean_weights
     weights = weights[:n_patterns]
     if earlier:
         new = run.sweeps / traces.sweeps
@@ -201,9 +199,9 @@ def _summarise(
         error = np.maximum(np.hypot(new * error, old * earlier.error), math.sqrt(new * old) * apart)
         probability = new * probability + old * earlier.probability
         weights = new * weights + old * earlier.held_weights
-    layout, contested = problem.layout, problem.contested
-    room = np.ones(len(layout.node_start) - 1)
-    probability[contested] = make_coherent(layout.u, layout.v, probability[contested], error[contested], room)
+    graph, contested = plan.graph.arrays, plan.contested
+    room = np.ones(len(graph.node_start) - 1)
+    probability[contested] = make_coherent(graph.u, graph.v, probability[contested], error[contested], room)
     return Posterior(
         probability=probability,
         error=error.astype(np.float32),

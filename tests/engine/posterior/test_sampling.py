@@ -80,8 +80,8 @@ def test_single_pairs_match_enumeration_with_everything_learned():
 def test_the_moves_have_no_bias_that_a_long_run_can_find(room, seed):
     fit = random_fit(seed, (6, 6), 0.55)
     problem = SamplingPlan.of(fit, len(fit.a), Constraints(), ONE_CORE)
-    links = LinkState(problem.layout, np.zeros(len(problem.contested), bool), len(problem.patterns))
-    links.sweep(problem.layout.everything, np.exp(fit.pattern_weights), np.random.default_rng(seed), 100_000)
+    links = LinkState(problem.graph, np.zeros(len(problem.contested), bool), len(problem.patterns))
+    links.sweep(problem.graph.everything, np.exp(fit.pattern_weights), np.random.default_rng(seed), 100_000)
     probability, expected = links.take_probability(), enumerate_posterior(fit)[0][problem.contested]
     assert probability == pytest.approx(expected, abs=0.006)
     assert probability.sum() == pytest.approx(expected.sum(), rel=0.002)

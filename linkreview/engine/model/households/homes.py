@@ -10,13 +10,13 @@ from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.model.error_chain import BLANK, GROSS, IS_GROSS, SAME, ErrorChain
 from linkreview.engine.model.households.members import Members
 from linkreview.engine.model.level_index import LevelIndex
+from linkreview.engine.model.look_alikes import ADDRESS
 
 # Two homes are the same, written differently or another. Where the key is an address, a blank leaves them unknown.
 SAME_HOME, MISWRITTEN, MOVED, UNKNOWN = SORTS = range(4)
 _SAMPLED_RECORDS = 3000
 # A field is the household's own if housemates are this often alike in it. An address need only mostly be.
 _SHARED, _SHARED_ADDRESS = 0.95, 0.8
-_ADDRESS_KINDS = ("address", "postcode")
 _NAME_KINDS = ("given_name", "middle_name", "family_name", "full_name", "suffix")
 # A field shows a move if strangers are less often alike in it than this.
 _SHOWS_A_MOVE = 0.3
@@ -55,7 +55,7 @@ def home_fields(comparison: Comparison, members: Members, layout: LevelIndex, ch
         counts += layout.margins(file.levels(rows[owner], others - offset), np.ones(len(owner)))
     alike = 1 - layout.by_field(counts * (chain.states == GROSS)) / (layout.by_field(counts * ~layout.missing) + 1e-9)
     kinds = [field.kind for field in comparison.fields]
-    shared = alike >= np.where(np.isin(kinds, _ADDRESS_KINDS), _SHARED_ADDRESS, _SHARED)
+    shared = alike >= np.where(np.isin(kinds, ADDRESS), _SHARED_ADDRESS, _SHARED)
     shared &= ~np.isin(kinds, _NAME_KINDS)
     columns = {*(comparison.settings.a.household or ()), *(comparison.settings.b.household or ())}
     in_key = [not columns.isdisjoint(field.settings.a + field.settings.b) for field in comparison.fields]

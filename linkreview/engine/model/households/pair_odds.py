@@ -10,7 +10,7 @@ from linkreview.engine.compare.hashes import renumbered
 from linkreview.engine.model.households.graph import PART, SUREST, WHOLE, HouseholdGraph
 from linkreview.engine.model.households.homes import SORTS, UNKNOWN
 from linkreview.engine.model.households.members import Members
-from linkreview.engine.model.households.rates import SIZES, HouseholdRates, Tally, by_sizes
+from linkreview.engine.model.households.rates import SIZES, HouseholdCounts, HouseholdRates, by_sizes
 from linkreview.engine.model.households.terms import term_columns
 
 _SURE = 0.9
@@ -130,7 +130,7 @@ class HouseholdPairs:
 
     def tally(
         self, probability: Floats, at_risk: HomesAtRisk, links: Floats, unseen: Floats, by_address: bool
-    ) -> Tally:
+    ) -> HouseholdCounts:
         """For each sort of home: all `links`, and how many are `unseen` for each one that no housemate supports."""
         graph, members, sorts = self._graph, self._members, self._sorts
         (homes, of_groups), probability = renumbered(graph.homes.ravel()), probability[graph.order]
@@ -154,7 +154,7 @@ class HouseholdPairs:
         doubt = np.add.reduceat(probability * (1 - probability), graph.starts[:-1]) if len(sorts) else 0
         left = unlinked[of_groups.reshape(-1, 2)] - (1 - joined.sum(axis=0))[:, None] * graph.sizes
         leftovers = left.clip(0).prod(axis=1) + doubt
-        return Tally(
+        return HouseholdCounts(
             by_sizes(sorts, graph.sizes, all_joined[WHOLE]),
             sums_by(sorts, (lone * (1 + unseen[sorts]))[PART], len(SORTS))[:UNKNOWN],
             links[:UNKNOWN],

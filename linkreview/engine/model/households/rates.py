@@ -26,7 +26,7 @@ _ORDERS = np.array([math.factorial(count) for count in range(1, SIZES)], float)
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class HouseholdCounts:
     """What the links now say. The first three have a row for each sort of home that is known, such as MOVED.
 
     `whole` is (sorts, size in A, size in B) of pairs of households, `parts` counts the people who went elsewhere alone,
@@ -62,16 +62,16 @@ class HouseholdRates:
 
 
 def first_rates(links: float, theta: float, homes: Floats) -> HouseholdRates:
-    """From the number of links alone, taking most of them to be in whole households. `homes` is as in a Tally."""
+    """From the number of links alone, taking most of them to be in whole households. `homes` is (file, size)."""
     people = homes @ np.arange(SIZES)
     share, each = np.minimum(links / people, 0.99), np.full(UNKNOWN, links / UNKNOWN)
     whole = _likely_sizes(homes) * (1 - _PRIOR_SHARE_APART) / (people / homes.sum(axis=1)).min()
     parts, free = each * _PRIOR_SHARE_APART, (homes * (1 - share[:, None]))[..., None]
     none = np.zeros((2, len(SORTS)))
-    return fit_rates(Tally(each[:, None, None] * whole, parts, each, none, none, homes, free), theta)
+    return fit_rates(HouseholdCounts(each[:, None, None] * whole, parts, each, none, none, homes, free), theta)
 
 
-def fit_rates(tally: Tally, theta: float) -> HouseholdRates:
+def fit_rates(counts: HouseholdCounts, theta: float) -> HouseholdRates:
     """Each rate is the links that were made, over the chances that there were to make them."""
 
     def shrunk(seen: Floats, shape: Floats, total: Floats) -> Floats:
@@ -79,22 +79,22 @@ def fit_rates(tally: Tally, theta: float) -> HouseholdRates:
         return expected * (seen + _PRIOR_PAIRS_OF_SIZES) / (expected + _PRIOR_PAIRS_OF_SIZES)
 
     stay = np.empty((2, len(SORTS)))
-    stay[WHOLE] = (tally.together[WHOLE].sum() + _PRIOR_STAY * _PRIOR_LEFTOVERS) / (
-        tally.leftovers[WHOLE].sum() + _PRIOR_LEFTOVERS
+    stay[WHOLE] = (counts.together[WHOLE].sum() + _PRIOR_STAY * _PRIOR_LEFTOVERS) / (
+        counts.leftovers[WHOLE].sum() + _PRIOR_LEFTOVERS
     )
-    stay[PART] = (tally.together[PART] + _WENT_ALONG * _PRIOR_PARTIES) / (tally.leftovers[PART] + _PRIOR_PARTIES)
+    stay[PART] = (counts.together[PART] + _WENT_ALONG * _PRIOR_PARTIES) / (counts.leftovers[PART] + _PRIOR_PARTIES)
     # Where the key is an address, a slip or a blank takes a member out of their household, and the rest are joined
     # in PART at one home. Anywhere else, a rate that was learned would let households escape being one to one.
-    stay[PART, MOVED if tally.by_address else 0 :] = _WENT_ALONG
+    stay[PART, MOVED if counts.by_address else 0 :] = _WENT_ALONG
     stay = np.minimum(stay, min(stay[WHOLE, 0], _MOST_STAY))
-    subsets_a, subsets_b = (tally.free + 1) * _CHOICES
+    subsets_a, subsets_b = (counts.free + 1) * _CHOICES
     chances = subsets_a * _ORDERS * stay[WHOLE, 0] ** np.arange(SIZES - 1) @ subsets_b.T + 1e-9
 
-    share = ((tally.links + 0.5) / (tally.links.sum() + 0.5 * UNKNOWN))[:, None, None]
-    pooled = shrunk(tally.whole.sum(axis=0), _likely_sizes(tally.homes), tally.whole.sum() + 1)
-    pairs = shrunk(tally.whole, pooled / pooled.sum(), tally.whole.sum(axis=(1, 2), keepdims=True) + share)
+    share = ((counts.links + 0.5) / (counts.links.sum() + 0.5 * UNKNOWN))[:, None, None]
+    pooled = shrunk(counts.whole.sum(axis=0), _likely_sizes(counts.homes), counts.whole.sum() + 1)
+    pairs = shrunk(counts.whole, pooled / pooled.sum(), counts.whole.sum(axis=(1, 2), keepdims=True) + share)
     whole = np.log(pairs / share / chances) + theta
-    part = np.log((tally.parts + _PRIOR_LINKS * _PRIOR_SHARE_APART) / (tally.links + _PRIOR_LINKS))
+    part = np.log((counts.parts + _PRIOR_LINKS * _PRIOR_SHARE_APART) / (counts.links + _PRIOR_LINKS))
     # A pair with an unknown home keeps the odds that it has with no households.
     return HouseholdRates(np.concatenate([whole, np.full_like(whole[:1], _NEVER)]), np.append(part, 0), stay)
 

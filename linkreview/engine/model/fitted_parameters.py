@@ -8,7 +8,7 @@ from linkreview.engine.model.pair_terms import PairTerms
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class FittedParameters:
     """`expected` is where the fit ended, on the pairs that it held, and `beyond` the links expected elsewhere.
 
     It has `converged` if its last stage hardly moved the expected number of links.

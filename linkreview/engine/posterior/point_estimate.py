@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, raise_to
 
 _ROUNDING = 1e-9
 
@@ -24,8 +24,8 @@ def make_coherent(u: Ints, v: Ints, probability: Floats, error: Floats, room: Fl
     leads = probability > 0.5 + _ROUNDING
     reach = np.where(leads, 0.0, probability + 2 * error)
     rival = np.zeros(len(room))
-    np.maximum.at(rival, u, reach)
-    np.maximum.at(rival, v, reach)
+    for ends in (u, v):
+        raise_to(rival, ends, reach)
     best_rival = np.maximum(rival[u], rival[v])
     # An error as wide as the lead itself says that the run was short, not that the pair has an equal.
     tied = (probability - 2 * error <= best_rival) & (best_rival > 0.25)
