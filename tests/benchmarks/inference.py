@@ -23,11 +23,9 @@ def main(argv: list[str]) -> None:
         inside, number = simulations.confidence_set_coverage(runs, 300, 350, 150, levels, epsilon)
         print(f"Confidence set, epsilon {epsilon}, fields of {levels} values: links {inside:.1%}, number {number:.1%}")
     for design, sampled in ("Two lists", None), ("Area survey", (20, 30)):
-        (total, minority, area, omissions), errors = intervals_held(runs, sampled)
-        print(
-            f"{design}, true links: population {total:.1%}, a minority {minority:.1%}, one area {area:.1%}, "
-            f"omissions {omissions:.1%}; mean errors {errors[0]:+.2%} and {errors[1]:+.2%}"
-        )
+        held, errors, _ = intervals_held(runs, sampled)
+        shares = ", ".join(f"{name} {share:.1%}" for name, share in held.items())
+        print(f"{design}, true links: {shares}; mean errors {errors[0]:+.2%} and {errors[1]:+.2%}")
 
 
 def time_bounds(records: int, epsilon: int) -> None:

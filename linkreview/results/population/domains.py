@@ -81,8 +81,9 @@ def estimate_domains(system: DualSystem, cells: CellEstimates, domains: Domains)
     luck = cells.together * (of_size * (1 - of_size)) @ cells.value[UNSEEN]
     erroneous = (cells.count - cells.value[CORRECT]) * system.is_sample
     luck_of_erroneous = cells.together * (of_correct * (1 - of_correct)) @ erroneous
-    synthetic = luck + _unlike_their_post_strata(system, cells, surveyed, matched, domains) * unseen**2
-    size_variance = total(SIZE) + synthetic + luck_of_erroneous + domains.imputed
+    squared_bias = _unlike_their_post_strata(system, cells, surveyed, matched, domains) * unseen**2
+    size_variance = total(SIZE) + luck + luck_of_erroneous + domains.imputed
+    squared_error = size_variance + squared_bias
 
     in_units = np.zeros((len(system.jackknife), system.cells), np.float32)
     in_units[system.survey.unit[system.survey.counts], system.survey_cell[system.survey.counts]] = 1
@@ -91,35 +92,36 @@ def estimate_domains(system: DualSystem, cells: CellEstimates, domains: Domains)
     reach = (of_size * base).sum(axis=1) / np.maximum(base.sum(axis=1), 1e-9)
     lump = reach * system.survey.weight[system.survey.counts].mean()
     sampled = variance(cells.sampling, cells.chance, UNSEEN) + luck
-    size_margins = count_margins(unseen, sampled, lump, quantile, size_variance)
-    omitted_margins = count_margins(unseen, sampled, lump, quantile, total(SIZE, less_correct=True) + synthetic)
+    size_margins = count_margins(unseen, sampled, lump, quantile, size_variance, squared_bias)
+    omitted_margins = count_margins(
+        unseen, sampled, lump, quantile, total(SIZE, less_correct=True) + luck, squared_bias
+    )
     counted = count.sum(axis=1)
-    sampled = variance(cells.sampling, cells.chance, CORRECT) + luck_of_erroneous
+    sampled = variance(cells.sampling, cells.chance, CORRECT)
     lump = lump * (system.is_sample and (system.census.unit >= 0).any())
     erroneous_margins = count_margins(counted - right, sampled, lump, quantile, total(CORRECT) + luck_of_erroneous)
-    linkage = variance(cells.common, cells.linkage, SIZE) / np.where(size_variance > 0, size_variance, 1)
+    linkage = variance(cells.common, cells.linkage, SIZE) / np.where(squared_error > 0, squared_error, 1)
 
     figures = []
     for group, (of_census, of_list) in enumerate(rates):
         population = _around(size[group], size_margins[:, group])
         omissions = _around(size[group] - right[group], omitted_margins[:, group])
+        error, share = float(np.sqrt(squared_error[group])), float(linkage[group])
         if domains.in_census is None:
-            error = float(np.sqrt(size_variance[group]))
             figures.append(Figures(population=population, standard_error=error, coverage=(of_census, of_list)))
             continue
         of_census = _share(right[group], Estimate(*(right[group] + end for end in omissions)))
         if domains.in_survey is not None and not system.is_sample:
             of_list = _share(surveyed[group].sum(), population)
-        wrong = _around(counted[group] - right[group], erroneous_margins[:, group])
-        error, share = float(np.sqrt(size_variance[group])), float(linkage[group])
+        wrong = _around(counted[group] - right[group], erroneous_margins[:, group], counted[group])
         figures.append(Figures(float(counted[group]), population, error, omissions, wrong, (of_census, of_list), share))
     return figures
 
 
-def _around(value: float, margins: Floats) -> Estimate:
+def _around(value: float, margins: Floats, most: float = np.inf) -> Estimate:
     """People are whole, so the interval reaches out to whole numbers."""
     ends = np.floor(value - margins[0] + 1e-6), np.ceil(value + margins[1] - 1e-6)
-    return Estimate(*np.maximum([value, *ends], 0).tolist())
+    return Estimate(*np.clip([value, *ends], 0, most).tolist())
 
 
 def _share(part: float, whole: Estimate) -> Estimate:

@@ -7,15 +7,21 @@ from linkreview.core.estimate import Estimate
 from linkreview.results.population.jackknife import Jackknife
 
 
-def count_margins(count: Floats, variance: Floats, lump: Floats | float, quantile: Floats, total: Floats) -> Floats:
-    """(2, n): how far an interval reaches below and above an estimate whose variance is `total`.
+def count_margins(
+    count: Floats, variance: Floats, lump: Floats, quantile: Floats, total: Floats, squared_bias: Floats | float = 0
+) -> Floats:
+    """(2, n): how far an interval reaches below and above an estimate, of which this `count` is one term.
 
-    `variance` is the part of it that comes from sampling this `count`. It gets the score interval of an overdispersed
-    Poisson count, which comes in lumps of at least `lump`. The rest is added by the method of variance recovery.
+    The estimate's variance is `total`, and `variance` is the part that comes from sampling the count. That part gets
+    the score interval of an overdispersed Poisson count, which comes in lumps of at least `lump`. The count's
+    `squared_bias` and the rest of the variance are added by the method of variance estimates recovery (MOVER).
     """
     shift = quantile**2 * np.maximum(variance / np.maximum(count, 1e-9), lump) / 2
     reach = np.sqrt(quantile**2 * variance + shift**2)
-    return np.sqrt(np.array([reach - shift, reach + shift]) ** 2 + quantile**2 * np.maximum(total - variance, 0))
+    below, above = np.array([reach - shift, reach + shift]) ** 2 + quantile**2 * squared_bias
+    # However biased the count may be, it cannot be less than nobody.
+    below = np.minimum(below, count**2)
+    return np.sqrt(np.array([below, above]) + quantile**2 * np.maximum(total - variance, 0))
 
 
 def wilson(value: float, variance: float, records: float, quantile: float) -> Estimate:

@@ -174,10 +174,19 @@ def test_thin_cells_join_a_neighbour_or_the_next_smallest_and_the_last_column_go
 @pytest.mark.parametrize("sampled", [None, (20, 30)])
 def test_intervals_hold_the_truth(sampled):
     # The benchmark runs enough repeats to tell 93% from 97%.
-    held, errors = intervals_held(100, sampled, areas=200)
-    assert held.min() >= 0.89 and (abs(errors) < [0.003, 0.012]).all()
+    held, errors, _ = intervals_held(100, sampled, areas=200)
+    assert min(held.values()) >= 0.89 and (abs(errors) < [0.003, 0.012]).all()
+
+
+@pytest.mark.parametrize("sampled", [None, (60, 60)])
+def test_intervals_of_very_small_areas_hold_the_truth_and_nothing_impossible(sampled):
+    held, _, areas = intervals_held(10, sampled, homes_per_area=5)
+    assert min(share for name, share in held.items() if name.startswith("areas")) >= 0.95
+    # That the census missed much of an area is no reason to think that those whom it counted do not exist.
+    assert min(area.net_undercount_rate.low for area in areas if area.census_count >= 5) > -0.7
+    assert all(area.erroneous.high <= area.census_count for area in areas)
 
 
 def test_without_post_strata_a_group_that_is_missed_more_gets_a_wider_interval():
-    held, errors = intervals_held(40, (60, 60), areas=200, post_stratified=False)
-    assert errors[1] < -0.05 and held[1] > 0.8
+    held, errors, _ = intervals_held(40, (60, 60), areas=200, post_stratified=False)
+    assert errors[1] < -0.05 and held["minority"] > 0.8

@@ -1,5 +1,6 @@
 """Populations with a known size, counted twice, as the arrays that the dual-system estimate takes."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -50,15 +51,15 @@ def total(world, matches, procedure="B"):
     return everybody(world, estimate_cells(world, matches, procedure))
 
 
-def intervals_held(runs, sampled, areas=400, post_stratified=True):
-    """How often intervals hold the total, a minority, one area and the omissions, and the mean errors of the first two.
+def intervals_held(runs, sampled, areas=400, post_stratified=True, homes_per_area=12):
+    """How often each kind of interval holds the truth, the estimates' mean errors, and the last run's areas.
 
     Both files miss whole households, and the minority more often. 2% of the census's households answer twice.
     `sampled` is the number of areas drawn from each of two strata, or None for two full lists.
     """
-    rng, held, errors = np.random.default_rng(3), [], []
+    rng, held, errors = np.random.default_rng(3), defaultdict(list), []
     for _ in range(runs):
-        home_area = np.repeat(np.arange(areas), 12)
+        home_area = np.repeat(np.arange(areas), homes_per_area)
         home = np.repeat(np.arange(len(home_area)), 1 + rng.poisson(1.4, len(home_area)))
         area, minority = home_area[home], (rng.random(len(home_area)) < 0.2)[home] * 1
 
@@ -89,9 +90,15 @@ def intervals_held(runs, sampled, areas=400, post_stratified=True):
         found = estimate_cells(world, Matches.certain("b", links))
         everyone = everybody(world, found)
         few = estimate_domains(world, found, Domains(minority[a], minority[b], 2))[1].population
-        one_area = estimate_domains(world, found, Domains(area[a], area[b], areas))[0].population
-        estimates = everyone.population, few, one_area, everyone.omissions
-        truths = len(home), minority.sum(), (area == 0).sum(), (~in_census).sum()
-        held.append([own.low <= truth <= own.high for own, truth in zip(estimates, truths, strict=True)])
+        by_area = estimate_domains(world, found, Domains(area[a], area[b], areas))
+        for name, estimates, truths in (
+            ("population", [everyone.population], [len(home)]),
+            ("omissions", [everyone.omissions], [(~in_census).sum()]),
+            ("minority", [few], [minority.sum()]),
+            ("areas' populations", [own.population for own in by_area], np.bincount(area)),
+            ("areas' omissions", [own.omissions for own in by_area], np.bincount(area, ~in_census)),
+            ("areas' erroneous enumerations", [own.erroneous for own in by_area], np.bincount(area, twice)),
+        ):
+            held[name] += [own.low <= truth <= own.high for own, truth in zip(estimates, truths, strict=True)]
         errors.append([everyone.population.value / len(home) - 1, few.value / minority.sum() - 1])
-    return np.mean(held, axis=0), np.mean(errors, axis=0)
+    return {name: np.mean(each) for name, each in held.items()}, np.mean(errors, axis=0), by_area
