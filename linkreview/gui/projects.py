@@ -20,7 +20,7 @@ from linkreview.gui.preferences import projects_folder, recent_projects, set_rec
 from linkreview.gui.theme import theme
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.notice import Notice
-from linkreview.project.store.connection import salt_of
+from linkreview.project.store.connection import journal_of, salt_of
 from linkreview.project.store.passphrases import WrongPassphrase
 
 if TYPE_CHECKING:
@@ -133,14 +133,15 @@ class Projects(QObject):
         passphrase = passphrase_dialog.ask_to_encrypt(self._window, path, linkage.encrypted)
         if passphrase is None:
             return
-        was_plain = not linkage.encrypted
+        # An unnamed project that is read-only here may be another window's, with decisions still going into it.
+        was_plain, is_spare = not linkage.encrypted, unnamed and not linkage.read_only
 
         def saved(_: None) -> None:
-            if earlier and unnamed:
+            if earlier and is_spare:
                 _delete(earlier)  # a forgotten copy of confidential records should not linger
             self._remember()
             self.moved.emit()
-            if earlier and not unnamed and was_plain and passphrase:
+            if earlier and earlier.exists() and was_plain and (passphrase or unnamed):
                 self._notice.warn(f"The earlier copy, {earlier}, is not encrypted. Delete it if it is not needed.")
 
         self._jobs.run(
@@ -267,6 +268,8 @@ def _unused_name(stem: str) -> Path:
 
 
 def _delete(project: Path) -> None:
-    set_recent_projects([path for path in recent_projects() if path != project])
+    """It stays, and stays among the recent projects, if another program holds it."""
     with contextlib.suppress(OSError):
-        project.unlink()
+        project.unlink(missing_ok=True)
+        journal_of(project).unlink(missing_ok=True)
+        set_recent_projects([path for path in recent_projects() if path != project])

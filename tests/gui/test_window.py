@@ -2,6 +2,8 @@
 
 import sys
 import time
+from functools import partialmethod
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QSize, Qt
@@ -68,6 +70,41 @@ def test_a_new_project_gets_a_file_with_its_first_input_and_naming_it_leaves_no_
     assert recent_projects() == [linkage.path] == [named]
     assert not list(projects_folder().glob("*.linkreview"))
     assert window.windowTitle() == "census – linkreview" and not window.save_button.isVisible()
+
+
+@pytest.mark.parametrize("hindrance", [None, "another window", "the system"])
+def test_encrypting_an_unnamed_project_removes_the_plain_one_or_else_says_where_it_is(
+    hindrance, open_window, example_files, settle, answers, qtbot, tmp_path, monkeypatch
+):
+    window = first = open_window()
+    first.workspace.linkage.set_file("a", example_files / "a.csv")
+    settle(first)
+    plain = first.workspace.linkage.path
+    if hindrance == "another window":
+        window = open_window(plain)
+    elif hindrance:
+        monkeypatch.setattr(Path, "unlink", partialmethod(_unlink_all_but, plain))
+
+    def leave_a_journal():
+        if not hindrance:
+            Path(f"{plain}-journal").write_bytes(bytes(512) + b"plain pages")
+
+    window.workspace.linkage.listen(leave_a_journal)
+    answers += [tmp_path / "safe.linkreview", ["four odd words", "four odd words", "Encrypt"]]
+    qtbot.keyClick(window, Qt.Key.Key_S, CONTROL)
+    settle(window)
+    assert window.workspace.linkage.encrypted
+    if hindrance:
+        assert plain.exists() and plain in recent_projects() and f"{plain}, is not encrypted" in window.notice.text
+    else:
+        assert not list(projects_folder().iterdir()) and not window.notice.text
+
+
+def _unlink_all_but(path, held, missing_ok=False, unlink=Path.unlink):
+    """As Windows does while another program has the file open."""
+    if path == held:
+        raise PermissionError(13, "The file is being used by another process")
+    unlink(path, missing_ok)
 
 
 def test_a_project_is_encrypted_when_named_and_opens_only_with_its_passphrase(

@@ -44,6 +44,11 @@ def is_database(path: Path) -> bool:
     return _header(path).startswith((_PLAIN_HEADER, _SALT_PREFIX))
 
 
+def journal_of(path: Path) -> Path:
+    """SQLite's rollback journal, which holds pages of the file during a write, and after a crash."""
+    return path.with_name(f"{path.name}-journal")
+
+
 def connect(path: Path | None, passphrase: str = "") -> Connection:
     """With no path it is in memory. An empty file takes the passphrase as its own."""
     target, existing = path.absolute() if path else ":memory:", sqlcipher3.SQLITE_OPEN_READWRITE

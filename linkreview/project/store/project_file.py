@@ -12,7 +12,7 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.project.store import codec, faults, schema
 from linkreview.project.store.chunks import Chunks, Packed
-from linkreview.project.store.connection import checked_version, connect, is_database, salt_of
+from linkreview.project.store.connection import checked_version, connect, is_database, journal_of, salt_of
 from linkreview.project.store.database import Database
 from linkreview.project.store.lock import writers_lock
 from linkreview.project.store.passphrases import WrongPassphrase
@@ -109,7 +109,7 @@ class Project:
                         finish(copy)
                 staged.flush()
                 # A journal left by the file that is being replaced would be played back into the new one.
-                real.with_name(f"{real.name}-journal").unlink(missing_ok=True)
+                journal_of(real).unlink(missing_ok=True)
                 staged.place()
             project = Project(Database(connect(path, passphrase), path, lock, "", passphrase))
             on_failure.pop_all()
