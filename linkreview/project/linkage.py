@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -53,14 +53,14 @@ class Linkage(LinkageView):
     @classmethod
     def open(cls, path: Path, read_only: bool = False, passphrase: str = "", *, for_review: bool = True) -> Self:
         """`for_review` does at once what the first decision would otherwise wait for."""
-        project = Project.open(path, read_only, passphrase)
-        try:
+        with ExitStack() as on_failure:
+            project = on_failure.enter_context(Project.open(path, read_only, passphrase))
+            if project.kind != "project":
+                raise InputError(f"{path} is a batch, not a project. Open it in the window, as a .linkbatch file.")
             linkage = cls(project)
             if for_review:
                 linkage._replays.warm(linkage._state, linkage._log)
-        except BaseException:
-            project.close()
-            raise
+            on_failure.pop_all()
         return linkage
 
     @property

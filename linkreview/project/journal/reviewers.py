@@ -13,7 +13,7 @@ def login_name() -> str:
     """The name that decisions carry until the reviewer gives another."""
     try:
         return getpass.getuser()
-    except (OSError, KeyError):  # an account with no name, as in some containers
+    except (OSError, KeyError, ImportError):  # an account with no name, as in some containers and Windows services
         return "reviewer"
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from linkreview.project.store.lock import FileLock
 
 _PREFIX = ".linkreview-"
+# Few, since Windows limits a path's length.
+_HEX_DIGITS = 8
 
 
 class StagedFile:
@@ -19,10 +21,11 @@ class StagedFile:
     """
 
     def __init__(self, target: Path) -> None:
-        for left in target.parent.glob(f"{_PREFIX}*"):
+        ours = _PREFIX + "[0-9a-f]" * _HEX_DIGITS
+        for left in [*target.parent.glob(ours), *target.parent.glob(f"{ours}.lock")]:
             with suppress(OSError):
                 _remove(left.with_suffix(""), FileLock(left.with_suffix(".lock")))
-        folder = target.with_name(f"{_PREFIX}{secrets.token_hex(4)}")  # short, since Windows limits a path's length
+        folder = target.with_name(_PREFIX + secrets.token_hex(_HEX_DIGITS // 2))
         self.target, self.path = target, folder / "part"
         self._lock = FileLock(folder.with_suffix(".lock"))
         try:

@@ -179,3 +179,17 @@ def test_a_result_in_an_unknown_shape_is_made_again_and_the_decisions_stand(path
         linkage.run()
         assert "cannot read" not in " ".join(linkage.warnings)
         assert statuses(linkage)[0, 0] == "accepted"
+
+
+def test_saving_clears_away_only_the_folders_that_a_killed_write_left(tmp_path):
+    for name in (".linkreview-0a1b2c3d", ".linkreview-venv", ".linkreview-0.1.0"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "part").write_text("contents")
+    create(tmp_path / "job.linkreview").close()
+    assert sorted(path.parent.name for path in tmp_path.glob("*/part")) == [".linkreview-0.1.0", ".linkreview-venv"]
+
+
+def test_a_batch_is_not_opened_as_an_empty_project(tmp_path):
+    create(tmp_path / "renamed.linkreview", "batch").close()
+    with pytest.raises(InputError, match="is a batch, not a project"):
+        Linkage.open(tmp_path / "renamed.linkreview")
