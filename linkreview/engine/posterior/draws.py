@@ -46,7 +46,7 @@ def draw_link_sets(
     fit: Fit, blocks: Blocks, posterior: Posterior, constraints: Constraints, count: int, seed: int, progress: Progress
 ) -> list[Ints]:
     """Nearly independent draws of all the links, each as (row of A, row of B) in the order of A."""
-    plan = SamplingPlan.of(fit, blocks.candidates, constraints, progress)
+    plan = SamplingPlan.of(posterior.continuing(fit), blocks.candidates, constraints, progress)
     traces = posterior.traces
     sweeps_per_draw = traces.chains * traces.sweeps / posterior.diagnostics.min_ess
     gap = int(np.clip(2 * sweeps_per_draw, BATCH, _LONGEST_GAP))
@@ -78,7 +78,7 @@ def sweep_theta(
     sweeps = int(np.clip(posterior.traces.sweeps, 6 * BATCH, 20 * BATCH))
 
     def run(theta: float) -> tuple[Floats, float]:
-        plan = SamplingPlan.of(fit, blocks.candidates, constraints, progress, theta)
+        plan = SamplingPlan.of(posterior.continuing(fit), blocks.candidates, constraints, progress, theta)
         # One seed for every theta keeps chance out of the differences between them, as far as it can.
         chain = Chain(plan, posterior.last_links[0], theta, False, (settings.seed, 2))
         chain.run(2 * BATCH, progress)

@@ -1,11 +1,12 @@
 """What sampling hands to the later stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import Constraints
+from linkreview.engine.model.fit_result import Fit
 from linkreview.engine.posterior.diagnostics import Diagnostics, Traces
 
 
@@ -23,6 +24,13 @@ class Posterior:
     diagnostics: Diagnostics
     # Where each chain stopped: its links among the candidates that have rivals.
     last_links: tuple[Ints, ...]
+
+    def continuing(self, fit: Fit) -> Fit:
+        """The fit on which further chains go on from these.
+
+        Version 0.1.0 drew weights that are now held fixed, so its runs go on at their means and not at the fit's.
+        """
+        return fit if len(fit.model.u_counts) else replace(fit, pattern_weights=self.held_weights)
 
     @property
     def link_draws(self) -> Ints:

@@ -131,10 +131,10 @@ def sample(
     Once `enough()` is true the run ends early, with what it has drawn.
     """
     progress.report("Arranging the blocks")
-    plan = SamplingPlan.of(fit, blocks.candidates, constraints, progress)
     wanted = settings.sampler
     if earlier and not (earlier.traces.chains == wanted.chains and earlier.constraints.same_as(constraints)):
         earlier = None
+    plan = SamplingPlan.of(earlier.continuing(fit) if earlier else fit, blocks.candidates, constraints, progress)
     chains = _start_chains(plan, settings, earlier, progress)
     run = Run(chains, earlier.traces if earlier else None, progress, watch, enough)
     batch = BATCH * int(np.clip(_WORK_PER_BATCH / BATCH / max(plan.work, 1), 1, 4))

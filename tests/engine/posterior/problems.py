@@ -25,7 +25,11 @@ class OneField:
     prior: np.ndarray | None = None
 
     def chain(self, patterns, *_):
-        return OneFieldChain(self, patterns[:, 0])
+        return None if self.prior is None else OneFieldChain(self, patterns[:, 0])
+
+    @property
+    def u_counts(self):
+        return () if self.prior is None else self.prior
 
     @property
     def log_u(self):
@@ -38,8 +42,6 @@ class OneFieldChain:
     levels: np.ndarray
 
     def draw(self, link_counts, rng):
-        if self.model.prior is None:
-            return self.model.weights[self.levels]
         counts = np.bincount(self.levels, link_counts, len(self.model.prior))
         return (np.log(rng.dirichlet(self.model.prior + counts)) - self.model.log_u)[self.levels]
 

@@ -1,5 +1,6 @@
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -243,6 +244,16 @@ def test_link_sets_honour_later_decisions_and_follow_the_posterior():
     assert share[tuple(constraints.accepted.T)] == pytest.approx(1)
     assert not share[tuple(constraints.rejected.T)].any()
     assert share[fit.a, fit.b] == pytest.approx(enumerate_posterior(fit, constraints)[0], abs=0.08)
+
+
+def test_further_chains_keep_to_the_weights_at_which_a_saved_run_was_made():
+    fit = make_fit(range(50), range(50), [9.0] * 50, theta=5.0)
+    saved, blocks = run(replace(fit, pattern_weights=fit.pattern_weights - 4)), make_blocks(fit, FLOOR)
+    sets = draw_link_sets(fit, blocks, saved, Constraints(), 40, 7, ONE_CORE)
+    swept = sweep_theta(fit, blocks, saved, Constraints(), Settings(), ONE_CORE)
+    assert np.mean([len(links) for links in sets]) == pytest.approx(25, abs=2)
+    assert swept.expected_links[len(swept.thetas) // 2] == pytest.approx(25, abs=2)
+    assert run(fit, earlier=saved).probability == pytest.approx(0.5)
 
 
 def test_the_theta_sweep_finds_the_pairs_that_depend_on_the_prior():
