@@ -10,7 +10,7 @@ from linkreview.core.progress import Progress
 from linkreview.core.version import version
 from linkreview.project.journal.decisions import Action
 from linkreview.project.journal.record_keys import KnownKeys, known_keys
-from linkreview.project.stage_results import Encoded, Prepared
+from linkreview.project.stage_results import Encoded, Fitted, Prepared
 from linkreview.project.state import State
 from linkreview.project.store.chunks import Packed
 from linkreview.project.store.on_disk import with_stored_columns
@@ -57,6 +57,8 @@ def _as_stored(value: object) -> object:
         return value.to_save()
     if isinstance(value, Encoded):
         return replace(value, version=version(), saved_households=value.households)
+    if isinstance(value, Fitted):
+        return replace(value, version=value.version or version())
     return value
 
 

@@ -93,11 +93,14 @@ class Encoded:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
+    """`version` is that of the program that made the fit. It is filled only in the project."""
+
     data: tuple[str, ...]
     asked: Settings
     token: str
     fit: Fit
     seconds: float
+    version: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
+from linkreview.core.version import version
 from linkreview.engine.blocks import Blocks
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.evaluate.scores import is_true
@@ -110,6 +111,11 @@ class LinkageView:
         """Names the current fit, for whatever is worked out from it and kept."""
         fitted = self._state.current_fitted
         return fitted.token if fitted else ""
+
+    @property
+    def fit_version(self) -> str:
+        """The version of linkreview that made the fit, and that it takes to repeat it."""
+        return (self._state.fitted and self._state.fitted.version) or version()
 
     @property
     def weigher(self) -> Weigher | None:

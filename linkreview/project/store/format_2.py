@@ -16,11 +16,17 @@ def to_format_2(connection: Connection) -> None:
     connection.execute(PAGES_TABLE)
     _log_duplicate_verdicts(connection)
     _date_back_household_keys(connection)
+    if fitted := _document(connection, "linkage/fitted"):
+        _replace_document(connection, "linkage/fitted", fitted | {"version": "0.1.0"})
 
 
 def _document(connection: Connection, name: str) -> Any:
     found = connection.execute("SELECT body FROM documents WHERE name = ?", (name,)).fetchone()
     return msgspec.msgpack.decode(found[0]) if found else None
+
+
+def _replace_document(connection: Connection, name: str, value: object) -> None:
+    connection.execute("UPDATE documents SET body = ? WHERE name = ?", (msgspec.msgpack.encode(value), name))
 
 
 def _date_back_household_keys(connection: Connection) -> None:
@@ -31,7 +37,7 @@ def _date_back_household_keys(connection: Connection) -> None:
             for side in "ab":
                 key = chosen[side]["household"]
                 result["asked"][side]["household"] = prepared["settings"][side]["household"] if key is None else key
-            connection.execute("UPDATE documents SET body = ? WHERE name = ?", (msgspec.msgpack.encode(result), name))
+            _replace_document(connection, name, result)
 
 
 def _log_duplicate_verdicts(connection: Connection) -> None:

@@ -110,7 +110,7 @@ def _inputs(results: Results) -> tuple[Sheet, ...]:
         rows.append((side.upper(), name, *map(whole, (read, read - kept, kept - len(records), len(records)))))
         checksums.append((name, source.understood.checksum or "none: it was not read from a file"))
     headers = ("File", "Name", "Records read", "Merged as duplicates", "Filtered out", "Used")
-    run = f"linkreview {version()}, seed {results.finished_run.settings.seed}."
+    run = f"Linked by linkreview {linkage.fit_version}, seed {results.finished_run.settings.seed}."
     if linkage.prior_links_name:
         run += f" Links made beforehand came from {linkage.prior_links_name}."
     return Sheet("", headers, tuple(rows), labels=2), Sheet("", ("Name", "SHA-256"), tuple(checksums), (run,), labels=2)

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from msgspec import msgpack
 
+from linkreview.core.version import version
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
@@ -18,7 +19,7 @@ from tests.project.made import say
 from tests.project.store import shown
 from tests.project.store.make_fixture import FIXTURES
 
-FULL = ["format-1-full", *(f"format-{version}" for version in range(2, current_version() + 1))]
+FULL = ["format-1-full", *(f"format-{number}" for number in range(2, current_version() + 1))]
 # The rows of the report that give saved results. Its estimates are worked out afresh, and may improve.
 SAVED_ROWS = ("Automatic ", "All accepted", "Links that the", "Pairs compared", "Threshold", "Candidate", "Number of")
 CHOSEN = "linkage/chosen"
@@ -53,7 +54,7 @@ def test_a_project_keeps_its_decisions_through_more_review_and_another_run(name,
         linkage.record([linkage.journal.draft_undo("Ann")])
         assert shown.results(linkage)["candidates"] == before["candidates"]
         linkage.run(again=Stage.FIT)
-        assert shown.states(linkage.journal) == expected["states"]
+        assert shown.states(linkage.journal) == expected["states"] and linkage.fit_version == version()
     assert all(found for state, found in expected["states"].items() if state not in ("clear", "prelinked"))
     assert set(expected["links"].values()) == {"auto", "accepted", "prelinked", "unreviewed"}
 
@@ -66,6 +67,7 @@ def test_a_project_opens_whole_and_shows_the_results_it_was_saved_with(name, rea
         assert_shows(shown.work(linkage) | shown.more_work(linkage) | shown.results(linkage), expected)
         assert shown.project_review_page(linkage) == expected["review page"]
         report = list(map(figures, shown.report_rows(linkage)))
+        assert (linkage.fit_version == "0.1.0") == name.startswith("format-1")
         labels = (*SAVED_ROWS, *(field.name for field in linkage.settings.fields))
         saved = [row for row in expected["report"] if row.startswith(labels)]
         assert len(saved) > 12 and [row for row in saved if figures(row) not in report] == []
