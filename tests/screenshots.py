@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from linkreview.core.resources import resource
 from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.application import Application
-from linkreview.gui.review.habits import remember_name
+from linkreview.gui.review.desk_preferences import remember_name
 from linkreview.gui.self_check import settle
 from linkreview.gui.theme import theme
 

@@ -80,9 +80,7 @@ class Manual(QDialog):
         self.reader.setOpenLinks(False)
         self.reader.document().setDocumentMargin(18)
         self.reader.anchorClicked.connect(self._follow)
-        layout = row(column(self.search, self.contents), (self.reader, 1))
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(layout)
+        self.setLayout(row(column(self.search, self.contents), (self.reader, 1), margins=(12, 12, 12, 12)))
 
     def open_at(self, topic: str) -> None:
         self.contents.setCurrentRow(list(self._topics).index(topic if topic in self._topics else "index.md"))
@@ -155,9 +153,7 @@ class Shortcuts(QDialog):
         ]
         table = LazyTable("Keyboard shortcuts")
         table.show_list(("Where", "Keys", "What they do"), self.rows)
-        layout = column(table, row(None, button("Close", self.accept)))
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(layout)
+        self.setLayout(column(table, row(None, button("Close", self.accept)), margins=(12, 12, 12, 12)))
 
 
 def about(parent: QWidget) -> None:

@@ -46,9 +46,15 @@ class Page(QWidget):
         self._cover = holding(column(None, message, row(None, self.cover_button, None), None))
         self._cover.hide()
 
-        layout = column(row((self.lead, 1), self.header), self.notice, (self._content, 1), (self._cover, 1))
-        layout.setContentsMargins(12, 8, 12, 8)
-        self.setLayout(layout)
+        self.setLayout(
+            column(
+                row((self.lead, 1), self.header),
+                self.notice,
+                (self._content, 1),
+                (self._cover, 1),
+                margins=(12, 8, 12, 8),
+            )
+        )
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         workspace.changed.connect(self._workspace_changed)
         theme().changed.connect(self._refresh_when_shown)
@@ -93,6 +99,9 @@ class Page(QWidget):
         self.cover_button.setVisible(bool(button))
         self._content.hide()
         self._cover.show()
+
+    def ask_for_files(self) -> None:
+        self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
 
     def uncover(self) -> None:
         self._cover.hide()

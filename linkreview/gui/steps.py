@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 
 from linkreview.gui.pages import PAGES
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import row
+from linkreview.gui.widgets.paint import CENTRE, bold, smooth_painter, write
 from linkreview.gui.widgets.text import count, set_role
 
 if TYPE_CHECKING:
@@ -78,8 +79,6 @@ class Step(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         shades, area = colours(), QRectF(self.rect())
         line = self.fontMetrics().height()
-        bold = QFont(self.font())
-        bold.setWeight(QFont.Weight.DemiBold)
         sign, ink, fill = {
             "to do": (str(self.number), shades.muted, shades.raised),
             "done": ("✓", shades.good, shades.good_soft),
@@ -88,8 +87,7 @@ class Step(QAbstractButton):
         if self.isChecked() and self.status.mark != "stale":
             ink, fill = shades.on_accent, shades.accent
 
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        with smooth_painter(self) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.5)
             if self.hasFocus() or (self.underMouse() and self.isEnabled()):
                 painter.setPen(QPen(QColor(shades.accent)) if self.hasFocus() else QPen(Qt.PenStyle.NoPen))
@@ -104,19 +102,12 @@ class Step(QAbstractButton):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(fill))
             painter.drawEllipse(disc)
-            painter.setFont(bold)
-            painter.setPen(QColor(ink))
-            painter.drawText(disc, Qt.AlignmentFlag.AlignCenter, sign)
+            write(painter, disc, sign, ink, bold(self.font()), CENTRE)
 
             words = QRectF(disc.right() + 9, middle - line, area.right() - disc.right() - 12, line)
-            painter.setPen(QColor(shades.accent if self.isChecked() else shades.text))
-            painter.drawText(words, self.text())
-            painter.setFont(self.font())
-            painter.setPen(QColor(shades.warning if self.status.mark == "stale" else shades.muted))
-            caption = self.fontMetrics().elidedText(
-                self.status.caption, Qt.TextElideMode.ElideRight, int(words.width())
-            )
-            painter.drawText(words.translated(0, line), caption)
+            write(painter, words, self.text(), shades.accent if self.isChecked() else shades.text, bold(self.font()))
+            ink = shades.warning if self.status.mark == "stale" else shades.muted
+            write(painter, words.translated(0, line), self.status.caption, ink, self.font())
 
 
 class StepBar(QFrame):
@@ -127,9 +118,7 @@ class StepBar(QFrame):
         self.steps = {name: Step(number, name.title()) for number, name in enumerate(PAGES, start=1)}
         for name, step in self.steps.items():
             step.clicked.connect(lambda _=False, name=name: go_to(name))
-        self.row = row(*self.steps.values(), None)
-        self.row.setContentsMargins(8, 0, 12, 0)
-        self.row.setSpacing(2)
+        self.row = row(*self.steps.values(), None, spacing=2, margins=(8, 0, 12, 0))
         self.setLayout(self.row)
 
     def follow(self, linkage: "Linkage") -> None:

@@ -47,10 +47,8 @@ class MainWindow(QMainWindow):
 
         self._waiting = Label("Opening…", "muted")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        notices = controls.row(self.notice)
-        notices.setContentsMargins(12, 8, 12, 0)
-        self._stack = controls.column(self.step_bar, notices, (self._waiting, 1))
-        self._stack.setSpacing(0)
+        notices = controls.row(self.notice, margins=(12, 8, 12, 0))
+        self._stack = controls.column(self.step_bar, notices, (self._waiting, 1), spacing=0)
         self.setCentralWidget(controls.holding(self._stack))
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)

@@ -1,13 +1,13 @@
 """Whether moving w0 would help, in a sentence."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.arrays import Floats
-from linkreview.gui.blocks.canvas import LEFT
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.theme import colours
+from linkreview.gui.widgets.paint import bold, write
 from linkreview.gui.widgets.text import count, duration, tooltip
 
 _SECONDS_WORTH_SAVING = 30
@@ -44,9 +44,7 @@ class AdviceLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.text, self._asks = "", False
-        bold = QFont(self.font())
-        bold.setWeight(QFont.Weight.DemiBold)
-        self.setFont(bold)
+        self.setFont(bold(self.font()))
         self.setFixedHeight(self.fontMetrics().height() + 2)
 
     def say(self, text: str, asks: bool) -> None:
@@ -57,6 +55,10 @@ class AdviceLine(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setPen(QColor(colours().warning if self._asks else colours().text))
-            text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), LEFT, text)
+            write(
+                painter,
+                QRectF(self.rect()),
+                self.text,
+                colours().warning if self._asks else colours().text,
+                self.font(),
+            )

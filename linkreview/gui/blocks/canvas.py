@@ -1,14 +1,10 @@
 """Plots that keep up with a slider. pyqtgraph takes a few milliseconds to paint each plot, and there are nine."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPixmap
 
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.plot import Plot
-
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 class Canvas(Plot):

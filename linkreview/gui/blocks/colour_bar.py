@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from linkreview.gui.blocks.canvas import LEFT
 from linkreview.gui.blocks.landscape import SHADES
 from linkreview.gui.blocks.picture import Picture
 from linkreview.gui.blocks.shades import as_image
 from linkreview.gui.theme import colours
+from linkreview.gui.widgets.paint import LEFT
 from linkreview.gui.widgets.plot import pen
 
 _BAR_WIDTH = 14

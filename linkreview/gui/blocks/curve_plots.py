@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from linkreview.core.arrays import Floats
 from linkreview.engine.blocks import Curves
-from linkreview.gui.blocks.canvas import LEFT, RIGHT
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import ThresholdPlot
 from linkreview.gui.theme import colours, tinted
 from linkreview.gui.widgets.controls import named, row
+from linkreview.gui.widgets.paint import LEFT, RIGHT
 from linkreview.gui.widgets.plot import pen
 from linkreview.gui.widgets.ticks import Ticks, nines, nines_ticks, percent, power_ticks, round_ticks
 

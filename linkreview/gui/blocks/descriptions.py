@@ -9,6 +9,7 @@ from linkreview.engine.records.prepare import Records
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.picture import Picture
 from linkreview.gui.theme import colours
+from linkreview.gui.widgets.text import shortened
 from linkreview.review.differences import shown
 
 _LONGEST_VALUE = 40
@@ -48,9 +49,10 @@ def pair_tooltip(picture: Picture, a: int, b: int, pair: int | None, weight: flo
     ]
     cell = '<td style="padding-right: 12px; white-space: pre; color: {}">{}</td>'
     inks = colours().muted, colours().text, colours().text
-    lines = ("".join(cell.format(ink, _short(text)) for ink, text in zip(inks, row, strict=True)) for row in rows)
+    lines = (
+        "".join(
+            cell.format(ink, html.escape(shortened(text, _LONGEST_VALUE))) for ink, text in zip(inks, row, strict=True)
+        )
+        for row in rows
+    )
     return f'<b style="white-space: pre">{" · ".join(facts)}</b><table><tr>{"</tr><tr>".join(lines)}</tr></table>'
-
-
-def _short(text: str) -> str:
-    return html.escape(text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…")

@@ -6,13 +6,14 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from linkreview.gui.blocks.canvas import CENTRE, LEFT, RIGHT, Canvas
+from linkreview.gui.blocks.canvas import Canvas
 from linkreview.gui.blocks.colour_bar import paint_colour_bar
 from linkreview.gui.blocks.descriptions import pair_tooltip
 from linkreview.gui.blocks.landscape import OPENING_RECORDS, Box
 from linkreview.gui.blocks.picture import Frame, Picture
 from linkreview.gui.blocks.viewport import Viewport
 from linkreview.gui.theme import colours
+from linkreview.gui.widgets.paint import CENTRE, LEFT, RIGHT
 from linkreview.gui.widgets.plot import pen
 
 _ZOOM_STEP = 1.4

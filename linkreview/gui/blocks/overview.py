@@ -3,12 +3,13 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from linkreview.gui.blocks.canvas import LEFT, Canvas
+from linkreview.gui.blocks.canvas import Canvas
 from linkreview.gui.blocks.heatmap import Heatmap
 from linkreview.gui.blocks.picture import Frame
 from linkreview.gui.blocks.viewport import Viewport
 from linkreview.gui.theme import colours, tinted
 from linkreview.gui.widgets.controls import column, row
+from linkreview.gui.widgets.paint import LEFT
 from linkreview.gui.widgets.plot import pen
 
 _SMALLEST_MARK = 7

@@ -138,7 +138,7 @@ class BlocksPage(Page):
         if self.workspace.jobs.busy:
             self.cover("Comparing the records and learning their weights…")
         elif not linkage.is_current(Stage.READ):
-            self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
+            self.ask_for_files()
         elif linkage.is_stale(Stage.FIT):
             self.cover("The weights are out of date, because a file or a setting changed.", "Compare again", self._fit)
         else:

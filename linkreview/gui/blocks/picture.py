@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QPainter
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.engine.blocks.raster import EMPTY, Raster, Window
-from linkreview.gui.blocks.canvas import CENTRE
 from linkreview.gui.blocks.landscape import SHADES, Arrangement, Box, Landscape, Order
 from linkreview.gui.blocks.shades import Mode, as_image, colour_table, ink_on
 from linkreview.gui.blocks.viewport import Viewport
 from linkreview.gui.theme import colours, tinted
+from linkreview.gui.widgets.paint import CENTRE
 from linkreview.gui.widgets.plot import pen
 
 _TILED_CELL = 7

@@ -5,9 +5,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
-from linkreview.gui.blocks.canvas import LEFT, RIGHT, Canvas
+from linkreview.gui.blocks.canvas import Canvas
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.theme import colours, tinted
+from linkreview.gui.widgets.paint import LEFT, RIGHT
 from linkreview.gui.widgets.plot import pen
 from linkreview.gui.widgets.ticks import power_ticks
 

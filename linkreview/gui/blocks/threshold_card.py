@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from linkreview.core.arrays import Floats
 from linkreview.engine.blocks import Curves
-from linkreview.gui.blocks.canvas import LEFT
 from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import WeightSlider
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, named, row
+from linkreview.gui.widgets.paint import LEFT, bold
 from linkreview.gui.widgets.text import duration
 from linkreview.gui.widgets.ticks import percent
 
@@ -49,9 +49,8 @@ class Counts(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.figures: dict[str, tuple[str, str]] = {}
-        self._large, self._small = QFont(self.font()), QFont(self.font())
+        self._large, self._small = bold(self.font()), QFont(self.font())
         self._large.setPointSizeF(self.font().pointSizeF() + 2.5)
-        self._large.setWeight(QFont.Weight.DemiBold)
         self._small.setPointSizeF(self.font().pointSizeF() * 0.88)
         self.setFixedHeight(round(3.25 * self.fontMetrics().height()))
 

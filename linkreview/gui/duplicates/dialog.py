@@ -50,16 +50,17 @@ class DuplicatesDialog(QDialog):
         self._rules_place = column()
         figures = row(*((figure, 1) for figure in self.figures.values()), self.review_button, self.check_button)
         actions = (self.undo_button, self.merge_button, button("Close", self.reject))
-        layout = column(
-            Label(_INTRO, "muted", wrap=True),
-            self.notice,
-            figures,
-            self._rules_place,
-            (self.table, 1),
-            row(self.keep_button, self.save_button, self.status, None, *actions),
+        self.setLayout(
+            column(
+                Label(_INTRO, "muted", wrap=True),
+                self.notice,
+                figures,
+                self._rules_place,
+                (self.table, 1),
+                row(self.keep_button, self.save_button, self.status, None, *actions),
+                margins=(12, 12, 12, 12),
+            )
         )
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(layout)
         self.resize(1080, 620)
         source = self.linkage.source(side)
         self.setWindowTitle(f"Duplicates in {source.table.name}" if source else "Duplicates")

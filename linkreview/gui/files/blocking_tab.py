@@ -8,12 +8,13 @@ from linkreview.core.errors import InputError
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.engine.compare.blocking import key_names
 from linkreview.gui.files import edits
-from linkreview.gui.files.editor_tab import Editor, Picker
 from linkreview.gui.files.key_labels import key_label, pass_label
 from linkreview.gui.files.workload import Workload
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Figure
 from linkreview.gui.widgets.controls import button, column, row
+from linkreview.gui.widgets.editor import Editor
+from linkreview.gui.widgets.forms import Picker
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
 

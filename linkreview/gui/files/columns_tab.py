@@ -4,10 +4,10 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
 from linkreview.gui.files import setting_labels
-from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editor_tab import Change, Grid, Picker
+from linkreview.gui.files.draft import Change, Inspection, Preview
 from linkreview.gui.widgets.controls import column
-from linkreview.gui.widgets.forms import form
+from linkreview.gui.widgets.forms import Picker, form
+from linkreview.gui.widgets.grid import Grid
 from linkreview.gui.widgets.text import Label
 
 
@@ -24,9 +24,9 @@ class ColumnsTab(QWidget):
         hint = Label("Untick a column to keep it out of the project altogether.", "muted")
         self.setLayout(column(form(("Id", self.id), ("Household", self.household)), hint, (self.grid, 1)))
 
-    def show_preview(self, preview: Preview, look: Look) -> None:
-        settings, found = preview.settings, look.source.understood
-        self._names = found.all_columns or tuple(look.source.table.columns)
+    def show_preview(self, preview: Preview, inspection: Inspection) -> None:
+        settings, found = preview.settings, inspection.source.understood
+        self._names = found.all_columns or tuple(inspection.source.table.columns)
         kept = [name for name in self._names if name in (settings.columns or self._names)]
         offered = [*kept, *(derived.name for derived in settings.derived or ())]
         self.id.show_value(offered, settings.id or ())
@@ -34,7 +34,7 @@ class ColumnsTab(QWidget):
         rows = []
         for name in self._names:
             title = f"{name}: {found.column_labels[name]}" if name in found.column_labels else name
-            one = look.profiles.get(name)
+            one = inspection.profiles.get(name)
             rows.append(
                 (title, setting_labels.filled(one), f"{one.distinct:,}", setting_labels.commonest(one))
                 if one

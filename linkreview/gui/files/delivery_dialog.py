@@ -5,10 +5,10 @@ from functools import partial
 
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Side
-from linkreview.gui.files.editor_tab import Editor
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import button, row
+from linkreview.gui.widgets.editor import Editor
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label
 from linkreview.project.delivery import Delivery

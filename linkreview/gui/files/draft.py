@@ -1,5 +1,6 @@
 """One file's settings while they are being edited, and what they would give."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,12 +16,17 @@ from linkreview.engine.records.readers import read_table
 from linkreview.engine.records.source import Source
 from linkreview.engine.records.text import TextFile, first_lines
 
+# How a tab of the set-up dialog reports an edit: it passes the new settings by name.
+Change = Callable[..., None]
 _LINES_SHOWN = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
-    """A file read in one way. `dates` are the columns in which the order of day and month matters."""
+class Inspection:
+    """A file as one `reading` gives it, with what the set-up dialog shows of it.
+
+    `dates` are the columns in which the order of day and month matters. `lines` are the first of a fixed-width file.
+    """
 
     reading: Reading
     source: Source
@@ -34,27 +40,27 @@ class Look:
 class Preview:
     """`settings` is the draft, completed by the suggestions that still fit. `error` says why `records` is None."""
 
-    look: Look | None
+    inspection: Inspection | None
     settings: FileSettings
     records: Records | None = None
     error: str = ""
 
 
 def preview(
-    path: Path | None, draft: FileSettings, suggested: FileSettings, earlier: Look | None, progress: Progress
+    path: Path | None, draft: FileSettings, suggested: FileSettings, earlier: Inspection | None, progress: Progress
 ) -> Preview:
-    look, settings = None, draft
+    inspection, settings = None, draft
     try:
-        look = _look(path, draft, earlier, progress)
-        table = look.source.table
+        inspection = _inspect(path, draft, earlier, progress)
+        table = inspection.source.table
         table = table.only(draft.columns or table.columns)
         settings = _completed(draft, suggested, set(table.columns))
-        return Preview(look, settings, prepare(table, settings))
+        return Preview(inspection, settings, prepare(table, settings))
     except InputError as error:
-        return Preview(look, settings, error=str(error))
+        return Preview(inspection, settings, error=str(error))
 
 
-def _look(path: Path | None, draft: FileSettings, earlier: Look | None, progress: Progress) -> Look:
+def _inspect(path: Path | None, draft: FileSettings, earlier: Inspection | None, progress: Progress) -> Inspection:
     if earlier and (path is None or _will_do(earlier, draft)):
         if earlier.profiles:
             return earlier
@@ -62,26 +68,26 @@ def _look(path: Path | None, draft: FileSettings, earlier: Look | None, progress
     else:
         assert path
         source = read_table(path, FileSettings(reading=draft.reading), progress)
-    look = Look(draft.reading, source, accented=accented_values(source.table))
+    inspection = Inspection(draft.reading, source, accented=accented_values(source.table))
     for name, column in source.table.columns.items():
         progress.check()
-        look.profiles[name] = profile(column)
+        inspection.profiles[name] = profile(column)
         sample = read_dates(column.values[:500])
         if np.mean(sample.valid & (sample.day > 0)) > 0.4:
             dates = read_dates(column.values)
             if dates.order or not dates.settled:
-                look.dates[name] = dates
+                inspection.dates[name] = dates
     if source.understood.format == "fixed_width" and path and path.is_file():
         data = next(TextFile(path, source.understood.encoding, progress).blocks())
         skip = max((source.understood.header_row or 1) - 1, 0)
-        look = replace(look, lines=first_lines(data, skip + _LINES_SHOWN)[skip:])
-    return look
+        inspection = replace(inspection, lines=first_lines(data, skip + _LINES_SHOWN)[skip:])
+    return inspection
 
 
-def _will_do(look: Look, draft: FileSettings) -> bool:
-    wanted = draft.columns or look.source.understood.all_columns
-    available = set(wanted) & set(look.source.understood.all_columns)
-    return look.reading == draft.reading and available <= set(look.source.table.columns)
+def _will_do(inspection: Inspection, draft: FileSettings) -> bool:
+    wanted = draft.columns or inspection.source.understood.all_columns
+    available = set(wanted) & set(inspection.source.understood.all_columns)
+    return inspection.reading == draft.reading and available <= set(inspection.source.table.columns)
 
 
 def _completed(draft: FileSettings, suggested: FileSettings, columns: set[str]) -> FileSettings:

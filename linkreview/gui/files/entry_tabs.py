@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.settings.files import Condition, Derived
-from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editor_tab import Change, Picker, line, listed, unlisted
+from linkreview.gui.files.draft import Change, Inspection, Preview
+from linkreview.gui.files.typed_values import listed, unlisted
 from linkreview.gui.widgets.controls import Action, Choice, button, column, holding, named, row, scrolling
-from linkreview.gui.widgets.forms import spin
+from linkreview.gui.widgets.forms import Picker, line, spin
 from linkreview.gui.widgets.text import Label
 
 _DERIVATIONS = {
@@ -135,9 +135,12 @@ class _EntriesTab(QWidget):
         self.add = button(add, lambda: self._add(None))
         self.setLayout(column(Label(hint, "muted", wrap=True), (scrolling(self._list), 1), row(self.add, None)))
 
-    def show_preview(self, preview: Preview, look: Look) -> None:
+    def show_preview(self, preview: Preview, inspection: Inspection) -> None:
         settings, first = preview.settings, self._names is None
-        self._names = [*(settings.columns or look.source.table.columns), *(one.name for one in settings.derived or ())]
+        self._names = [
+            *(settings.columns or inspection.source.table.columns),
+            *(one.name for one in settings.derived or ()),
+        ]
         for entry in (getattr(settings, self._setting) or ()) if first else ():
             self._add(entry)
         for one in self.lines:

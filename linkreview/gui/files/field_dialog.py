@@ -8,10 +8,12 @@ from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import KIND_NAMES, level_names, with_complete_priors
 from linkreview.engine.records.numbers import as_text
 from linkreview.gui.files import edits
-from linkreview.gui.files.editor_tab import Editor, Grid, Picker, line, listed, numbers_in, unlisted
+from linkreview.gui.files.typed_values import listed, numbers_in, unlisted
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.controls import Choice, button, column, row
-from linkreview.gui.widgets.forms import form
+from linkreview.gui.widgets.editor import Editor
+from linkreview.gui.widgets.forms import Picker, form, line
+from linkreview.gui.widgets.grid import Grid
 from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES, of_side
 

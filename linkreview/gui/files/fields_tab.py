@@ -15,7 +15,7 @@ from linkreview.gui.page import Page
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.gui.widgets.text import ElidedLabel
+from linkreview.gui.widgets.text import ElidedLabel, shortened
 from linkreview.project.state import SIDES
 
 _HEADERS = ("Field", "Column in A", "Column in B", "Compared as", "Filled A", "Filled B", "Commonest values", "Why")
@@ -101,7 +101,7 @@ class FieldsTab(QWidget):
             *(" or ".join(map(" + ".join, field.groups(side) if field else [getattr(one, side)])) for side in SIDES),
             _USES.get(field.use) or KIND_NAMES[field.kind or "text"] if field else _USES["off"],
             *(setting_labels.filled(profile) if profile else "" for profile in profiles),
-            _shortened(next((setting_labels.commonest(profile) for profile in profiles if profile), ""), 22),
+            shortened(next((setting_labels.commonest(profile) for profile in profiles if profile), ""), 34),
             one.warning or one.why,
         ]
 
@@ -152,10 +152,6 @@ class FieldsTab(QWidget):
         ]
         with self._page.notice.catching():
             self._linkage.choose(edits.with_fields(edits.with_derived_kept(self._linkage), fields))
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def _profiles(both: Sequence[Records]) -> Profiles:

@@ -12,8 +12,7 @@ from linkreview.core.settings.files import FileSettings
 from linkreview.engine.records.prepare import Records
 from linkreview.gui.files import edits
 from linkreview.gui.files.columns_tab import ColumnsTab
-from linkreview.gui.files.draft import Look, Preview, preview
-from linkreview.gui.files.editor_tab import Editor
+from linkreview.gui.files.draft import Inspection, Preview, preview
 from linkreview.gui.files.entry_tabs import DerivedTab, FilterTab
 from linkreview.gui.files.file_card import show_table
 from linkreview.gui.files.layout_tab import LayoutTab
@@ -21,6 +20,7 @@ from linkreview.gui.files.reading_tab import ReadingTab
 from linkreview.gui.files.recodes_tab import RecodesTab
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.controls import tabbed
+from linkreview.gui.widgets.editor import Editor
 from linkreview.gui.widgets.forms import form
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, count
@@ -39,7 +39,7 @@ class FileDialog(Editor):
         super().__init__(page, f"Set up {path.name if path else f'file {side.upper()}'}")
         self._page, self._side, self._path = page, side, path
         self._draft, self._suggested = draft, of_side(linkage.settings, side)
-        self._look = Look(self._draft.reading, source) if source else None
+        self._inspection = Inspection(self._draft.reading, source) if source else None
         self._preview: Preview | None = None
         self._confirmed = False
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -106,7 +106,7 @@ class FileDialog(Editor):
         self._timer.start()
 
     def _update(self) -> None:
-        path, draft, suggested, look = self._path, self._draft, self._suggested, self._look
+        path, draft, suggested, inspection = self._path, self._draft, self._suggested, self._inspection
         self.caption.setText("Reading…")
 
         def show(made: Preview) -> None:
@@ -115,7 +115,7 @@ class FileDialog(Editor):
 
         self._page.run(
             "Previewing",
-            lambda progress: preview(path, draft, suggested, look, progress),
+            lambda progress: preview(path, draft, suggested, inspection, progress),
             self.while_open(show),
             failed=self.while_open(lambda message: show(Preview(None, draft, error=message))),
             quiet=True,
@@ -128,20 +128,20 @@ class FileDialog(Editor):
         super().done(result)
 
     def _show(self, made: Preview) -> None:
-        self._preview, self._look = made, made.look or self._look
-        look, records = made.look, made.records
-        self.tabs.setTabVisible(1, bool(look.lines) if look else self._draft.reading.layout is not None)
+        self._preview, self._inspection = made, made.inspection or self._inspection
+        inspection, records = made.inspection, made.records
+        self.tabs.setTabVisible(1, bool(inspection.lines) if inspection else self._draft.reading.layout is not None)
         for part in self._parts.values():
-            if look:
-                part.show_preview(made, look)
-            part.setEnabled(bool(look) or part in (self.reading, self.fixed_layout))
-        show_table(self.table, records.compared if records else look.source.table if look else None)
+            if inspection:
+                part.show_preview(made, inspection)
+            part.setEnabled(bool(inspection) or part in (self.reading, self.fixed_layout))
+        show_table(self.table, records.compared if records else inspection.source.table if inspection else None)
         if records:
             kept = f"{len(records):,} of " if len(records) < len(records.source) else ""
             self.caption.setText(f"{kept}{count(len(records.source), 'record')}, as they will be compared")
             self.notice.clear()
         else:
-            self.caption.setText("The file as it was read" if look else "Nothing could be read")
+            self.caption.setText("The file as it was read" if inspection else "Nothing could be read")
             self.notice.error(made.error)
         if self._confirmed:
             self.confirm()

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
 from linkreview.core.settings.review import PrelinkRule
-from linkreview.gui.files.editor_tab import Editor, Picker, line
 from linkreview.gui.files.file_chooser import TABLE_FILES
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, row
-from linkreview.gui.widgets.forms import form
+from linkreview.gui.widgets.editor import Editor
+from linkreview.gui.widgets.forms import Picker, form, line
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
 from linkreview.project.inputs import GivenPairs

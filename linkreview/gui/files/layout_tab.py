@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor, QFontDatabase, QFontMetricsF, QMouseEvent, QPa
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.settings.files import FixedColumn
-from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editor_tab import Change, Grid
+from linkreview.gui.files.draft import Change, Inspection, Preview
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import button, column, row, scrolling
+from linkreview.gui.widgets.grid import Grid
 from linkreview.gui.widgets.text import Label
 
 Layout = tuple[FixedColumn, ...]
@@ -101,9 +101,9 @@ class LayoutTab(QWidget):
         left = column(hint, (scrolling(self.ruler), 1))
         self.setLayout(row((left, 2), (column((self.grid, 1), row(self.add, self.remove, None)), 1)))
 
-    def show_preview(self, preview: Preview, look: Look) -> None:
-        self._lines = look.lines
-        self._draw(look.source.understood.layout)
+    def show_preview(self, preview: Preview, inspection: Inspection) -> None:
+        self._lines = inspection.lines
+        self._draw(inspection.source.understood.layout)
 
     def _draw(self, layout: Layout) -> None:
         self._layout = layout

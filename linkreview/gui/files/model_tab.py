@@ -2,14 +2,15 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from linkreview.engine.records.numbers import as_text
-from linkreview.gui.files.editor_tab import line, numbers_in, unlisted
+from linkreview.gui.files.typed_values import numbers_in, unlisted
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import column, named, row, scrolling
-from linkreview.gui.widgets.forms import form, spin
+from linkreview.gui.widgets.forms import form, line, spin
 from linkreview.gui.widgets.text import Label
 
 _SWITCHES = {
@@ -65,9 +66,8 @@ class ModelTab(QWidget):
         if not self.theta.isModified():
             self.theta.setText(as_text(chosen.model.theta))
         if not self.seed.hasFocus():
-            self.seed.blockSignals(True)
-            self.seed.setValue(min(chosen.seed, _LARGEST_SEED))
-            self.seed.blockSignals(False)
+            with QSignalBlocker(self.seed):
+                self.seed.setValue(min(chosen.seed, _LARGEST_SEED))
         self.setEnabled(not self._linkage.read_only)
 
     def _switch(self, name: str, _: bool = False) -> None:

@@ -17,10 +17,10 @@ from linkreview.engine.records.names.name_words import with_parts
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Column
 from linkreview.gui.files import edits
-from linkreview.gui.files.editor_tab import Editor, line
 from linkreview.gui.page import Page
 from linkreview.gui.widgets.controls import Choice, button, column, row
-from linkreview.gui.widgets.forms import form
+from linkreview.gui.widgets.editor import Editor
+from linkreview.gui.widgets.forms import form, line
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, Label
 from linkreview.project.linkage import Linkage

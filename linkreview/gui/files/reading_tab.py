@@ -8,11 +8,10 @@ from linkreview.core.settings.files import DateOrder, FileSettings
 from linkreview.engine.records.dates import ORDER_NAMES
 from linkreview.engine.records.delimited import SEPARATORS
 from linkreview.engine.records.readers import FORMAT_NAMES
-from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editor_tab import Change, Picker, line
+from linkreview.gui.files.draft import Change, Inspection, Preview
 from linkreview.gui.files.setting_labels import ENCODINGS, encoding_name, separator_name
 from linkreview.gui.widgets.controls import Choice, clear, column, holding, row, scrolling
-from linkreview.gui.widgets.forms import form, spin
+from linkreview.gui.widgets.forms import Picker, form, line, spin
 from linkreview.gui.widgets.text import Label
 
 _AUTOMATIC = "Automatic"
@@ -26,7 +25,7 @@ class ReadingTab(QWidget):
     def __init__(self, change: Change, draft: FileSettings, from_file: bool) -> None:
         super().__init__()
         self._change, self._orders = change, dict(draft.date_orders)
-        self._look: Look | None = None
+        self._inspection: Inspection | None = None
         reading = draft.reading
         encodings = ENCODINGS | ({reading.encoding: encoding_name(reading.encoding)} if reading.encoding else {})
         self.format = Choice("Format", {None: _AUTOMATIC, **FORMAT_NAMES}, self._set_format)
@@ -73,17 +72,15 @@ class ReadingTab(QWidget):
             column(Label("Accented values: if they look wrong, change the encoding", "muted"), self.accents),
             self.dates,
             None,
+            spacing=18,
         )
-        findings.setSpacing(18)
-        layout = row((scrolling(overrides), 1), (scrolling(findings), 1))
-        layout.setSpacing(24)
-        self.setLayout(layout)
+        self.setLayout(row((scrolling(overrides), 1), (scrolling(findings), 1), spacing=24))
 
-    def show_preview(self, preview: Preview, look: Look) -> None:
-        if look is self._look:
+    def show_preview(self, preview: Preview, inspection: Inspection) -> None:
+        if inspection is self._inspection:
             return
-        self._look = look
-        found, reading = look.source.understood, look.reading
+        self._inspection = inspection
+        found, reading = inspection.source.understood, inspection.reading
         sheets = {name: name for name in found.sheets}
         self.sheet.set_options({None: _AUTOMATIC, **sheets})
         for box, override, text in (
@@ -107,13 +104,13 @@ class ReadingTab(QWidget):
             self._form.setRowVisible(widget, bool(applies))
         notes = [note.partition(": ")[2] for note in found.notes()]
         self.notes.setText("\n".join(note[:1].upper() + note[1:] for note in notes) or "Nothing was skipped.")
-        self.accents.setText(",  ".join(value[:40] for value in look.accented) or "There are none.")
-        self._show_dates(look, preview.settings.date_orders)
+        self.accents.setText(",  ".join(value[:40] for value in inspection.accented) or "There are none.")
+        self._show_dates(inspection, preview.settings.date_orders)
 
-    def _show_dates(self, look: Look, suggested: dict[str, DateOrder]) -> None:
+    def _show_dates(self, inspection: Inspection, suggested: dict[str, DateOrder]) -> None:
         clear(self._dates)
         self.orders = {}
-        for name, dates in look.dates.items():
+        for name, dates in inspection.dates.items():
             order = dates.order or (None if name in self._orders else suggested.get(name))
             unset = _automatic(ORDER_NAMES[order]) if order else f"Choose one: {dates.ambiguous} could be either"
             box = Choice(f"Date order of {name}", {None: unset, **ORDER_NAMES}, partial(self._set_order, name))

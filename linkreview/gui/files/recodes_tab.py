@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.core.settings.files import Recode
 from linkreview.engine.records.column_profiles import LISTED
-from linkreview.gui.files.draft import Look, Preview
-from linkreview.gui.files.editor_tab import Change, Grid
+from linkreview.gui.files.draft import Change, Inspection, Preview
 from linkreview.gui.widgets.controls import Choice, button, column, row
+from linkreview.gui.widgets.grid import Grid
 from linkreview.gui.widgets.text import ElidedLabel, Label
 
 
@@ -14,7 +14,7 @@ class RecodesTab(QWidget):
     def __init__(self, change: Change) -> None:
         super().__init__()
         self._change = change
-        self._look: Look | None = None
+        self._inspection: Inspection | None = None
         self._recodes: dict[str, Recode] = {}
         self._values: list[str] = []
         self.column = Choice("Column to recode", {}, self._draw)
@@ -29,10 +29,10 @@ class RecodesTab(QWidget):
         top = row(Label("Column"), self.column, (self.why, 1), self.remove)
         self.setLayout(column(top, (self.grid, 1), Label(hint, "muted", wrap=True)))
 
-    def show_preview(self, preview: Preview, look: Look) -> None:
-        first, self._look = self._look is None, look
+    def show_preview(self, preview: Preview, inspection: Inspection) -> None:
+        first, self._inspection = self._inspection is None, inspection
         self._recodes = {recode.column: recode for recode in preview.settings.recodes or ()}
-        names = [*(preview.settings.columns or look.profiles), *self._recodes]
+        names = [*(preview.settings.columns or inspection.profiles), *self._recodes]
         self.column.set_options({name: f"{name} (recoded)" if name in self._recodes else name for name in names})
         if first and self._recodes:
             self.column.set_value(next(iter(self._recodes)))
@@ -41,10 +41,10 @@ class RecodesTab(QWidget):
 
     def _draw(self, _: object = None) -> None:
         name = self.column.value
-        assert self._look
+        assert self._inspection
         recode = self._recodes.get(name, Recode(name, {}))
-        counts = dict(self._look.profiles[name].commonest) if name in self._look.profiles else {}
-        labels = self._look.source.understood.value_labels.get(name, {})
+        counts = dict(self._inspection.profiles[name].commonest) if name in self._inspection.profiles else {}
+        labels = self._inspection.source.understood.value_labels.get(name, {})
         self._values = list(counts | recode.table)
         self.grid.show_rows(
             [

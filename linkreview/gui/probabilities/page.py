@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QFont
 
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
@@ -20,11 +19,13 @@ from linkreview.engine.posterior import (
     sweep_theta,
 )
 from linkreview.gui.page import Page
+from linkreview.gui.probabilities.best_linkage import Agreement, BestLinkage
 from linkreview.gui.probabilities.chains import ChainsView
-from linkreview.gui.probabilities.outcome import Agreement, BestLinkage, LinkCountView
+from linkreview.gui.probabilities.link_count import LinkCountView
 from linkreview.gui.probabilities.sensitivity import SensitivityView
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, row, tabbed
+from linkreview.gui.widgets.paint import bold
 from linkreview.gui.widgets.text import Label, count, duration, set_role
 from linkreview.gui.workspace import Workspace
 from linkreview.project.state import Stage
@@ -55,9 +56,7 @@ class ProbabilitiesPage(Page):
         self.header.addWidget(self.next)
 
         self.verdict, self.detail = Label(role="heading", wrap=True), Label(role="muted", wrap=True)
-        bold = QFont()
-        bold.setWeight(QFont.Weight.DemiBold)
-        self.verdict.setFont(bold)
+        self.verdict.setFont(bold(self.font()))
         captions = "Links found", "Probably still hidden", "Links in all", "Close calls"
         self._figures = self.links, self.hidden, self.total, self.doubtful = tuple(map(Figure, captions))
         controls = column(self.start, self.more, self.stop, self.cancel, None, spacing=4)
@@ -87,7 +86,7 @@ class ProbabilitiesPage(Page):
         posterior = None if running else linkage.posterior
         self.next.setEnabled(posterior is not None)
         if not (running or linkage.is_current(Stage.READ)):
-            self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
+            self.ask_for_files()
             return
         self.uncover()
         self._show_controls(running, posterior)

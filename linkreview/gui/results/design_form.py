@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidgetItem, QWidget
 
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Design, Scope, Side
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.suggest.headings import Role, read_heading
 from linkreview.gui.widgets.controls import Choice, named
-from linkreview.gui.widgets.forms import ColumnPicker, form, spin
+from linkreview.gui.widgets.forms import ColumnPicker, form, line, spin
 from linkreview.gui.widgets.text import Label
 from linkreview.project.state import SIDES
 from linkreview.results.variables import MOST_GROUPS
@@ -43,11 +43,6 @@ class DesignForm(QWidget):
         def choice(name: str, tip: str = "", options: dict | None = None) -> Choice:
             return named(Choice(name, options or {}, lambda _: self._follow()), name, tip)
 
-        def line(name: str, tip: str, placeholder: str) -> QLineEdit:
-            made = named(QLineEdit(placeholderText=placeholder), name, tip)
-            made.textEdited.connect(lambda: changed())
-            return made
-
         self.kind = Choice("Design", _DESIGNS, self._take_kind)
         self.survey_columns = {name: choice(name.capitalize()) for name in ("weight", "stratum", "cluster")}
         self.residence = self.survey_columns["residence"] = choice("Movers", "The survey's column of residence status")
@@ -58,8 +53,8 @@ class DesignForm(QWidget):
             picker.setFixedHeight(4 * self.fontMetrics().height() + 24)
             picker.itemChanged.connect(take)
         self._crossed_text, self._rules_text = Label(role="muted", wrap=True), Label(role="muted", wrap=True)
-        self.age_bands = line("Age bands", "The first age of each band", "0, 18, 65")
-        self.census_day = line("Census day", "The day on which ages are worked out", "YYYY-MM-DD")
+        self.age_bands = line("Age bands", "", "0, 18, 65", changed, "The first age of each band")
+        self.census_day = line("Census day", "", "YYYY-MM-DD", changed, "The day on which ages are worked out")
         self.smallest_cell = spin("Smallest cell", 1, 1_000_000, 50, changed)
         self.group = choice("Break down by")
         self.scope = Choice("Who counts", {}, lambda _: self._offer_values())

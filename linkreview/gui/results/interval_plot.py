@@ -7,6 +7,7 @@ import pyqtgraph as pg
 
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.plot import Plot, pen
+from linkreview.gui.widgets.text import shortened
 from linkreview.gui.widgets.ticks import round_ticks
 from linkreview.results.sheets import IntervalChart
 
@@ -18,9 +19,7 @@ class IntervalPlot(Plot):
         super().__init__(chart.title, "Net undercount rate, with its 95% interval")
         self.chart, rows, line = chart, len(chart.labels), self.fontMetrics().height()
         self.setFixedHeight(rows * (line + 3 + 5 * len(chart.series)) + 3 * line + 8)
-        labels = [
-            label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…" for label in chart.labels
-        ]
+        labels = [shortened(label, _LONGEST_LABEL) for label in chart.labels]
         axis = self.getAxis("left")
         axis.setTicks([list(enumerate(labels)), []])
         axis.setWidth(max(map(self.fontMetrics().horizontalAdvance, labels)) + 14)
@@ -41,9 +40,8 @@ class IntervalPlot(Plot):
         self.addItem(pg.InfiniteLine(0, pen=pen(shades.muted, dashed=True)))
         for place, (name, own) in enumerate(series.items()):
             colour = shades.series[place % len(shades.series)]
-            y = np.array([self.chart.labels.index(label) for label in own]) + (
-                place - (len(series) - 1) / 2
-            ) * 0.6 / len(series)
+            offset = (place - (len(series) - 1) / 2) * 0.6 / len(series)
+            y = np.array([self.chart.labels.index(label) for label in own]) + offset
             value, low, high = 100 * np.array(list(own.values())).T
             self.plot(np.column_stack([low, high]).ravel(), y.repeat(2), connect="pairs", pen=pen(colour, 2))
             marks = {"symbol": "ost"[place % 3], "symbolSize": 8, "symbolBrush": colour, "symbolPen": None}

@@ -9,10 +9,9 @@ from linkreview.core.progress import Progress
 from linkreview.engine.records.table import Column
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab
-from linkreview.gui.review.paint import as_probability
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.gui.widgets.text import Label
+from linkreview.gui.widgets.text import Label, as_probability
 from linkreview.project.state import SIDES
 from linkreview.results.exports.households import have_households, households_table
 from linkreview.results.run_results import Results

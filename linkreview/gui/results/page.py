@@ -105,7 +105,7 @@ class ResultsPage(Page):
             why = "The links are out of date." if linkage.is_stale(Stage.SAMPLE) else "There are no links yet."
             self.cover(why, "Estimate probabilities", lambda: self.workspace.go_to("probabilities", "run"))
         else:
-            self.cover("Choose two files first.", "Go to Files", lambda: self.workspace.go_to("files"))
+            self.ask_for_files()
 
     def _outdate(self, *tabs: Tab) -> None:
         self._asleep.update(tabs)

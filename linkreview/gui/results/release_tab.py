@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from linkreview.core.estimate import Estimate
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save_table, stacked
-from linkreview.gui.review.habits import reviewer_name
+from linkreview.gui.review.desk_preferences import reviewer_name
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Choice, button, column, named, row
 from linkreview.gui.widgets.forms import form

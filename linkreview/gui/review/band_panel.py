@@ -3,13 +3,12 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from linkreview.gui.page import Page
 from linkreview.gui.review import phrases
 from linkreview.gui.review.panel import Panel
-from linkreview.gui.theme import colours
+from linkreview.gui.theme import colours, tinted
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import named, row
 from linkreview.gui.widgets.plot import Plot, pen
@@ -42,9 +41,7 @@ class BandPlot(Plot):
 
     def restyle(self) -> None:
         super().restyle()
-        tint = QColor(colours().accent)
-        tint.setAlphaF(0.12)
-        self.band.setBrush(tint)
+        self.band.setBrush(tinted(colours().accent, 0.12))
         self.bars.setOpts(brush=colours().muted)
         for handle in self.band.lines:
             handle.setPen(pen(colours().accent, 3))

@@ -28,9 +28,7 @@ class BatchWindow(QMainWindow):
             self.view.finished.connect(self.close)
         else:
             self.view = DeskView(self.jobs, self.notice)
-        layout = column(self.notice, (self.view, 1))
-        layout.setContentsMargins(12, 10, 12, 6)
-        self.setCentralWidget(holding(layout))
+        self.setCentralWidget(holding(column(self.notice, (self.view, 1), margins=(12, 10, 12, 6))))
         status = StatusBar(self.jobs)
         self.setStatusBar(status)
         self.view.said.connect(status.say)

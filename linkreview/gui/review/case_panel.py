@@ -4,19 +4,19 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
-from PySide6.QtGui import QFont, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QWidget
 
 from linkreview.engine.compare.levels import Agreement
-from linkreview.gui.review.habits import Habits
+from linkreview.gui.review.desk_preferences import DeskPreferences
 from linkreview.gui.review.household_view import HouseholdView
 from linkreview.gui.review.keys import labelled
-from linkreview.gui.review.paint import as_probability, smaller
 from linkreview.gui.review.pair_view import PairView
 from linkreview.gui.review.rivals import RivalList, Values
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import column, holding, named, row
-from linkreview.gui.widgets.text import ElidedLabel, Label, count, set_role
+from linkreview.gui.widgets.paint import smaller
+from linkreview.gui.widgets.text import ElidedLabel, Label, as_probability, count, set_role, signed
 from linkreview.project.journal.decisions import NO_ROW, is_pair, side_and_row
 from linkreview.review.case import Case, Option
 from linkreview.review.desk import Desk
@@ -46,12 +46,6 @@ class DeskScrollArea(QScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._content.setFixedWidth(max(self.width() - self.verticalScrollBar().sizeHint().width(), 0))
         super().resizeEvent(event)
-
-
-def sized(usual: QFont, habits: Habits) -> QFont:
-    font = QFont(usual)
-    font.setPointSizeF(usual.pointSizeF() + habits.text_step)
-    return font
 
 
 def _describe(review: Review, on_a_street: bool, option: Option) -> tuple[str, Values]:
@@ -123,11 +117,11 @@ class CasePanel(QWidget):
         most = self.height() * (_AS_THE_CASE if self._by_household else _BESIDE_A_PAIR)
         self._household_area.setFixedHeight(min(self.household.minimumHeight() + 2, int(most)))
 
-    def show_case(self, desk: Desk, case: Case, habits: Habits) -> None:
+    def show_case(self, desk: Desk, case: Case, preferences: DeskPreferences) -> None:
         records = desk.journal.records
-        figures = not (habits.hide_probabilities or desk.blind)
+        figures = not (preferences.hide_probabilities or desk.blind)
         for view in (self.pair, self.household, self.rivals):
-            view.setFont(sized(self.font(), habits))
+            view.setFont(preferences.font(self.font()))
         self.remarks.setFont(smaller(self.pair.font()))
         if self._shown != case.subject:
             self._shown = case.subject
@@ -214,5 +208,5 @@ class CasePanel(QWidget):
             chance = f"Probability {as_probability(option.probability or 0)}" if known else "Not a likely pair"
             if option.state in ("accept", "reject"):
                 chance = f"Decided at {as_probability(desk.before_review(case.pair, option.probability or 0))}"
-            text = f"{chance} · weight {case.weighing.weight:.1f}".replace("-", "−")
+            text = f"{chance} · weight {signed(case.weighing.weight, '.1f')}"
         self.probability.setText(text)

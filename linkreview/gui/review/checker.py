@@ -9,15 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from linkreview.gui.review import phrases
 from linkreview.gui.review.action_bar import key_button
-from linkreview.gui.review.case_panel import DeskScrollArea, sized
-from linkreview.gui.review.habits import Habits
+from linkreview.gui.review.case_panel import DeskScrollArea
+from linkreview.gui.review.desk_preferences import DeskPreferences
 from linkreview.gui.review.keys import KEYS
-from linkreview.gui.review.paint import as_probability
 from linkreview.gui.review.pair_view import PairView
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, command, row
 from linkreview.gui.widgets.notice import Notice
-from linkreview.gui.widgets.text import Label
+from linkreview.gui.widgets.text import Label, as_probability
 from linkreview.project.journal.decisions import WORDS, Action, Verdict
 from linkreview.review.differences import field_lines, other_lines
 from linkreview.review.duplicate_check import DuplicateCheck
@@ -48,7 +47,7 @@ class PairChecker(QWidget):
         self.check, self.reviewer, self._pairs = check, reviewer, as_subjects(check.pairs)
         self.place = self._next_open(0)
         self.notice, self.view, self.status = Notice(), PairView(), Label(role="heading")
-        self.view.setFont(sized(self.font(), Habits.remembered()))
+        self.view.setFont(DeskPreferences.remembered().font(self.font()))
         card = Card(title)
         card.header.addWidget(self.status)
         card.body.addWidget(DeskScrollArea(self.view), 1)
@@ -104,6 +103,8 @@ class PairChecker(QWidget):
         titles = str(records.ids[pair[0]]), str(records.ids[pair[1]])
         self.view.show_pair(titles, field_lines(tables, fields, pair, levels), other_lines(tables, fields, pair), None)
         said = [WORDS[answers[pair]]] if pair in answers else []
-        chance = None if check.probability is None or Habits.remembered().hide_probabilities else check.probability
+        chance = (
+            None if check.probability is None or DeskPreferences.remembered().hide_probabilities else check.probability
+        )
         shown = [] if chance is None else [f"probability {as_probability(chance[self.place])}"]
         self.status.setText(" · ".join([f"{self.place + 1:,} of {len(self._pairs):,}", *shown, *said]))

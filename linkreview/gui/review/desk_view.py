@@ -14,8 +14,8 @@ from linkreview.gui.job_runner import Jobs
 from linkreview.gui.review import bulk, phrases, questions
 from linkreview.gui.review.action_bar import ActionBar
 from linkreview.gui.review.case_panel import CasePanel
+from linkreview.gui.review.desk_preferences import LARGEST_STEP, SMALLEST_STEP, DeskPreferences
 from linkreview.gui.review.finish import FinishCard
-from linkreview.gui.review.habits import LARGEST_STEP, SMALLEST_STEP, Habits
 from linkreview.gui.review.keys import KEYS, labelled
 from linkreview.gui.review.list_panel import ListPanel
 from linkreview.gui.review.searches import Searches
@@ -41,7 +41,7 @@ class DeskView(QWidget):
     def __init__(self, jobs: Jobs, notice: Notice) -> None:
         super().__init__()
         self.desk: Desk | None = None
-        self.habits = Habits.remembered()
+        self.preferences = DeskPreferences.remembered()
         self._jobs, self._notice = jobs, notice
         self._on_show: Subject | None = None
         # All on show that a decision rests on; and a decision that waits, with what was on show when it was made.
@@ -86,7 +86,7 @@ class DeskView(QWidget):
         self._searches.set_desk(desk)
         self.desk = desk
         if desk:
-            desk.auto_advance = self.habits.auto_advance
+            desk.auto_advance = self.preferences.auto_advance
             self.bar.offer_reasons(desk.review.band.reasons)
             self.list.show_view(desk)
             self.draw()
@@ -134,7 +134,7 @@ class DeskView(QWidget):
             self._on_show = desk.subject
             self.bar.clear()
             self._searches.clear()
-        self.list.show_items(desk, not self.habits.hide_probabilities)
+        self.list.show_items(desk, not self.preferences.hide_probabilities)
         case = desk.case()
         self.case.household.picked = None
         self._stack.setCurrentWidget(self.case if case else self.done)
@@ -150,7 +150,7 @@ class DeskView(QWidget):
             self.done.show_finished(desk)
             return
         self.bar.buttons["none"].setText(labelled("None" if is_pair(case.subject) else "No match", "none"))
-        self.case.show_case(desk, case, self.habits)
+        self.case.show_case(desk, case, self.preferences)
         # Settling the layout now spares a second painting, and the flicker of it.
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if desk.needs_candidates:
@@ -179,10 +179,10 @@ class DeskView(QWidget):
             "duplicate": partial(decide, self._ask_about_duplicate),
             "order": self.list.useful_first.click,
             "bulk": partial(decide, self._ask_about_bulk),
-            "probabilities": lambda: self._adopt(hide_probabilities=not self.habits.hide_probabilities),
+            "probabilities": lambda: self._adopt(hide_probabilities=not self.preferences.hide_probabilities),
             "auto advance": self._toggle_auto_advance,
-            "larger": lambda: self._adopt(text_step=min(self.habits.text_step + 1, LARGEST_STEP)),
-            "smaller": lambda: self._adopt(text_step=max(self.habits.text_step - 1, SMALLEST_STEP)),
+            "larger": lambda: self._adopt(text_step=min(self.preferences.text_step + 1, LARGEST_STEP)),
+            "smaller": lambda: self._adopt(text_step=max(self.preferences.text_step - 1, SMALLEST_STEP)),
             "help": lambda: help.Shortcuts(self, {"Reviewing": self.commands.values()}).show(),
         }
         for verdict in ("accept", "reject", "unsure", "refer", "follow_up"):
@@ -307,14 +307,14 @@ class DeskView(QWidget):
         return []
 
     def _toggle_auto_advance(self) -> None:
-        self._adopt(auto_advance=not self.habits.auto_advance)
+        self._adopt(auto_advance=not self.preferences.auto_advance)
         self.said.emit(
-            "Each decision moves on." if self.habits.auto_advance else "Decisions stay on show. Down moves on."
+            "Each decision moves on." if self.preferences.auto_advance else "Decisions stay on show. Down moves on."
         )
 
     def _adopt(self, **changes: Any) -> None:
-        self.habits = replace(self.habits, **changes)
-        self.habits.remember()
+        self.preferences = replace(self.preferences, **changes)
+        self.preferences.remember()
         if self.desk:
-            self.desk.auto_advance = self.habits.auto_advance
+            self.desk.auto_advance = self.preferences.auto_advance
         self.draw()

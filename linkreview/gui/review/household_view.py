@@ -6,18 +6,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTextLayout
 from PySide6.QtWidgets import QWidget
 
-from linkreview.gui.review.paint import (
-    CENTRE,
-    as_probability,
-    bold,
-    ink_and_tint,
-    panel,
-    smaller,
-    smooth_painter,
-    wrapped,
-    write,
-)
+from linkreview.gui.review.pair_view import ink_and_tint
 from linkreview.gui.theme import colours
+from linkreview.gui.widgets.paint import CENTRE, bold, panel, smaller, smooth_painter, wrapped, write
+from linkreview.gui.widgets.text import as_probability
 from linkreview.project.journal.decisions import NO_ROW, Subject, is_pair
 from linkreview.review.household_sheet import HouseholdSheet, SheetColumn
 from linkreview.review.pairing import Line

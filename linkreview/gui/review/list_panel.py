@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QProgressBar, Q
 from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.review import phrases
 from linkreview.gui.review.keys import labelled
-from linkreview.gui.review.paint import as_probability
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, column, named
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.gui.widgets.text import ElidedLabel, duration
+from linkreview.gui.widgets.text import ElidedLabel, as_probability, duration
 from linkreview.project.journal.decisions import DEFINITE, is_pair, side_and_row
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ORDERED_LISTS, QUEUES, TITLES, UNLINKED_LISTS, Filter, ListName, View
@@ -105,19 +104,20 @@ class ListPanel(QWidget):
         self.search.textChanged.connect(lambda: self._typing.start())
         self.search.returnPressed.connect(self._picked)
         self._typing.timeout.connect(self._ask)
-        layout = column(
-            self.lists,
-            self.search,
-            self.only,
-            self.by_household,
-            self.useful_first,
-            (self.table, 1),
-            self.bar,
-            self.progress,
-            self.pace,
+        self.setLayout(
+            column(
+                self.lists,
+                self.search,
+                self.only,
+                self.by_household,
+                self.useful_first,
+                (self.table, 1),
+                self.bar,
+                self.progress,
+                self.pace,
+                spacing=5,
+            )
         )
-        layout.setSpacing(5)
-        self.setLayout(layout)
         self.setFixedWidth(15 * self.fontMetrics().height())
 
     def show_view(self, desk: Desk) -> None:

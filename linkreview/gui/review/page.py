@@ -10,9 +10,9 @@ from linkreview.gui.page import Page
 from linkreview.gui.review.audit_panel import AuditPanel
 from linkreview.gui.review.band_panel import BandPanel
 from linkreview.gui.review.checker import PairCheck, PairChecker
+from linkreview.gui.review.desk_preferences import remember_name, reviewer_name
 from linkreview.gui.review.desk_view import DeskView
 from linkreview.gui.review.follow_up_panel import FollowUpPanel
-from linkreview.gui.review.habits import remember_name, reviewer_name
 from linkreview.gui.review.log_panel import LogPanel
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.review.team_panel import TeamPanel

@@ -8,18 +8,9 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QT
 from PySide6.QtWidgets import QWidget
 
 from linkreview.engine.compare.levels import Agreement
-from linkreview.gui.review.paint import (
-    CENTRE,
-    RIGHT,
-    bold,
-    ink_and_tint,
-    panel,
-    smaller,
-    smooth_painter,
-    wrapped,
-    write,
-)
-from linkreview.gui.theme import colours
+from linkreview.gui.theme import colours, tinted
+from linkreview.gui.widgets.paint import CENTRE, RIGHT, bold, panel, smaller, smooth_painter, wrapped, write
+from linkreview.gui.widgets.text import signed
 from linkreview.review.case import Weighing
 from linkreview.review.differences import FieldLine
 
@@ -29,6 +20,16 @@ _SIGNS = {Agreement.SAME: "=", Agreement.CLOSE: "≈", Agreement.DIFFERENT: "≠
 _FULL_BAR = 9.0
 _PAD = 6
 _LEADING = 7
+
+
+def ink_and_tint(agreement: Agreement | None) -> tuple[str, str | None]:
+    """Only a difference is tinted."""
+    shades = colours()
+    return {
+        Agreement.SAME: (shades.good, None),
+        Agreement.CLOSE: (shades.warning, shades.warning_soft),
+        Agreement.DIFFERENT: (shades.bad, shades.bad_soft),
+    }.get(agreement or Agreement.MISSING, (shades.muted, None))
 
 
 class _Columns(NamedTuple):
@@ -181,13 +182,13 @@ class PairView(QWidget):
         painter.fillRect(QRectF(middle - 0.5, area.top(), 1, area.height()), QColor(shades.border))
         bar = QRectF(middle if weight > 0 else middle - length, area.center().y() - 4, length, 8)
         panel(painter, bar, shades.good if weight > 0 else shades.bad, radius=1.5)
-        write(painter, area, f"{weight:+.1f}".replace("-", "−"), shades.muted, smaller(self.font()), RIGHT)
+        write(painter, area, signed(weight, "+.1f"), shades.muted, smaller(self.font()), RIGHT)
 
 
 def _marked() -> QTextCharFormat:
-    look, highlight = QTextCharFormat(), QColor(colours().warning if colours().dark else colours().series[4])
-    highlight.setAlphaF(0.4)
-    look.setBackground(highlight)
+    """The look of the characters in which two close values differ."""
+    look = QTextCharFormat()
+    look.setBackground(tinted(colours().warning if colours().dark else colours().series[4], 0.4))
     look.setFontUnderline(True)
     look.setFontWeight(QFont.Weight.DemiBold)
     return look

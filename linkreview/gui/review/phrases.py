@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from linkreview.gui.review.paint import as_probability
-from linkreview.gui.widgets.text import count
+from linkreview.gui.widgets.text import as_probability, count
 from linkreview.project.journal.decisions import CLAIMS, WITHIN, WORDS, Action, Decision, records_of, side_and_row
 from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.reviewers import is_own_case

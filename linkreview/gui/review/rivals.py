@@ -8,20 +8,11 @@ from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEve
 from PySide6.QtWidgets import QWidget
 
 from linkreview.engine.compare.levels import Agreement
-from linkreview.gui.review.paint import (
-    CENTRE,
-    RIGHT,
-    as_probability,
-    bold,
-    ink_and_tint,
-    panel,
-    smaller,
-    smooth_painter,
-    wrapped,
-    write,
-)
+from linkreview.gui.review.pair_view import ink_and_tint
 from linkreview.gui.review.phrases import SHORT_WORDS
 from linkreview.gui.theme import colours
+from linkreview.gui.widgets.paint import CENTRE, RIGHT, bold, panel, smaller, smooth_painter, wrapped, write
+from linkreview.gui.widgets.text import as_probability
 from linkreview.review.case import Option
 from linkreview.review.offers import NUMBERED_OPTIONS
 

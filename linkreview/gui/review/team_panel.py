@@ -17,7 +17,7 @@ from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.table import LazyTable
-from linkreview.gui.widgets.text import Label, count
+from linkreview.gui.widgets.text import Label, count, signed
 from linkreview.project.journal.decisions import day_of
 from linkreview.review.batches import progress, team
 from linkreview.review.batches.agreement import Agreement, agreement
@@ -95,13 +95,12 @@ class TeamPanel(Panel):
         self._reviewers = reviewers
         rows = [
             (
-                *(
-                    each.name,
-                    f"{each.out:,}",
-                    f"{each.steps:,}",
-                    "–" if each.seconds is None else phrases.pace(each.seconds),
-                ),
-                *(*_agreement(each.agreement), f"{each.overruled:,} of {each.decided:,}"),
+                each.name,
+                f"{each.out:,}",
+                f"{each.steps:,}",
+                "–" if each.seconds is None else phrases.pace(each.seconds),
+                *_agreement(each.agreement),
+                f"{each.overruled:,} of {each.decided:,}",
             )
             for each in reviewers
         ]
@@ -214,6 +213,4 @@ def _unfinished(handout: Handout) -> str | None:
 def _agreement(found: Agreement | None) -> tuple[str, str]:
     if not (found and found.compared):
         return "–", "–"
-    return f"{found.agreed / found.compared:.0%}", "–" if found.kappa is None else f"{found.kappa:.2f}".replace(
-        "-", "−"
-    )
+    return f"{found.agreed / found.compared:.0%}", "–" if found.kappa is None else signed(found.kappa, ".2f")

@@ -1,11 +1,11 @@
 """Labelled rows of boxes to fill in."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFormLayout, QLayout, QListWidget, QListWidgetItem, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
-from linkreview.gui.widgets.controls import Action, Choice, named
+from linkreview.gui.widgets.controls import Action, Choice, named, row
 from linkreview.gui.widgets.text import Label
 
 Field = QWidget | QLayout
@@ -36,6 +36,59 @@ def spin(
         made.setKeyboardTracking(False)
         made.valueChanged.connect(lambda: on_change())
     return made
+
+
+def line(name: str, text: str = "", hint: str = "", on_edit: Action | None = None, tip: str = "") -> QLineEdit:
+    made = named(QLineEdit(text), name, tip)
+    made.setPlaceholderText(hint)
+    if on_edit:
+        made.textEdited.connect(lambda: on_edit())
+    return made
+
+
+class Picker(QWidget):
+    """An ordered choice of several names: a list for each, and one more with which to add another."""
+
+    def __init__(
+        self, name: str, on_change: Action | None = None, none: str = "(none)", most: int = 6, more: str = "and…"
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.boxes: list[Choice] = []
+        self._on_change, self._none, self._most, self._more = on_change, none, most, more
+        self._options: dict[str, str] = {}
+        self._row = row(None)
+        self.setLayout(self._row)
+
+    @property
+    def value(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(box.value for box in self.boxes if box.value is not None))
+
+    def show_value(self, options: Sequence[str] | Mapping[str, str], value: Sequence[str]) -> None:
+        self._options = dict(options) if isinstance(options, Mapping) else {name: name for name in options}
+        self._options |= {name: f"{name} (not found)" for name in value if name not in self._options}
+        wanted = max(len(value), min(len(value) + 1, self._most))
+        while len(self.boxes) < wanted:
+            box = Choice(f"{self.accessibleName()} {len(self.boxes) + 1}", {}, self._changed)
+            box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            self._row.insertWidget(len(self.boxes), box)
+            if self.boxes:
+                QWidget.setTabOrder(self.boxes[-1], box)
+            self.boxes.append(box)
+        for place, box in enumerate(self.boxes):
+            chosen = value[place] if place < len(value) else None
+            blank = self._none if not place else "(remove)" if chosen else self._more
+            box.set_options({None: blank, **self._options})
+            box.set_value(chosen)
+            box.setMinimumContentsLength(min(max(len(box.currentText()) - 2, 3), 22))
+            box.view().setMinimumWidth(240)
+            box.updateGeometry()
+            box.setVisible(place < wanted)
+
+    def _changed(self, _: object) -> None:
+        self.show_value(self._options, self.value)
+        if self._on_change:
+            self._on_change()
 
 
 class ColumnPicker(QListWidget):

@@ -21,13 +21,27 @@ def set_role(widget: QWidget, role: str | None) -> None:
 
 def tooltip(text: str) -> str:
     """Text as a tooltip that shows it literally, and wraps it."""
-    if len(text) > _LONGEST_TOOLTIP:
-        text = text[:_LONGEST_TOOLTIP] + "…"
-    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+    return f'<p style="white-space: pre-wrap">{html.escape(shortened(text, _LONGEST_TOOLTIP))}</p>' if text else ""
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def as_probability(probability: float) -> str:
+    """Never rounded to a certainty that it is not."""
+    if 0 < probability < 0.005:
+        return "<0.01"
+    return ">0.99" if 0.995 <= probability < 1 else f"{probability:.2f}"
+
+
+def signed(number: float, style: str) -> str:
+    """With a true minus sign, which is easier to see than a hyphen."""
+    return format(number, style).replace("-", "−")
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def duration(seconds: float) -> str:

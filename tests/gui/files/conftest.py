@@ -3,8 +3,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from linkreview.gui.files.editor_tab import Editor
 from linkreview.gui.files.page import FilesPage
+from linkreview.gui.widgets.editor import Editor
 from linkreview.project.linkage import Linkage
 from tests.gui.conftest import PATIENCE_MS
 

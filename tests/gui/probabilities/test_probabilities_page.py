@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from linkreview.example import Recipe, generate
 from linkreview.gui.blocks.page import BlocksPage
-from linkreview.gui.probabilities.outcome import Agreement
+from linkreview.gui.probabilities.best_linkage import Agreement
 from linkreview.gui.probabilities.page import ProbabilitiesPage
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage

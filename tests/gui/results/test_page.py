@@ -8,7 +8,7 @@ from linkreview.core.settings.design import Design, Scope
 from linkreview.engine.records.table import Column, Table
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.gui.results.page import ResultsPage
-from linkreview.gui.review.habits import remember_name
+from linkreview.gui.review.desk_preferences import remember_name
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
 from linkreview.results.releases.release import releases

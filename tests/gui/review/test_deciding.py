@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QLabel
 from linkreview.engine.compare.levels import Agreement
 from linkreview.gui.help import Shortcuts
 from linkreview.gui.review.keys import KEYS
-from linkreview.gui.review.paint import smaller
 from linkreview.gui.review.phrases import overturning
 from linkreview.gui.review.questions import KEEP, REPLACE
+from linkreview.gui.widgets.paint import smaller
 from linkreview.project.linkage import Linkage
 from linkreview.review.lists import ListName
 from linkreview.review.outcomes import record_outcomes
@@ -258,7 +258,7 @@ def test_swapped_names_are_shown_as_swapped(review):
     assert [("swapped" in line.finding, line.agreement) for line in names] == [(True, Agreement.CLOSE)] * 2
 
 
-def test_habits_are_remembered_and_the_help_lists_every_key(page, linkage, press, review):
+def test_preferences_are_remembered_and_the_help_lists_every_key(page, linkage, press, review):
     size, pair = page.view.case.pair.font().pointSizeF(), page.desk.subject
     press(page, "P", "Ctrl+=", "Shift+Down", "A")
     assert (page.desk.subject, page.view.case.remarks.text()[:11]) == (pair, "Accepted by")

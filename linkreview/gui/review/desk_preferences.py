@@ -2,6 +2,8 @@
 
 from dataclasses import asdict, dataclass
 
+from PySide6.QtGui import QFont
+
 from linkreview.gui.preferences import preferences
 from linkreview.project.journal.reviewers import login_name
 
@@ -18,7 +20,7 @@ def remember_name(name: str) -> None:
 
 
 @dataclass(frozen=True)
-class Habits:
+class DeskPreferences:
     """`text_step` is in points above the window's own text size."""
 
     text_step: int = 1
@@ -26,7 +28,7 @@ class Habits:
     auto_advance: bool = True
 
     @classmethod
-    def remembered(cls) -> "Habits":
+    def remembered(cls) -> "DeskPreferences":
         stored = preferences()
         return cls(*(stored.value(f"review/{name}", usual, type(usual)) for name, usual in asdict(cls()).items()))  # type: ignore[arg-type]
 
@@ -34,3 +36,8 @@ class Habits:
         stored = preferences()
         for name, value in asdict(self).items():
             stored.setValue(f"review/{name}", value)
+
+    def font(self, usual: QFont) -> QFont:
+        font = QFont(usual)
+        font.setPointSizeF(usual.pointSizeF() + self.text_step)
+        return font

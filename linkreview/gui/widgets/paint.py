@@ -1,4 +1,4 @@
-"""What the desk's views share. They paint themselves, so that a key press makes no widgets and no markup is read."""
+"""Helpers for the views that paint themselves, which is quicker than making widgets and reads no markup."""
 
 from collections.abc import Iterable
 
@@ -6,22 +6,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtWidgets import QWidget
 
-from linkreview.engine.compare.levels import Agreement
-from linkreview.gui.theme import colours
-
 # As plain numbers, because combining Qt's flags for every cell would take longer than drawing it.
 _ONE_LINE = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextSingleLine.value
 LEFT = _ONE_LINE | Qt.AlignmentFlag.AlignLeft.value
 RIGHT = _ONE_LINE | Qt.AlignmentFlag.AlignRight.value
 CENTRE = _ONE_LINE | Qt.AlignmentFlag.AlignHCenter.value
 _AT_THE_END = Qt.TextElideMode.ElideRight
-
-
-def as_probability(probability: float) -> str:
-    """Never rounded to a certainty that it is not."""
-    if 0 < probability < 0.005:
-        return "<0.01"
-    return ">0.99" if 0.995 <= probability < 1 else f"{probability:.2f}"
 
 
 def bold(font: QFont) -> QFont:
@@ -64,16 +54,6 @@ def wrapped(
         top += line.height()
     layout.endLayout()
     return layout
-
-
-def ink_and_tint(agreement: Agreement | None) -> tuple[str, str | None]:
-    """Only a difference is tinted."""
-    shades = colours()
-    return {
-        Agreement.SAME: (shades.good, None),
-        Agreement.CLOSE: (shades.warning, shades.warning_soft),
-        Agreement.DIFFERENT: (shades.bad, shades.bad_soft),
-    }.get(agreement or Agreement.MISSING, (shades.muted, None))
 
 
 def panel(painter: QPainter, area: QRectF, fill: str, outline: str | None = None, radius: float = 4) -> None:
