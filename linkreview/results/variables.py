@@ -14,8 +14,10 @@ from linkreview.core.natural_order import natural_key
 from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.fields_and_passes import Field
+from linkreview.engine.compare.values import blanked, read_values
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.prepare import Records
+from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column
 from linkreview.results.run_results import Results, facing, other
 from linkreview.results.tallies import cross_table, first_rows, narrowed
@@ -39,15 +41,18 @@ def folded(values: Iterable[str]) -> list[str]:
     return [value.casefold() for value in values]
 
 
-def filled(results: Results, side: Side, name: str, recoded: bool = False) -> Column:
+def without_placeholders(results: Results, side: Side, name: str, recoded: bool = False) -> Column:
     """A column with the placeholders of its fields made blank."""
-    records = results.records(side)
-    column = (records.compared if recoded else records.table)[name]
-    fields = fields_with(results.finished_run.settings, side, name)
-    placeholders = set(folded(value for field in fields for value in field.missing or ()))
-    if not placeholders:
-        return column
-    return column.mapped("" if value.casefold() in placeholders else value for value in column.values)
+    records, fields = results.records(side), fields_with(results.finished_run.settings, side, name)
+    placeholders = [value for field in fields for value in field.missing or ()]
+    return blanked((records.compared if recoded else records.table)[name], placeholders)
+
+
+def as_compared(results: Results, field: Field) -> tuple[Strings, dict[Side, Ints]]:
+    """The field's values in the tidy form that the linkage compares, and each record's place among them, by file."""
+    run = results.finished_run
+    values = read_values(field, run.records_a.compared, run.records_b.compared, run.settings.a, run.settings.b)
+    return values.texts, {"a": values.a[0], "b": values.b[0]}
 
 
 def counterpart(results: Results, side: Side, name: str) -> str | None:
@@ -67,10 +72,10 @@ def shared_codes(one: Column, another: Column, tidy: Callable[[Texts], list[str]
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """The groups of one column of the named file. Group 0 is the unclassified.
+    """The groups of one `column` of file `side`, which index `labels`. Group 0 is the unclassified.
 
-    `named` is each record's group; `others` is the same for the other file, if it has a column of that meaning.
-    Both are `narrowed`.
+    `named` is the group of each record of that file. `others` is the same for the other file, if it has a column of
+    that meaning. Both are in the smallest integer type that holds them.
     """
 
     side: Side
@@ -113,13 +118,15 @@ def check_groups(records: Records, name: str, most: int = MOST_GROUPS) -> None:
 
 def grouping(results: Results, side: Side, name: str, most: int = MOST_GROUPS) -> Grouping:
     check_groups(results.records(side), name, most)
-    own, partner = filled(results, side, name, recoded=True), counterpart(results, side, name)
-    theirs = filled(results, other(side), partner, recoded=True) if partner else Column.of([])
+    own, partner = without_placeholders(results, side, name, recoded=True), counterpart(results, side, name)
+    theirs = without_placeholders(results, other(side), partner, recoded=True) if partner else Column.of([])
     named, others = shared_codes(own, theirs, folded)
-    rows = first_rows(own.codes, len(own.values))
-    rows = np.sort(rows[(rows >= 0) & (named > 0)])
-    present, first = np.unique(named[own.codes[rows]], return_index=True)
-    labels = results.records(side).table[name].cells(rows[first])
+    typed = results.records(side).table[name]
+    rows = first_rows(typed.codes, len(typed.values))
+    rows = np.sort(rows[(rows >= 0) & (named[own.codes[rows]] > 0)])
+    present, first, spellings = np.unique(named[own.codes[rows]], return_index=True, return_counts=True)
+    # A group is named as it was typed, unless a recode has made it of several values.
+    labels = np.where(spellings > 1, own.cells(rows[first]), typed.cells(rows[first]))
     # A range such as 5-9 is placed by its first number.
     starts = [re.sub(r"(?<=\d)\s*(?:[-–+]|to\b|and\b).*", "", label) for label in labels]
     order = np.lexsort((np.array(list(map(natural_key, labels)), str), read_numbers(starts)))
@@ -158,7 +165,7 @@ class Numbers(NamedTuple):
 
 def numbers(results: Results, side: Side, name: str) -> Numbers | None:
     """None if most of the column is not numbers."""
-    column = filled(results, side, name)
+    column = without_placeholders(results, side, name)
     values, counts = read_numbers(column.values), tally(column.codes, len(column.values))
     is_number = np.isfinite(values)
     if 2 * counts[is_number].sum() <= counts[column.values != ""].sum():

@@ -8,12 +8,11 @@ from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
 from linkreview.engine.compare.clean_text import clean
-from linkreview.engine.compare.values import read_values
 from linkreview.engine.records.table import Table
 from linkreview.project.state import SIDES
 from linkreview.results.bounds.close_pairs import BLANK
 from linkreview.results.run_results import Results
-from linkreview.results.variables import counterpart, filled, shared_codes
+from linkreview.results.variables import as_compared, counterpart, shared_codes, without_placeholders
 
 _SPELT_MANY_WAYS = ("date", "postcode", "phone")
 
@@ -50,12 +49,10 @@ def _key_part(results: Results, name: str) -> tuple[Ints, Ints]:
     for field in fields:
         needs_reading = (field.kind in _SPELT_MANY_WAYS or field.shift) and not field.list_separator
         if needs_reading and (field.a, field.b) == pairings[0]:
-            values = read_values(
-                field, finished.records_a.compared, finished.records_b.compared, settings.a, settings.b
-            )
-            return values.a[0], values.b[0]
+            _, codes = as_compared(results, field)
+            return codes["a"], codes["b"]
     one, another = (
-        Table("", {column: filled(results, side, column, recoded=True) for column in columns}).joined(columns)
+        Table("", {each: without_placeholders(results, side, each, True) for each in columns}).joined(columns)
         for side, columns in zip(SIDES, pairings[0], strict=True)
     )
     codes_a, codes_b = shared_codes(one, another, clean)

@@ -9,7 +9,9 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Design, Side
+from linkreview.engine.compare.comparators.quantities import date_numbers
 from linkreview.engine.records.dates import date_column
+from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.suggest.headings import Role, read_heading
 from linkreview.project.state import of_side
 from linkreview.results.population.design import MOST_AREAS, required_census_day
@@ -20,6 +22,7 @@ from linkreview.results.variables import (
     UNCLASSIFIED,
     Grouping,
     Numbers,
+    as_compared,
     columns_of,
     counterpart,
     fields_with,
@@ -76,15 +79,20 @@ def _ages(results: Results, design: Design, side: Side, name: str) -> Numbers | 
     """In completed years. A date with no month or day is taken to be in the middle of its year or month."""
     if not _is_date(results, side, name):
         return numbers(results, side, name) if read_heading(name).role == Role.AGE else None
-    day = required_census_day(design, name)
+    census_day, births = required_census_day(design, name), _dates(results, side, name)
+    year, month, day = births.values // 10_000, births.values // 100 % 100, births.values % 100
+    to_come = 100 * np.where(month, month, 7) + np.where(day, day, 15) > 100 * census_day.month + census_day.day
+    return Numbers(births.codes, np.where(year > 0, census_day.year - year - to_come, np.nan))
+
+
+def _dates(results: Results, side: Side, name: str) -> Numbers:
+    """As YYYYMMDD. A column that is part of a field is read as that is, with its placeholders and its centuries."""
     settings = results.finished_run.settings
-    fields = [field for field in fields_with(settings, side, name) if field.kind == "date"]
-    columns = columns_of(fields[0], side) if fields else (name,)
-    columns = columns if len(columns) == 3 else (name,)
-    codes, dates = date_column(results.records(side).compared, columns, of_side(settings, side).date_orders)
-    birthday = 100 * np.where(dates.month, dates.month, 7) + np.where(dates.day, dates.day, 15)
-    to_come = birthday > 100 * day.month + day.day
-    return Numbers(codes, np.where(dates.year, day.year - dates.year - to_come, np.nan))
+    if field := next((field for field in fields_with(settings, side, name) if field.kind == "date"), None):
+        texts, codes = as_compared(results, field)
+        return Numbers(codes[side], read_numbers(texts))
+    own, dates = date_column(results.records(side).compared, [name], of_side(settings, side).date_orders)
+    return Numbers(own, date_numbers(dates).astype(float))
 
 
 def declared_post_strata(results: Results, design: Design) -> list[Grouping]:

@@ -16,7 +16,7 @@ from linkreview.engine.suggest.sketch import GLANCE, Sketch
 from linkreview.project.state import SIDES, of_side
 from linkreview.results.report.disclosure import SMALLEST_GROUP, withheld_groups
 from linkreview.results.run_results import Results, facing, other
-from linkreview.results.scope import who_counts
+from linkreview.results.scope import in_scope, who_counts
 from linkreview.results.variables import MOST_GROUPS, Grouping, columns_of
 
 _MOST_SUGGESTED_GROUPS = 20
@@ -108,9 +108,14 @@ def publishable(results: Results, groupings: Sequence[Grouping]) -> list[Groupin
 
 
 def _sizes(results: Results, groups: Grouping) -> Ints:
-    """How many of each group the named file holds; and a second full list, since its counts can be worked out too."""
+    """(counts, groups): the people who count, the records of the census count, and those of a second full list.
+
+    The last are not shown, but can be worked out.
+    """
     side, design = groups.side, results.finished_run.settings.design
     sizes = [groups.sizes(side, who_counts(results, side))]
+    if design:
+        sizes.append(groups.sizes(side, in_scope(design, side, results.records(side))))
     if groups.others is not None and design and design.kind == "two_lists":
         rows, partners = facing(results.accepted_pairs, side).T
         others = groups.others.copy()

@@ -6,6 +6,8 @@ import pytest
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.design import Design, Scope
+from linkreview.core.settings.fields_and_passes import Field
+from linkreview.core.settings.files import FileSettings, Recode
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.project.journal.decisions import Decision
 from linkreview.results.population import systems, tables
@@ -132,6 +134,32 @@ def test_dates_of_birth_give_age_bands_and_a_chart_by_age_and_sex(made, surveyed
     assert ages["0–17"].census_count / len(born) == pytest.approx((born[born != ""] > "2003-03-21").mean(), abs=0.005)
     chart = tables.charts(found)[0]
     assert chart.labels == tuple(ages) and list(chart.series) == ["F", "M"]
+
+
+def test_ages_and_groups_are_read_as_the_linkage_reads_them(example):
+    """A filler date is no great age, a short year takes the files' century, and merged values take their new name."""
+
+    def long_ago(table):
+        return [date and f"{int(date[:4]) - 150}{date[4:]}" for date in table["birth_date"].cells()]
+
+    born = np.array(long_ago(example.a))
+    born[:100] = ""
+    short = ["1800-01-01" if not date else "/".join([date[8:], date[5:7], date[2:4]]) for date in born]
+    a = with_columns(example.a, birth_date=short, town=["Ayr", "Elie", "Troon"] * 200)
+    b = with_columns(example.b, birth_date=long_ago(example.b))
+    fields = (*FIELDS[:2], Field("born", ("birth_date",), ("birth_date",), "date", missing=("01/01/1800",)), FIELDS[3])
+    recodes = (Recode("town", {"Ayr": "West", "Troon": "West", "Elie": "7"}),)
+    linkage = run_on(a, b, fields=fields, a=FileSettings(recodes=recodes))
+    asked = {"group_file": "a", "group_by": ("birth_date", "town"), "census_day": "1871-03-21", "age_bands": (18,)}
+    ages, towns = (
+        {label: own.census_count for label, own in each.groups.items()}
+        for each in population(linkage, **asked).breakdowns
+    )
+    children, blanks = (born > "1853-03-21").sum(), (born == "").sum()
+    assert ages == pytest.approx(
+        {"0–17": children, "18 and over": 600 - children - blanks, "Unclassified": blanks}, abs=3
+    )
+    assert towns == {"Elie": 200, "West": 400}
 
 
 def test_movers_are_marked_by_a_column_and_the_other_procedure_is_shown(made, surveyed):

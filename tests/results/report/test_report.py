@@ -57,6 +57,14 @@ def test_the_report_holds_no_record_value_and_no_small_group(example):
         report_html(results, Progress(), ("a", ["last_name"]))
 
 
+def test_a_group_of_one_erroneous_enumeration_is_not_named(example):
+    a = with_columns(example.a, faith=["Jedi"] + ["None"] * 299 + ["Some"] * 300)
+    linkage = run_on(a, example.b, fields=FIELDS, design=Design("two_lists"))
+    say(linkage, 0, -1, "erroneous")
+    html = report_html(Results(linkage), Progress(), ("a", ["faith"]))
+    assert "Population by faith" in html and "Jedi" not in html
+
+
 @pytest.mark.parametrize("recipe", [Recipe(1, 1, overlap=1), Recipe(60, 40, overlap=0)])
 def test_tiny_or_unrelated_files_still_give_a_report(recipe):
     made = generate(recipe)
