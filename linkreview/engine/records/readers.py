@@ -71,7 +71,9 @@ def _unreadable(path: Path, error: OSError) -> InputError:
 
 
 def _read(path: Path, reading: Reading, progress: Progress) -> Source:
-    path.open("rb").close()  # so that every format reports a missing or locked file in the same words
+    with path.open("rb") as file:  # so that every format reports a missing, locked or empty file in the same words
+        if not file.read(1):
+            raise InputError(f"{path.name} is empty, as a failed export leaves a file. Get a new copy.")
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     by_name = next((kind for kind, extensions in EXTENSIONS.items() if suffix in extensions), None)
     kind = reading.format or by_name or ("fixed_width" if reading.layout else None)
@@ -152,6 +154,6 @@ def _check_cell_length(file: str, name: str, column: Column) -> None:
     offsets = column.values.offsets
     if np.diff(offsets[::1000], append=offsets[-1]).max() <= limits.CELL_LENGTH:
         return
-    lengths = column.lengths()
+    lengths = column.values.lengths()
     if lengths.max(initial=0) > limits.CELL_LENGTH:
         raise limits.long_cell(file, f"row {np.argmax(lengths[column.codes]) + 1:,}, column '{name}'")

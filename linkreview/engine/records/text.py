@@ -3,10 +3,10 @@
 import codecs
 import gzip
 import hashlib
+import io
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import suppress
-from itertools import chain, filterfalse, islice
+from itertools import chain, filterfalse, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +18,13 @@ from linkreview.engine.records import limits
 _GZIP = b"\x1f\x8b"
 _CHUNK = 2**21
 LONGEST_LINE = 100_000
+_FIRST_LINES, _ACCENTED_LINES = 20, 5_000
 # No encoding has these bytes within a character, so they can part the words before the encoding is known.
 _TO_SPACES = bytes.maketrans(bytes(range(ord("0"))) + b";", b" " * (ord("0") + 1))
-_ENOUGH_WORDS = 5_000
-# Those that offices' files come in. chardet also knows those of old printers and mainframes, which can be chosen.
+# The encodings of offices' files. chardet also knows those of old printers and mainframes, which can be chosen.
 _IN_USE = (
-    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 "
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 "
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 "
     "iso8859-2 iso8859-5 iso8859-7 iso8859-15 mac-roman cp850 cp852 cp866 koi8-r cp874 cp932 euc-jp gb18030 big5 cp949"
 )
 
@@ -44,7 +45,7 @@ class TextFile:
     def _whole_lines(self) -> Iterator[bytes]:
         """A chunk waits for the next, so that a last line with no line feed is in the same block as those before it."""
         waiting = [b""]
-        for chunk in _with_line_feeds(self._as_utf8()):
+        for chunk in self._as_utf8():
             if cut := waiting[-1].rfind(b"\n") + 1:
                 yield b"".join([*waiting[:-1], memoryview(waiting[-1])[:cut]])
                 waiting = [waiting[-1][cut:]]
@@ -55,33 +56,19 @@ class TextFile:
         yield last if last.endswith(b"\n") else last + b"\n"
 
     def _as_utf8(self) -> Iterator[bytes]:
-        name, chunks = self._path.name, self._counted_chunks()
-        if not self.encoding:
-            # ASCII is the same in every encoding that it could turn out to be. UTF-16 has a zero byte in each line.
-            for number, (chunk, line) in enumerate(chunks):
-                is_binary = not number and b"\0" in chunk and 2 * chunk.count(0) >= _line_ends(chunk)
-                if is_binary or not chunk.isascii():
-                    seen = [(chunk, line), *islice(chunks, 2)]
-                    self.encoding = _detected([each for each, _ in seen], is_binary, name)
-                    chunks = chain(seen, chunks)
-                    break
-                yield chunk
-        self.encoding = self.encoding or "ascii"
-        try:
-            b"    ".decode(self.encoding, "ignore")
-        except (LookupError, ValueError):
-            raise InputError(f"{name}: '{self.encoding}' is not an encoding. Try utf-8 or windows-1252.") from None
-        decoder = codecs.getincrementaldecoder(self.encoding)()
-        is_utf8 = codecs.lookup(self.encoding).name in ("ascii", "utf-8", "utf-8-sig")
-        line = 1
-        try:
-            for chunk, line in chunks:  # noqa: B007 - the message needs it
-                text = decoder.decode(chunk)
-                yield chunk if is_utf8 else text.encode()
-            yield decoder.decode(b"", True).encode()
-        except UnicodeError as error:
-            line += _line_ends(chunk[: getattr(error, "start", 0)])
-            raise InputError(f"{name}, line {line:,} is not {self.encoding} text. Choose another encoding.") from None
+        """With a line feed for every kind of line end. The encoding is undecided for as long as the text is ASCII."""
+        name, is_chosen, self.encoding = self._path.name, bool(self.encoding), self.encoding or "ascii"
+        decoder, line_ends = _decoder(self.encoding, name), io.IncrementalNewlineDecoder(None, translate=True)
+        for (chunk, line), (following, _) in pairwise(chain(self._counted_chunks(), [(b"", 0)])):
+            if not is_chosen and (not chunk.isascii() or b"\0" in chunk):
+                self.encoding = _detected(chunk + following, name)
+                decoder, is_chosen = _decoder(self.encoding, name), self.encoding != "ascii"
+            try:
+                text = line_ends.decode(decoder.decode(chunk, not following), not following).encode()
+            except UnicodeError as error:
+                where = f"{name}, line {line + _line_ends(chunk[: getattr(error, 'start', 0)]):,}"
+                raise InputError(f"{where} is not {self.encoding} text. Choose another encoding.") from None
+            yield text
 
     def _counted_chunks(self, to_keep: bool = True) -> Iterator[tuple[bytes, int]]:
         """Each with the line that it starts in. A file that is heading past a limit is first counted to its end."""
@@ -129,31 +116,18 @@ def _line_ends(chunk: bytes) -> int:
     return count_lines(chunk) or count_lines(chunk, "\r")
 
 
-def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    after_return = False
-    for chunk in filter(None, chunks):
-        chunk, after_return = chunk.removeprefix(b"\n" * after_return), chunk.endswith(b"\r")
-        codes = np.frombuffer(chunk, np.uint8)
-        if b"\r" not in chunk:
-            yield chunk
-        elif ((codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))).any():
-            yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        else:
-            # Removing one byte is several times as quick as replacing two.
-            yield chunk.replace(b"\r", b"") + b"\n" * after_return
+def _decoder(encoding: str, name: str) -> codecs.IncrementalDecoder:
+    try:
+        b"    ".decode(encoding, "ignore")  # which also refuses the codecs that are not of text, such as base64
+    except (LookupError, ValueError):
+        raise InputError(f"{name}: '{encoding}' is not an encoding. Try utf-8 or windows-1252.") from None
+    return codecs.getincrementaldecoder(encoding)()
 
 
-def _detected(chunks: list[bytes], is_binary: bool, name: str) -> str:
-    """From the first chunks that are not ASCII. UTF-16 and files that are not text are shown to chardet as they are."""
-    if not is_binary:
-        # chardet starts with this test too, but takes a seventh of a second to load, which most runs are spared.
-        with suppress(UnicodeError):
-            codecs.utf_8_decode(b"".join(chunks[:2]), "strict", not chunks[2:])
-            return "utf-8-sig" if chunks[0].startswith(codecs.BOM_UTF8) else "utf-8"
+def _detected(data: bytes, name: str) -> str:
     import chardet
 
-    sample = chunks[0] if is_binary else _words(chunks)
-    encoding = chardet.detect(sample, prefer_superset=True, include_encodings=_IN_USE.split())["encoding"]
+    encoding = chardet.detect(_sample(data), include_encodings=_IN_USE.split())["encoding"]
     if encoding is None:
         raise InputError(
             f"{name} is not a table that can be read. Save it as CSV, Excel, Parquet, Stata, SPSS or SAS, "
@@ -162,9 +136,14 @@ def _detected(chunks: list[bytes], is_binary: bool, name: str) -> str:
     return encoding.lower()
 
 
-def _words(chunks: list[bytes]) -> bytes:
-    """The distinct words of the first two chunks. The detector knows prose, and not ids or dates."""
-    found = b"".join(chunks[:2]).translate(_TO_SPACES).split()
-    words = dict.fromkeys(found[:-1] if chunks[2:] else found)
-    accented, plain = filterfalse(bytes.isascii, words), filter(bytes.isalpha, words)
-    return b" ".join([*islice(accented, _ENOUGH_WORDS), *islice(plain, _ENOUGH_WORDS)])
+def _sample(data: bytes) -> bytes:
+    """chardet knows prose and not ids or dates, so it gets the distinct words of the first and the accented lines.
+
+    Data with zero bytes in most lines, such as UTF-16, cannot be cut into words before its encoding is known.
+    """
+    if 2 * data.count(0) > _line_ends(data):
+        return data
+    lines = data.splitlines()
+    chosen = [*lines[:_FIRST_LINES], *islice(filterfalse(bytes.isascii, lines), _ACCENTED_LINES)]
+    words = dict.fromkeys(b" ".join(chosen).translate(_TO_SPACES).split())
+    return b" ".join(word for word in words if word.isalpha() or not word.isascii())

@@ -40,6 +40,9 @@ RESAVINGS = {
     "clean": CLEAN,
     "semicolons, Windows-1252": CLEAN.replace(",", ";").encode("cp1252"),
     "UTF-16, tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "UTF-16 with no byte-order mark": CLEAN.encode("utf-16-le"),
+    "unit separators, Windows-1252": CLEAN.replace(",", "\x1f").encode("cp1252"),
+    "Windows-1252, with the end mark of DOS": CLEAN.encode("cp1252") + b"\x1a",
     "BOM, CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "CR, no last line end": CLEAN.replace("\n", "\r")[:-1],
     "gzip": gzip.compress(CLEAN.encode()),
@@ -158,6 +161,15 @@ def test_one_accent_in_a_windows_file(read, name):
     assert read(f"id;name\n1;Ann\n2;{name}\n".encode("cp1252")).table["name"][1] == name
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1251", "Смирнова"), ("cp1250", "Wiśniewski"), ("cp1252", "José"), ("utf-16", "上田")]
+)
+def test_a_few_accented_names_among_many_english_ones(read, encoding, name):
+    names = (["Smith", "Taylor", "Brown", "Wilson"] * 500 + [name]) * 4
+    text = "id,name\n" + "\n".join(f"{number},{own}" for number, own in enumerate(names))
+    assert cells(read(text.encode(encoding)))["name"] == names
+
+
 def test_excel_day_numbers_are_dates_only_where_that_is_certain(read):
     source = read("dob,birth_postcode,date\n20182,20182,20182\n36477,36477,21000\n")
     assert [column[0] for column in source.table.columns.values()] == ["1955-04-03", "20182", "20182"]
@@ -191,7 +203,8 @@ def test_fixed_width_with_a_layout(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "holds no records"),
+        ("", "is empty"),
+        ("\n\n", "holds no records"),
         ("id,name\n", "holds no records"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "not copied to its end"),
         (bytes(range(256)) * 20, "not a table"),
