@@ -37,12 +37,13 @@ def read_pairs(path: Path, a: Records, b: Records, extra: Sequence[str] = ()) ->
     columns = [table[name] for name in names]
     rows = np.column_stack([side.rows_of(c.values)[c.codes] for side, c in zip((a, b), columns, strict=True)])
     found = np.flatnonzero((rows >= 0).all(axis=1))
-    lost = [tuple(column.take(np.flatnonzero(rows[:, side] < 0)).values) for side, column in enumerate(columns)]
-    warnings = [
-        f"{table.name}: {_not_found(ids, records, other, name)}"
-        for ids, records, other, name in zip(lost, (a, b), (b, a), names, strict=True)
-        if ids
-    ]
+    warnings = []
+    for side, (name, column) in enumerate(zip(names, columns, strict=True)):
+        filled = column.filled()
+        if blank := np.count_nonzero(~filled):
+            warnings.append(f"{table.name}: '{name}' is blank in {blank:,} of the rows, so those rows were left out.")
+        if lost := tuple(column.take(np.flatnonzero(filled & (rows[:, side] < 0))).values):
+            warnings.append(f"{table.name}: {_not_found(lost, (a, b)[side], (b, a)[side], name)}")
     return PairFile(table.name, rows[found], table.take(found), table.file_rows(found) + 1, len(table), warnings)
 
 

@@ -156,8 +156,16 @@ def test_ids_that_are_not_found_are_reported_with_a_hint(pairs):
     assert "wrong way round" in pairs("id_a,id_b\ny,8\n").warnings[0]
 
 
+def test_rows_with_a_blank_id_are_counted(pairs):
+    found = pairs("id_a,id_b\n8,\n07,y\n9,\n")
+    assert found.rows.tolist() == [[1, 1]]
+    assert found.warnings == ["pairs.csv: 'id_b' is blank in 2 of the rows, so those rows were left out."]
+
+
 def test_a_pair_file_may_be_empty_but_needs_its_columns(pairs):
     assert pairs("id_a,id_b\n").rows.shape == (0, 2)
+    with pytest.raises(InputError, match="is empty"):
+        pairs("")
     with pytest.raises(InputError, match="needs the columns id_a, id_b, decision"):
         pairs("id_a,id_b\n8,y\n", "decision")
 
