@@ -13,7 +13,7 @@ from linkreview.engine.records.prepare import prepare
 from linkreview.engine.records.table import Table
 from linkreview.engine.suggest.anchors import Anchors, find_anchors
 from linkreview.engine.suggest.column_pairs import Pairing
-from linkreview.engine.suggest.fields import OVER_THE_LIMIT, Choice, choose_fields, why_unusable
+from linkreview.engine.suggest.fields import OVER_THE_LIMIT, OWN_NUMBERING, Choice, choose_fields, why_unusable
 from linkreview.engine.suggest.headings import BIRTH, PERSONAL, TIMES, Role
 from linkreview.engine.suggest.key_columns import names_a_record, suggest_household, suggest_id
 from linkreview.engine.suggest.placeholders import with_placeholders, with_written_blanks
@@ -53,7 +53,13 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
         if not choice.kept:
             raise _nothing_to_compare(a, b)
         fields = _new_fields(choice.kept)
-        warnings = [f"Column '{name}' is left out. {why}" for name, why in choice.warned]
+        # Nobody expects the numbers of the households or the records to be compared.
+        numbering = {
+            (name, OWN_NUMBERING) for name in (*(file_a.settings.id or ()), *(file_a.settings.household or ()))
+        }
+        warnings = [
+            f"Column '{name}' is left out. {why}" for name, why in choice.warned if (name, why) not in numbering
+        ]
         warnings += _left_out_warnings(file_a, choice) + _left_out_warnings(file_b, choice)
     else:
         given = [_pairing_of(field, file_a, file_b) for field in settings.fields]

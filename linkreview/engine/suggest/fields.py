@@ -23,6 +23,7 @@ from linkreview.engine.suggest.sketch import Sketch, joined, share
 
 _NUMBERINGS = (Role.RECORD_ID, Role.HOUSEHOLD, Role.PERSON_NUMBER)
 OVER_THE_LIMIT = f"Only the {MOST_FIELDS} most telling fields are compared."
+OWN_NUMBERING = "It seems to be each file's own numbering."
 # The search for copies takes the square of the number of fields, so it sees only a few more than can be kept.
 _SPARE_FIELDS = 15
 _SIDES: tuple[Side, Side] = ("a", "b")
@@ -142,7 +143,7 @@ def _why_useless(pairing: Pairing, anchors: Anchors) -> str | None:
     unnamed_id = pairing.role == Role.IDENTIFIER and a.heading.role is None
     never_agrees = unnamed_id and len(anchors.filled(a, b)) >= 3 * ENOUGH_ANCHORS and anchors.agreement(a, b) < 0.02
     if never_agrees or (pairing.role in _NUMBERINGS and anchors.agreement(a, b) < 0.5):
-        return "It seems to be each file's own numbering."
+        return OWN_NUMBERING
     if min(a.total, b.total) >= _ENOUGH_TO_JUDGE and not overlap(a, b):
         for sketch in (a, b):
             if len(sketch.counts) == 1:

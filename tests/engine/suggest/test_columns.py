@@ -173,8 +173,8 @@ def test_numberings_are_ids_but_no_evidence_and_a_tax_number_is_evidence():
         own = {"lfd_nr": counter(prefix), "hh_id": lambda p: homes.setdefault(p["home"], len(homes)), "n": counter()}
         return USUAL | own | {"Steuer-ID": "tax"}
 
-    settings, _ = suggested(columns("A"), columns("B"))
-    assert (settings.a.id, settings.a.household) == (("lfd_nr",), ("hh_id",))
+    settings, warnings = suggested(columns("A"), columns("B"))
+    assert (settings.a.id, settings.a.household, warnings) == (("lfd_nr",), ("hh_id",), ())
     assert kinds(settings) == USUAL_KINDS | {("Steuer-ID", "~", "Steuer-ID"): "identifier"}
 
 
