@@ -32,7 +32,7 @@ def timed(what, work, *arguments):
 
 
 def fixed_width(table, path):
-    widths = [int(column.lengths().max()) for column in table.columns.values()]
+    widths = [int(column.values.lengths().max()) for column in table.columns.values()]
     cells = [
         c.mapped(v.ljust(w) for v in c.values).cells() for c, w in zip(table.columns.values(), widths, strict=True)
     ]

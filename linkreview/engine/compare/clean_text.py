@@ -38,7 +38,7 @@ def clean(values: Iterable[str]) -> list[str]:
     return cleaned(Spans.of(values if isinstance(values, Sequence) else list(values))).tolist()
 
 
-def compact(texts: Spans) -> Spans:
+def without_spaces(texts: Spans) -> Spans:
     return texts.translated(dropped=" ")
 
 

@@ -1,6 +1,5 @@
 """One field of two files, ready to give the level of any pair and the blocking key of any record."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -141,10 +140,10 @@ class EncodedField:
         values, matcher = replace(self.values, texts=Strings.of([])), self.matcher.take(np.zeros(1, np.int32))
         return replace(self, values=values, matcher=matcher, memo=NO_MEMO)
 
-    def detached(self, parts: Iterable[str] = ()) -> "EncodedField":
+    def detached(self) -> "EncodedField":
         """The field with only its own records' values, numbered afresh and without their texts, to be sent elsewhere.
 
-        It gives levels, the keys of whole values, and the keys of these parts.
+        It gives levels and the keys of whole values, but no keys of parts.
         """
         used, a, b = _renumbered(self.values.a, self.values.b)
         values = Values(Strings.of([]), self.values.hashes[used], a, b, self.values.groups)
@@ -154,8 +153,7 @@ class EncodedField:
             return Crossing(own.own_keys[used], own.other_keys[others], *codes)
 
         swaps, middles = (own and crossing(own) for own in (self.swaps, self.middles))
-        keys = {part: self.part_hashes[part][used] for part in parts if part in self.part_hashes}
-        return EncodedField(self.settings, values, self.scale, self.matcher.take(used), NO_MEMO, keys, swaps, middles)
+        return EncodedField(self.settings, values, self.scale, self.matcher.take(used), NO_MEMO, {}, swaps, middles)
 
 
 def _renumbered(a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:

@@ -75,14 +75,17 @@ class Numbering:
 
 
 def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
-    """The distinct numbers, as they first appear, and each one's place among them. None may be negative."""
+    """The distinct numbers, as they first appear, and each one's place among them. None may be negative.
+
+    Unlike the places that sorting gives, these do not depend on how the records happened to be numbered.
+    """
     numbering = Numbering(len(numbers))
     places = numbering.add(numbers + np.int64(1))
     return numbering.keys - 1, places
 
 
 def compact(numbers: Ints) -> Ints:
-    """Numbers that are equal just where these are, and small enough to index an array not much longer than they."""
+    """The numbers, `renumbered` only if they are too large to index an array of about their own length."""
     return numbers if numbers.max(initial=0) < 4 * len(numbers) + 100_000 else renumbered(numbers)[1]
 
 

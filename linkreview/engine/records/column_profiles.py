@@ -1,12 +1,14 @@
 """What a column holds, at a glance."""
 
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 
 from linkreview.engine.records.table import Column, Table
 
 LISTED = 300
+_ACCENTED_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,8 @@ def profile(column: Column) -> Profile:
     return Profile(len(column), int(counts.sum()), int(np.count_nonzero(counts)), values)
 
 
-def accented_values(table: Table, most: int = 8) -> list[str]:
+def accented_values(table: Table) -> list[str]:
     """Values with letters outside ASCII, by which a person can tell whether the encoding is right."""
     accented = (column.values for column in table.columns.values() if not column.values.isascii())
-    found = (
-        value for values in accented for value in values[np.flatnonzero(values.lengths() != values.sizes())[:most]]
-    )
-    return [value for _, value in zip(range(most), found, strict=False)]
+    found = (values[np.flatnonzero(values.lengths() != values.sizes())[:_ACCENTED_SHOWN]] for values in accented)
+    return list(islice(chain.from_iterable(found), _ACCENTED_SHOWN))

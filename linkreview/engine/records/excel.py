@@ -13,7 +13,8 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.files import Reading
 from linkreview.engine.records import limits, outline, xlsx_parts
-from linkreview.engine.records.numbers import as_text, stripped
+from linkreview.engine.records.cleaning import without_padding
+from linkreview.engine.records.numbers import as_text
 from linkreview.engine.records.source import Source, Understood
 from linkreview.engine.records.table import Column, Table
 
@@ -72,7 +73,7 @@ def _read(path: Path, reading: Reading, progress: Progress) -> Source:
                 f"column '{name}' has dates that are out of range, in {lost:,} of its cells, which were read as blank. "
                 "Correct them, or save the workbook as .xlsx or CSV."
             )
-        columns[name] = stripped(Column.of(cell if type(cell) is str else as_text(cell) for cell in cells))
+        columns[name] = without_padding(Column.of(cell if type(cell) is str else as_text(cell) for cell in cells))
     understood = Understood(
         header_row=0 if header is None else header + 1,
         sheet=sheet.name,

@@ -1,16 +1,13 @@
 """Numbers as people write them, and values of any type as text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 
 from linkreview.core.arrays import Floats, Texts
-from linkreview.engine.records.strings import Strings
-from linkreview.engine.records.table import Column
 
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[+-]?[\d.]*,(?:\d{1,2}|\d{4,})|[+-]?0,\d+|[+-]?\d+\.\d{3},\d+")
@@ -57,14 +54,3 @@ def as_text(value: object) -> str:
     if isinstance(value, list | tuple | np.ndarray):
         return "; ".join(as_text(item) for item in value)
     return str(value)
-
-
-def typed_column(cells: Iterable[Any]) -> Column:
-    """Cells of one type, as text with no white space around it. Each distinct value is converted once."""
-    seen: dict[Any, int] = {}
-    codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
-    return stripped(Column.of(map(as_text, seen)).at(codes))
-
-
-def stripped(column: Column) -> Column:
-    return column.trimmed(Strings.of(map(str.strip, column.values)))

@@ -192,7 +192,7 @@ def _is_units(row: Row) -> bool:
     return filled(row) > 0 and all(_UNIT.fullmatch(cell) for cell in row if cell)
 
 
-def count_footer(last_rows: Sequence[Row], width: int, footer_rows: int | None = None) -> int:
+def count_footer(last_rows: Sequence[Row], width: int, footer_rows: int | None) -> int:
     """How many of the last rows are not records. A record that holds only an id is still a record."""
     footer = taken = 0
     for count, row in enumerate(reversed(last_rows), 1):

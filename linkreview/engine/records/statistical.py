@@ -11,7 +11,8 @@ from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.files import Format, Reading
 from linkreview.engine.records import limits
-from linkreview.engine.records.numbers import as_text, read_numbers, typed_column
+from linkreview.engine.records.cleaning import without_padding
+from linkreview.engine.records.numbers import as_text, read_numbers
 from linkreview.engine.records.source import Source, Understood
 from linkreview.engine.records.table import Column, Table
 
@@ -67,7 +68,7 @@ def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progr
     columns = {}
     for name in about.column_names:
         progress.check()
-        column = typed_column(cells.pop(name))
+        column = _column(cells.pop(name))
         if about.readstat_variable_types.get(name) == "float":
             column = column.mapped(map(_as_entered, column.values))
         if _WITHOUT_DAY.fullmatch(shown_as.get(name, "")):
@@ -87,6 +88,13 @@ def read_statistical(path: Path, kind: Format, reading: Reading, progress: Progr
     return Source(Table(path.name, columns), understood)
 
 
+def _column(cells: list[Any]) -> Column:
+    """Cells of one type, as text. Each distinct value is converted once."""
+    seen: dict[Any, int] = {}
+    codes = np.array([seen.setdefault(cell, len(seen)) for cell in cells], np.int32)
+    return without_padding(Column.of(map(as_text, seen)).at(codes))
+
+
 def _as_entered(number: str) -> str:
     """Stata's usual type has so few digits that it holds 5.1 as 5.0999999."""
     return as_text(float(str(np.float32(number)))) if "." in number else number
@@ -103,7 +111,7 @@ def _without_missing(column: Column, ranges: list[dict[str, Any]]) -> Column:
         if isinstance(limit["lo"], int | float):
             numbers = read_numbers(column.values)
             missing |= (numbers >= limit["lo"]) & (numbers <= limit["hi"])
-        column = column.mapped("" if gone else value for value, gone in zip(column.values, missing, strict=True))
+        column = column.edited(missing, lambda _: "")
     return column
 
 

@@ -71,10 +71,6 @@ class Column:
         steps = range(0, len(self) + 1, STEP)
         return np.concatenate([start + np.flatnonzero(which.take(self.codes[start : start + STEP])) for start in steps])
 
-    def lengths(self) -> Ints:
-        """How many characters each of `values` has."""
-        return self.values.lengths()
-
     def take(self, rows: Ints) -> "Column":
         used, codes = compacted(self.codes_at(rows), len(self.values))
         padded = None if self.padded is None else self.padded.take(used)

@@ -78,6 +78,7 @@ def _forms(sketch: Sketch, main: Pairing, side: int) -> Iterator[Sketch]:
 
 
 def _stands_in(sketch: Sketch, main: Pairing, side: int, witnesses: list[Pairing]) -> bool:
+    """A permutation test of the column, with the `witnesses` as the other fields on which a pair must agree."""
     # The rows with the lowest hashes are among those that hold the values with the lowest.
     hashes = sketch.value_hashes
     filled = sketch.column.values != ""
@@ -93,7 +94,8 @@ def _stands_in(sketch: Sketch, main: Pairing, side: int, witnesses: list[Pairing
     except InputError:  # a date order that is not settled is asked about when the fields are compared
         return False
     differs = (values != usual) & (values != 0)
-    for some in [others, *combinations(others, len(others) - 1)] if len(others) > 1 else [others] * len(others):
+    # The witnesses are tried together, and then with each left out in turn.
+    for some in filter(None, [others, *combinations(others, max(len(others) - 1, 0))]):
         rest, own = reduce(combined, (mine[differs] for mine, _ in some)), values[differs]
         dealt = (np.roll(own, deal * len(own) // (_DEALS + 1)) for deal in range(_DEALS + 1))
         numbering = Numbering()

@@ -9,7 +9,7 @@ from math import sqrt
 import numpy as np
 
 from linkreview.core.settings.files import NameOrder
-from linkreview.engine.compare.clean_text import cleaned, compact
+from linkreview.engine.compare.clean_text import cleaned, without_spaces
 from linkreview.engine.compare.hashes import unique_matches
 from linkreview.engine.compare.scripts import across_scripts, rules_across
 from linkreview.engine.compare.spans import Spans
@@ -135,7 +135,7 @@ def suggest_layouts(wholes: list[Sketch | None], files: list[list[Sketch]]) -> l
 def _make_comparable(both: list[_Names]) -> None:
     """Rewrites every word in tidy form, in one script, with one word for all initials."""
     a, b = (sorted({word for words in names.lists for word in words}) for names in both)
-    tidy = dict(zip(a + b, compact(_in_one_script(Strings.of(a), Strings.of(b))).tolist(), strict=False))
+    tidy = dict(zip(a + b, without_spaces(_in_one_script(Strings.of(a), Strings.of(b))).tolist(), strict=False))
     for words in (*both[0].lists, *both[1].lists):
         words[:] = [INITIAL if is_initials(word) else tidy[word] for word in words]
 

@@ -11,9 +11,9 @@ SAMPLE_ROWS = 2000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def sample_rows(table: Table, size: int = SAMPLE_ROWS) -> Ints:
+def sample_rows(table: Table) -> Ints:
     """Rows chosen and ordered by a hash of their values, so that any first few are a random sample too."""
-    hashed, variety = [], 1
+    hashed, variety, size = [], 1, SAMPLE_ROWS
     # Columns with few values are cheap to hash, and together soon tell nearly all rows apart.
     for name in sorted(table.columns, key=lambda name: (len(table[name].values), name)):
         column = table[name]

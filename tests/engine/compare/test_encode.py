@@ -58,14 +58,14 @@ def test_a_detached_field_keeps_its_levels_and_keys():
     a, b = {"given": names, "family": names[::-1]}, {"given": names[3:], "family": names[:5]}
     fields = field("given", "given_name", swaps_with="family"), field("family", "family_name", swaps_with="given")
     whole, rows = compared(a, b, *fields).fields[0], np.array([7, 2, 4], np.int32)
-    sent = whole.between("a", rows, "b", None).detached(["sound"])
+    sent = whole.between("a", rows, "b", None).detached()
     x, y = (own.astype(np.int32) for own in np.divmod(np.arange(15), 5))
     here, there = np.empty((2, 15), np.uint8)
     whole.write_levels(rows[x], y, here)
     sent.write_levels(x, y, there)
     assert np.array_equal(here, there)
     assert "swapped with family" in {whole.level_names[level] for level in here}
-    for part in ("", "sound", "either_order"):
+    for part in ("", "either_order"):
         assert np.array_equal(whole.key(part, "a", rows), sent.key(part, "a", np.arange(3)))
     assert b"anne" not in pickle.dumps(sent)
 

@@ -123,6 +123,10 @@ def test_ids_that_look_like_headings_are_records(path, header):
     assert rows_of(read_table(saved(path, header + pairs))) == pairs
 
 
+def test_invisible_padding_is_trimmed_in_every_format(path):
+    assert rows_of(read_table(saved(path, [HEADER, *([f"{cell}\u200b" for cell in row] for row in PEOPLE)]))) == PEOPLE
+
+
 def test_a_cell_merged_over_a_household_holds_for_each_member(tmp_path):
     book = openpyxl.load_workbook(saved(tmp_path / "a.xlsx", [["", *row] for row in [HEADER, *PEOPLE]]))
     book.active.merge_cells("G2:G4")

@@ -14,9 +14,10 @@ def test_hashes_are_alike_where_folded_values_are():
 
 
 def test_the_sample_depends_on_neither_the_order_of_rows_nor_the_size_of_steps(monkeypatch):
+    monkeypatch.setattr(row_sample, "SAMPLE_ROWS", 50)
     table = Table.of("a", {"n": map(str, range(900)), "code": (str(number % 7) for number in range(900))})
-    expected = table["n"].cells(row_sample.sample_rows(table, 50)).tolist()
+    expected = table["n"].cells(row_sample.sample_rows(table)).tolist()
     monkeypatch.setattr(row_sample, "STEP", 64)
     shuffled = table.take(np.random.default_rng(1).permutation(900))
-    assert shuffled["n"].cells(row_sample.sample_rows(shuffled, 50)).tolist() == expected
+    assert shuffled["n"].cells(row_sample.sample_rows(shuffled)).tolist() == expected
     assert len(set(expected)) == 50

@@ -6,7 +6,7 @@ from functools import cache
 from linkreview.core.arrays import Flags, Ints
 from linkreview.core.resources import word_lines
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import cleaned, compact
+from linkreview.engine.compare.clean_text import cleaned, without_spaces
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.comparators.parts import edit_share, edits
 from linkreview.engine.compare.levels import (
@@ -82,7 +82,7 @@ def _numbers(texts: Spans) -> Ints:
 
 
 def _address_features(texts: Spans, _: Field) -> Features:
-    words, joined = Words(texts), compact(texts)
+    words, joined = Words(texts), without_spaces(texts)
     is_number = _is_number(words)
     tags = {
         "joined": joined.hashes(),

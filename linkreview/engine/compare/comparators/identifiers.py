@@ -7,7 +7,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import compact, plain
+from linkreview.engine.compare.clean_text import plain, without_spaces
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.comparators.parts import edit_share, edits
 from linkreview.engine.compare.hashes import Numbering, combined, representatives
@@ -87,7 +87,7 @@ def _phone_levels(_: Field) -> list[Level]:
 
 
 def _tidy_emails(values: Spans) -> Spans:
-    texts, scheme = compact(plain(values)), "mailto:"
+    texts, scheme = without_spaces(plain(values)), "mailto:"
     return texts.after(len(scheme) * texts.first(len(scheme)).among([scheme]))
 
 
@@ -137,7 +137,13 @@ def _identifier_levels(field: Field) -> list[Level]:
 
 _PIECES = {"start": parts.first_half, "end": parts.second_half, "last_four": _last_four}
 PHONE = Comparator(
-    "Phone number", _phone_levels, _tidy_phones, _phone_features, {"end": parts.end(4)}, True, whole_column=True
+    "Phone number",
+    _phone_levels,
+    _tidy_phones,
+    _phone_features,
+    {"end": parts.end(4)},
+    identifying=True,
+    whole_column=True,
 )
 EMAIL = Comparator(
     "Email address",
@@ -145,8 +151,10 @@ EMAIL = Comparator(
     _tidy_emails,
     _email_features,
     {"mailbox": lambda texts: _mailboxes(texts).hashes()},
-    True,
+    identifying=True,
 )
-IDENTIFIER = Comparator("Identifier", _identifier_levels, _tidy_identifiers, _identifier_features, _PIECES, True)
+IDENTIFIER = Comparator(
+    "Identifier", _identifier_levels, _tidy_identifiers, _identifier_features, _PIECES, identifying=True
+)
 CODE = Comparator("Code or category", lambda _: [same(), different()], parts.tidy_codes, parts.only_text)
 SEX = replace(CODE, title="Sex", only_one=True)

@@ -13,7 +13,7 @@ import numpy as np
 from linkreview.core.arrays import Flags, Ints, run_places
 from linkreview.core.resources import word_lines
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import cleaned, compact
+from linkreview.engine.compare.clean_text import cleaned, without_spaces
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.hashes import hashes
 from linkreview.engine.compare.levels import Features
@@ -83,11 +83,11 @@ def _masculine(name: str, known: set[str]) -> str:
 
 def _spelling(texts: Spans) -> Ints:
     """One hash for names that differ by spaces or by written-out umlauts."""
-    joined = compact(texts)
+    joined = without_spaces(texts)
     letters, before = joined.characters, np.roll(joined.characters, 1)
     is_umlaut = (letters == ord("e")) & ((before == ord("a")) | (before == ord("o")) | (before == ord("u")))
     is_umlaut[joined.starts[joined.lengths > 0]] = False
-    return compact(replace(joined, characters=np.where(is_umlaut, SPACE, letters))).hashes()
+    return without_spaces(replace(joined, characters=np.where(is_umlaut, SPACE, letters))).hashes()
 
 
 def tidy_names(values: Spans, names_before: int = 0) -> Spans:
@@ -108,7 +108,7 @@ def tidy_suffixes(values: Spans) -> Spans:
 
 
 def name_features(texts: Spans, _: Field) -> Features:
-    words, joined, first_letter = Words(texts), compact(texts), texts.first(1).hashes()
+    words, joined, first_letter = Words(texts), without_spaces(texts), texts.first(1).hashes()
     several, are_particles = words.counts > 1, words.spans.among(filter(is_particle, _listed_words()))
     is_long = (words.spans.lengths > 2) & ~are_particles | ~several[words.owners]
     long_words = words.only(is_long)

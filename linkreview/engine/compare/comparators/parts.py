@@ -7,7 +7,7 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import cleaned, compact, plain
+from linkreview.engine.compare.clean_text import cleaned, plain, without_spaces
 from linkreview.engine.compare.levels import Check, Features, Level, Test, level
 from linkreview.engine.compare.spans import Spans
 from linkreview.engine.compare.words import Words
@@ -17,7 +17,7 @@ Part = Callable[[Spans], Ints]
 
 
 def unspaced(values: Spans) -> Spans:
-    return compact(cleaned(values))
+    return without_spaces(cleaned(values))
 
 
 def tidy_codes(values: Spans) -> Spans:

@@ -3,7 +3,7 @@
 import html
 
 from linkreview.core.settings.fields_and_passes import Field
-from linkreview.engine.compare.clean_text import cleaned, compact
+from linkreview.engine.compare.clean_text import cleaned, without_spaces
 from linkreview.engine.compare.comparators import parts
 from linkreview.engine.compare.levels import Check, Comparator, Features, Level, Test, different, level, same
 from linkreview.engine.compare.spans import Spans
@@ -11,7 +11,7 @@ from linkreview.engine.compare.words import Words
 
 
 def _words_features(texts: Spans, _: Field) -> Features:
-    return Features(compact(texts), sets={"words": Words(texts).members()})
+    return Features(without_spaces(texts), sets={"words": Words(texts).members()})
 
 
 def _text_levels(field: Field) -> list[Level]:
@@ -66,8 +66,14 @@ def _tidy_prose(values: Spans) -> Spans:
 _SHORT_KEYS = {"start": parts.start(3), "end": parts.end(3)}
 _LONG_KEYS = {"start": parts.start(12), "end": parts.end(12), "longest_word": parts.longest_word}
 TEXT = Comparator("Short text", _text_levels, cleaned, _words_features, _SHORT_KEYS, transliterated=True)
-LONG_TEXT = Comparator("Long text", _long_text_levels, _tidy_prose, _words_features, _LONG_KEYS, True)
+LONG_TEXT = Comparator("Long text", _long_text_levels, _tidy_prose, _words_features, _LONG_KEYS, identifying=True)
 EDIT_DISTANCE = Comparator("Plain edit distance", _edit_distance_levels, cleaned, parts.only_text, _SHORT_KEYS)
 EMBEDDING = Comparator(
-    "Meaning (embedding)", _embedding_levels, _tidy_prose, _embedding_features, _LONG_KEYS, True, whole_column=True
+    "Meaning (embedding)",
+    _embedding_levels,
+    _tidy_prose,
+    _embedding_features,
+    _LONG_KEYS,
+    identifying=True,
+    whole_column=True,
 )
