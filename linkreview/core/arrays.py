@@ -56,3 +56,10 @@ def add_at(totals: NDArray[Any], places: Ints, values: NDArray[Any]) -> None:
 def for_kernel(array: Any, dtype: type[np.generic] | None = None) -> NDArray[Any]:
     """Contiguous and writable, because numba compiles a kernel again for each other layout that it meets."""
     return np.require(array, dtype, ["C", "W"])
+
+
+def highest(score: NDArray[Any], limit: int, among: Ints) -> Ints:
+    """The `limit` positions of `among` with the highest scores, best first."""
+    if len(among) > limit:
+        among = np.sort(among[np.argpartition(-score[among], limit)[:limit]])
+    return among[np.argsort(-score[among], kind="stable")]

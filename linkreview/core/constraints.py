@@ -12,6 +12,11 @@ def pair_keys(a: Ints, b: Ints) -> Ints:
     return (np.asarray(a, np.int64) << 32) | np.asarray(b, np.int64)
 
 
+def pairs_of_keys(keys: Ints) -> Ints:
+    """The (n, 2) pairs of rows whose `pair_keys` these are."""
+    return np.column_stack(np.divmod(keys, 1 << 32)).astype(np.int32)
+
+
 def are_among(a: Ints, b: Ints, pairs: Ints) -> Flags:
     """Which pairs of rows are among the (n, 2) `pairs`. Only those that share a row of A with one are looked up."""
     found = np.isin(a, pairs[:, 0])

@@ -7,6 +7,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
 from linkreview.duplicates.detection import Found
+from linkreview.project.journal.subject_arrays import as_subjects
 
 Pair = tuple[int, int]
 # A reviewer's verdicts, "accept", "reject" or "unsure", on pairs of rows with the lower row first.
@@ -27,7 +28,7 @@ def cluster(found: Found, threshold: float, answers: Answers | None = None) -> I
     answers = answers or {}
 
     def pairs(which: Flags) -> list[Pair]:
-        return [(a, b) for a, b in found.pairs[which].tolist()]
+        return as_subjects(found.pairs[which])
 
     accepted = [pair for pair, verdict in answers.items() if verdict == "accept"]
     rejected = {pair for pair, verdict in answers.items() if verdict == "reject"}

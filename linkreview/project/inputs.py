@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from linkreview.core.arrays import Ints, Texts
-from linkreview.core.constraints import pair_keys
+from linkreview.core.arrays import Ints, Texts, distinct
+from linkreview.core.constraints import pair_keys, pairs_of_keys
 from linkreview.core.errors import InputError
 from linkreview.engine.records.id_pairs import read_pairs
 from linkreview.engine.records.prepare import Records
@@ -72,8 +72,7 @@ class GivenPairs:
         found = read_pairs(path, a, b)
         if found.total and not len(found.rows):
             raise InputError(" ".join([*found.warnings, "No pair is left. Check the ids, and the id columns chosen."]))
-        keys = np.sort(pair_keys(*found.rows.T))
-        pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], 1 << 32)).astype(np.int32)
+        pairs = pairs_of_keys(distinct(pair_keys(*found.rows.T)))
         keys_a, keys_b = a.keys(pairs[:, 0]), b.keys(pairs[:, 1])
         given = cls(path.absolute(), keys_a, keys_b, tuple(found.warnings), token, Contents.of(path))
         given._found[a] = pairs

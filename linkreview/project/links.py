@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.core.constraints import Constraints, are_among, pair_keys
+from linkreview.core.arrays import Flags, Floats, Ints, distinct
+from linkreview.core.constraints import Constraints, are_among, pair_keys, pairs_of_keys
 from linkreview.core.settings import Settings
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.blocks import Blocks
@@ -105,8 +105,7 @@ class FinishedRun:
                 np.full(len(doubted), UNREVIEWED),
             ]
         ).astype(np.uint8)
-        keys = np.union1d(pair_keys(a[waiting], b[waiting]), pair_keys(*self.pending.pairs.T))
-        awaiting = np.column_stack(np.divmod(keys, 1 << 32)).astype(np.int32)
+        awaiting = pairs_of_keys(distinct(pair_keys(a[waiting], b[waiting]), pair_keys(*self.pending.pairs.T)))
         order = np.argsort(rows_a)
         return Links(rows_a[order], rows_b[order], probability[order], status[order], awaiting)
 

@@ -6,7 +6,8 @@ from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.posterior import Reviser, SampledPairs
 from linkreview.project.journal.decisions import NO_ROW, PENDING, is_pair
-from linkreview.project.journal.replay import Journal, as_pairs
+from linkreview.project.journal.replay import Journal
+from linkreview.project.journal.subject_arrays import as_pairs
 from linkreview.project.links import Pending, awaits
 
 

@@ -8,7 +8,8 @@ from linkreview.core.arrays import Flags, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
 from linkreview.project.journal.decisions import NO_ROW, Decision, record_subject
-from linkreview.project.journal.replay import Journal, as_pairs
+from linkreview.project.journal.replay import Journal
+from linkreview.project.journal.subject_arrays import as_pairs, as_subjects
 from linkreview.project.state import State
 
 # A record is looked at again if a newcomer would be its partner at these odds.
@@ -42,7 +43,7 @@ def no_match_with_newcomers(
         pairs = np.concatenate(likely)
         unseen = pairs[~np.isin(pair_keys(*pairs.T), pair_keys(*likely[0].T))]
         subjects = [record_subject(side, row) for row in np.unique(pairs[:, side]).tolist()]
-        subjects += [(a, b) for a, b in unseen.tolist() if not journal.state((a, b))]
+        subjects += [pair for pair in as_subjects(unseen) if not journal.state(pair)]
         decisions += [Decision(*subject, "reopen", reason=_REASON) for subject in subjects]
     return decisions
 

@@ -8,7 +8,8 @@ import numpy as np
 from linkreview.engine.posterior import Reviser, SampledPairs
 from linkreview.project.aliases import renamed
 from linkreview.project.journal.decisions import Action
-from linkreview.project.journal.replay import Journal, as_pairs
+from linkreview.project.journal.replay import Journal
+from linkreview.project.journal.subject_arrays import as_pairs
 from linkreview.project.links import FinishedRun
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.project.prelinks import Prelinks

@@ -8,6 +8,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
+from linkreview.core.key_index import KeyIndex
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.levels import Agreement
@@ -81,21 +82,16 @@ class Weigher:
 
     def _kept(self, a: Ints, b: Ints) -> tuple[Flags, Ints]:
         """Which of these pairs the fit kept, and their patterns."""
-        (keys, patterns), wanted = self._by_key, pair_keys(a, b)
-        places = np.searchsorted(keys[:-1], wanted)
-        is_kept = keys[places] == wanted
-        return is_kept, patterns[places[is_kept]]
+        places = self._kept_pairs.find(pair_keys(a, b))
+        return places >= 0, self.fit.pattern[places[places >= 0]]
 
     @cached_property
     def _is_on_disk(self) -> bool:
         return has_arrays_on_disk(self.stored)
 
     @cached_property
-    def _by_key(self) -> tuple[Ints, Ints]:
-        """The kept pairs' keys in order, ending in one that no pair has, and their patterns."""
-        keys = pair_keys(self.fit.a, self.fit.b)
-        order = np.argsort(keys)
-        return np.append(keys[order], -1), self.fit.pattern[order]
+    def _kept_pairs(self) -> KeyIndex:
+        return KeyIndex(pair_keys(self.fit.a, self.fit.b))
 
     @cached_property
     def _translations(self) -> dict[int, tuple[int, Levels]]:

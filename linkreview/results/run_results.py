@@ -14,7 +14,8 @@ from linkreview.engine.evaluate.scores import Score, score_links
 from linkreview.engine.posterior import LinkCount, draw_link_sets
 from linkreview.engine.records.prepare import Records
 from linkreview.project.journal.decisions import NO_ROW, State, is_pair
-from linkreview.project.journal.replay import Journal, as_pairs
+from linkreview.project.journal.replay import Journal
+from linkreview.project.journal.subject_arrays import as_pairs
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import FinishedRun, Links
 from linkreview.project.state import SIDES, Stage

@@ -9,6 +9,7 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
 from linkreview.project.journal.decisions import NO_ROW, Subject, is_pair, record_subject, side_and_row
+from linkreview.project.journal.subject_arrays import as_subjects
 from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.case import (
     Case,
@@ -29,7 +30,7 @@ from linkreview.review.lists import ListName, View
 from linkreview.review.offers import NUMBERED_OPTIONS, Offer, best_offer, copies_of, search_results
 from linkreview.review.pairing import Line, blind_pairing, pairing
 from linkreview.review.session import Review
-from linkreview.review.worklist import Worklist, as_subjects
+from linkreview.review.worklist import Worklist
 
 _MOST_INDEXED_AHEAD = 2_000_000
 _SCREENFUL = 30

@@ -4,6 +4,7 @@ import numpy as np
 
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import pair_keys
+from linkreview.core.key_index import KeyIndex
 from linkreview.core.label_index import LabelIndex
 
 
@@ -13,23 +14,14 @@ class Candidates:
     def __init__(self, a: Ints, b: Ints, n_a: int, n_b: int) -> None:
         self.rows = (a, b)
         self.by_record = LabelIndex.build(a, n_a), LabelIndex.build(b, n_b)
-        keys = pair_keys(a, b)
-        self._by_key = np.argsort(keys).astype(np.int32)
-        self._keys = keys[self._by_key]
-
-    def __len__(self) -> int:
-        return len(self._keys)
+        self._index = KeyIndex(pair_keys(a, b))
 
     def pairs(self, candidates: Ints) -> Ints:
         return np.column_stack([rows[candidates] for rows in self.rows])
 
     def find(self, pairs: Ints) -> Ints:
         """The candidate that each of (n, 2) pairs is, or -1."""
-        if not len(self):
-            return np.full(len(pairs), -1)
-        keys = pair_keys(pairs[:, 0], pairs[:, 1])
-        places = np.searchsorted(self._keys, keys).clip(max=len(self) - 1)
-        return np.where(self._keys[places] == keys, self._by_key[places], -1)
+        return self._index.find(pair_keys(pairs[:, 0], pairs[:, 1]))
 
     def touching(self, rows_a: Ints, rows_b: Ints) -> Ints:
         """The candidates of any of these records, in order."""

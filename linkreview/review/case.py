@@ -18,7 +18,8 @@ from linkreview.project.journal.decisions import (
     records_of,
     side_and_row,
 )
-from linkreview.project.journal.replay import Journal, as_pairs
+from linkreview.project.journal.replay import Journal
+from linkreview.project.journal.subject_arrays import as_array, as_pairs
 from linkreview.project.journal.subject_status import Entry
 from linkreview.review.differences import FieldLine, field_lines, other_lines
 from linkreview.review.household_pairs import household_pairs
@@ -100,7 +101,7 @@ def partner_options(review: Review, record: Subject, rows: Ints, blind: bool) ->
     subjects = [record_subject(side, row, other) for other in rows.tolist()]
     if blind:
         return [Option(subject, 1 - side) for subject in subjects]
-    probabilities = review.probability_of(np.array(subjects, np.int32).reshape(-1, 2)).tolist()
+    probabilities = review.probability_of(as_array(subjects)).tolist()
     return [_option(review, subject, 1 - side, p, True) for subject, p in zip(subjects, probabilities, strict=True)]
 
 

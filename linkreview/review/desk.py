@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from linkreview.core.errors import InputError
 from linkreview.project.journal.decisions import (
     DEFINITE,
@@ -19,6 +17,7 @@ from linkreview.project.journal.decisions import (
 )
 from linkreview.project.journal.replay import Conflict
 from linkreview.project.journal.reviewers import is_own_case
+from linkreview.project.journal.subject_arrays import as_array, as_subjects
 from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.browser import Browser
 from linkreview.review.copies import copies_among_rivals
@@ -28,7 +27,6 @@ from linkreview.review.offers import NUMBERED_OPTIONS
 from linkreview.review.outcomes import as_duplicate
 from linkreview.review.overturns import Overturned, sure_links_overturned
 from linkreview.review.session import Review
-from linkreview.review.worklist import as_subjects
 
 LARGEST_BULK = 50_000
 # A step of more decisions than this would stall the window, as would making a list of more records.
@@ -108,7 +106,7 @@ class Desk(Browser):
         """For every pair in the list, and how many are left out because they need a choice to be made one by one."""
         if len(self.items) > LARGEST_BULK:
             raise InputError(f"One step can decide {LARGEST_BULK:,} pairs at most. Filter the list first.")
-        listed = [(a, b) for a, b in self.items.subjects.tolist() if is_pair((a, b))]
+        listed = list(filter(is_pair, as_subjects(self.items.subjects)))
         decisions = self._decisions([pair for pair in listed if self.journal.state(pair) != verdict], verdict)
         barred = {conflict.decision.subject for conflict in self.journal.conflicts(decisions)}
         barred.update(pair for pair in listed if is_own_case(self.journal, pair, self.reviewer))
@@ -210,7 +208,7 @@ class Desk(Browser):
         return probability if then is None else then
 
     def _decisions(self, subjects: Sequence[Subject], verdict: Verdict) -> list[Decision]:
-        probabilities = self.review.probability_of(np.array(subjects, np.int32).reshape(-1, 2)).tolist()
+        probabilities = self.review.probability_of(as_array(subjects)).tolist()
         return [
             Decision(*subject, verdict, self.before_review(subject, probability) if is_pair(subject) else None)
             for subject, probability in zip(subjects, probabilities, strict=True)

@@ -8,8 +8,8 @@ from linkreview.core.arrays import Floats, Ints, Levels
 from linkreview.duplicates.resolution import Duplicates
 from linkreview.project.journal.decisions import Action, Decision, Kind, State, Subject, Verdict
 from linkreview.project.journal.log import DecisionLog
+from linkreview.project.journal.subject_arrays import as_subjects
 from linkreview.review.evidence import FieldGuide, guides_to
-from linkreview.review.worklist import as_subjects
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from linkreview.project.journal.decisions import (
     records_of,
     side_and_row,
 )
-from linkreview.project.journal.replay import as_pairs
+from linkreview.project.journal.subject_arrays import as_pairs
 from linkreview.project.state import SIDES
 from linkreview.review.batches.shares import areas_of, needed_columns
 from linkreview.review.hand_out import typed_columns

@@ -11,9 +11,11 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
 from linkreview.core.errors import InputError
+from linkreview.core.key_index import KeyIndex
 from linkreview.core.progress import Progress
 from linkreview.duplicates.resolution import Duplicates, search
-from linkreview.project.journal.decisions import NO_ROW, WITHIN, now
+from linkreview.project.journal.decisions import WITHIN, now
+from linkreview.project.journal.subject_arrays import are_pairs, rows_in
 from linkreview.project.state import SIDES, of_side
 from linkreview.project.store.connection import salt_of
 from linkreview.project.store.passphrases import generated
@@ -35,7 +37,6 @@ from linkreview.review.browser import Browser
 from linkreview.review.duplicate_check import DuplicateCheck
 from linkreview.review.lists import QUEUES, Filter, ListName, View
 from linkreview.review.project_review import ProjectReview
-from linkreview.review.worklist import rows_in
 
 # Who gets which cases, (reviewers, cases); and what makes the batch of one such share, given its label.
 Dealt = tuple[Flags, Callable[..., Batch]]
@@ -97,7 +98,7 @@ def _deal_list(review: ProjectReview, plan: Plan, rng: np.random.Generator, prog
     audit = latest_audit(review.linkage)
     browser = Browser(review, "", View(ListName(plan.work), filter=Filter(to_do=True)), audit)
     cases = browser.items.subjects
-    cases = _some(cases[(cases != NO_ROW).all(axis=1)] if plan.work in QUEUES else cases)
+    cases = _some(cases[are_pairs(cases)] if plan.work in QUEUES else cases)
     pairs, block, barred = cases[:0], cases[:0, 0], None
     if plan.work == ListName.QUEUE:
         pairs, block = blocks_of(review, cases)
@@ -105,8 +106,7 @@ def _deal_list(review: ProjectReview, plan: Plan, rng: np.random.Generator, prog
     elif audit and browser.blind:
         # Only an audit's latest answer counts, so a second auditor would add nothing.
         plan, units = replace(plan, twice=0), np.arange(len(cases))
-        order = np.argsort(audit.rows)
-        items = order[np.searchsorted(audit.rows, cases.max(axis=1), sorter=order)]
+        items = KeyIndex(audit.rows).find(cases.max(axis=1))
         barred = np.array([audit.had_a_hand(reviewer)[items] for reviewer in plan.reviewers])
     else:
         units = household_units(review, cases)
@@ -149,7 +149,7 @@ def _handout(batch: Batch) -> Handout:
     if batch.work in WITHIN:
         return handout
     sent = tuple(Marks(records.record_keys, records.fingerprints) for records in batch.records)
-    singles = batch.cases[(batch.cases == NO_ROW).any(axis=1)]
+    singles = batch.cases[~are_pairs(batch.cases)]
     return replace(
         handout, sent=sent, records=tuple(own.keys(rows_in(singles, side)) for side, own in enumerate(batch.records))
     )

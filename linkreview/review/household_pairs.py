@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, raise_to, sums_by
-from linkreview.core.constraints import pair_keys
+from linkreview.core.constraints import pair_keys, pairs_of_keys
 from linkreview.core.groups import tally
 
 
@@ -40,6 +40,5 @@ def household_pairs(homes: tuple[Ints, Ints], a: Ints, b: Ints, probability: Flo
     likeliest = np.zeros(len(keys))
     raise_to(likeliest, of_pair, probability)
     linked = np.bincount(of_pair[probability > 0.5], minlength=len(keys))
-    return HouseholdPairs(
-        *np.divmod(keys, 1 << 32), likeliest, linked, sums_by(of_pair, probability, len(keys)), of_pair
-    )
+    homes_a, homes_b = pairs_of_keys(keys).T
+    return HouseholdPairs(homes_a, homes_b, likeliest, linked, sums_by(of_pair, probability, len(keys)), of_pair)

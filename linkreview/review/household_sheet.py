@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from linkreview.engine.compare.comparators.addresses import ADDRESS, POSTCODE
 from linkreview.engine.compare.levels import Agreement
 from linkreview.project.journal.decisions import NO_ROW, is_pair
+from linkreview.project.journal.subject_arrays import as_array
 from linkreview.review.columns import Shown
 from linkreview.review.differences import shown
 from linkreview.review.pairing import Line
@@ -39,7 +38,7 @@ def household_sheet(review: Review, lines: Sequence[Line]) -> HouseholdSheet:
         return HouseholdSheet()
     tables = [records.table for records in review.journal.records]
     pairs = [line.subject for line in lines if is_pair(line.subject)]
-    levels = dict(zip(pairs, review.levels(*np.array(pairs, np.int32).reshape(-1, 2).T).tolist(), strict=True))
+    levels = dict(zip(pairs, review.levels(*as_array(pairs).T).tolist(), strict=True))
 
     def cells(each: Shown, side: int) -> list[str]:
         return [shown(tables[side], each.columns[side], line.subject[side]) for line in lines]

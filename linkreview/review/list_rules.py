@@ -6,18 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Floats, Ints, add_at, raise_to, sums_by
+from linkreview.core.arrays import Flags, Floats, Ints, add_at, highest, raise_to, sums_by
+from linkreview.core.key_index import KeyIndex
 from linkreview.project.journal.decisions import DEFINITE, NO_ROW, RECORD_CODES, State, is_pair, side_and_row
-from linkreview.project.journal.replay import as_pairs
 from linkreview.project.journal.reviewers import is_own_case
+from linkreview.project.journal.subject_arrays import (
+    among,
+    are_pairs,
+    as_pairs,
+    as_subjects,
+    distinct_subjects,
+    single_records,
+    subject_keys,
+)
 from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.household_pairs import household_pairs
 from linkreview.review.households import household_cases
 from linkreview.review.lists import ListName, View
 from linkreview.review.outcomes import follow_up_cases
-from linkreview.review.search import highest
 from linkreview.review.session import Review
-from linkreview.review.worklist import among, as_subjects, distinct, single_records, subject_keys
 
 SET_ASIDE: tuple[State, ...] = ("unsure", "refer", "follow_up", "disputed")
 # Nobody works through a census. Its list holds the likeliest records, and a filter reaches the rest.
@@ -75,7 +82,7 @@ class Queue(LiveRule):
         return np.concatenate([self.review.awaiting(), reopened])
 
     def belong(self, subjects: Ints) -> Flags:
-        journal, pairs = self.review.journal, (subjects != NO_ROW).all(axis=1)
+        journal, pairs = self.review.journal, are_pairs(subjects)
         belong = np.zeros(len(subjects), bool)
         belong[pairs] = self.review.awaits(subjects[pairs])
         belong[belong] = [journal.state(each) not in SET_ASIDE for each in as_subjects(subjects[belong])]
@@ -90,23 +97,22 @@ class HouseholdQueue(Queue):
         return self.cases_of(self.review.awaiting())
 
     def cases_of(self, subjects: Ints) -> Ints:
-        return distinct(household_cases(self.review.households, subjects[(subjects != NO_ROW).all(axis=1)]))
+        return distinct_subjects(household_cases(self.review.households, subjects[are_pairs(subjects)]))
 
     def belong(self, subjects: Ints) -> Flags:
         return among(subjects, household_cases(self.review.households, self.queued_in(subjects)))
 
     def scores(self, subjects: Ints) -> Floats:
         """The expected number of links to be confirmed, or of errors to be removed."""
-        pairs, keys = self.queued_in(subjects), subject_keys(subjects)
-        order = np.argsort(keys)
-        case = order[np.searchsorted(keys, subject_keys(household_cases(self.review.households, pairs)), sorter=order)]
+        pairs = self.queued_in(subjects)
+        case = KeyIndex(subject_keys(subjects)).find(subject_keys(household_cases(self.review.households, pairs)))
         return sums_by(case, super().scores(pairs), len(subjects))
 
     def queued_in(self, cases: Ints) -> Ints:
         review = self.review
         candidates, _ = review.candidates.by_record[0].of_each(review.households[0].with_housemates(cases[:, 0]))
         likely = review.candidates.pairs(candidates[review.probability[candidates] >= review.band.low])
-        pairs = distinct(np.concatenate([likely, review.live.pending.pairs]))
+        pairs = distinct_subjects(np.concatenate([likely, review.live.pending.pairs]))
         pairs = pairs[among(household_cases(review.households, pairs), cases)]
         return pairs[super().belong(pairs)]
 

@@ -4,13 +4,20 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Ints
 from linkreview.project.journal.decisions import NO_ROW
-from linkreview.project.journal.replay import as_pairs
+from linkreview.project.journal.subject_arrays import (
+    are_pairs,
+    as_pairs,
+    as_subjects,
+    distinct_subjects,
+    rows_in,
+    single_records,
+)
 from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.list_rules import RULES, FixedRule, LiveRule
 from linkreview.review.lists import ListName, View
 from linkreview.review.search import query_words
 from linkreview.review.session import Review
-from linkreview.review.worklist import Checklist, Worklist, as_subjects, distinct, rows_in, single_records
+from linkreview.review.worklist import Checklist, Worklist
 
 SERIOUS_RIVAL = 0.01
 
@@ -44,7 +51,7 @@ class Listing:
             [subjects, as_pairs(review.journal.involving(as_subjects(_records(subjects)))), doubted]
         )
         rivals = review.candidates.pairs(review.candidates.touching(rows_in(subjects, 0), rows_in(subjects, 1)))
-        subjects = distinct(np.concatenate([subjects, rivals, _records(subjects)]))
+        subjects = distinct_subjects(np.concatenate([subjects, rivals, _records(subjects)]))
         if isinstance(rule, LiveRule):
             cases = rule.cases_of(subjects)
             belong = self._belong(rule, cases)
@@ -80,7 +87,7 @@ class Listing:
         passes = np.ones(len(subjects), bool)
         for in_a, in_b in self.rule.conditions:
             passes &= (in_a[a] & (a != NO_ROW)) | (in_b[b] & (b != NO_ROW))
-        pairs = (a != NO_ROW) & (b != NO_ROW)
+        pairs = are_pairs(subjects)
         for i, field in enumerate(review.fields):
             if field.name == wanted.field:
                 tested = passes & pairs

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
+from linkreview.core.arrays import Ints, highest
 from linkreview.core.progress import Progress
 from linkreview.project.journal.decisions import NO_ROW, Subject, side_and_row
 from linkreview.review.copies import is_copy
 from linkreview.review.differences import summary
-from linkreview.review.search import highest
 from linkreview.review.session import Review
 
 # One for each of the keys 1 to 9.

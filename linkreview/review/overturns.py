@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.project.journal.decisions import CLAIMS, Decision, Subject
+from linkreview.project.journal.subject_arrays import as_array
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.review.candidates import Candidates
 
@@ -24,7 +23,7 @@ def sure_links_overturned(
 ) -> list[Overturned]:
     """Those that are rejected, and those that lose a record to another pair or to a code such as "no match"."""
     on_links = [each for each in decisions if each.kind == "link" and each.verdict in ("reject", *CLAIMS)]
-    rows = np.array([each.subject for each in on_links], np.int32).reshape(-1, 2).T
+    rows = as_array([each.subject for each in on_links]).T
     near = candidates.touching(*(own[own >= 0] for own in rows))
     near = near[live.probability[near] >= NEAR_CERTAIN]
     near = near[~live.awaits(near, band) & live.journal.is_open(*candidates.pairs(near).T)]

@@ -5,11 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, highest
 from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.look_alikes import PERSONAL
-from linkreview.project.journal.decisions import NO_ROW, WORDS, Subject, is_pair, record_subject, records_of
-from linkreview.review.search import highest
+from linkreview.project.journal.decisions import (
+    NO_ROW,
+    Subject,
+    is_pair,
+    record_subject,
+    records_of,
+    side_and_row,
+)
+from linkreview.project.journal.subject_arrays import as_subjects
 from linkreview.review.session import Review
 
 _WORTH_PROPOSING = 0.05
@@ -38,7 +45,7 @@ def pairing(
     journal, (crossed, weights) = review.journal, review.crossed(homes)
     probability = review.probability_of(crossed)
     waiting, likeliest = review.awaits(crossed), probability.max(initial=0)
-    pairs = [(a, b) for a, b in crossed.tolist()]
+    pairs = as_subjects(crossed)
     # A pair that the reviewer made takes its two members from any other line.
     made = {pair: place for place, pair in enumerate(by_hand, 1) if by_hand[pair]}
     order = sorted(
@@ -80,7 +87,7 @@ def blind_pairing(review: Review, homes: Subject, in_question: Subject | None) -
     """For an auditor: members who look alike share a line. The pair in question takes nobody from such a line."""
     crossed, weights = review.crossed(homes)
     among = np.flatnonzero(weights > np.where(_alike_in_person(review, crossed), 0, _MORE_THAN_AN_ADDRESS))
-    alike = [(a, b) for a, b in crossed[highest(weights, len(weights), among)].tolist()]
+    alike = as_subjects(crossed[highest(weights, len(weights), among)])
     lines, used = [], set[Subject]()
     for subject in [*alike, *filter(None, [in_question]), *_members(review, homes)]:
         if used.isdisjoint(records_of(subject)):
@@ -107,6 +114,5 @@ def _members(review: Review, homes: Subject) -> list[Subject]:
 
 def _alone(review: Review, record: Subject) -> str:
     if (state := review.journal.state(record)) in ("no_match", "duplicate"):
-        return "no match" if state == "no_match" else WORDS["duplicate"]
-    side = int(record[0] == NO_ROW)
-    return review.link_elsewhere(side, record[side], NO_ROW) or "not linked"
+        return "no match" if state == "no_match" else "duplicate"
+    return review.link_elsewhere(*side_and_row(record), NO_ROW) or "not linked"

@@ -5,13 +5,14 @@ from functools import cache, partial
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.arrays import Floats, Ints, Levels, highest
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.project.journal.decisions import Action, Decision, Subject, side_and_row
 from linkreview.project.journal.reviewers import login_name
+from linkreview.project.journal.subject_arrays import among, as_subjects, single_records
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import FinishedRun, awaits
 from linkreview.project.state import SIDES, Stage
@@ -26,10 +27,8 @@ from linkreview.review.e_sample import e_sample
 from linkreview.review.evidence import FIELDS_TOGETHER, HOUSEHOLDS_SHARE, Evidence, fitted_guides, groups_used
 from linkreview.review.lists import ListName, View
 from linkreview.review.outcomes import follow_up_cases
-from linkreview.review.search import highest
 from linkreview.review.session import Review
 from linkreview.review.shortlist import Shortlist
-from linkreview.review.worklist import among, single_records
 
 
 class ProjectReview(Review):
@@ -124,7 +123,7 @@ def band_costs(finished: FinishedRun) -> BandCosts:
 def send_to_review(linkage: Linkage, pairs: Ints, reason: str, even_if_decided: bool = False) -> int:
     """Queue these (n, 2) pairs whatever their probability, showing `reason`. Returns how many were not yet held."""
     journal = linkage.live.journal
-    subjects = dict.fromkeys((a, b) for a, b in np.asarray(pairs).tolist())
+    subjects = dict.fromkeys(as_subjects(np.asarray(pairs)))
     fresh = (subject for subject in subjects if not journal.is_pending(subject))
     wanted = [each for each in fresh if even_if_decided or not (journal.state(each) or journal.is_settled(each))]
     if wanted:

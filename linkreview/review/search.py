@@ -1,11 +1,9 @@
 """Free-text search of one file, over every column and without regard to case, accents or punctuation."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from linkreview.core.arrays import Flags, Ints, stretches
+from linkreview.core.arrays import Flags, Ints, highest, stretches
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.clean_text import clean
 from linkreview.engine.records.table import Table
@@ -70,10 +68,3 @@ class SearchIndex:
 
         list(progress.map(fill, self._steps))
         return quality
-
-
-def highest(score: NDArray[Any], limit: int, among: Ints) -> Ints:
-    """The `limit` positions of `among` with the highest scores, best first."""
-    if len(among) > limit:
-        among = np.sort(among[np.argpartition(-score[among], limit)[:limit]])
-    return among[np.argsort(-score[among], kind="stable")]

@@ -13,6 +13,7 @@ from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.compare.levels import Agreement
 from linkreview.project.households import Households
 from linkreview.project.journal.decisions import NO_ROW, Action, Subject, is_pair, record_subject, side_and_row
+from linkreview.project.journal.subject_arrays import are_pairs
 from linkreview.project.live_posterior import LivePosterior
 from linkreview.review.candidates import Candidates
 from linkreview.review.columns import household_columns
@@ -122,7 +123,7 @@ class Review(ABC):
         """For (n, 2) subjects. A single record, or a pair that is neither a candidate nor linked, has 0."""
         found = self.candidates.find(subjects)
         a, b = subjects.T
-        probability = ((a != NO_ROW) & (b != NO_ROW) & (self.journal.partner_a[a] == b)).astype(float)
+        probability = (are_pairs(subjects) & (self.journal.partner_a[a] == b)).astype(float)
         probability[found >= 0] = self.probability[found[found >= 0]]
         return probability
 

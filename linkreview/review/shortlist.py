@@ -6,13 +6,12 @@ by themselves (Fellegi and Sunter's weight). Only the rows with the highest are 
 
 import numpy as np
 
-from linkreview.core.arrays import Floats, Ints
+from linkreview.core.arrays import Floats, Ints, highest
 from linkreview.core.groups import tally
 from linkreview.core.progress import Progress
 from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.matcher import NO_MEMO
 from linkreview.project.weigher import Weigher
-from linkreview.review.search import highest
 
 # Each is so many, plus one for this many records of the file.
 ROWS_KEPT, _RECORDS_FOR_A_ROW = 3000, 1000

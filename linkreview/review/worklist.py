@@ -5,35 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
-from linkreview.project.journal.decisions import NO_ROW, Subject
-
-
-def subject_keys(subjects: Ints) -> Ints:
-    """One integer for each of (n, 2) subjects; unlike `pair_keys`, either row may be NO_ROW."""
-    return np.ascontiguousarray(subjects, np.int32).view(np.int64).reshape(-1)
-
-
-def as_subjects(rows: Ints) -> list[Subject]:
-    return [(a, b) for a, b in rows.tolist()]
-
-
-def single_records(side: int, rows: Ints) -> Ints:
-    """These rows of one file as (n, 2) subjects."""
-    subjects = np.full((len(rows), 2), NO_ROW, np.int32)
-    subjects[:, side] = rows
-    return subjects
-
-
-def rows_in(subjects: Ints, side: int) -> Ints:
-    return np.unique(subjects[subjects[:, side] != NO_ROW, side])
-
-
-def distinct(subjects: Ints) -> Ints:
-    return subjects[np.unique(subject_keys(subjects), return_index=True)[1]].astype(np.int32)
-
-
-def among(subjects: Ints, others: Ints) -> Flags:
-    return np.isin(subject_keys(subjects), subject_keys(others))
+from linkreview.core.key_index import KeyIndex
+from linkreview.project.journal.decisions import Subject
+from linkreview.project.journal.subject_arrays import subject_keys
 
 
 class Worklist:
@@ -90,8 +64,7 @@ class Checklist(Worklist):
 
     def __init__(self, subjects: Ints, done: Flags) -> None:
         self._keys, self.done = subject_keys(subjects), done
-        self._by_key = np.argsort(self._keys)
-        self._sorted = self._keys[self._by_key]
+        self._index = KeyIndex(self._keys)
         self._left = len(done) - int(done.sum())
         self._at = 0
 
@@ -100,11 +73,11 @@ class Checklist(Worklist):
         return self._left
 
     def place(self, subject: Subject | None) -> int:
-        return -1 if subject is None else int(self._places(np.array([subject]))[0])
+        return -1 if subject is None else int(self._index.find(subject_keys(np.array([subject])))[0])
 
     def tick(self, subjects: Ints, is_done: Callable[[Ints], Flags]) -> None:
         """Ask again about those of these distinct subjects that are in the list."""
-        places = self._places(subjects)
+        places = self._index.find(subject_keys(subjects))
         places, done = places[places >= 0], is_done(subjects[places >= 0])
         self._left += int(self.done[places].sum()) - int(done.sum())
         self.done[places] = done
@@ -117,10 +90,3 @@ class Checklist(Worklist):
             return None
         place = self._at + int(np.argmin(self.done[self._at :]))
         return self[int(np.argmin(self.done)) if self.done[place] else place]
-
-    def _places(self, subjects: Ints) -> Ints:
-        if not len(self):
-            return np.full(len(subjects), -1)
-        keys = subject_keys(subjects)
-        found = np.searchsorted(self._sorted, keys).clip(max=len(self) - 1)
-        return np.where(self._sorted[found] == keys, self._by_key[found], -1)

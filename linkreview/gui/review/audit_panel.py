@@ -15,7 +15,7 @@ from linkreview.gui.widgets.forms import form, spin
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.project.journal.decisions import day_of
-from linkreview.project.journal.replay import as_pairs
+from linkreview.project.journal.subject_arrays import as_pairs
 from linkreview.review.audit import project_audits
 from linkreview.review.audit.accuracy import AuditEstimate, estimate, sample_size
 from linkreview.review.audit.audit_sample import AuditSample

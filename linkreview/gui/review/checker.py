@@ -18,9 +18,9 @@ from linkreview.gui.widgets.controls import button, column, command, row
 from linkreview.gui.widgets.notice import Notice
 from linkreview.gui.widgets.text import Label, as_probability
 from linkreview.project.journal.decisions import WORDS, Action, Verdict
+from linkreview.project.journal.subject_arrays import as_subjects
 from linkreview.review.differences import field_lines, other_lines
 from linkreview.review.duplicate_check import DuplicateCheck
-from linkreview.review.worklist import as_subjects
 
 _ANSWERS: tuple[tuple[Verdict, str, str | None], ...] = (
     ("accept", "The same person", "good"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Flags, Ints, distinct
-from linkreview.core.constraints import Constraints, pair_keys
+from linkreview.core.constraints import Constraints, pair_keys, pairs_of_keys
 from linkreview.core.errors import InputError
 from linkreview.project.journal.decisions import (
     CLAIMS,
@@ -25,6 +25,7 @@ from linkreview.project.journal.decisions import (
 from linkreview.project.journal.log import DecisionLog
 from linkreview.project.journal.partners import Partners
 from linkreview.project.journal.record_keys import Keyed
+from linkreview.project.journal.subject_arrays import as_array, as_pairs
 from linkreview.project.journal.subject_status import Entry, SubjectStatus
 
 
@@ -35,10 +36,6 @@ class Conflict(NamedTuple):
     subject: Subject
     verdict: State
     entry: Entry | None
-
-
-def as_pairs(subjects: Iterable[Subject]) -> Ints:
-    return np.array(sorted(subjects), np.int32).reshape(-1, 2)
 
 
 class Journal(DecisionLog):
@@ -112,7 +109,7 @@ class Journal(DecisionLog):
 
     def constraints(self) -> Constraints:
         if self._constraints is None:
-            subjects = np.array(list(self.subjects("accept", *CLOSING_CODES)), np.int32).reshape(-1, 2)
+            subjects = as_array(list(self.subjects("accept", *CLOSING_CODES)))
             self._constraints = self.constraints_on(np.append(self._prelinked, subjects[:, 0]), subjects[:, 1])
         return self._constraints
 
@@ -120,9 +117,8 @@ class Journal(DecisionLog):
         """Every rejection, and the links and codes of these records. It costs nothing for the other records."""
         a, b = (distinct(rows[rows != NO_ROW]).astype(np.int32) for rows in (rows_a, rows_b))
         linked = distinct(a[self.partner_a[a] != NO_ROW], self.partner_b[b[self.partner_b[b] != NO_ROW]])
-        rejected = np.column_stack(np.divmod(self._rejected, 1 << 32)).astype(np.int32)
         accepted = np.column_stack([linked, self.partner_a[linked]])
-        return Constraints(accepted, rejected, a[self.closed_a[a]], b[self.closed_b[b]])
+        return Constraints(accepted, pairs_of_keys(self._rejected), a[self.closed_a[a]], b[self.closed_b[b]])
 
     def is_open(self, a: Ints, b: Ints) -> Flags:
         """As `constraints().open`, at a cost in proportion to these pairs alone."""

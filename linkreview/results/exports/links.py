@@ -10,7 +10,7 @@ from linkreview.core.progress import Progress
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Column
 from linkreview.project.journal.decisions import WORDS, is_pair
-from linkreview.project.journal.replay import as_pairs
+from linkreview.project.journal.subject_arrays import as_pairs
 from linkreview.project.links import ACCEPTED, PRELINKED, STATUSES, FinishedRun, Links
 from linkreview.project.state import SIDES
 from linkreview.results.run_results import FEWEST_DRAWS, Results

@@ -15,6 +15,7 @@ from linkreview.engine.records.table import Column, Table
 from linkreview.project.households import Households
 from linkreview.project.journal.decisions import NO_ROW, WITHIN
 from linkreview.project.journal.record_keys import Keyed
+from linkreview.project.journal.subject_arrays import among, as_subjects, distinct_subjects, rows_in, single_records
 from linkreview.review.audit.audit_sample import Item
 from linkreview.review.batches.batch import Batch, BatchRecords
 from linkreview.review.batches.shares import Plan, areas_of
@@ -24,7 +25,6 @@ from linkreview.review.evidence import Evidence, FieldGuide
 from linkreview.review.households import crossed_members, household_cases
 from linkreview.review.lists import QUEUES, ListName
 from linkreview.review.session import Review
-from linkreview.review.worklist import among, as_subjects, distinct, rows_in, single_records
 
 _NEGLIGIBLE = 0.001
 _SETTLED_LOG_ODDS = 40.0
@@ -83,9 +83,9 @@ def pack(
     possible = review.journal.is_open(a_rows, b_rows) | (review.probability[found] > 0)
     found = found[possible & np.isin(a_rows, rows[0]) & np.isin(b_rows, rows[1])]
     pairs, terms = review.candidates.pairs(found), review.live.sampled.households
-    rival_homes = distinct(household_cases(homes, np.concatenate([in_question, in_blocks])))
+    rival_homes = distinct_subjects(household_cases(homes, np.concatenate([in_question, in_blocks])))
     crossed = (crossed_members(homes, pair) for pair in rival_homes.tolist())
-    weighed = inside(distinct(np.concatenate([pairs, searched[1], *crossed])))
+    weighed = inside(distinct_subjects(np.concatenate([pairs, searched[1], *crossed])))
     shown = _shown_fields(review.fields, plan.columns)
     evidence = review.evidence(*weighed.T)
     a, b = (_some_records(review.journal.records[x], rows[x], plan.columns[x], homes[x]) for x in (0, 1))

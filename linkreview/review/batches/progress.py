@@ -10,8 +10,9 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.project.journal.decisions import CLAIMS, DEFINITE, NO_ROW, Action, Decision, Subject
 from linkreview.project.journal.record_keys import known_rows
-from linkreview.project.journal.replay import Journal, as_pairs
+from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.reviewers import login_name
+from linkreview.project.journal.subject_arrays import as_pairs, single_records
 from linkreview.project.journal.subject_status import last_words
 from linkreview.review.batches.agreement import Agreement, agreement
 from linkreview.review.batches.batch import Handout
@@ -21,7 +22,6 @@ from linkreview.review.lists import ListName, View
 from linkreview.review.outcomes import follow_up_cases
 from linkreview.review.pace import working_gaps
 from linkreview.review.session import Review
-from linkreview.review.worklist import single_records
 
 # Nothing is flagged on fewer cases than this.
 _ENOUGH = 10

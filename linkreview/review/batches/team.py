@@ -12,13 +12,12 @@ from linkreview.core.errors import InputError
 from linkreview.project.aliases import renamed
 from linkreview.project.journal.decisions import Action
 from linkreview.project.journal.record_keys import known_rows
-from linkreview.project.journal.replay import as_pairs
+from linkreview.project.journal.subject_arrays import as_pairs, single_records
 from linkreview.project.linkage import Linkage
 from linkreview.project.store.connection import salt_of
 from linkreview.review.batches.batch import HANDOUTS, Handout
 from linkreview.review.batches.batch_file import BatchReview
 from linkreview.review.lists import ListName
-from linkreview.review.worklist import single_records
 
 
 class Returned(NamedTuple):
