@@ -1,23 +1,23 @@
 """Aliases, by which decisions follow their records.
 
-A decision names its records by key and by a fingerprint of all their values. These change when another id is chosen, or
-a weight or a column, though the people and the evidence do not. The log is never rewritten: aliases say what its marks
-are called now. A mark whose evidence has changed keeps its old fingerprint, which is what reopens its decisions.
+A decision names each record by a *mark*: its key, and a fingerprint of all its values. A mark changes when another id
+is chosen, or a survey weight is revised or a column added, though the person and the evidence do not. The log is never
+rewritten, so aliases say what its marks are now. A record whose evidence has changed keeps its old fingerprint, which
+is what reopens its decisions.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from linkreview.core.settings.design import Side
-from linkreview.project.journal.decisions import Action, LoggedDecision, ValueChange, files_of
+from linkreview.core.settings.design import SIDES, Side
+from linkreview.project.journal.decisions import Action, LoggedDecision, ValueChange
 from linkreview.project.record_map import RecordMap
 from linkreview.project.same_records import GONE
 
 Mark = tuple[str, int]
-_SIDES: tuple[Side, Side] = ("a", "b")
 
 
 class Alias(NamedTuple):
@@ -30,7 +30,8 @@ class Alias(NamedTuple):
 
 
 def logged_marks(log: Iterable[Action]) -> set[tuple[Side, Mark]]:
-    return {mark for action in log for one in action.decisions for mark in _marks(one) if mark[1][0]}
+    marks = (mark for action in log for one in action.decisions for mark in one.marks)
+    return {(SIDES[file], (key, seen)) for file, key, seen in marks if key}
 
 
 def aliases_after(
@@ -75,17 +76,15 @@ def renamed(actions: Sequence[Action], aliases: Sequence[Alias]) -> Sequence[Act
     """The actions as the present records know them."""
     if not aliases:
         return actions
-    known = {(alias.side, alias.logged): alias for alias in aliases}
+    known: dict[object, Alias] = {(alias.side, alias.logged): alias for alias in aliases}
+
+    def followed(file: int, key: str | None, seen: int) -> tuple[str | None, int, tuple[ValueChange, ...]]:
+        alias = known.get((SIDES[file], (key, seen)))
+        return (*alias.now, alias.changes) if alias else (key, seen, ())
 
     def translated(one: LoggedDecision) -> LoggedDecision:
-        first, second = (known.get((side, mark), Alias(side, mark, mark)) for side, mark in _marks(one))
-        (key_a, print_a), (key_b, print_b) = first.now, second.now
-        changes = (*one.changes, *first.changes, *second.changes)
+        (key_a, print_a, changes_a), (key_b, print_b, changes_b) = (followed(*mark) for mark in one.marks)
+        changes = (*one.changes, *changes_a, *changes_b)
         return msgspec.structs.replace(one, key_a=key_a, print_a=print_a, key_b=key_b, print_b=print_b, changes=changes)
 
     return [msgspec.structs.replace(action, decisions=tuple(map(translated, action.decisions))) for action in actions]
-
-
-def _marks(decision: LoggedDecision) -> tuple[tuple[Side, Any], ...]:
-    first, second = (_SIDES[file] for file in files_of(decision.kind))
-    return (first, (decision.key_a, decision.print_a)), (second, (decision.key_b, decision.print_b))

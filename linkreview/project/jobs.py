@@ -196,7 +196,7 @@ def _encoded(state: State, progress: Progress) -> tuple[State, Comparison]:
 def _compare(state: State, progress: Progress) -> State:
     started = time.perf_counter()
     if state.current_compared and state.current_encoded:
-        return state
+        return state  # before `_encoded` reads the whole comparison from the project
     state, comparison = _encoded(state, progress)
     if state.current_compared:
         return state

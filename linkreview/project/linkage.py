@@ -267,6 +267,7 @@ class Linkage(LinkageView):
         outcome: Outcome | None = None,
         progress: Progress | None = None,
     ) -> None:
+        """Save the new state and these actions in one transaction, and then make them the linkage's own."""
         with self._writing:
             if replaced := [file for file in self._state.inputs if file not in state.inputs]:
                 state = state.replace(earlier_inputs=(*state.earlier_inputs, *dict.fromkeys(replaced)))

@@ -17,7 +17,7 @@ from linkreview.project.state import State
 
 
 class ReplayCache:
-    """Each thing is kept beside what it was made from."""
+    """Each thing is kept in a pair with what it was made from, and is made again when that has changed."""
 
     def __init__(self) -> None:
         self._journal: tuple[object, Journal] | None = None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from linkreview.core.settings import Settings
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.settings.files import FileSettings
 from linkreview.engine.records.table import Table
 from linkreview.project.aliases import Alias
@@ -20,7 +20,6 @@ from linkreview.project.stage_results import Blocked, Compared, Encoded, Fitted,
 from linkreview.project.stages import DEPENDS_ON, ENCODING, READING, Stage, unchanged
 from linkreview.project.weigher import Weigher
 
-SIDES: tuple[Side, Side] = ("a", "b")
 # The fields of the state that each stage fills.
 RESULTS_OF = {
     Stage.READ: ("read_a", "read_b"),

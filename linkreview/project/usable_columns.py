@@ -10,7 +10,7 @@ def usable_columns(settings: Settings, side: Side, own: Table, other: Table) -> 
 
     Survey weights, ids and household numbers say nothing of who a person is, so they can change freely.
     """
-    file, design = settings.a if side == "a" else settings.b, settings.design
+    file, design = getattr(settings, side), settings.design
     used = {name for field in settings.fields or () for name in settings.source_columns(field, side)}
     survey = design if design and design.survey == side else None
     weight, areas = ({survey.weight}, {survey.stratum, survey.cluster}) if survey else (set(), set())

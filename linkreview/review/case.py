@@ -151,7 +151,7 @@ def remarks_on(journal: Journal, subject: Subject, told: Subject | None = None) 
     elif journal.state(subject) == "prelinked":
         remarks.append("Linked beforehand.")
     for side, record in ((side_and_row(each)[0], each) for each in records_of(subject)):
-        if residence := journal.said["residence"].get(record):
+        if residence := journal.status(record, "residence"):
             remarks.append(f"Residence in {'AB'[side]}: {'; '.join(map(in_words, residence.entries))}.")
     for other in sorted(other for other in journal.claims_on(subject) if other != told):
         if claim := journal.status(other):

@@ -6,7 +6,8 @@ from rapidfuzz.distance import OSA
 
 from linkreview.engine.compare.clean_text import clean
 from linkreview.engine.records.names.split import known_given_names
-from linkreview.project.journal.decisions import WITHIN, State, Subject, record_subject
+from linkreview.project.journal.decisions import Subject, record_subject
+from linkreview.review.columns import NAME_KINDS
 from linkreview.review.differences import shown
 from linkreview.review.session import Review
 
@@ -34,7 +35,9 @@ def copies_among_rivals(review: Review, pairs: Sequence[Subject]) -> dict[Subjec
         mates = [
             (row, x)
             for row, x, chance in likeliest_last
-            if chance >= _SERIOUS and (homes[row], homes[x]) in returns and _verdict(review, side, row, x) is None
+            if chance >= _SERIOUS
+            and (homes[row], homes[x]) in returns
+            and not review.journal.state_within(side, row, x)
         ]
         found |= {record_subject(side, row): original for row, original in (*mates, *plain)}
     return found
@@ -53,17 +56,14 @@ def _free_rivals(review: Review, side: int, pair: Subject) -> Iterator[tuple[int
             yield row, chance
 
 
-def _verdict(review: Review, side: int, one: int, other: int) -> State | None:
-    said = review.journal.said[WITHIN[side]].get((min(one, other), max(one, other)))
-    return said.state if said else None
-
-
 def is_copy(review: Review, side: int, one: int, other: int) -> bool:
-    """A reviewer's word on the two records stands. Otherwise the names and the birth must agree, and nothing else of
-    the person's may differ. One name may have a slip, unless both spellings are names in their own right.
+    """Whether two rows of one file are one person. A reviewer's word on them stands.
+
+    Otherwise the names and the birth must agree, and nothing else of the person's may differ. One name may have a
+    slip, unless both spellings are names in their own right.
     """
     journal = review.journal
-    if said := _verdict(review, side, one, other):
+    if said := journal.state_within(side, one, other):
         return said == "accept"
     own, shared = review.household_columns
     kinds: dict[str, list[list[str]]] = {}
@@ -89,7 +89,7 @@ def is_copy(review: Review, side: int, one: int, other: int) -> bool:
 
 
 def _is_slip(kind: str, one: str, other: str) -> bool:
-    if kind not in ("given_name", "family_name", "full_name") or min(len(one), len(other)) < _SHORTEST_MISSPELT:
+    if kind not in NAME_KINDS or min(len(one), len(other)) < _SHORTEST_MISSPELT:
         return False
     both_names = kind != "family_name" and all(
         word in known_given_names() for word in set(one.split()) ^ set(other.split())

@@ -88,7 +88,7 @@ def import_answers(review: ProjectReview, path: Path, reviewer: str, overrule: b
         decisions += [each._replace(note=cells["field_note"]) for each in found]
     done = decide(review.linkage, decisions, reviewer, overrule, path.name, ROLE)
     warnings = (f"Cases with no answer stay on the list: {unanswered:,}.",) if unanswered else ()
-    return Imported(done.saved, done.already_there, done.overturned, warnings + done.warnings)
+    return done._replace(warnings=warnings + done.warnings)
 
 
 def _answered(review: ProjectReview, cells: Mapping[str, str], row_of: Callable[[int, str], int]) -> list[Decision]:

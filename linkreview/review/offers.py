@@ -45,10 +45,8 @@ def search_results(review: Review, record: Subject, text: str, progress: Progres
     if place.exact is not None and place.exact.any():
         start = int(place.exact.argmax())
     elif not len(place.residents):
-        where = "this batch" if review.journal.batch else finder.table.name
-        note = f"Nobody in {where} is at “{text.strip()}”." + " These are the others on that street." * bool(
-            len(place.rows)
-        )
+        others = " These are the others on that street." if len(place.rows) else ""
+        note = f"Nobody in {_name_of(review, 1 - side)} is at “{text.strip()}”.{others}"
     first = max(start - _PEOPLE_OF_A_STREET // 2, 0)
     return Offer(place.rows[first : first + _PEOPLE_OF_A_STREET], start - first, note, is_a_street=True)
 
@@ -94,7 +92,10 @@ def expected_household(review: Review, record: Subject, blind: bool) -> tuple[in
     if not addresses:
         return None, ""
     if not len(residents):
-        where = "this batch" if review.journal.batch else finder.table.name
-        return NO_ROW, f"Nobody in {where} is at {', '.join(filter(None, addresses[0][:2]))}"
+        return NO_ROW, f"Nobody in {_name_of(review, 1 - side)} is at {', '.join(filter(None, addresses[0][:2]))}"
     weights = review.weights_with(record, residents)
     return int(residents[highest(weights, 1, np.arange(len(weights)))[0]]), f"The household at {addresses[0][0]}"
+
+
+def _name_of(review: Review, side: int) -> str:
+    return "this batch" if review.journal.batch else review.finders[side].table.name

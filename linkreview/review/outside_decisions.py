@@ -1,15 +1,15 @@
 """Decisions that were made elsewhere, in a spreadsheet or a notebook. They come in whole or not at all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from linkreview.core.errors import InputError
 from linkreview.engine.records.id_pairs import read_pairs
-from linkreview.project.journal.decisions import WORDS, Decision, State, Verdict, is_pair
+from linkreview.project.journal.decisions import WORDS, Decision, Verdict, is_pair
 from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.reviewers import checked_name
 from linkreview.project.linkage import Linkage
@@ -33,8 +33,7 @@ class NeedsOverrule(InputError):
         self.displaced = displaced
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(NamedTuple):
     """`overturned` counts the earlier decisions, links made beforehand and near-certain links that gave way."""
 
     saved: int
@@ -76,7 +75,7 @@ def import_decisions(
     if blank := len(found.rows) - len(decisions):
         warnings.append(f"{path.name}: {blank:,} rows have no decision, and were left out.")
     done = decide(linkage, decisions, reviewer, overrule, path.name)
-    return Imported(done.saved, done.already_there, done.overturned, (*warnings, *done.warnings))
+    return done._replace(warnings=(*warnings, *done.warnings))
 
 
 def decide(
@@ -90,7 +89,7 @@ def decide(
     except InputError as error:
         raise InputError(f"{source}: {error} {NOTHING}") from None
     named = {(each.kind, each.subject): each for each in decisions}
-    fresh = [each for each in named.values() if (_state(journal, each) or "clear") != each.verdict]
+    fresh = [each for each in named.values() if (journal.state(each.subject, each.kind) or "clear") != each.verdict]
     conflicts = journal.conflicts(fresh)
     undone = _sure_links(linkage, fresh)
     # To name a link and reject it is deliberate. To displace one may be an oversight.
@@ -113,11 +112,6 @@ def decide(
     rejected = len(undone) - len(sure)
     warnings = (f"{source}: {rejected:,} of the rejected pairs were near-certain links.",) if rejected else ()
     return Imported(len(fresh), len(named) - len(fresh), len(overturned), warnings)
-
-
-def _state(journal: Journal, decision: Decision) -> State | None:
-    status = journal.said[decision.kind].get(decision.subject)
-    return journal.state(decision.subject) if decision.kind == "link" else status and status.state
 
 
 def _named(journal: Journal, decision: Decision) -> str:

@@ -121,7 +121,7 @@ def band_costs(finished: FinishedRun) -> BandCosts:
 
 
 def send_to_review(linkage: Linkage, pairs: Ints, reason: str, even_if_decided: bool = False) -> int:
-    """Queue these (n, 2) pairs whatever their probability, showing `reason`. Returns how many were not yet held."""
+    """Queue these (n, 2) pairs whatever their probability, showing `reason`. Returns how many were not waiting yet."""
     journal = linkage.live.journal
     subjects = dict.fromkeys(as_subjects(np.asarray(pairs)))
     fresh = (subject for subject in subjects if not journal.is_pending(subject))

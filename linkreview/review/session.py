@@ -10,7 +10,6 @@ from linkreview.core.arrays import Flags, Floats, Ints, Levels
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
 from linkreview.core.settings.review import ReviewSettings
-from linkreview.engine.compare.levels import Agreement
 from linkreview.project.households import Households
 from linkreview.project.journal.decisions import NO_ROW, Action, Subject, is_pair, record_subject, side_and_row
 from linkreview.project.journal.subject_arrays import are_pairs
@@ -92,7 +91,7 @@ class Review(ABC):
 
     @abstractmethod
     def groups_used(self, a: Ints, b: Ints) -> Ints:
-        """As `evidence.groups_used`."""
+        """(pairs, fields, 2): which of each file's columns counted, as in `evidence.groups_used`."""
 
     def is_weighed(self, pair: Subject) -> bool:
         return True
@@ -180,8 +179,4 @@ class Review(ABC):
             return ""
         if self.live.alone[self.candidates.find(pair)[0]]:
             return "Another question about one of these records is still open."
-        blank = Agreement.MISSING in (
-            field.agreement[level] for field, level in zip(self.fields, self.levels(*pair.T)[0], strict=True)
-        )
-        why = "Too little is filled in" if blank else "Too little agrees"
-        return f"Likely only because these records have no better partner. {why} to link them unseen."
+        return "Likely only because these records have no better partner. Too little agrees to link them unseen."

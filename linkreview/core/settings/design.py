@@ -7,6 +7,7 @@ from msgspec import Meta
 from linkreview.core.settings.section import Section
 
 Side = Literal["a", "b"]
+SIDES: tuple[Side, Side] = ("a", "b")
 Procedure = Literal["A", "B", "C"]
 
 

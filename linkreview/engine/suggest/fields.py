@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.engine.compare.encode import MOST_FIELDS
 from linkreview.engine.suggest.alternatives import with_alternatives
 from linkreview.engine.suggest.anchors import ENOUGH_ANCHORS, Anchors, find_anchors
@@ -26,7 +26,6 @@ OVER_THE_LIMIT = f"Only the {MOST_FIELDS} most telling fields are compared."
 OWN_NUMBERING = "It seems to be each file's own numbering."
 # The search for copies takes the square of the number of fields, so it sees only a few more than can be kept.
 _SPARE_FIELDS = 15
-_SIDES: tuple[Side, Side] = ("a", "b")
 _ENOUGH_TO_JUDGE = 5
 _MOST_TRIED_ON_ANCHORS = 900
 
@@ -85,7 +84,7 @@ def choose_fields(a: list[Sketch], b: list[Sketch]) -> Choice:
     reasons = {
         side: {name: why for sketch, why in file.unused.items() for name in sketch.columns}
         | {name: why for pairing, why in dropped.items() for name in pairing.sketches(side)[0].columns}
-        for side, file in zip(_SIDES, named, strict=True)
+        for side, file in zip(SIDES, named, strict=True)
     }
     return Choice(
         fields, anchors, reasons, [(pairing.a.name, dropped[pairing]) for pairing in warned if not pairing.a.derived]

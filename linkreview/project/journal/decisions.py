@@ -128,6 +128,12 @@ class LoggedDecision(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     kind: Kind = "link"
     changes: tuple[ValueChange, ...] = ()
 
+    @property
+    def marks(self) -> tuple[tuple[int, str | None, int], ...]:
+        """For each of its two places: the file (0 or 1), the key (None if there is no record) and the fingerprint."""
+        first, second = files_of(self.kind)
+        return (first, self.key_a, self.print_a), (second, self.key_b, self.print_b)
+
 
 class Action(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One row of the log, and one step of undo. An undo or a redo names its `target` and erases nothing.

@@ -93,12 +93,15 @@ class DecisionLog:
         return Action(uuid.uuid4().hex, len(self.actions), kind, reviewer, now(), batch=self.batch, **details)
 
     def _adjudicates(self, decision: Decision) -> bool:
+        """Whether it is the project's definite word on a subject of which a batch has spoken."""
         in_a_batch = any(entry.action.batch for entry in self.history(decision.subject, kind=decision.kind))
         return in_a_batch and not self.batch and decision.verdict in DEFINITE
 
     def _append(self, action: Action) -> None:
+        """Only the actions that were made at this log's own desk go on its reviewers' stacks of undo and redo."""
         self._steps[action.uid] = len(self.actions)
         self.actions.append(action)
+        # Copies of a batch may be merged in any order, so the latest undo or redo is known by its number.
         if action.kind != "decide" and action.number >= self._toggled.get(action.target, -1):
             self._toggled[action.target] = action.number
             (self._undone.add if action.kind == "undo" else self._undone.discard)(action.target)

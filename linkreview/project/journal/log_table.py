@@ -42,9 +42,7 @@ def _cells(
     id_b = (decision.key_b or "") if b == NO_ROW else second.ids[b]
     audit = journal.action(action.target or action.uid).audit
     role = "audit" if audit else "automatic" if action.automatic else "adjudication" if decision.final else "review"
-    status = subject and (
-        journal.status(subject) if decision.kind == "link" else journal.said[decision.kind].get(subject)
-    )
+    status = subject and journal.status(subject, decision.kind)
     stands = status and status.state == decision.verdict and any(entry.action is action for entry in status.entries)
     probability = "" if decision.probability is None else f"{decision.probability:.4f}"
     about = _SUBJECTS.get(decision.kind, "record" if None in (decision.key_a, decision.key_b) else "pair")

@@ -55,6 +55,7 @@ def known_rows(records: Keyed, keys: Sequence[str] | Texts) -> Ints:
 
 
 def stored(decisions: Sequence[Decision], final: Sequence[bool], files: Sequence[Keyed]) -> list[LoggedDecision]:
+    """The decisions as the log keeps them. `final` says which are adjudications, and `files` are A and B."""
     marks: dict[tuple[int, int], tuple[str, int]] = {}
     named = [list(zip(files_of(each.kind), each.subject, strict=True)) for each in decisions]
     for side, records in enumerate(files):
@@ -75,13 +76,13 @@ def stored(decisions: Sequence[Decision], final: Sequence[bool], files: Sequence
 def locate(decisions: Sequence[LoggedDecision], files: Sequence[Keyed]) -> list[tuple[Subject | None, bool]]:
     """For each decision its rows (None if a record has gone), and whether a record's values have changed since."""
     known = [
-        found_keys(records, (key for x in decisions for file, key, _ in _marks(x) if file == side and key is not None))
+        found_keys(records, (key for x in decisions for file, key, _ in x.marks if file == side and key is not None))
         for side, records in enumerate(files)
     ]
 
     def place(decision: LoggedDecision) -> tuple[Subject | None, bool]:
         rows, changed = [], False
-        for side, key, seen in _marks(decision):
+        for side, key, seen in decision.marks:
             row, now = (NO_ROW, 0) if key is None else known[side][key]
             if key is not None and (row < 0 or now != seen):
                 # No alias follows a record that has been merged away, so after a change of id only its values name it.
@@ -94,8 +95,3 @@ def locate(decisions: Sequence[LoggedDecision], files: Sequence[Keyed]) -> list[
         return None if decision.kind in WITHIN and a == b else (a, b), changed
 
     return list(map(place, decisions))
-
-
-def _marks(decision: LoggedDecision) -> tuple[tuple[int, str | None, int], ...]:
-    first, second = files_of(decision.kind)
-    return (first, decision.key_a, decision.print_a), (second, decision.key_b, decision.print_b)

@@ -15,8 +15,10 @@ from linkreview.project.journal.decisions import (
     NO_ROW,
     PENDING,
     RECORD_CODES,
+    WITHIN,
     Action,
     Decision,
+    Kind,
     State,
     Subject,
     is_pair,
@@ -39,7 +41,12 @@ class Conflict(NamedTuple):
 
 
 class Journal(DecisionLog):
-    """Its methods speak of links. `touched` are the records whose constraints the last `apply` may have changed."""
+    """Its methods speak of decisions on links, unless they are given another kind.
+
+    A *claim* is an accepted pair or a closing code, and two claims on one record dispute each other. `partner_a` and
+    `partner_b` hold each record's settled partner, and `closed_a` and `closed_b` whether it is known to have none.
+    `touched` are the records whose constraints the last `apply` may have changed.
+    """
 
     def __init__(
         self,
@@ -56,7 +63,7 @@ class Journal(DecisionLog):
         self._status: dict[Subject, SubjectStatus] = {}
         self._in_state: dict[State, set[Subject]] = defaultdict(set)
         self._claims: dict[Subject, set[Subject]] = {}
-        self._rejected: Ints = np.empty(0, np.int64)  # their keys, in order
+        self._rejected: Ints = np.empty(0, np.int64)  # the rejected pairs' keys, in order
         self._constraints: Constraints | None = None
 
         sizes = len(records_a), len(records_b)
@@ -67,13 +74,22 @@ class Journal(DecisionLog):
         self.closed_a, self.closed_b = (np.zeros(size, bool) for size in sizes)
         self.apply(*actions)
 
-    def status(self, subject: Subject) -> SubjectStatus | None:
-        return self._status.get(subject)
+    @property
+    def smaller(self) -> int:
+        """The file with fewer records (0 for A, 1 for B), which is the survey if there is one. B wins a tie."""
+        return int(len(self.records[1]) <= len(self.records[0]))
 
-    def state(self, subject: Subject) -> State | None:
-        if status := self._status.get(subject):
+    def status(self, subject: Subject, kind: Kind = "link") -> SubjectStatus | None:
+        return (self._status if kind == "link" else self.said[kind]).get(subject)
+
+    def state(self, subject: Subject, kind: Kind = "link") -> State | None:
+        if status := self.status(subject, kind):
             return status.state
-        return "prelinked" if is_pair(subject) and self.partner_a[subject[0]] == subject[1] else None
+        return "prelinked" if kind == "link" and is_pair(subject) and self.partner_a[subject[0]] == subject[1] else None
+
+    def state_within(self, side: int, one: int, other: int) -> State | None:
+        """What has been said of two rows of one file: "accept" if they are one person."""
+        return self.state((min(one, other), max(one, other)), WITHIN[side])
 
     def subjects(self, *states: State) -> set[Subject]:
         return set().union(*(self._in_state[state] for state in states))
@@ -101,7 +117,7 @@ class Journal(DecisionLog):
         return state in PENDING and (state == "disputed" or not self.is_settled(subject))
 
     def waiting(self, *states: State) -> list[Subject]:
-        """The subjects in these states that are still held."""
+        """The subjects in these states that still wait for a person."""
         return [subject for subject in self.subjects(*states) if self.is_pending(subject)]
 
     def pending_pairs(self) -> Ints:

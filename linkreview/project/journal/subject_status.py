@@ -30,7 +30,7 @@ class SubjectStatus(NamedTuple):
 
 
 def last_words(entries: Sequence[Entry]) -> list[Entry]:
-    """The last thing said in the project itself, and by each reviewer of each batch, in an order of their own."""
+    """The last thing said in the project itself, and then by each reviewer of each batch, sorted by batch and name."""
     words: dict[tuple[str, str], Entry] = {}
     for entry in entries:
         action = entry.action

@@ -43,12 +43,14 @@ class Chunks:
         self._database = database
         self._unnamed: weakref.WeakSet[Packed] = weakref.WeakSet()
         self._arrays: list[weakref.ref[StoredArray]] = []
+        # Whether unused chunks are deleted in the background, and those that a sweep left because they were still held.
         self.sweeps = True
         self._spared: set[bytes] = set()
         self._sweeper: threading.Thread | None = None
         self.recent_page = lru_cache(_RECENT_PAGES)(self._page)
 
     def pack(self, value: object, progress: Progress, frozen: bool) -> Packed:
+        """As `Project.pack`."""
         packed = Packed()
         chunks: dict[bytes, bytes] = {}
         rows: list[tuple[bytes, int, int, bytes]] = []
@@ -123,7 +125,7 @@ class Chunks:
                 each(number)
 
     def named(self, values: Iterable[Packed], released: bool) -> None:
-        """These values have their names. `released`: some others have lost theirs."""
+        """Documents now use these values. If any others were `released` by that, their chunks are swept away."""
         self._unnamed -= set(values)
         if self.sweeps and (released or (self._spared and self._spared - self._held())):
             self._spared = set()

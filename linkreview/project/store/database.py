@@ -65,6 +65,7 @@ class Database:
             schema.copy_contents(self.rows, target)
 
     def exchange_files(self, other: "Database") -> None:
+        """Swap files with `other`, so that whatever holds this database goes on in the other's file."""
         with self.changing, self._turn:
             for name in ("path", "read_only", "passphrase", "_connection", "_lock"):
                 vars(self)[name], vars(other)[name] = vars(other)[name], vars(self)[name]

@@ -46,7 +46,7 @@ class StoredArray(NDArrayOperatorsMixin):
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        """msgspec checks what it decodes against the field's type, and so does code that tells arrays from columns."""
+        """It passes for an array, for msgspec's check of a field's type and for code that tells arrays from columns."""
         return np.ndarray
 
     __hash__ = object.__hash__

@@ -8,7 +8,7 @@ import numpy as np
 
 from linkreview.core.arrays import Flags
 from linkreview.project.documents import Document
-from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, WITHIN, Subject, now, record_subject
+from linkreview.project.journal.decisions import CLOSING_CODES, DEFINITE, NO_ROW, Subject, now, record_subject
 from linkreview.project.journal.record_keys import known_rows
 from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.reviewers import is_team, same_person
@@ -72,7 +72,7 @@ def draw_sample(
     """From the links that an export would write. The records come from the smaller file."""
     frozen = finished.links.final()
     links = np.column_stack([frozen.a, frozen.b])
-    side = int(len(journal.records[1]) <= len(journal.records[0]))
+    side = journal.smaller
     own, other = journal.records[side], journal.records[1 - side]
     partner, stratum_of = np.full(len(own), NO_ROW), np.full(len(own), len(STRATA))
     partner[links[:, side]], stratum_of[links[:, side]] = links[:, 1 - side], frozen.status
@@ -146,8 +146,7 @@ class PlacedSample:
 
     def _is_partner(self, found: int, partner: int) -> bool:
         """A blind auditor cannot know which of a person's two returns was linked, so either is right."""
-        said = self._journal.said[WITHIN[1 - self.sample.side]].get((min(found, partner), max(found, partner)))
-        return found == partner or (said is not None and said.state == "accept")
+        return found == partner or self._journal.state_within(1 - self.sample.side, found, partner) == "accept"
 
     def tallies(self) -> list[Tally]:
         counts: list[Counter[str]] = [Counter() for _ in self.sample.names]

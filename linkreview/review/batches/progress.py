@@ -81,7 +81,7 @@ def reopening(journal: Journal, reviewer: ReviewerProgress) -> Action:
 def by_area(review: Review, awaiting: Ints, handouts: Sequence[Handout]) -> list[AreaProgress]:
     """The areas that have work, those with most left first. `awaiting` includes the pairs that are out."""
     journal = review.journal
-    smaller = ListName.UNLINKED_B if len(review.homes[1]) <= len(review.homes[0]) else ListName.UNLINKED_A
+    smaller = ListName.UNLINKED_B if journal.smaller else ListName.UNLINKED_A
     rule = Unlinked(review, View(smaller), "", None)
     unlinked = rule.whole_list()
     lists = (

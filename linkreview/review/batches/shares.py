@@ -94,7 +94,7 @@ def household_units(review: Review, cases: Ints) -> Ints:
 
 def areas_of(review: Review, subjects: Ints) -> list[str]:
     """A pair is in the area of its record in the smaller file, which is the survey if there is one."""
-    main = int(len(review.homes[1]) <= len(review.homes[0]))
+    main = review.journal.smaller
     sides, areas = np.where(subjects[:, main] == NO_ROW, 1 - main, main), np.full(len(subjects), "", object)
     for side, name in enumerate(review.area or ()):
         areas[sides == side] = review.finders[side].table[name].cells(subjects[sides == side, side])
@@ -121,8 +121,9 @@ def deal(units: Ints, plan: Plan, rng: np.random.Generator, areas: list[str], ba
         theirs[least_busy, one] = True
         load[least_busy] += work[one]
     shares = theirs[:, unit]
-    for reviewer, case in np.argwhere(shares & barred) if barred is not None else ():
-        assert barred is not None
+    if barred is None:
+        return shares
+    for reviewer, case in np.argwhere(shares & barred):
         shares[reviewer, case] = False
         if len(free := np.flatnonzero(~barred[:, case])):
             shares[rng.choice(free), case] = True

@@ -57,10 +57,8 @@ def rows_away(linkage: Linkage) -> Flags:
 def records_away(linkage: Linkage, audit: bool) -> Ints:
     """The single records, (n, 2), that are out to be audited, or else to be searched for."""
     found = [as_pairs([])]
-    for handout in handouts(linkage):
-        for side, keys in enumerate(
-            handout.records if handout.out and (handout.work == ListName.AUDIT) == audit else ()
-        ):
+    for handout in (each for each in handouts(linkage) if each.out and (each.work == ListName.AUDIT) == audit):
+        for side, keys in enumerate(handout.records):
             rows = known_rows(linkage.live.journal.records[side], keys)
             found.append(single_records(side, rows[rows >= 0]))
     return np.concatenate(found)
