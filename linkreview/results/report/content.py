@@ -44,11 +44,12 @@ def report_html(
     groups: tuple[Side, Sequence[str]] | None = None,
     bounds: Bounds | None = None,
 ) -> str:
-    """`groups` are columns of one file; by default some are suggested. The same linkage gives the same bytes."""
+    """`groups` are columns of one file; by default some are suggested. The same linkage gives the same bytes.
+
+    The groups never change the population, which is that of the declared design, as a release has it.
+    """
     progress.report("Writing the report")
     linkage, links, design = results.linkage, results.accepted, results.finished_run.settings.design
-    if design and groups:
-        results = results.under(design := design.replace(group_file=groups[0], group_by=tuple(groups[1])))
     side, names = groups or suggested_groups(results)
     rates, count = link_rate_sheets(results, side, names), link_figures(results)
     coverage = publishable_coverage(results, design, side, names, progress) if design else None
@@ -73,20 +74,16 @@ def report_html(
     )
     since, signed = draft(results), releases(linkage)
     standing = str(since) if since else "This is a draft. Nothing has been signed off."
-    if since and since.is_released:
+    if is_released := bool(since and since.is_released):
         standing += f" {signed[-1].signer} signed it off on {moment(signed[-1].time)}."
-    header = {
-        "title": " and ".join(map(results.name, SIDES)),
-        "standing": standing,
-        "headlines": headlines,
-        "first": count.cautions,
-    }
-    released = bool(since and since.is_released)
     cautions = [each for each in (*outstanding(results), *_warnings(results)) if each not in count.cautions]
     return render(
         linkage.used_settings,
-        **header,
-        is_released=released,
+        title=" and ".join(map(results.name, SIDES)),
+        standing=standing,
+        is_released=is_released,
+        headlines=headlines,
+        first=count.cautions,
         cautions=cautions,
         sections=with_appendix(sections),
         version=version(),

@@ -1,6 +1,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 
 from linkreview.core.errors import InputError
@@ -16,6 +17,7 @@ from linkreview.results.releases.draft import draft
 from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.report.content import report_html
 from linkreview.results.run_results import Results
+from linkreview.results.sheets import count_cells
 from tests.project.made import draw_audit, say
 from tests.results.made import FIELDS, KEY, run_on, with_columns
 
@@ -55,6 +57,20 @@ def test_the_report_holds_no_record_value_and_no_small_group(example):
     assert html.count("West") == 2 and html.count("<svg") == 7
     with pytest.raises(InputError, match="identifies people"):
         report_html(results, Progress(), ("a", ["last_name"]))
+
+
+@pytest.mark.parametrize("declared", [(), ("side",)])
+def test_the_population_is_that_of_the_design_whatever_the_report_is_broken_down_by(example, declared):
+    # One side holds nearly all who are in only one list, so that post-stratifying by it changes the total.
+    sides = [np.full(len(table), "East", object) for table in (example.a, example.b)]
+    for side, rows in zip(sides, example.truth.T, strict=True):
+        side[rows[100:]] = "West"
+    a, b = with_columns(example.a, side=sides[0]), with_columns(example.b, side=sides[1])
+    results = Results(run_on(a, b, fields=FIELDS, design=Design("two_lists", group_by=declared)))
+    value, interval = count_cells(estimate_coverage(results, Progress()).total.population)
+    for names in ["side"], ["sex"], []:
+        row = f'<td>Population</td><td class="figure">{value}</td><td class="figure">{interval}</td>'
+        assert row in report_html(results, Progress(), ("b", names))
 
 
 def test_a_group_of_one_erroneous_enumeration_is_not_named(example):
