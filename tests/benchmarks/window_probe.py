@@ -42,10 +42,10 @@ def every_tab(window, names):
         yield from every_page(window, [name])
         tabs = window.page.tabs
         for place in (*range(1, tabs.count()), 0):
-            # The Blocking tab counts every pass's pairs, which on a census takes longer than all the rest together.
-            if tabs.isTabVisible(place) and tabs.tabText(place) != "Blocking":
+            if tabs.isTabVisible(place):
                 tabs.setCurrentIndex(place)
-                yield f"the tabs of {name.title()}"
+                # Counting every pass's pairs takes longer than all the other tabs together, so it is timed apart.
+                yield "the Blocking tab" if tabs.tabText(place) == "Blocking" else f"the tabs of {name.title()}"
 
 
 def at_the_desk(window):
