@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from linkreview.engine.posterior import LinkCount
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import column, holding
+from linkreview.gui.widgets.link_count_figures import found_and_hidden
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.widgets.ticks import round_ticks
@@ -20,7 +21,7 @@ _ABOUT_THE_RANGE = (
 
 
 def in_words(counted: LinkCount) -> str:
-    found, hidden, (low, high) = round(counted.found), round(counted.hidden), counted.interval
+    (found, hidden), (low, high) = found_and_hidden(counted), counted.interval
     if counted.caveat:
         return (
             f"About {count(found, 'link')} can be seen. The model puts the true number from {low:,} to {high:,}, "

@@ -25,6 +25,7 @@ from linkreview.gui.probabilities.link_count import LinkCountView
 from linkreview.gui.probabilities.sensitivity import SensitivityView
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import button, column, row, tabbed
+from linkreview.gui.widgets.link_count_figures import LinkCountFigures
 from linkreview.gui.widgets.paint import bold
 from linkreview.gui.widgets.text import Label, count, duration, set_role
 from linkreview.gui.workspace import Workspace
@@ -57,12 +58,11 @@ class ProbabilitiesPage(Page):
 
         self.verdict, self.detail = Label(role="heading", wrap=True), Label(role="muted", wrap=True)
         self.verdict.setFont(bold(self.font()))
-        captions = "Links found", "Probably still hidden", "Links in all", "Close calls"
-        self._figures = self.links, self.hidden, self.total, self.doubtful = tuple(map(Figure, captions))
+        self.figures, self.doubtful = LinkCountFigures(), Figure("Close calls")
         controls = column(self.start, self.more, self.stop, self.cancel, None, spacing=4)
         status = Card()
         verdict = column(self.verdict, self.detail, None, spacing=4)
-        status.body.addLayout(row((verdict, 1), *self._figures, controls, spacing=24))
+        status.body.addLayout(row((verdict, 1), self.figures, self.doubtful, controls, spacing=22))
 
         self.count, self.chains = LinkCountView(), ChainsView()
         self.best, self.sensitivity = BestLinkage(), SensitivityView()
@@ -101,8 +101,8 @@ class ProbabilitiesPage(Page):
             return
         jobs.cancel(_COUNT)
         self.count.clear()
-        for figure in self._figures:
-            figure.set("–")
+        self.figures.clear()
+        self.doubtful.set("–")
         if running:
             self._say("Estimating the probabilities…", "heading", "")
             return
@@ -146,7 +146,8 @@ class ProbabilitiesPage(Page):
         def done(found: tuple[LinkCount, int, Agreement]) -> None:
             counted, awaiting, agreement = found
             self._show_verdict(posterior.diagnostics, counted.caveat)
-            self._show_count(counted)
+            self.figures.show_count(counted)
+            self.count.show_count(counted)
             self.doubtful.set(f"{awaiting:,}", "to review")
             self.best.show_agreement(agreement)
 
@@ -163,17 +164,6 @@ class ProbabilitiesPage(Page):
             self._say("The probabilities are ready.", "good", diagnostics.verdict)
         else:
             self._say("The probabilities have not settled yet.", "warning", diagnostics.verdict)
-
-    def _show_count(self, counted: LinkCount) -> None:
-        found, hidden, ends = round(counted.found), round(counted.hidden), "{:,} to {:,}".format(*counted.interval)
-        self.links.set(f"{found:,}", "accepted or not")
-        if counted.caveat:
-            self.hidden.set("?", "cannot be told")
-            self.total.set(ends, "95% range")
-        else:
-            self.hidden.set(f"{hidden:,}", "too faint to list")
-            self.total.set(f"{found + hidden:,}", f"95%: {ends}")
-        self.count.show_count(counted)
 
     def _say(self, verdict: str, role: str, detail: str) -> None:
         self.verdict.setText({"good": "✓ ", "warning": "! "}.get(role, "") + verdict)
@@ -209,7 +199,7 @@ class ProbabilitiesPage(Page):
         if self._live and self.isVisible():
             traces = self._live.pop()
             self.chains.show_traces(traces)
-            self.links.set(f"{traces.links[:, -1].mean():,.0f}", f"at sweep {traces.links.shape[1]:,}")
+            self.figures.found.set(f"{traces.links[:, -1].mean():,.0f}", f"at sweep {traces.links.shape[1]:,}")
 
     def _sweep(self) -> None:
         run = self.linkage.finished_run

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QPushButton
 
+from linkreview.engine.posterior import LinkCount
 from linkreview.gui.widgets.cards import Card, Figure
 from linkreview.gui.widgets.controls import column, row
+from linkreview.gui.widgets.link_count_figures import LinkCountFigures, wrap_long_note
 from linkreview.gui.widgets.text import Label
 from linkreview.results.link_figures import LinkFigures, link_figures
 from linkreview.results.run_results import Results
-from linkreview.results.sheets import count_cells, percent, rate_cells, whole
-
-_LONGEST_NOTE = 25
+from linkreview.results.sheets import percent, rate_cells, whole
 
 
 class Counts(NamedTuple):
@@ -19,6 +19,7 @@ class Counts(NamedTuple):
 
     accepted: int
     awaiting: int
+    counted: LinkCount
     links: LinkFigures
     checks: str
 
@@ -35,17 +36,17 @@ def counts(results: Results) -> Counts:
         if known := [f"{name} {{}} ({{}})".format(*rate_cells(rate)) for name, rate in rates.items() if rate]:
             caveat = f" ({results.audit_caveat})" * bool(results.audit_caveat)
             checks.append(f"By the audit{caveat}: {', '.join(known)}.")
-    return Counts(len(results.accepted), len(results.accepted.awaiting), link_figures(results), " ".join(checks))
+    accepted = results.accepted
+    return Counts(len(accepted), len(accepted.awaiting), results.link_count, link_figures(results), " ".join(checks))
 
 
 class Headline(Card):
     def __init__(self, export: QPushButton, review: QPushButton) -> None:
         super().__init__()
         self.accepted, self.awaiting = Figure("Accepted links"), Figure("Pairs awaiting review")
-        self.found, self.hidden = Figure("Links found"), Figure("Probably still hidden")
-        self.total = Figure("Links in all")
+        self.figures = LinkCountFigures()
         self.cautions, self.checks = Label(role="warning", wrap=True), Label(role="muted", wrap=True)
-        figures = self.accepted, self.awaiting, None, self.found, self.hidden, self.total
+        figures = self.accepted, self.awaiting, None, self.figures
         self.body.addWidget(self.cautions)
         self.body.addLayout(row(column(None, export, review, None, spacing=2), *figures, spacing=22))
         self.body.addWidget(self.checks)
@@ -56,17 +57,12 @@ class Headline(Card):
             label.setText(text)
             label.setVisible(bool(text))
         if counts is None:
-            for figure in self.accepted, self.awaiting, self.found, self.hidden, self.total:
+            for figure in self.accepted, self.awaiting:
                 figure.set("–", " ")
+            self.figures.clear()
             return
         links = counts.links
         self.accepted.set(whole(counts.accepted), f"about {whole(links.false)} false, {whole(links.missed)} missed")
         self.awaiting.set(whole(counts.awaiting), "left out of the export" if counts.awaiting else "all done")
-        self.found.set(whole(links.found), "accepted or not")
-        self.hidden.set(whole(links.hidden), "too faint to list")
-        self.total.caption.setText("Links in all, by the audit" if links.audited else "Links in all")
-        value, ends = count_cells(links.audited or links.total)
-        self.total.set(value, f"95%: {ends}")
-        # With millions of links the notes would push the page wider than a small screen.
-        for figure in self.accepted, self.total:
-            figure.note.setWordWrap(len(figure.note.text()) > _LONGEST_NOTE)
+        wrap_long_note(self.accepted)
+        self.figures.show_count(counts.counted, links.audited)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -6,6 +8,7 @@ from linkreview.example import Recipe, generate
 from linkreview.gui.blocks.page import BlocksPage
 from linkreview.gui.probabilities.best_linkage import Agreement
 from linkreview.gui.probabilities.page import ProbabilitiesPage
+from linkreview.gui.results.page import ResultsPage
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from tests.engine.posterior.problems import make_fit, run
@@ -48,7 +51,7 @@ def test_a_finished_run_shows_its_verdict_and_numbers(page, qtbot):
     click_tab(qtbot, page, "Chains")
     assert page.chains.plots[0].isVisible()
     assert f"R-hat {posterior.diagnostics.rhat[1]:.3f}" in page.chains.numbers[1].text()
-    assert page.links.value.text() == f"{posterior.expected_links:,.0f}"
+    assert page.figures.found.value.text() == f"{posterior.expected_links:,.0f}"
     for line, trace in zip(page.chains.plots[0].listDataItems(), posterior.traces.links, strict=True):
         assert line.yData.tolist() == trace[line.xData - 1].tolist() != []
     assert page.doubtful.value.text() == str(len(page.linkage.links().awaiting))
@@ -57,10 +60,18 @@ def test_a_finished_run_shows_its_verdict_and_numbers(page, qtbot):
 
 def test_the_count_is_given_as_links_found_links_hidden_and_a_range(page):
     counted = page.linkage.link_count()
-    found, hidden, total = (int(figure.value.text()) for figure in (page.links, page.hidden, page.total))
-    assert (found, hidden, total) == (round(counted.found), round(counted.hidden), found + hidden)
+    found, hidden, total = (
+        int(figure.value.text()) for figure in (page.figures.found, page.figures.hidden, page.figures.total)
+    )
+    assert (found, found + hidden, total) == (round(counted.found), total, round(counted.expected))
     ends = "{} to {}".format(*counted.interval)
-    assert ends in page.total.note.text() and ends in page.count.summary.text()
+    assert ends in page.figures.total.note.text() and ends in page.count.summary.text()
+
+
+def test_the_rounded_figures_add_up_to_the_total_of_the_report(page):
+    page.figures.show_count(replace(page.linkage.link_count(), found=329.4, hidden=1.4))
+    figures = page.figures.found, page.figures.hidden, page.figures.total
+    assert [figure.value.text() for figure in figures] == ["329", "2", "331"]
 
 
 def test_files_that_say_too_little_are_told_so_first(show_page, settle):
@@ -72,7 +83,10 @@ def test_files_that_say_too_little_are_told_so_first(show_page, settle):
     settle(page)
     settle(blocks)
     assert page.verdict.text() == "! These files say too little to count their links."
-    assert page.total.value.text() == "{} to {}".format(*linkage.link_count().interval)
+    assert page.figures.total.value.text() == "{} to {}".format(*linkage.link_count().interval)
+    results = show_page(ResultsPage, linkage)
+    settle(results)
+    assert results.headline.figures.total.value.text() == page.figures.total.value.text()
     assert blocks.advice.text.startswith("The files say too little to count links")
 
 
@@ -81,7 +95,7 @@ def test_a_stale_run_is_not_shown_and_running_replaces_it(page, qtbot, settle):
     type_into(qtbot, page.chains.sweeps_box, "60")
     settle(page)
     assert "out of date" in page.verdict.text()
-    assert page.links.value.text() == "–"
+    assert page.figures.found.value.text() == "–"
     assert not (page.best.isEnabled() or page.next.isEnabled() or page.chains.plots[0].listDataItems())
 
     qtbot.mouseClick(page.start, LEFT)
@@ -98,7 +112,7 @@ def test_traces_are_live_and_a_long_run_can_be_cancelled(page, qtbot, settle):
     type_into(qtbot, page.chains.sweeps_box, "1000000")
     page.receive("run")
     qtbot.waitUntil(lambda: bool(page.chains.plots[0].listDataItems()), timeout=20_000)
-    assert "at sweep" in page.links.note.text()
+    assert "at sweep" in page.figures.found.note.text()
     qtbot.mouseClick(page.cancel, LEFT)
     settle(page)
     assert page.linkage.posterior is None
