@@ -1,7 +1,7 @@
 """The manual and the list of shortcuts, shown without a network."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QColor,
     QImage,
     QKeySequence,
+    QTextBlock,
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
@@ -33,6 +34,7 @@ TOPIC_OF_PAGE = {
     "results": "results.md",
 }
 _PICTURE_WIDTH = 720
+_LINE_GAP = 3
 
 
 def topics() -> dict[str, str]:
@@ -92,8 +94,13 @@ class Manual(QDialog):
         # Qt never wraps an example, so the end of a long command would be out of sight.
         whole, wrapped = QTextCursor(self.reader.document()), QTextBlockFormat()
         wrapped.setNonBreakableLines(False)
+        wrapped.setLineHeight(_LINE_GAP, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
         whole.select(QTextCursor.SelectionType.Document)
         whole.mergeBlockFormat(wrapped)
+        spaced = QTextBlockFormat()
+        spaced.setTopMargin(16)
+        for heading in self._headings():
+            QTextCursor(heading).mergeBlockFormat(spaced)
         for table in self.reader.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 look = table.format()
@@ -112,13 +119,17 @@ class Manual(QDialog):
         if not (link.isRelative() and topic in self._topics):
             return
         self.open_at(topic)
-        block = self.reader.document().firstBlock()
-        while block.isValid() and not (block.blockFormat().headingLevel() and anchor(block.text()) == link.fragment()):
-            block = block.next()
-        if block.isValid():
+        if block := next((each for each in self._headings() if anchor(each.text()) == link.fragment()), None):
             # Coming from the end puts the heading at the top of the view, not at its foot.
             self.reader.moveCursor(QTextCursor.MoveOperation.End)
             self.reader.setTextCursor(QTextCursor(block))
+
+    def _headings(self) -> Iterator[QTextBlock]:
+        block = self.reader.document().firstBlock()
+        while block.isValid():
+            if block.blockFormat().headingLevel():
+                yield block
+            block = block.next()
 
     def _narrow(self, words: str) -> None:
         for place, topic in enumerate(self._topics):

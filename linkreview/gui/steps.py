@@ -41,7 +41,7 @@ def statuses(linkage: "Linkage") -> dict[str, Status]:
     if linkage.blocks is not None:
         found["blocks"] = Status("done", count(linkage.blocks.candidates, "candidate pair"))
     if linkage.posterior is not None:
-        found["probabilities"] = Status("done", f"{count(round(linkage.posterior.expected_links), 'link')} found")
+        found["probabilities"] = Status("done", f"About {count(round(linkage.posterior.expected_links), 'link')}")
         if linkage.log and (journal := linkage.journal) and (decided := journal.count(*DEFINITE)):
             found["review"] = Status(caption=f"{decided:,} decided")
     elif linkage.is_stale(Stage.SAMPLE):

@@ -1,11 +1,13 @@
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QImage, QTextDocumentFragment
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QTextDocumentFragment, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from linkreview.gui.theme import DARK, LIGHT, theme
 from linkreview.gui.widgets.controls import Choice
+from linkreview.gui.widgets.forms import spin
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, duration, tooltip
@@ -47,6 +49,25 @@ def test_a_table_of_a_million_rows_reads_only_what_shows(qtbot):
     table.grab()
     assert opened == [table.current_row] == [999_999]
     assert 999_999 in asked and len(asked) < 200
+
+
+def test_spare_width_goes_to_the_column_that_is_cut_short(qtbot):
+    table = LazyTable("People")
+    qtbot.addWidget(table)
+    table.resize(900, 200)
+    table.show()
+    table.show_list(["Id", "Values", "Sex"], [["1", "a long line of values " * 12, "F"]])
+    assert table.columnWidth(1) > 750 and not table.horizontalScrollBar().maximum()
+
+
+def test_scrolling_past_a_box_changes_nothing(qtbot):
+    number, choice = spin("Seed", 0, 9, 5), Choice("Kind", {1: "One", 2: "Two"})
+    for box in (number, choice):
+        qtbot.addWidget(box)
+        place, buttons, keys = QPointF(5, 5), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+        down = QWheelEvent(place, place, QPoint(), QPoint(0, -120), buttons, keys, Qt.ScrollPhase.NoScrollPhase, False)
+        QApplication.sendEvent(box, down)
+    assert (number.value(), choice.value) == (5, 1)
 
 
 def test_a_plot_follows_the_theme_and_is_saved_by_key(qtbot, tmp_path, answers):

@@ -14,7 +14,7 @@ from linkreview.gui.blocks.landscape import Landscape
 from linkreview.gui.blocks.slider import ThresholdPlot
 from linkreview.gui.theme import colours, tinted
 from linkreview.gui.widgets.controls import named, row
-from linkreview.gui.widgets.paint import LEFT, RIGHT
+from linkreview.gui.widgets.paint import RIGHT, write
 from linkreview.gui.widgets.plot import pen
 from linkreview.gui.widgets.ticks import Ticks, nines, nines_ticks, percent, power_ticks, round_ticks
 
@@ -28,7 +28,7 @@ _TIPS = {
     "Records in a block": "Of both files together: the median block, the 90th and 99th percentiles, and the largest.",
     "Reduction ratio": "The share of the compared pairs that the threshold leaves out.",
     "Pairs completeness": "The share of the true links that are still candidates. The band is its 95% range.",
-    "One against the other": "Completeness against reduction. The top right corner is best.",
+    "Completeness against reduction": "Completeness is up the side. The top right corner is best.",
     "Time for the next step": "A rough guide to the time that estimating the probabilities will take.",
 }
 
@@ -80,8 +80,7 @@ class CurvePlot(ThresholdPlot):
     def draw(self, painter: QPainter) -> None:
         shades, line, area = colours(), self.fontMetrics().height(), self.plotting_area
         heading = QRectF(2, 0, self.width() - 8, line)
-        painter.setPen(QColor(shades.accent if self.hasFocus() else shades.text))
-        painter.drawText(heading, LEFT, self.title)
+        write(painter, heading, self.title, shades.accent if self.hasFocus() else shades.text, self.small_font)
         painter.setPen(QColor(shades.muted))
         if painter.fontMetrics().horizontalAdvance(f"{self.title}  {self.note}") < heading.width():
             painter.drawText(heading, RIGHT, self.note)

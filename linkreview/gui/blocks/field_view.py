@@ -10,7 +10,7 @@ from linkreview.gui.widgets.controls import Choice, column, row
 from linkreview.gui.widgets.table import Index, LazyTable
 from linkreview.gui.widgets.text import Label
 
-_HEADERS = ("Field", "How the values compare", "m, of links", "u, of others", "Weight", "Against or for a link")
+_HEADERS = ("Field", "How the values compare", "m, of links", "u, of others", "Weight", "Against or for")
 # A level that fewer than this share of both links and other pairs have is listed only with its own field.
 _HARDLY_OCCURS = 0.005
 _MOST_DEPENDENCIES = 6

@@ -97,11 +97,11 @@ class FieldDialog(Editor):
         )
         left = column(self._form, Label(columns_hint, "muted", wrap=True), None)
         right = column((self.levels, 1), Label(priors_hint, "muted", wrap=True))
-        self.body.addLayout(row((left, 4), (right, 3), spacing=20))
+        self.body.addLayout(row((left, 6), (right, 5), spacing=20))
         self.remove = button("Remove this field", self._remove)
         if self._old:
             self.footer.insertWidget(0, self.remove)
-        self.resize(980, 520)
+        self.resize(1060, 560)
 
     def open(self) -> None:
         super().open()

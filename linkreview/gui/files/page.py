@@ -61,6 +61,7 @@ class FilesPage(Page):
         }
         self.tabs = tabbed("Settings of the linkage", tabs)
         self.workload = Label(role="muted")
+        self.workload.setContentsMargins(0, 0, 0, 6)  # level with the tabs' own words
         self.tabs.setCornerWidget(self.workload)
         self.blocking.counted.connect(self._show_workload)
 

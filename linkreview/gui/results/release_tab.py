@@ -86,7 +86,9 @@ class ReleaseTab(Tab):
         question = "\n\n".join(filter(None, (asked, _estimate(proposed), _listed(unfinished))))
         if dialogs.ask(self, "Sign off", question, "Sign off anyway" if unfinished else "Sign off"):
             signer, note = self.signer.text(), self.note.text()
-            self.page.run("Signing off", lambda _: sign_off.sign(self.linkage, proposed, signer, note), self._signed)
+            self.page.run(
+                "Signing off", lambda _: sign_off.sign(self.linkage, proposed, signer, note), self._signed, urgent=True
+            )
 
     def _signed(self, release: Release) -> None:
         self.note.clear()

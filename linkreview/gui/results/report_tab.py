@@ -38,8 +38,9 @@ class ReportTab(Tab):
             Label(_MEANING, "muted", wrap=True),
             form(("Link rates by columns of", self.file)),
             (self.groups, 1),
+            self._with_bounds,
         )
-        self.arrange(left, row(self.save, (self._with_bounds, 1)))
+        self.arrange(left, row(self.save, None))
 
     def offer(self) -> None:
         self.file.set_options(self.files())
@@ -48,7 +49,7 @@ class ReportTab(Tab):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._with_bounds.setText(
-            "It will hold the bounds." if self._bounds() else "Find the bounds first to add them."
+            "It will hold the bounds." if self._bounds() else "To include bounds, first use the Bounds tab."
         )
 
     def wake(self) -> None:

@@ -157,7 +157,7 @@ class CasePanel(QWidget):
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
                 self._rival_area.verticalScrollBar().setValue(int(in_sight.top() - in_sight.height()))
             self._rival_area.ensureVisible(0, int(in_sight.center().y()), 0, int(in_sight.height() / 2))
-            self.folded.setText(f"{count(case.folded, 'faint rival')} folded away. → unfolds.")
+            self.folded.setText(f"Press → to see {count(case.folded, 'faint rival')}.")
             self.folded.setVisible(case.folded > 0)
 
     def _show_households(self, desk: Desk, case: Case, figures: bool) -> None:

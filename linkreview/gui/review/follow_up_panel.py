@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.review import Meaning, OutcomeCode
+from linkreview.gui.files.file_chooser import TABLE_FILES
 from linkreview.gui.page import Page
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets import dialogs
@@ -27,7 +28,7 @@ OVERRULE = "&Import, and overturn those"
 
 
 class FollowUpPanel(Panel):
-    intro = "V on the desk sends a case here, for a field visit."
+    intro = "To send a case for a field visit, press V on the Decide tab."
 
     def __init__(self, page: Page) -> None:
         super().__init__(page)
@@ -44,7 +45,7 @@ class FollowUpPanel(Panel):
         self.meaning = Choice("What it means", {means: WORDS[means] for means in get_args(Meaning)})
         self.add_button, self.remove_button = button("Add", self._add_code), button("Remove", self._remove_code)
         self.code_name.returnPressed.connect(self._add_code)
-        codes = Card("Outcome codes", "M on the desk offers these, and so do the sheets.")
+        codes = Card("Outcome codes", "Reviewers choose from these with the M key, and the sheets list them.")
         codes.header.addWidget(self.remove_button)
         codes.body.addLayout(column((self.codes, 1), self.code_name, row((self.meaning, 1), self.add_button)))
         self.setLayout(row((self._field, 5), (codes, 3)))
@@ -91,7 +92,7 @@ class FollowUpPanel(Panel):
         self.page.run("Writing the cases", work, lambda _: self.page.notice.succeed(done), alone=True)
 
     def _import(self, path: Path | None = None, overrule: bool = False) -> None:
-        if not (path := path or dialogs.ask_open(self, "Import the answers", dialogs.TABLE_KINDS)):
+        if not (path := path or dialogs.ask_open(self, "Import the answers", TABLE_FILES)):
             return
         review, reviewer = self.review, self.desk.reviewer
 

@@ -91,7 +91,7 @@ class HandOutDialog(QDialog):
         # A searcher who keeps to few areas needs few records.
         searching = has_area and work in (*UNLINKED_LISTS, ListName.AUDIT)
         self.by_area.setChecked(searching)
-        self.whole_areas.setEnabled(searching)
+        self.whole_areas.setVisible(searching)
         self.households.setEnabled(work not in (ListName.HOUSEHOLDS, *WITHIN))
         self.twice.setEnabled(work != ListName.AUDIT)
 

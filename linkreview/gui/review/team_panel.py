@@ -55,7 +55,7 @@ class TeamPanel(Panel):
         batches.header.addLayout(row(self.copy_button, self.take_back_button, self.merge_button, self.hand_out_button))
         batches.body.addWidget(self.batches, 1)
 
-        self.by_reviewer = LazyTable("Progress by reviewer")
+        self.by_reviewer = LazyTable("Progress by reviewer", "Reviewers are listed once they have a batch.")
         self.reopen_button = button("Reopen their work", self._reopen, tip="Of the chosen reviewer")
         self.adjudicate_button = button("Adjudicate", lambda: self.opened.emit(ListName.ADJUDICATION))
         reviewers = Card("By reviewer")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
 from linkreview.gui.widgets.controls import Action, Choice, named, row
@@ -19,18 +20,27 @@ def form(*rows: QWidget | tuple[str, Field]) -> QFormLayout:
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for each in rows:
         text, field = each if isinstance(each, tuple) else (each.accessibleName(), each)
-        layout.addRow(Label(text), field)
+        label = Label(text)
+        label.setContentsMargins(0, 2, 2, 2)  # so that its words are level with those in the box
+        layout.addRow(label, field)
         if isinstance(field, Choice):
             # A long column name must not widen the form.
             field.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return layout
 
 
+class _SpinBox(QSpinBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a form past a number must not change it.
+        event.ignore()
+
+
 def spin(
     name: str, low: int, high: int, value: int, on_change: Action | None = None, lowest_means: str = ""
 ) -> QSpinBox:
     """`on_change` hears a typed number once it is complete."""
-    made = named(QSpinBox(minimum=low, maximum=high, value=value), name)
+    made = named(_SpinBox(minimum=low, maximum=high, value=value), name)
+    made.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     made.setSpecialValueText(lowest_means)
     if on_change:
         made.setKeyboardTracking(False)

@@ -154,18 +154,23 @@ class LazyTable(QTableView):
         for column, header in enumerate(model.headers):
             cells = [model.cell(row, column)[:_LONGEST_CELL] for row in range(min(model.rows, _ROWS_MEASURED))]
             longest = sorted([header, *cells], key=len)[-3:]
-            widths.append(min(max(map(measure, longest)) + 18, _WIDEST_COLUMN))
+            widths.append(max(map(measure, longest)) + 18)
         widths = widths if fresh else list(map(max, widths, self._widths))
         if widths != self._widths:
             self._widths = widths
             self._share_width()
 
     def _share_width(self) -> None:
-        spare, figures = self.viewport().width() - sum(self._widths), self._model.right
-        of_text = sum(width for column, width in enumerate(self._widths) if column not in figures)
-        for column, width in enumerate(self._widths):
+        """Very wide columns are cut short, and have the first claim on any room that is left."""
+        room, figures = self.viewport().width(), self._model.right
+        widths = [min(width, _WIDEST_COLUMN) for width in self._widths]
+        if cut := sum(self._widths) - sum(widths):
+            given_back = min(max(room - sum(widths), 0), cut)
+            widths = [own + (whole - own) * given_back // cut for own, whole in zip(widths, self._widths, strict=True)]
+        spare, of_text = room - sum(widths), sum(width for column, width in enumerate(widths) if column not in figures)
+        for column, width in enumerate(widths):
             if spare >= 0:
-                width += spare // len(self._widths)
+                width += spare // len(widths)
             elif self._squeezed and column not in figures:
                 width += spare * width // of_text
             self.setColumnWidth(column, width)
