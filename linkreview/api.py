@@ -18,6 +18,7 @@ from linkreview.project.linkage import Linkage
 from linkreview.project.state import SIDES, Stage, of_side
 from linkreview.project.store.passphrases import asked_to_encrypt
 from linkreview.results.exports.links import candidates_table, links_table
+from linkreview.results.run_results import Results
 from linkreview.results.summary import summary
 from linkreview.results.unattended import estimate, overridden
 from linkreview.review.outside_decisions import VERDICTS, decide
@@ -67,11 +68,9 @@ class Result:
         """The probabilities of rival pairs follow at once. In a saved project, the decision is on disk on return."""
         if decision not in VERDICTS:
             raise InputError(f"'{decision}' is not a decision. Give accept, reject or unsure.")
-        self.linkage.require(Stage.PREPARE)
         rows = []
         for side, wanted in zip(SIDES, (id_a, id_b), strict=True):
-            records = self.linkage.records(side)
-            assert records is not None
+            records = Results(self.linkage).records(side)
             rows.append(int(records.rows_of([str(wanted)])[0]))
             if rows[-1] < 0:
                 raise InputError(f"{records.table.name} has no record with the id '{wanted}'. Give it as it was typed.")

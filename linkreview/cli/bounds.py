@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import add_project, column_names, console_progress, show, warn
-from linkreview.cli.finished import add_key_options, opened
+from linkreview.cli.common import add_key_options, add_project, column_names, console_progress, show, warn
+from linkreview.cli.open_project import opened
 from linkreview.core.errors import InputError
 from linkreview.results.bounds.link_count import find_bounds
 from linkreview.results.bounds.mean_bounds import Statistic, bound_mean

@@ -81,6 +81,19 @@ def add_link_outputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--summary", metavar="FILE.json", type=Path, help="write the figures of the run")
 
 
+def add_key_options(parser: argparse.ArgumentParser, required: bool) -> None:
+    add = parser.add_argument
+    add("--key", metavar="COL,COL", type=column_names, required=required, help="the columns that close pairs agree on")
+    add("--epsilon", metavar="N", type=int, default=0, help="how many of them a close pair may differ on (default: 0)")
+    add("--error-rate", metavar="X", type=float, help="the share of true pairs that are not close (default: estimated)")
+
+
+def add_group_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    for side in "ab":
+        add(f"--by-{side}", metavar="COL,COL", type=column_names, help=f"break down by these columns of {side.upper()}")
+
+
 def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", metavar="N", type=_workers, help="cores to use (default: all)")
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from linkreview.cli.common import add_project, console_progress, say, warn
-from linkreview.cli.finished import opened
+from linkreview.cli.open_project import opened
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.state import Stage
 from linkreview.review.outside_decisions import import_decisions

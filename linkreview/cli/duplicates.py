@@ -2,17 +2,18 @@
 
 import argparse
 from pathlib import Path
+from typing import get_args
 
 from linkreview.cli.common import add_workers, column_names, console_progress, say, warn
 from linkreview.core.settings import Settings, checked, read_settings
 from linkreview.duplicates.clusters import cluster, pairs_table, surplus
 from linkreview.duplicates.detection import find_duplicates
-from linkreview.duplicates.merge import MergeRules, kept_rows, merge, way_back
+from linkreview.duplicates.merge import Keep, MergeRules, Rule, kept_rows, merge, way_back
 from linkreview.engine.records.readers import read_table
 from linkreview.results.unattended import overridden
 from linkreview.results.writers.outputs import Outputs
 
-_RULES = ("kept", "most_complete", "most_frequent", "most_recent")
+_RULES = get_args(Rule)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--settings", metavar="FILE.toml", type=Path, help="settings, of which those for file A apply")
     add("--pairs", metavar="FILE", type=Path, help="write every likely pair, with its probability and status")
     add("--merged", metavar="FILE", type=Path, help="write the file with one record for each cluster")
-    add("--keep", choices=_RULES[1::2], default="most_complete", help="which record of a cluster is kept")
+    add("--keep", choices=get_args(Keep), default="most_complete", help="which record of a cluster is kept")
     add(
         "--rule",
         metavar="[COLUMN=]RULE",

@@ -3,8 +3,8 @@
 import argparse
 
 from linkreview.cli.common import add_link_outputs, add_project, console_progress, say
-from linkreview.cli.finished import opened
 from linkreview.cli.link_files import write_links
+from linkreview.cli.open_project import opened
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

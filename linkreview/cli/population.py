@@ -4,8 +4,18 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from linkreview.cli.common import FORMATS, add_project, column_names, console_progress, positive_int, say, show, warn
-from linkreview.cli.finished import add_group_options, opened
+from linkreview.cli.common import (
+    FORMATS,
+    add_group_options,
+    add_project,
+    column_names,
+    console_progress,
+    positive_int,
+    say,
+    show,
+    warn,
+)
+from linkreview.cli.open_project import opened
 from linkreview.core.errors import InputError
 from linkreview.core.settings.design import Design, Scope
 from linkreview.project.state import SIDES

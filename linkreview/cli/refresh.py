@@ -3,7 +3,7 @@
 import argparse
 
 from linkreview.cli.common import add_machine_options, add_project, console_progress, say, warn
-from linkreview.cli.finished import opened
+from linkreview.cli.open_project import opened
 from linkreview.project.state import Stage
 
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from linkreview.cli.common import FORMATS, add_project, column_names, positive_int, show
-from linkreview.cli.finished import opened
+from linkreview.cli.open_project import opened
 from linkreview.core.settings.design import Side
 from linkreview.results.regression.columns import fit_regression
 

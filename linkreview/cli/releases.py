@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from linkreview.cli.common import FORMATS, add_project, console_progress, positive_int, say, show
-from linkreview.cli.finished import opened
+from linkreview.cli.open_project import opened
 from linkreview.core.errors import InputError
 from linkreview.project.state import Stage
 from linkreview.results.releases.draft import differences

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from linkreview.cli.common import add_project, console_progress, say
-from linkreview.cli.finished import add_group_options, add_key_options, opened
+from linkreview.cli.common import add_group_options, add_key_options, add_project, console_progress, say
+from linkreview.cli.open_project import opened
 from linkreview.results.bounds.link_count import find_bounds
 from linkreview.results.report.content import report_html
 

@@ -2,12 +2,11 @@
 
 import argparse
 
-from linkreview.cli.common import add_project, say, warn
-from linkreview.cli.finished import opened
+from linkreview.cli.common import add_project, console_progress, say, warn
+from linkreview.cli.open_project import opened
 from linkreview.core.errors import InputError
 from linkreview.project.journal.reviewers import login_name
-from linkreview.results.releases.outstanding import outstanding
-from linkreview.results.releases.sign_off import sign_off
+from linkreview.results.releases.sign_off import proposal, sign
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with opened(args, writes=True) as (results, _):
-        if not args.anyway and (unfinished := outstanding(results)):
-            raise InputError("\n  ".join(["Nothing was signed. Finish this work first, or add --anyway.", *unfinished]))
-        release = sign_off(results.linkage, results, args.signer or login_name(), args.note)
+        proposed = proposal(results, console_progress())
+        if proposed.unfinished and not args.anyway:
+            refusal = "Nothing was signed. Finish this work first, or add --anyway."
+            raise InputError("\n  ".join([refusal, *proposed.unfinished]))
+        release = sign(results.linkage, proposed, args.signer or login_name(), args.note)
     warn(release.outstanding)
     say(f"Release {release.number} is signed. Links: {release.links:,}.")

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from linkreview.cli.common import FORMATS, add_project, column_names, console_progress, positive_int, say
-from linkreview.cli.finished import opened
+from linkreview.cli.open_project import opened
 from linkreview.core.errors import InputError
 from linkreview.results.exports.catalogue import EXPORTS
 from linkreview.results.exports.links import draws_table, joined_table

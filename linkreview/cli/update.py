@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from linkreview.cli.common import add_machine_options, add_project, column_names, console_progress, say, show, warn
-from linkreview.cli.finished import opened
+from linkreview.cli.open_project import opened
 from linkreview.core.errors import InputError
 from linkreview.project.state import SIDES
 

@@ -15,7 +15,7 @@ from linkreview.core.settings.design import Side
 from linkreview.project.journal.decisions import NO_ROW
 from linkreview.project.state import SIDES
 from linkreview.results.matches import Matches, modelled_matches
-from linkreview.results.run_results import Results
+from linkreview.results.run_results import Results, facing
 from linkreview.results.sheets import whole
 from linkreview.review.audit.audit_sample import PlacedSample
 from linkreview.review.audit.project_audits import latest_audit
@@ -108,7 +108,7 @@ def _parts(audit: PlacedSample) -> Iterator[_Part]:
             continue
         items = np.flatnonzero(strata[stratum] & (outcome == error))
         if linked:
-            pairs = np.column_stack([audit.rows[items], audit.partners[items]])[:, :: -1 if sample.side else 1]
+            pairs = facing(np.column_stack([audit.rows[items], audit.partners[items]]), SIDES[sample.side])
         else:
             pairs = np.array([answer[0] for row in audit.rows[items].tolist() if (answer := audit.answer(row))])
         weight = sizes[stratum[items]] / answers[stratum[items]]
@@ -128,6 +128,7 @@ def _contradicts(part: _Part, expected: float, standard_error: float) -> bool:
 
 
 def _measured(results: Results, part: _Part, modelled: Matches, mended: int) -> Matches:
+    """The part's matches by the audit: its accepted links, less or plus the weighted errors not yet `mended`."""
     side = modelled.side
     weight = part.weight * max(1 - mended / (part.weight.sum() or 1), 0)
     variance = part.weight * (part.weight - 1) * (1 - len(part.weight) / (part.answers + 1))

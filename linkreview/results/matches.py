@@ -8,7 +8,7 @@ from linkreview.core.arrays import Flags, Floats, Ints, sums_by
 from linkreview.core.estimate import Z
 from linkreview.core.settings.design import Side
 from linkreview.project.journal.decisions import NO_ROW
-from linkreview.results.run_results import Results, other
+from linkreview.results.run_results import Results, facing
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Matches:
     @classmethod
     def certain(cls, side: Side, pairs: Ints) -> "Matches":
         """From (n, 2) rows of A and B."""
-        row, partner = pairs.T if side == "a" else pairs.T[::-1]
+        row, partner = facing(pairs, side).T
         return cls(side, row, partner, np.ones(len(row)), np.zeros(len(row)), np.zeros(len(row)))
 
     @property
@@ -54,8 +54,8 @@ def modelled_matches(results: Results, side: Side) -> Matches:
     count, (a, b, probability) = results.link_count, results.likely_pairs
     hidden = count.hidden_a if side == "a" else count.hidden_b
     hiding = np.flatnonzero(hidden)
-    rows = {side: hiding, other(side): np.full(len(hiding), NO_ROW)}
-    row, partner = (np.append(a if each == "a" else b, rows[each]) for each in (side, other(side)))
+    own, theirs = (a, b) if side == "a" else (b, a)
+    row, partner = np.append(own, hiding), np.append(theirs, np.full(len(hiding), NO_ROW))
     amount = np.append(probability, hidden[hiding])
     # A record that is torn between two partners is in no doubt that it has one.
     variance = amount * np.maximum(1 - sums_by(row, amount)[row], 0)

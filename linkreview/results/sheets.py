@@ -35,7 +35,7 @@ class Sheet:
 
 
 def whole(value: float) -> str:
-    return f"{value:,.0f}" if math.isfinite(value) else NOT_KNOWN
+    return f"{value:z,.0f}" if math.isfinite(value) else NOT_KNOWN
 
 
 def percent(value: float, decimals: int = 1) -> str:
@@ -44,18 +44,18 @@ def percent(value: float, decimals: int = 1) -> str:
         return NOT_KNOWN
     while value < 1 - 1e-9 and round(100 * value, decimals) == 100:
         decimals += 1
-    return f"{value:.{decimals}%}"
+    return f"{value:z.{decimals}%}"
 
 
 def figure(value: float) -> str:
-    return whole(value) if not abs(value) < 10_000 else f"{value:.4g}"
+    return whole(value) if not abs(value) < 10_000 else f"{value:z.4g}"
 
 
 def to_precision(value: float, error: float) -> str:
     """With the decimals that show two figures of its standard error."""
     if not error > 1e-12:
         return figure(value)
-    return f"{value:,.{max(1 - math.floor(math.log10(error)), 0)}f}"
+    return f"{value:z,.{max(1 - math.floor(math.log10(error)), 0)}f}"
 
 
 def span(low: str, high: str) -> str:

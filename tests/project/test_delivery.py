@@ -14,7 +14,6 @@ from linkreview.project.journal.decisions import NO_ROW, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from linkreview.results.releases.draft import differences
-from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import latest_audit
 from linkreview.review.batches import team
@@ -22,6 +21,7 @@ from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.case import remarks_on
 from linkreview.review.project_review import ProjectReview
 from tests.project.made import awaiting, draw_audit, read_rows, say, say_within, statuses, write_rows, written
+from tests.results.made import sign_off
 
 
 @pytest.fixture
@@ -283,7 +283,7 @@ def test_all_work_follows_a_change_of_id(linkage, example_files, tmp_path):
     linkage.choose(linkage.chosen.replace(review=linkage.chosen.review.replace(high=0.95)))
     linkage.set_truth(example_files / "truth.csv")
     audit, truth, away = draw_audit(linkage, 20, 5), linkage.truth, team.rows_away(linkage)
-    released = sign_off(linkage, Results(linkage), "Ann").links
+    released = sign_off(linkage, "Ann").links
 
     for columns in ((), ("household", "id")):
         chosen = linkage.settings

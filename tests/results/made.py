@@ -2,10 +2,13 @@
 
 import pandas as pd
 
+from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.records.table import Column, Table
 from linkreview.project.journal.decisions import NO_ROW, Decision, record_subject
 from linkreview.project.linkage import Linkage
+from linkreview.results.releases.sign_off import proposal, sign
+from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import audit_job, keep_audit
 from tests.project.made import QUICK
 
@@ -35,6 +38,10 @@ def with_columns(table, **cells):
 
 def frame(table):
     return pd.DataFrame({name: cells.cells() if isinstance(cells, Column) else cells for name, cells in table.items()})
+
+
+def sign_off(linkage, signer, note=""):
+    return sign(linkage, proposal(Results(linkage), Progress()), signer, note)
 
 
 def audit_truthfully(linkage, truth, links, unlinked):

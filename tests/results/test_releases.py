@@ -11,20 +11,20 @@ from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.releases.draft import draft
 from linkreview.results.releases.outstanding import outstanding
 from linkreview.results.releases.release import released_links, releases
-from linkreview.results.releases.sign_off import releases_sheet, sign_off
+from linkreview.results.releases.sign_off import releases_sheet
 from linkreview.results.run_results import Results
 from tests.project.made import draw_audit, say
-from tests.results.made import READERS, frame
+from tests.results.made import READERS, frame, sign_off
 from tests.tables import write_table
 
 
 def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, example_files, tmp_path):
     linkage = reviewed[0]
     draw_audit(linkage, 20, 0)
-    release = sign_off(linkage, Results(linkage), "Bo", "First estimates")
+    release = sign_off(linkage, "Bo", "First estimates")
     assert {each.split()[0] for each in release.outstanding} >= {"Pairs", "Cases", "Audit"}
     with pytest.raises(InputError, match="nothing new"):
-        sign_off(linkage, Results(linkage), "Bo")
+        sign_off(linkage, "Bo")
     write_table(tmp_path / "then.csv", joined_table(Results(linkage)))
 
     links = linkage.links().final()
@@ -36,7 +36,7 @@ def test_a_release_never_changes_and_the_draft_shows_its_differences(reviewed, e
     assert frame(since.changes).iloc[2].tolist()[::2] == [linkage.records("a").ids[links.a[5]], "removed", ""]
     assert "The links have changed since audit 1 was drawn." in outstanding(Results(linkage))
     assert Results(linkage).audit_caveat == "of earlier links"
-    assert sign_off(linkage, Results(linkage), "Bo").number == 2
+    assert sign_off(linkage, "Bo").number == 2
 
     READERS[".csv"](example_files / "a.csv").iloc[:300:-1].to_csv(tmp_path / "fewer.csv", index=False)
     linkage.accept_delivery(linkage.delivery(a=tmp_path / "fewer.csv").run(Progress()))
@@ -67,12 +67,12 @@ def test_sign_off_lists_decisions_against_the_model_and_unconfirmed_survey_recor
 
 
 def test_a_release_keeps_its_population_and_another_estimate_can_be_signed(linkage):
-    assert sign_off(linkage, Results(linkage), "Bo").population == ()
+    assert sign_off(linkage, "Bo").population == ()
     linkage.choose(linkage.chosen.replace(design=Design("two_lists")))
     estimate = estimate_coverage(Results(linkage), Progress()).total.population
-    sign_off(linkage, Results(linkage), "Bo")
+    sign_off(linkage, "Bo")
     with pytest.raises(InputError, match="nothing new"):
-        sign_off(linkage, Results(linkage), "Bo")
+        sign_off(linkage, "Bo")
     linkage.choose(linkage.chosen.replace(design=None))
     assert releases(linkage)[1].population == pytest.approx(estimate, abs=0.5)
     assert [row[-2] for row in releases_sheet(linkage).rows] == ["", f"{estimate.value:,.0f}"]

@@ -147,13 +147,13 @@ def find_bounds(
     a, b = results.accepted.a, results.accepted.b
     safe = replace(safe, excludes=not close.disagree_everywhere(a, b)[results.accepted.status == AUTO].any())
     exact, standing = permutation_test(close, a, b), membership(close, safe, a, b)
-    p_value, bayesian = exact.p_value if exact else None, results.linkage.link_count().interval
+    p_value, bayesian = exact.p_value if exact else None, results.link_count.interval
     return Bounds(tuple(key), close, asked, safe, limit, source, tuple(cautions), standing, p_value, bayesian)
 
 
 def _error_rate_limit(results: Results, close: ClosePairs) -> tuple[float, str]:
     a, b, probability = results.likely_pairs
-    finished, audit, (_, most_links) = results.finished_run, results.audit, results.linkage.link_count().interval
+    finished, audit, (_, most_links) = results.finished_run, results.audit, results.link_count.interval
     lost = finished.fit.links_beyond + float(finished.fit.rough_probability[finished.blocks.candidates :].sum())
     unfound = _LOST_FOR_EACH_SEEN * lost + max(most_links - probability.sum(), 0)
     limit = error_rate_limit(close, a, b, probability, unfound)

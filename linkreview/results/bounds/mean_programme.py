@@ -42,6 +42,11 @@ class _Programme:
         return _Programme(self.x[::step_a], self.y[::step_b], *pairs, fewest, self.most_far, step_a, step_b)
 
     def bound(self, values: Floats) -> float:
+        """An upper bound on the mean, from the dual at these multipliers.
+
+        `level` is a trial mean. `mu` prices the unique pairs that must be kept, and `nu` the far pairs that are
+        allowed. The rest shape the offers, which are each record's dual variable.
+        """
         level, kappa, mu, nu, centre_x, centre_y, log_stretch = values
         mu, nu, stretch = abs(mu), abs(nu), math.exp(np.clip(log_stretch, -20, 20))
 

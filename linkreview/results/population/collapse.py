@@ -26,10 +26,11 @@ class PostStrata:
 
 
 def post_stratify(columns: Sequence[Grouping], records: int, counts: Flags, linked_in: Ints, least: int) -> PostStrata:
-    """Split by each column in turn, keeping apart only what stays thick enough, so the first columns are kept best.
+    """Split by each column in turn, and join the cells that are too thin, so that the first columns are kept best.
 
-    The groupings are named by the census, which has so many `records`. For each record of the survey, `counts` says
-    whether it counts, and `linked_in` gives its cluster if it is linked, or else -1.
+    A cell needs `least` records of the survey, and links in FEWEST_CLUSTERS clusters. The `columns` are groupings of
+    the census, which has this many `records`. For each record of the survey, `counts` says whether it counts, and
+    `linked_in` gives its cluster if it is linked, or else -1.
     """
     everybody = np.broadcast_to(np.uint8(0), records)
     kind, rows = combinations([everybody, *(x.named for x in columns)], [1, *(len(x.labels) for x in columns)])

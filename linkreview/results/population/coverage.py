@@ -27,7 +27,7 @@ from linkreview.results.population.dual_system import (
     estimate_cells,
 )
 from linkreview.results.population.households import HouseholdCoverage, household_coverage
-from linkreview.results.population.systems import dual_system
+from linkreview.results.population.samples import dual_system
 from linkreview.results.run_results import Results
 from linkreview.results.tallies import narrowed
 from linkreview.results.variables import UNCLASSIFIED, Grouping

@@ -56,7 +56,11 @@ def everybody(system: DualSystem, cells: CellEstimates) -> Figures:
 
 
 def estimate_domains(system: DualSystem, cells: CellEstimates, domains: Domains) -> list[Figures]:
-    """The groups add up to the total, because each post-stratum is shared out whole."""
+    """The figures of each group. They add up to the total, because each post-stratum is shared out whole.
+
+    A group's shares of each post-stratum's population and correct enumerations are `of_size` and `of_correct`, both
+    (groups, cells). Every estimate and variance below has one value for each group.
+    """
     rates = _match_rates(system, cells, domains)
     if system.is_sample and domains.in_census is None:
         return [Figures(coverage=own) for own in rates]
@@ -68,38 +72,45 @@ def estimate_domains(system: DualSystem, cells: CellEstimates, domains: Domains)
     size, unseen, right = of_size @ cells.value[SIZE], of_size @ cells.value[UNSEEN], of_correct @ cells.value[CORRECT]
 
     def variance(shared: Floats, apart: Floats, kind: int, less_correct: bool = False) -> Floats:
-        """Of one kind of estimate for each group, or of that less its correct enumerations."""
+        """Of SIZE, CORRECT or UNSEEN, or of that less the correct enumerations.
+
+        The `shared` errors move all the post-strata together, and those `apart` move each by itself.
+        """
         own, taken = of_correct if kind == CORRECT else of_size, of_correct * less_correct
         jointly = ((shared[:, kind] @ own.T - shared[:, CORRECT] @ taken.T) ** 2).sum(axis=0)
         return np.asarray(jointly + sum(((own * one[kind] - taken * one[CORRECT]) ** 2).sum(axis=1) for one in apart))
 
-    def total(kind: int, less_correct: bool = False) -> Floats:
+    def whole_variance(kind: int, less_correct: bool = False) -> Floats:
         shared, apart = np.concatenate([cells.sampling, cells.common]), np.concatenate([cells.chance, cells.linkage])
         return variance(shared, apart, kind, less_correct)
 
-    # A group is only part of its post-strata, and need not have its exact share of their errors.
-    luck = cells.together * (of_size * (1 - of_size)) @ cells.value[UNSEEN]
+    # By chance, a group holds more or less than its share of the people whom its post-strata missed or counted
+    # wrongly. That variance is binomial, times the number of people who are missed together.
+    chance_missed = cells.together * (of_size * (1 - of_size)) @ cells.value[UNSEEN]
     erroneous = (cells.count - cells.value[CORRECT]) * system.is_sample
-    luck_of_erroneous = cells.together * (of_correct * (1 - of_correct)) @ erroneous
+    chance_erroneous = cells.together * (of_correct * (1 - of_correct)) @ erroneous
     squared_bias = _unlike_their_post_strata(system, cells, surveyed, matched, domains) * unseen**2
-    size_variance = total(SIZE) + luck + luck_of_erroneous + domains.imputed
+    size_variance = whole_variance(SIZE) + chance_missed + chance_erroneous + domains.imputed
     squared_error = size_variance + squared_bias
 
+    # A group's degrees of freedom come from the units of the jackknife that hold any of its post-strata.
     in_units = np.zeros((len(system.jackknife), system.cells), np.float32)
     in_units[system.survey.unit[system.survey.counts], system.survey_cell[system.survey.counts]] = 1
     quantile = system.jackknife.quantiles(in_units @ (base > 0).T.astype(np.float32) > 0)
     # One more record in the sample would move a group by its weight, times the group's share of that post-stratum.
     reach = (of_size * base).sum(axis=1) / np.maximum(base.sum(axis=1), 1e-9)
     lump = reach * system.survey.weight[system.survey.counts].mean()
-    sampled = variance(cells.sampling, cells.chance, UNSEEN) + luck
+    sampled = variance(cells.sampling, cells.chance, UNSEEN) + chance_missed
     size_margins = count_margins(unseen, sampled, lump, quantile, size_variance, squared_bias)
     omitted_margins = count_margins(
-        unseen, sampled, lump, quantile, total(SIZE, less_correct=True) + luck, squared_bias
+        unseen, sampled, lump, quantile, whole_variance(SIZE, less_correct=True) + chance_missed, squared_bias
     )
-    counted = count.sum(axis=1)
-    sampled = variance(cells.sampling, cells.chance, CORRECT)
+    counted, sampled = count.sum(axis=1), variance(cells.sampling, cells.chance, CORRECT)
+    # Erroneous enumerations have sampling error only if the E-sample is less than the whole census.
     lump = lump * (system.is_sample and (system.census.unit >= 0).any())
-    erroneous_margins = count_margins(counted - right, sampled, lump, quantile, total(CORRECT) + luck_of_erroneous)
+    erroneous_margins = count_margins(
+        counted - right, sampled, lump, quantile, whole_variance(CORRECT) + chance_erroneous
+    )
     linkage = variance(cells.common, cells.linkage, SIZE) / np.where(squared_error > 0, squared_error, 1)
 
     figures = []

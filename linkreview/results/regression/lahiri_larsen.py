@@ -59,10 +59,13 @@ def regress(predictors: Floats, response: Floats, pairs: Ints, probability: Floa
     # White's sandwich, since a doubtful link has a larger residual than a sure one.
     covariance = (inverse @ ((design.T * squares) @ design + squares.mean() * shrinkage) @ inverse)[:terms, :terms]
     slopes = fitted[:terms] * (np.arange(terms) > 0)
+    # The covariance that certain links would give, from the residuals of the records whose links are nearly certain.
+    # The high power picks those out. This serves only to say what share of the variance is due to linkage.
     sure = np.linalg.inv(expected.T @ expected)
     weight = sums_by(record, chance**2) ** 8
     if_certain = sure @ ((expected.T * (squares * weight)) @ expected) @ sure / weight.mean()
 
+    # From the standardised predictors back to their own units.
     rescale = np.diag(np.append(1, 1 / spread))
     rescale[0, 1:] = -centre / spread
     estimate = rescale @ fitted[:terms] + y.mean() * (np.arange(terms) == 0)

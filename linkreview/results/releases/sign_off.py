@@ -61,14 +61,9 @@ def proposal(results: Results, progress: Progress) -> Proposal:
     return Proposal(results, draft(results), unfinished, population)
 
 
-def sign_off(linkage: Linkage, results: Results, signer: str, note: str = "") -> Release:
-    """Freeze the accepted links of `results`, and any population estimate, as the linkage's next release."""
-    linkage.check_writable()
-    return sign(linkage, proposal(results, Progress()), signer, note)
-
-
 def sign(linkage: Linkage, proposed: Proposal, signer: str, note: str) -> Release:
-    """As `sign_off`, for a proposal that the signer has seen."""
+    """Freeze the proposal's accepted links, and any population estimate, as the linkage's next release."""
+    linkage.check_writable()
     results, signer = proposed.results, checked_name(signer)
     links, finished = results.accepted, results.finished_run
     if proposed.is_signed:

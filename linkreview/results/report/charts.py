@@ -28,7 +28,7 @@ class Chart:
 
 
 def plain_number(value: float) -> str:
-    return f"{value + 0.0:,.10g}"
+    return f"{value:z,.10g}"
 
 
 def chart(

@@ -24,14 +24,13 @@ from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
 from linkreview.project.store.project_file import Project
 from linkreview.project.store.schema import current_version
-from linkreview.results.releases.sign_off import sign_off
-from linkreview.results.run_results import Results
 from linkreview.review.audit.project_audits import audit_job, keep_audit
 from linkreview.review.batches import team
 from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.project_review import ProjectReview
 from tests.project.made import QUICK, read_rows, say, say_within, statuses, write_pairs, write_rows, written
 from tests.project.store import shown
+from tests.results.made import sign_off
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
@@ -51,7 +50,7 @@ def make():
         _decide(linkage, b, truth)
         out = _hand_out(linkage)
         _audit(linkage)
-        sign_off(linkage, Results(linkage), "Ann", "The first release")
+        sign_off(linkage, "Ann", "The first release")
         linkage.choose(linkage.chosen.replace(b=keyed.replace(id=("form",))))
         linkage.run()
         say(linkage, *linkage.links().awaiting[-1], "reject")

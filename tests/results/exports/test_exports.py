@@ -12,17 +12,16 @@ from linkreview.results.exports.catalogue import EXPORTS
 from linkreview.results.exports.households import households_sheet
 from linkreview.results.exports.links import draws_table, joined_table
 from linkreview.results.releases.release import released_links
-from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.run_results import Results
 from linkreview.review.outcomes import as_duplicate
-from tests.results.made import READERS, frame, run_on, with_columns
+from tests.results.made import READERS, frame, run_on, sign_off, with_columns
 from tests.tables import write_table
 
 
 @pytest.mark.parametrize("extension", READERS)
 def test_every_export_is_read_back_by_another_reader(reviewed, tmp_path, extension):
     results = Results(reviewed[0])
-    sign_off(results.linkage, results, "Ann")
+    sign_off(results.linkage, "Ann")
     tables = [each.make(results) for each in EXPORTS.values()]
     tables += [joined_table(results, ["first_name", "id"], ["postcode"]), draws_table(results, Progress(), 2)]
     for table in [*tables, released_links(results.linkage, 1).columns]:

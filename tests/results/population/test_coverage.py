@@ -10,7 +10,7 @@ from linkreview.core.settings.fields_and_passes import Field
 from linkreview.core.settings.files import FileSettings, Recode
 from linkreview.example import AreaSample, Recipe, generate
 from linkreview.project.journal.decisions import Decision
-from linkreview.results.population import systems, tables
+from linkreview.results.population import samples, tables
 from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.population.method import method
 from linkreview.results.population.numbers import coverage_summary
@@ -84,7 +84,7 @@ def test_duplicates_are_found_without_being_asked_for(made, surveyed):
 
 def test_a_large_census_with_no_areas_is_examined_by_a_random_sample(made, surveyed, monkeypatch):
     whole = population(surveyed, SURVEY, cluster=None).total
-    monkeypatch.setattr(systems, "MOST_EXAMINED", 1000)
+    monkeypatch.setattr(samples, "MOST_EXAMINED", 1000)
     found = population(surveyed, SURVEY, cluster=None)
     census, total = found.system.census, found.total
     assert np.count_nonzero(census.weight) == pytest.approx(1000, rel=0.1) and "at random" in " ".join(method(found))

@@ -14,12 +14,11 @@ from linkreview.results.bounds.link_count import find_bounds
 from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.population.numbers import coverage_summary
 from linkreview.results.releases.draft import draft
-from linkreview.results.releases.sign_off import sign_off
 from linkreview.results.report.content import report_html
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import count_cells
 from tests.project.made import draw_audit, say
-from tests.results.made import FIELDS, KEY, run_on, with_columns
+from tests.results.made import FIELDS, KEY, run_on, sign_off, with_columns
 
 
 def test_the_report_holds_no_record_value_and_no_small_group(example):
@@ -89,7 +88,7 @@ def test_tiny_or_unrelated_files_still_give_a_report(recipe):
         html = report_html(results, Progress(), bounds=find_bounds(results, KEY, Progress()))
         assert "mean very little" in html and not re.search(r"\b(nan|inf)\b", html)
         assert json.dumps(coverage_summary(estimate_coverage(results, Progress())), allow_nan=False)
-        assert sign_off(results.linkage, results, "Ann").links <= 1 and draft(results).is_released
+        assert sign_off(results.linkage, "Ann").links <= 1 and draft(results).is_released
 
 
 def test_postcodes_dates_and_notes_cannot_be_groups_whether_or_not_they_are_compared(example):

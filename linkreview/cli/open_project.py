@@ -1,11 +1,10 @@
-"""What the commands that work on a saved project share."""
+"""Opening the project that a command names, along with the files that it will write."""
 
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from linkreview.cli.common import column_names
 from linkreview.results.run_results import Results
 from linkreview.results.writers.outputs import Outputs, Paths
 from linkreview.saved_project import open_linkage
@@ -22,16 +21,3 @@ def opened(
         linkage.scheduler = vars(args).get("scheduler")
         with Outputs([*linkage.protected, *inputs], tables, others) as outputs:
             yield Results(linkage), outputs
-
-
-def add_key_options(parser: argparse.ArgumentParser, required: bool) -> None:
-    add = parser.add_argument
-    add("--key", metavar="COL,COL", type=column_names, required=required, help="the columns that close pairs agree on")
-    add("--epsilon", metavar="N", type=int, default=0, help="how many of them a close pair may differ on (default: 0)")
-    add("--error-rate", metavar="X", type=float, help="the share of true pairs that are not close (default: estimated)")
-
-
-def add_group_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_mutually_exclusive_group().add_argument
-    for side in "ab":
-        add(f"--by-{side}", metavar="COL,COL", type=column_names, help=f"break down by these columns of {side.upper()}")
