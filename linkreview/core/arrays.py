@@ -42,6 +42,18 @@ def distinct(*lists: Ints) -> Ints:
     return np.append(values[:1], values[1:][values[1:] != values[:-1]])
 
 
+def unique_inverse(numbers: Ints, bound: int) -> tuple[Ints, Ints]:
+    """As numpy's, with int32 places, for numbers from 0 to under `bound`. It needs no sort unless they are sparse."""
+    if bound > 8 * len(numbers):
+        used, places = np.unique(numbers, return_inverse=True)
+        return used, places.astype(np.int32)
+    is_used = np.zeros(bound, bool)
+    is_used[numbers] = True
+    used, places = np.flatnonzero(is_used), np.empty(bound, np.int32)
+    places[used] = np.arange(len(used), dtype=np.int32)
+    return used, places[numbers]
+
+
 def stretches(size: int, length: int = 1 << 16) -> list[slice]:
     """Slices that cover so many items, each short enough for its working arrays to stay in the processor's cache."""
     return [slice(start, min(start + length, size)) for start in range(0, size, length)]

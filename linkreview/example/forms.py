@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from linkreview.core.arrays import Ints
-from linkreview.engine.records.table import Column, Table, compacted
+from linkreview.core.arrays import Ints, unique_inverse
+from linkreview.engine.records.table import Column, Table
 from linkreview.example.population import CENSUS_DAY, DWELLINGS_PER_STREET, Population
 from linkreview.example.slips import Scribe, replacing
 from linkreview.example.words import Language
@@ -59,7 +59,7 @@ def _addresses(people: Population, dwelling: Ints, words: Language, scribe: Scri
 
 def _postcodes(people: Population, dwelling: Ints, words: Language) -> Column:
     size = max(1, min(words.households_per_postcode, len(people.dwelling) // _FEWEST_POSTCODES))
-    used, codes = compacted(dwelling // size, len(people.dwelling))
+    used, codes = unique_inverse(dwelling // size, len(people.dwelling))
     spell = _lettered_postcode if words.postcode == "letters" else lambda number: f"{(1067 + number * 37) % 99991:05}"
     texts = [spell(number) for number in used.tolist()]
     return Column(codes, np.array(texts, dtype=object)).mapped(texts)

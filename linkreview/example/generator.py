@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, unique_inverse
 from linkreview.engine.records.strings import STEP, Strings
-from linkreview.engine.records.table import Column, Table, compacted
+from linkreview.engine.records.table import Column, Table
 from linkreview.example import hardships
 from linkreview.example.coverage import area_sample, link_count, second_returns, two_lists
 from linkreview.example.forms import fill_in
@@ -80,7 +80,7 @@ def generate(recipe: Recipe) -> Example:
         visit = np.asarray(visit[homes.household], np.int32)
         order = np.argsort(visit + rng.random(len(who))).astype(np.int32)
         who, dwelling = who[order], homes.dwelling[order]
-        household = compacted(visit[order], 2 * households)[1]
+        household = unique_inverse(visit[order], 2 * households)[1]
         forms = fill_in(people, who, dwelling, language(recipe.language), Scribe(household, recipe.noise, rng))
         forms = hardships.with_minority_names(forms, people, who, minority[who], chance)
         forms = hardships.answered_by_proxy(forms, proxy[who], chance)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints
+from linkreview.core.arrays import Flags, Ints, unique_inverse
 from linkreview.engine.records.strings import Strings
-from linkreview.engine.records.table import Column, compacted
+from linkreview.engine.records.table import Column
 from linkreview.example.population import CENSUS_DAY
 
 _LONG_AGO = np.datetime64("1800-01-01")
@@ -89,5 +89,5 @@ class Scribe:
         known = ~self.slips(0.008)
         written = (year * 12 + month * known).astype("datetime64[M]").astype("datetime64[D]") + day * known
         days_after = (np.minimum(written, CENSUS_DAY) - _LONG_AGO).astype(np.int64)
-        used, codes = compacted(days_after, int(days_after.max(initial=0)) + 1)
+        used, codes = unique_inverse(days_after, int(days_after.max(initial=0)) + 1)
         return Column(codes, (_LONG_AGO + used).astype(str).tolist())

@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from linkreview.core.arrays import Ints, Texts
+from linkreview.core.arrays import Ints, Texts, unique_inverse
 from linkreview.core.resources import resource
-from linkreview.engine.records.table import Column, compacted
+from linkreview.engine.records.table import Column
 
 # The share of people who hold one of the commonest 1, 10, 100... words.
 _GIVEN_NAME_SHARES = (0.035, 0.22, 0.72, 0.95, 1.0)
@@ -42,7 +42,7 @@ class Vocabulary:
         return np.minimum(ranks.astype(np.int32), len(self) - 1)
 
     def spell(self, ranks: Ints) -> Column:
-        used, codes = compacted(ranks, len(self))
+        used, codes = unique_inverse(ranks, len(self))
         words = self.common[np.minimum(used, len(self.common) - 1)]
         first = len(self.common)
         for pattern in self.patterns:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from linkreview.core.cluster import on_cluster
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
@@ -15,7 +16,6 @@ from linkreview.core.settings import Settings
 from linkreview.core.settings.design import Side
 from linkreview.core.settings.files import FileSettings
 from linkreview.engine.blocks import Blocks, choose_w0, make_blocks
-from linkreview.engine.compare.cluster import on_cluster
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.model.fit import fit

@@ -28,7 +28,7 @@ def estimate(
 ) -> None:
     """Every fault that can be found in the inputs is found before the long stages begin."""
     if scheduler:
-        from linkreview.engine.compare.cluster import checked_address
+        from linkreview.core.cluster import checked_address
 
         linkage.scheduler = checked_address(scheduler)
     linkage.run(Stage.PREPARE, progress)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow.compute as pc
 
-from linkreview.core.arrays import Ints
+from linkreview.core.arrays import Ints, unique_inverse
 from linkreview.core.errors import InputError
 from linkreview.core.settings.files import DateOrder, Derived
 from linkreview.engine.records.dates import date_column, read_dates
@@ -13,7 +13,7 @@ from linkreview.engine.records.names.columns import NAME_PARTS, NameSplitter
 from linkreview.engine.records.names.split_column import beside_name
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.strings import Strings
-from linkreview.engine.records.table import Column, Table, compacted
+from linkreview.engine.records.table import Column, Table
 
 # Larger ages are codes for "not known", such as 999.
 _OLDEST = 125
@@ -73,5 +73,5 @@ def _date_part(table: Table, columns: list[str], part: str, date_orders: Mapping
 def _whole_numbers(numbers: Ints) -> Column:
     """0 becomes a blank."""
     lowest = int(numbers.min(initial=0))
-    distinct, codes = compacted(numbers - lowest, int(numbers.max(initial=0)) - lowest + 1)
+    distinct, codes = unique_inverse(numbers - lowest, int(numbers.max(initial=0)) - lowest + 1)
     return Column(codes, [str(number or "") for number in (distinct + lowest).tolist()])

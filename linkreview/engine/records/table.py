@@ -5,21 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkreview.core.arrays import Flags, Ints, Texts
+from linkreview.core.arrays import Flags, Ints, Texts, unique_inverse
 from linkreview.core.errors import InputError
 from linkreview.engine.records.strings import STEP, Strings
-
-
-def compacted(numbers: Ints, bound: int) -> tuple[Ints, Ints]:
-    """The distinct numbers in order, and each number's place among them as int32. All are from 0 to under `bound`."""
-    if bound > 8 * len(numbers):
-        used, places = np.unique(numbers, return_inverse=True)
-        return used, places.astype(np.int32)
-    is_used = np.zeros(bound, bool)
-    is_used[numbers] = True
-    used, places = np.flatnonzero(is_used), np.empty(bound, np.int32)
-    places[used] = np.arange(len(used), dtype=np.int32)
-    return used, places[numbers]
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -72,7 +60,7 @@ class Column:
         return np.concatenate([start + np.flatnonzero(which.take(self.codes[start : start + STEP])) for start in steps])
 
     def take(self, rows: Ints) -> "Column":
-        used, codes = compacted(self.codes_at(rows), len(self.values))
+        used, codes = unique_inverse(self.codes_at(rows), len(self.values))
         padded = None if self.padded is None else self.padded.take(used)
         return Column(codes, self.values.take(used), padded)
 
@@ -149,7 +137,7 @@ class Table:
         result, *others = (self[name] for name in columns)
         for other in others:
             pairs = result.codes.astype(np.int64) * len(other.values) + other.codes
-            both, codes = compacted(pairs, len(result.values) * len(other.values))
+            both, codes = unique_inverse(pairs, len(result.values) * len(other.values))
             left, right = np.divmod(both, len(other.values))
             texts = result.values.take(left).joined(separator, other.values.take(right), skip_blanks)
             result = Column.of(texts).at(codes)

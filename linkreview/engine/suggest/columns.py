@@ -54,12 +54,9 @@ def suggest_columns(a: Table, b: Table, settings: Settings, progress: Progress) 
             raise _nothing_to_compare(a, b)
         fields = _new_fields(choice.kept)
         # Nobody expects the numbers of the households or the records to be compared.
-        numbering = {
-            (name, OWN_NUMBERING) for name in (*(file_a.settings.id or ()), *(file_a.settings.household or ()))
-        }
-        warnings = [
-            f"Column '{name}' is left out. {why}" for name, why in choice.warned if (name, why) not in numbering
-        ]
+        own = (*(file_a.settings.id or ()), *(file_a.settings.household or ()))
+        warned = [(name, why) for name, why in choice.warned if not (name in own and why == OWN_NUMBERING)]
+        warnings = [f"Column '{name}' is left out. {why}" for name, why in warned]
         warnings += _left_out_warnings(file_a, choice) + _left_out_warnings(file_b, choice)
     else:
         given = [_pairing_of(field, file_a, file_b) for field in settings.fields]

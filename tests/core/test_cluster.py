@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
+from linkreview.core.cluster import checked_address, on_cluster
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
 from linkreview.core.settings.fields_and_passes import Pass
-from linkreview.engine.compare.cluster import checked_address, on_cluster
 from linkreview.engine.compare.encode import encode
 from linkreview.engine.model.fit import fit
 from linkreview.engine.suggest.columns import suggest_columns
@@ -54,7 +54,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(comparison, exampl
 
         # Fields are sent side by side in batches, and many a transfer outlasts a poll.
         monkeypatch.setattr("linkreview.engine.compare.spans.BATCH", 200)
-        monkeypatch.setattr("linkreview.engine.compare.cluster._POLL_SECONDS", 0.01)
+        monkeypatch.setattr("linkreview.core.cluster._POLL_SECONDS", 0.01)
         progress = Progress(kill_one)
         with on_cluster(cluster.scheduler_address, progress):
             encoded = encode(example.a, example.b, comparison.settings, progress)
