@@ -20,7 +20,7 @@ from linkreview.project.state import SIDES, of_side
 from linkreview.project.store.connection import salt_of
 from linkreview.project.store.passphrases import generated
 from linkreview.review.audit.project_audits import latest_audit
-from linkreview.review.batches.batch import BATCH_SUFFIX, Batch, Handout, Marks
+from linkreview.review.batches.batch import BATCH_SUFFIX, Batch, Handout
 from linkreview.review.batches.batch_file import write_batch
 from linkreview.review.batches.contents import log_odds_now, pack, pack_duplicates
 from linkreview.review.batches.shares import (
@@ -72,8 +72,9 @@ def write_batches(batches: Sequence[Batch], folder: Path, encrypted: bool, progr
         for batch in batches:
             progress.report("Writing the batches", len(made) / len(batches))
             passphrase = generated() if encrypted else ""
-            write_batch(folder / batch.name, batch, passphrase)
-            made.append(replace(_handout(batch), passphrase=passphrase, salt=salt_of(folder / batch.name)))
+            path, sent = folder / batch.name, batch.without_fingerprints()
+            write_batch(path, sent, passphrase)
+            made.append(replace(_handout(batch), sent=sent.marks(), passphrase=passphrase, salt=salt_of(path)))
     except BaseException:
         for handout in made:
             (folder / handout.name).unlink(missing_ok=True)
@@ -144,12 +145,7 @@ def _some(cases: Ints) -> Ints:
 
 
 def _handout(batch: Batch) -> Handout:
-    keys = batch.records[0].keys(batch.own_rows)
-    handout = Handout(batch.uid, batch.name, batch.reviewer, now(), len(batch.cases), keys, work=batch.work)
-    if batch.work in WITHIN:
-        return handout
-    sent = tuple(Marks(records.record_keys, records.fingerprints) for records in batch.records)
-    singles = batch.cases[~are_pairs(batch.cases)]
-    return replace(
-        handout, sent=sent, records=tuple(own.keys(rows_in(singles, side)) for side, own in enumerate(batch.records))
-    )
+    keys, singles = batch.records[0].keys(batch.own_rows), batch.cases[~are_pairs(batch.cases)]
+    records = tuple(own.keys(rows_in(singles, side)) for side, own in enumerate(batch.records))
+    label = batch.uid, batch.name, batch.reviewer, now()
+    return Handout(*label, len(batch.cases), keys, now=batch.marks(), work=batch.work, records=records)

@@ -1,6 +1,6 @@
 """What a batch file holds: one reviewer's cases, their records, and the evidence worked out beforehand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,8 +12,9 @@ from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.records.fingerprints import Hashes
 from linkreview.engine.records.table import Table
-from linkreview.project.aliases import Alias, aliases_after
+from linkreview.project.aliases import Alias, Mark, aliases_after
 from linkreview.project.documents import Document
+from linkreview.project.journal.decisions import WITHIN
 from linkreview.project.record_map import RecordMaps
 from linkreview.project.state import SIDES
 from linkreview.review.audit.audit_sample import AuditSample
@@ -27,9 +28,23 @@ def _no_subjects() -> Ints:
     return np.empty((0, 2), np.int32)
 
 
+class Marks(NamedTuple):
+    """What some records of one file go by in decisions."""
+
+    keys: Texts
+    fingerprints: Hashes
+
+    @classmethod
+    def of(cls, marks: Sequence[Mark]) -> "Marks":
+        return cls(np.array([key for key, _ in marks], object), np.array([seen for _, seen in marks], np.uint64))
+
+    def each(self) -> Iterator[Mark]:
+        return zip(self.keys.tolist(), self.fingerprints.tolist(), strict=True)
+
+
 @dataclass(frozen=True, eq=False)
 class BatchRecords:
-    """Some records of one file, under the keys and fingerprints that they have in the project.
+    """Some records of one file, with the keys and fingerprints by which the batch's decisions name them.
 
     `homes` numbers their households, so the household key itself need not travel. `linked` lists the rows whose
     link is to a record that stays behind.
@@ -99,19 +114,29 @@ class Batch:
         """The rows of A whose pairs are this reviewer's to decide."""
         return np.union1d(self.pairs[self.assigned, 0], self.others_queued[:, 0])
 
+    def without_fingerprints(self) -> "Batch":
+        """As it leaves the project, with ids for keys.
 
-class Marks(NamedTuple):
-    """What some records of one file go by in decisions."""
+        A fingerprint is a sum over all of a record's columns, so it would give away those that stay behind. So would
+        the key of a record with no id.
+        """
+        a, b = (replace(x, record_keys=x.ids, fingerprints=np.zeros_like(x.fingerprints)) for x in self.records)
+        if audit := self.audit:
+            own = self.records[audit.side]
+            ids = own.ids[own.rows_of_keys(item.key for item in audit.items)]
+            audit = replace(audit, items=tuple(x._replace(key=key) for x, key in zip(audit.items, ids, strict=True)))
+        return replace(self, records=(a, b), audit=audit)
 
-    keys: Texts
-    fingerprints: Hashes
+    def marks(self) -> tuple[Marks, ...]:
+        return tuple(Marks(records.record_keys, records.fingerprints) for records in self.records)
 
 
 @dataclass(frozen=True, eq=False)
 class Handout:
     """The project's note of a batch. `keys_a` are the records of file A whose pairs are away while it is `out`.
 
-    `sent` are the batch's records of each file. `aliases` say what they are called now, as `now` did in format 1.
+    `sent` are the batch's records of each file, and `now` the same as the project knows them, if that differs.
+    `aliases` are those of the records whose evidence has changed since, and say how.
     `pairs` counts its cases, of which `left` were undecided when it was last merged. If they are single `records`,
     those are the keys of A's and of B's.
     `passphrase` opens the file whose `salt` this is. Both are empty for a batch that is not encrypted.
@@ -137,20 +162,28 @@ class Handout:
     def all_aliases(self) -> tuple[Alias, ...]:
         """One for each record that was sent."""
         aliases = {
-            (side, (key, int(seen))): Alias(side, (key, int(seen)), (key_now, int(seen_now)))
+            (side, logged): Alias(side, logged, mark)
             for side, sent, now in zip(SIDES, self.sent, self.now or self.sent, strict=False)
-            for key, seen, key_now, seen_now in zip(*sent, *now, strict=True)
+            for logged, mark in zip(sent.each(), now.each(), strict=True)
         }
         return tuple((aliases | {(alias.side, alias.logged): alias for alias in self.aliases}).values())
 
     def rekeyed(self, maps: RecordMaps) -> "Handout":
+        if self.work in WITHIN:
+            return self  # its records are those of the file as read, which the maps, made after merging, do not follow
         aliases = aliases_after(maps, (), self.all_aliases())
+        # Every screen reads the handouts, and arrays are far quicker to read than an alias for each record.
+        moved = {(alias.side, alias.logged): alias.now for alias in aliases}
+        now = tuple(
+            Marks.of([moved.get((side, mark), mark) for mark in sent.each()])
+            for side, sent in zip(SIDES, self.sent, strict=False)
+        )
         return replace(
             self,
             keys_a=maps[0].keys(self.keys_a),
             records=tuple(own.keys(keys) for own, keys in zip(maps, self.records, strict=False)),
-            now=(),
-            aliases=aliases,
+            now=now,
+            aliases=tuple(alias for alias in aliases if alias.changes),
         )
 
 

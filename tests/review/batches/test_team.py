@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from linkreview.core.errors import InputError
+from linkreview.core.settings.files import FileSettings
 from linkreview.project.store.passphrases import WrongPassphrase
 from linkreview.review.batches import team
 from linkreview.review.batches.agreement import agreement
@@ -10,8 +11,8 @@ from linkreview.review.batches.shares import Plan, needed_columns
 from linkreview.review.desk import Desk
 from linkreview.review.lists import ListName, View
 from linkreview.review.project_review import open_desk, outstanding
-from tests.project.made import awaiting, written
-from tests.review.made import answer_truly, contested, listed, project, true_pairs
+from tests.project.made import awaiting, draw_audit, written
+from tests.review.made import SETTINGS, answer_truly, contested, linked, listed, messy, project, true_pairs
 
 
 def hand_out(desk, folder, reviewers=("Bo", "Cy", "Di"), columns=None, **options):
@@ -78,6 +79,27 @@ def test_a_batch_holds_only_its_own_records_and_the_chosen_columns(desk, tmp_pat
         for text in [*records.table["address"].values, "a private note"]
         if len(text) > 8 and text.encode() in contents
     ]
+
+
+@pytest.mark.parametrize("work", ["queue", "audit"])
+def test_no_fingerprint_leaves_and_decisions_still_find_records_that_have_no_id(work, tmp_path):
+    no_id = FileSettings(id=())
+    with linked(messy().a, messy().b, SETTINGS.replace(a=no_id, b=no_id)) as linkage:
+        draw_audit(linkage, 5, 0)
+        desk = open_desk(linkage, "Ann")
+        (path,) = hand_out(desk, tmp_path, ("Bo",), twice=0, most_pairs=5, encrypted=False, work=work)
+        prints, contents = np.concatenate([own.fingerprints for own in desk.journal.records]), path.read_bytes()
+        assert not [each for each in prints if each.tobytes() in contents or b"%016x" % each in contents]
+        with team.open_batch(linkage, path) as theirs:
+            bo = theirs.desk()
+            rows = [
+                int(own.ids[row]) - 1 if row >= 0 else -1
+                for own, row in zip(bo.journal.records, bo.subject, strict=True)
+            ]
+            bo.decide(bo.none_of_them()[:1])
+        merge(linkage, path)
+        (entry,) = linkage.journal.history(tuple(rows), audit=int(work == "audit"))
+        assert entry.action.reviewer == "Bo" and not entry.outdated
 
 
 def test_batches_are_encrypted_each_with_its_own_passphrase_which_the_project_knows(linkage, desk, tmp_path):
