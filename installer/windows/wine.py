@@ -87,7 +87,8 @@ def set_up() -> None:
     host("micromamba", "create", *conda, "--prefix", PYTHON, "python=3.11")
     install = "uv", "pip", "install", "--quiet", "--no-config", "--no-deps", "--target", PACKAGES
     host(*install, "--python-platform", "windows", "--python-version", "3.11", "-r", "-", given=wanted)
-    host(*install, "--editable", PROJECT)
+    # The pointer to the checkout is rewritten below. As a hard link, it would take .venv's and uv's cache's with it.
+    host(*install, "--link-mode", "copy", "--editable", PROJECT)
     for pointer in PACKAGES.glob("*linkreview.pth"):
         pointer.write_text(as_windows(PROJECT))
     wine("winecfg", "-v", "win10")
