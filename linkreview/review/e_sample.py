@@ -37,10 +37,11 @@ def e_sample(finished: FinishedRun) -> ESample | None:
     codes = Column.of([value.casefold() for value in (*areas.values, *clusters.values)]).codes
     area, cluster = codes[: len(areas.values)], codes[len(areas.values) :][clusters.codes]
     survey_row = np.full(len(codes), -1)
-    survey_row[cluster] = np.arange(len(cluster))
+    named = np.flatnonzero(survey[design.cluster].filled())
+    survey_row[cluster[named]] = named
     if design.stratum and design.stratum in survey.columns:
         strata = survey[design.stratum].codes
-        if (strata[survey_row[cluster]] != strata).any():
+        if (strata[survey_row[cluster[named]]] != strata[named]).any():
             return None
     # Columns of one name need not mean the same, as when each file numbers its own households.
     in_census, in_survey = (finished.links.a, finished.links.b)[::step]

@@ -6,11 +6,10 @@ import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.errors import InputError
-from linkreview.core.settings.design import Design
+from linkreview.core.settings.design import SIDES, Design
 from linkreview.engine.records.numbers import read_numbers
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.suggest.headings import Role, read_heading
-from linkreview.project.state import SIDES
 from linkreview.results.population.dual_system import IN_MOVER, NON_MOVER, OUT_MOVER
 from linkreview.results.run_results import Results
 from linkreview.results.scope import in_scope
@@ -73,17 +72,20 @@ def survey_columns(design: Design, survey: Records, counts: Flags) -> tuple[Floa
                 f"record; {len(rows):,} in all). Fill it in, or leave those records out of who counts."
             )
 
-    def labels(name: str) -> Ints:
-        refuse(name, one_of(survey.table[name], [""]), "the design needs a value, but there is none")
-        return survey.table[name].codes
+    # A record that does not count may lack its place in the design. It joins another's, so as to add no empty cluster.
+    place = np.arange(len(survey))
+    for name in filter(None, (design.stratum, design.cluster)):
+        blank = one_of(survey.table[name], [""])
+        refuse(name, blank, "the design needs a value, but there is none")
+        place[blank] = counts.argmax()
 
     weight: Floats = np.ones(len(survey))
     if design.weight:
         column = survey.table[design.weight]
         weight = read_numbers(column.values)[column.codes]
         refuse(design.weight, ~(np.isfinite(weight) & (weight > 0)), "the weight is not a number above 0")
-    stratum = labels(design.stratum) if design.stratum else np.zeros(len(survey), np.int32)
-    return np.where(counts, weight, 0), stratum, labels(design.cluster) if design.cluster else None
+    stratum = survey.table[design.stratum].codes[place] if design.stratum else np.zeros(len(survey), np.int32)
+    return np.where(counts, weight, 0), stratum, survey.table[design.cluster].codes[place] if design.cluster else None
 
 
 def declared_movers(design: Design, survey: Records) -> Ints:

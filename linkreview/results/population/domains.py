@@ -161,7 +161,7 @@ def _counts(system: DualSystem, cells: CellEstimates, domains: Domains) -> list[
     group = None if domains.in_survey is None else portions.classified(domains.in_census, domains.in_survey)
     cell = portions.classified(system.census_cell, system.survey_cell)
     for values in portions.people, portions.matched:
-        tables.append(table(group, cell, system.survey.weight[portions.row] * values))
+        tables.append(table(group, cell, (system.survey.weight * cells.in_p_sample)[portions.row] * values))
     return tables
 
 
@@ -188,7 +188,7 @@ def _match_rates(system: DualSystem, cells: CellEstimates, domains: Domains) -> 
     """Where only one file records the groups, its match rate in each is the other file's coverage of that group."""
     census, survey, portions = system.census, system.survey, cells.portions
     if domains.in_census is None and domains.in_survey is not None:
-        rows, weight = portions.row, survey.weight[portions.row]
+        rows, weight = portions.row, (survey.weight * cells.in_p_sample)[portions.row]
         amounts = weight * portions.matched, weight * portions.people, weight**2 * portions.variance
         rates = weighted_rates(system.jackknife, survey.unit[rows], domains.in_survey[rows], domains.groups, *amounts)
         return [(rate or _NOT_KNOWN, _NOT_KNOWN) for rate in rates]

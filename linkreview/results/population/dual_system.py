@@ -123,7 +123,7 @@ class CellEstimates:
 
     The `sampling` and `common` errors move all the post-strata together. The `chance` of who was missed by both lists
     and the `linkage` errors move each by itself. `together` is how many people are missed along with a missed person,
-    counting that person.
+    counting that person. `in_p_sample` is how much each record of the survey counts under the procedure for movers.
     """
 
     count: Floats
@@ -135,6 +135,7 @@ class CellEstimates:
     together: float
     portions: Portions
     match_rate: Floats
+    in_p_sample: Floats
 
 
 def estimate_cells(
@@ -143,9 +144,10 @@ def estimate_cells(
     """The jackknife is of the `resampled` matches, if these carry an audit, whose own variance is counted apart."""
     census, survey, cells, count = system.census, system.survey, system.cells, system.count
     out_movers = sums_by(system.survey_cell, survey.person * (system.mover == OUT_MOVER), cells)
+    enough_out_movers = out_movers >= FEWEST_OUT_MOVERS
 
     def estimate(tallies: Floats) -> Floats:
-        return _estimate(tallies, count, system.is_sample, procedure, out_movers >= FEWEST_OUT_MOVERS)
+        return _estimate(tallies, count, system.is_sample, procedure, enough_out_movers)
 
     portions = Portions.of(system, matches)
     by_unit = _tallies(system, portions)
@@ -185,9 +187,11 @@ def estimate_cells(
         moved(_CORRECT, MISCALIBRATION * sums_by(system.examined_cell, census.weight * census.doubt, cells)),
         moved(_SURVEYED, MISCALIBRATION * sums_by(system.survey_cell, survey.weight * survey.doubt, cells)),
     ]
-    surveyed, matched = _p_sample(total, procedure, out_movers >= FEWEST_OUT_MOVERS)
+    surveyed, matched = _p_sample(total, procedure, enough_out_movers)
     rate = matched / np.where(surveyed > 0, surveyed, np.nan)
-    return CellEstimates(count, value, sampling, chance, np.array(common), np.array(linkage), together, portions, rate)
+    in_p_sample = _mover_factors(total, procedure, enough_out_movers)[system.mover, system.survey_cell]
+    errors = sampling, chance, np.array(common), np.array(linkage)
+    return CellEstimates(count, value, *errors, together, portions, rate, in_p_sample)
 
 
 def _tallies(system: DualSystem, portions: Portions) -> Floats:
@@ -209,14 +213,21 @@ def _tallies(system: DualSystem, portions: Portions) -> Floats:
     return tallies
 
 
+def _mover_factors(tallies: Floats, procedure: Procedure, enough_out_movers: Flags) -> Floats:
+    """(..., kinds of mover, cells): what a person counts for. In procedure C, out-movers stand for the in-movers."""
+    came, left = (tallies[..., _SURVEYED + kind, :] for kind in (IN_MOVER, OUT_MOVER))
+    factors = np.ones_like(tallies[..., _SURVEYED:_MATCHED, :])
+    factors[..., OUT_MOVER if procedure == "B" else IN_MOVER, :] = 0
+    if procedure == "C":
+        np.divide(came, left, out=factors[..., OUT_MOVER, :], where=enough_out_movers & (left > 0))
+    return factors
+
+
 def _p_sample(tallies: Floats, procedure: Procedure, enough_out_movers: Flags) -> tuple[Floats, Floats]:
     """The people of the P-sample and its matches, with movers counted by this procedure."""
-    stayed, came, left = (tallies[..., _SURVEYED + kind, :] for kind in (NON_MOVER, IN_MOVER, OUT_MOVER))
-    matches = [tallies[..., _MATCHED + kind, :] for kind in (NON_MOVER, IN_MOVER, OUT_MOVER)]
-    if procedure == "B":
-        return stayed + came, matches[NON_MOVER] + matches[IN_MOVER]
-    movers = np.where(enough_out_movers & (left > 0), came, left) if procedure == "C" else left
-    return stayed + movers, matches[NON_MOVER] + movers * matches[OUT_MOVER] / np.where(left > 0, left, 1)
+    factors = _mover_factors(tallies, procedure, enough_out_movers)
+    people, matches = tallies[..., _SURVEYED:_MATCHED, :], tallies[..., _MATCHED:, :]
+    return (factors * people).sum(axis=-2), (factors * matches).sum(axis=-2)
 
 
 def _estimate(tallies: Floats, count: Floats, is_sample: bool, procedure: Procedure, enough: Flags) -> Floats:

@@ -21,12 +21,13 @@ class HouseholdCoverage(NamedTuple):
 def household_coverage(system: DualSystem, cells: CellEstimates, omissions: Estimate) -> HouseholdCoverage | None:
     """A household is counted as surely as its likeliest member is. None if the survey has no households."""
     survey, portions = system.survey, cells.portions
-    members = sums_by(system.home, survey.person)
+    person = survey.person * (cells.in_p_sample > 0)
+    members = sums_by(system.home, person)
     if np.bincount(system.home).max() < 2:
         return None
-    matched = np.clip(sums_by(portions.row, portions.matched), 0, survey.person)
+    matched = np.clip(sums_by(portions.row, portions.matched), 0, person)
     counted = np.zeros(len(members))
-    np.maximum.at(counted, system.home, matched / np.where(survey.person > 0, survey.person, 1))
+    np.maximum.at(counted, system.home, matched / np.where(person > 0, person, 1))
     one_group = np.zeros(len(matched), np.intp)
 
     def rate(above: np.ndarray, below: np.ndarray) -> Estimate | None:
@@ -34,9 +35,9 @@ def household_coverage(system: DualSystem, cells: CellEstimates, omissions: Esti
         return weighted_rates(system.jackknife, survey.unit, one_group, 1, *weighted)[0]
 
     # Members share their household between them, and second returns share it again.
-    part = survey.person**2 / np.where(members > 0, members, 1)[system.home]
+    part = person**2 / np.where(members > 0, members, 1)[system.home]
     match_rate = rate(part * counted[system.home], part)
-    whole = rate(survey.person * (1 - counted[system.home]), survey.person - matched) or Estimate(0, 0, 1)
+    whole = rate(person * (1 - counted[system.home]), person - matched) or Estimate(0, 0, 1)
     within = Estimate(1 - whole.value, 1 - whole.high, 1 - whole.low)
     return match_rate and HouseholdCoverage(match_rate, _product(omissions, whole), _product(omissions, within))
 

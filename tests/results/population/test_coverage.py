@@ -72,6 +72,17 @@ def test_an_area_survey_holds_the_truth_whichever_file_it_is(made, surveyed):
     assert "coverage_b" in coverage_summary(swapped)
 
 
+def test_records_that_do_not_count_need_no_place_in_the_design(made):
+    visitor, homeless = np.arange(len(made.b)) % 25 == 0, np.arange(len(made.a)) % 50 == 0
+    a = with_columns(made.a, cluster=np.where(homeless, "", made.a["cluster"].cells()))
+    b = with_columns(made.b, counts=np.where(visitor, "no", "yes"))
+    blanked = with_columns(b, **{name: np.where(visitor, "", b[name].cells()) for name in ("stratum", "cluster")})
+    design = SURVEY.replace(who_counts=(Scope("b", "counts", ("yes",)),))
+    placed, unplaced = (population(run_on(a, survey, fields=FIELDS), design) for survey in (b, blanked))
+    assert unplaced.system.e_sample == "areas" and len(unplaced.system.jackknife) == len(placed.system.jackknife)
+    assert unplaced.total.population == pytest.approx(placed.total.population)
+
+
 def test_duplicates_are_found_without_being_asked_for(made, surveyed):
     twice = len(made.duplicates)
     assert population(surveyed, SURVEY, cluster=None).total.erroneous.value == pytest.approx(twice, rel=0.15)

@@ -11,6 +11,7 @@ from linkreview.results.matches import Matches
 from linkreview.results.population.collapse import post_stratify
 from linkreview.results.population.domains import Domains, estimate_domains, everybody
 from linkreview.results.population.dual_system import IN_MOVER, NON_MOVER, OUT_MOVER, estimate_cells
+from linkreview.results.population.households import household_coverage
 from linkreview.results.population.jackknife import Jackknife
 from linkreview.results.population.overcount import shares_among_duplicates
 from linkreview.results.variables import Grouping
@@ -80,8 +81,20 @@ def test_movers_by_hand(procedure, out_movers, rate):
     mover = np.repeat([NON_MOVER, IN_MOVER, OUT_MOVER], [200, 40, out_movers])
     matched = np.r_[:180, 200:232, 240 : 240 + out_movers // 2]
     world = survey(1000, np.ones(len(mover)), 0 * mover, np.arange(len(mover)) % 10, mover=mover)
-    found = total(world, Matches.certain("b", np.column_stack([matched, matched])), procedure)
-    assert found.population.value == pytest.approx(1000 / rate)
+    cells = estimate_cells(world, Matches.certain("b", np.column_stack([matched, matched])), procedure)
+    assert everybody(world, cells).population.value == pytest.approx(1000 / rate)
+    # A group that only the survey records counts the movers in the same way.
+    (group,) = estimate_domains(world, cells, Domains(None, 0 * mover, 1))
+    assert group.coverage[0].value == pytest.approx(rate)
+
+
+@pytest.mark.parametrize(("procedure", "rate"), [("A", 30 / 40), ("B", 30 / 50)])
+def test_households_of_movers_count_only_under_their_procedure(procedure, rate):
+    mover = np.repeat([NON_MOVER, OUT_MOVER, IN_MOVER], [60, 20, 40])
+    home = np.arange(120) // 2
+    world = survey(1000, np.ones(120), 0 * mover, home % 10, mover=mover, home=home)
+    cells = estimate_cells(world, first(60), procedure)
+    assert household_coverage(world, cells, everybody(world, cells).omissions).match_rate.value == pytest.approx(rate)
 
 
 def test_a_linked_person_is_in_the_post_stratum_that_the_census_gives():
