@@ -10,12 +10,13 @@ import pandas as pd
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings, read_settings
+from linkreview.core.settings.design import SIDES
 from linkreview.engine.records.frames import source_from_frame
 from linkreview.engine.records.table import Column
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.linkage import Linkage
-from linkreview.project.state import SIDES, Stage, of_side
+from linkreview.project.state import Stage, of_side
 from linkreview.project.store.passphrases import asked_to_encrypt
 from linkreview.results.exports.links import candidates_table, links_table
 from linkreview.results.run_results import Results

@@ -17,8 +17,7 @@ from linkreview.cli.common import (
 )
 from linkreview.cli.open_project import opened
 from linkreview.core.errors import InputError
-from linkreview.core.settings.design import Design, Scope
-from linkreview.project.state import SIDES
+from linkreview.core.settings.design import SIDES, Design, Scope
 from linkreview.results.population import tables
 from linkreview.results.population.coverage import estimate_coverage
 from linkreview.results.population.design import design_question

@@ -6,7 +6,7 @@ from pathlib import Path
 from linkreview.cli.common import add_machine_options, add_project, column_names, console_progress, say, show, warn
 from linkreview.cli.open_project import opened
 from linkreview.core.errors import InputError
-from linkreview.project.state import SIDES
+from linkreview.core.settings.design import SIDES
 
 _LINKS_SHOWN = 10
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
+from linkreview.core.settings.design import SIDES
 from linkreview.core.settings.estimation import SamplerSettings
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.core.warmup import mark_warm
@@ -16,7 +17,6 @@ from linkreview.engine.records.table import Table
 from linkreview.example import Recipe, generate
 from linkreview.project.journal.decisions import Decision
 from linkreview.project.linkage import Linkage
-from linkreview.project.state import SIDES
 from linkreview.review.search import SearchIndex
 
 

@@ -16,7 +16,7 @@ from linkreview.core.arrays import Flags, Floats, Ints, sums_by
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.settings.fields_and_passes import Pass
 from linkreview.duplicates.alike_pairs import alike_pairs
 from linkreview.duplicates.prior import expit, prior_log_odds
@@ -27,7 +27,6 @@ from linkreview.engine.compare.levels import Agreement
 from linkreview.engine.model.look_alikes import ADDRESS, BIRTH, NAME
 from linkreview.project.documents import Document
 from linkreview.project.linkage import Linkage
-from linkreview.project.state import SIDES
 from linkreview.project.weigher import Weigher
 
 # A pair that is this much lighter than the log of the file's size would be unlikely even if everybody had a copy.

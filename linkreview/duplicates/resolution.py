@@ -9,7 +9,7 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.duplicates.clusters import Pair, cluster, is_sure, surplus
 from linkreview.duplicates.detection import Found, find_duplicates
 from linkreview.duplicates.merge import MergeRules, ids_as_read, kept_rows, merge, way_back
@@ -19,7 +19,6 @@ from linkreview.project.journal.decisions import WITHIN, State
 from linkreview.project.journal.log import DecisionLog
 from linkreview.project.linkage import Linkage
 from linkreview.project.record_map import RecordMaps
-from linkreview.project.state import SIDES
 
 
 @dataclass(frozen=True)
@@ -113,6 +112,8 @@ class Duplicates:
             raise InputError("The file has changed since its duplicates were found. Find them again.")
         kept = np.arange(len(records.source), dtype=np.int32)
         kept[records.source_rows] = records.source_rows[proposal.kept]
+        # The two documents count only while the file is merged, so a crash between these steps leaves it unmerged.
+        self.linkage.set_merged(self.side, None)
         _KEPT[self.side].write(self.linkage, _Kept(kept, records.id_columns))
         _COUNT[self.side].write(self.linkage, proposal.removed)
         self.linkage.set_merged(self.side, proposal.table if proposal.removed else None)

@@ -11,7 +11,7 @@ from linkreview.core.arrays import Flags
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.settings.files import Reading
 from linkreview.project.aliases import renamed
 from linkreview.project.inputs import NamedFile
@@ -24,7 +24,7 @@ from linkreview.project.record_map import RecordMap
 from linkreview.project.rekey import record_maps
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.stage_results import Prepared
-from linkreview.project.state import SIDES, Stage, State, new_token, of_side
+from linkreview.project.state import Stage, State, new_token, of_side
 from linkreview.project.view import LinkageView
 
 _IN_FORCE = [state for state in WORDS if state not in ("reopen", "clear", "prelinked")]

@@ -13,7 +13,7 @@ from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.settings.files import FileSettings
 from linkreview.engine.blocks import Blocks, choose_w0, make_blocks
 from linkreview.engine.compare.comparison import Comparison
@@ -32,7 +32,7 @@ from linkreview.project.prelinks import Prelinks, find_prelinks, judged
 from linkreview.project.rekey import rekeyed
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.stage_results import Blocked, Compared, Encoded, Fitted, Prepared, Read, Sampled
-from linkreview.project.state import SIDES, Stage, State, new_token, of_side
+from linkreview.project.state import Stage, State, new_token, of_side
 from linkreview.project.store.chunks import Packed
 from linkreview.project.store.on_disk import brought_in
 from linkreview.project.store.project_file import Project

@@ -13,7 +13,7 @@ import numpy as np
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import Settings, checked
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.settings.files import FileSettings, Reading
 from linkreview.engine.records.source import Source, Understood
 from linkreview.engine.records.table import Table
@@ -25,7 +25,7 @@ from linkreview.project.jobs import Job, Outcome, Sampler, with_source
 from linkreview.project.journal.decisions import Action
 from linkreview.project.prelinks import check_one_to_one
 from linkreview.project.rekey import record_maps, rekeyed
-from linkreview.project.state import SIDES, Stage, State, new_token
+from linkreview.project.state import Stage, State, new_token
 from linkreview.project.store.project_file import REPLACEABLE, Project
 from linkreview.project.view import LinkageView
 

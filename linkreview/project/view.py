@@ -7,7 +7,7 @@ from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.constraints import Constraints
 from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.version import version
 from linkreview.engine.blocks import Blocks
 from linkreview.engine.compare.comparison import Comparison
@@ -25,7 +25,7 @@ from linkreview.project.live_posterior import LivePosterior
 from linkreview.project.prelinks import Prelinks, find_prelinks
 from linkreview.project.replay_cache import ReplayCache
 from linkreview.project.stage_results import Encoded
-from linkreview.project.state import SIDES, Stage, State
+from linkreview.project.state import Stage, State
 from linkreview.project.weigher import Weigher
 
 _WHAT_AND_WHERE = {

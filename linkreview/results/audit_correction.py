@@ -11,9 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, sums_by
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.project.journal.decisions import NO_ROW
-from linkreview.project.state import SIDES
 from linkreview.results.matches import Matches, modelled_matches
 from linkreview.results.run_results import Results, facing
 from linkreview.results.sheets import whole

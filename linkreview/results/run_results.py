@@ -8,7 +8,7 @@ import numpy as np
 from linkreview.core.arrays import Flags, Floats, Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Design, Side
+from linkreview.core.settings.design import SIDES, Design, Side
 from linkreview.engine.compare.households import household_numbers
 from linkreview.engine.evaluate.scores import Score, score_links
 from linkreview.engine.posterior import LinkCount, draw_link_sets
@@ -18,7 +18,7 @@ from linkreview.project.journal.replay import Journal
 from linkreview.project.journal.subject_arrays import as_pairs
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import FinishedRun, Links
-from linkreview.project.state import SIDES, Stage
+from linkreview.project.state import Stage
 from linkreview.review.audit.accuracy import AuditEstimate
 from linkreview.review.audit.project_audits import audit_estimate, is_outdated, latest_audit
 

@@ -4,9 +4,8 @@ import numpy as np
 
 from linkreview.core.arrays import Flags
 from linkreview.core.errors import InputError
-from linkreview.core.settings.design import Design, Side
+from linkreview.core.settings.design import SIDES, Design, Side
 from linkreview.engine.records.prepare import Records
-from linkreview.project.state import SIDES
 from linkreview.results.run_results import Results
 from linkreview.results.variables import one_of
 from linkreview.review.outcomes import record_outcomes

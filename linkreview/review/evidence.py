@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Floats, Ints, Levels
+from linkreview.core.settings.design import SIDES
 from linkreview.engine.compare.comparison import Comparison
 from linkreview.engine.compare.encoded_field import EncodedField
 from linkreview.engine.compare.levels import Agreement
-from linkreview.project.state import SIDES
 from linkreview.project.weigher import Weigher
 
 Columns = tuple[str, ...]

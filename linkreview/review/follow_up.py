@@ -5,6 +5,7 @@ from pathlib import Path
 
 from linkreview.core.errors import InputError
 from linkreview.core.natural_order import natural_key
+from linkreview.core.settings.design import SIDES
 from linkreview.engine.records.readers import read_table
 from linkreview.project.journal.decisions import (
     NO_ROW,
@@ -20,7 +21,6 @@ from linkreview.project.journal.decisions import (
     side_and_row,
 )
 from linkreview.project.journal.subject_arrays import as_pairs
-from linkreview.project.state import SIDES
 from linkreview.review.batches.shares import areas_of, needed_columns
 from linkreview.review.hand_out import typed_columns
 from linkreview.review.outcomes import as_duplicate, coded_as, follow_up_cases

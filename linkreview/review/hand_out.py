@@ -13,10 +13,11 @@ from linkreview.core.arrays import Flags, Ints
 from linkreview.core.errors import InputError
 from linkreview.core.key_index import KeyIndex
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import SIDES
 from linkreview.duplicates.resolution import Duplicates, search
 from linkreview.project.journal.decisions import WITHIN, now
 from linkreview.project.journal.subject_arrays import are_pairs, rows_in
-from linkreview.project.state import SIDES, of_side
+from linkreview.project.state import of_side
 from linkreview.project.store.connection import salt_of
 from linkreview.project.store.passphrases import generated
 from linkreview.review.audit.project_audits import latest_audit

@@ -9,13 +9,14 @@ from linkreview.core.arrays import Floats, Ints, Levels, highest
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import SIDES
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.project.journal.decisions import Action, Decision, Subject, side_and_row
 from linkreview.project.journal.reviewers import login_name
 from linkreview.project.journal.subject_arrays import among, as_subjects, single_records
 from linkreview.project.linkage import Linkage
 from linkreview.project.links import FinishedRun, awaits
-from linkreview.project.state import SIDES, Stage
+from linkreview.project.state import Stage
 from linkreview.review.audit.accuracy import estimate
 from linkreview.review.audit.project_audits import is_outdated, latest_audit
 from linkreview.review.band import BandCosts

@@ -29,7 +29,7 @@ class Scorer:
 
     def __init__(self, candidates, truth):
         self.truth, self.true_links = set(map(tuple, truth.tolist())), len(truth)
-        self.is_true = np.zeros(len(candidates), bool)
+        self.is_true = np.zeros(len(candidates.rows[0]), bool)
         found = candidates.find(truth)
         self.is_true[found[found >= 0]] = True
 

@@ -1,6 +1,8 @@
 """Decisions stay with the same people through new deliveries and new settings."""
 
 import random
+from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +11,9 @@ from linkreview.api import Result
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.fields_and_passes import Pass
+from linkreview.core.settings.files import Condition
 from linkreview.duplicates.resolution import Duplicates, search
+from linkreview.engine.records import date_shapes
 from linkreview.project.journal.decisions import NO_ROW, Decision
 from linkreview.project.linkage import Linkage
 from linkreview.project.state import Stage
@@ -81,6 +85,28 @@ def test_a_record_with_no_match_is_checked_against_the_newcomers(linkage, rows):
     assert deliver(linkage, rows).no_match_reopened == 1
     assert statuses(linkage)[a, b] == "unreviewed" and (a, b) in awaiting(linkage)
     assert linkage.journal.state((other, NO_ROW)) == "no_match"
+
+
+@pytest.mark.parametrize("id_columns", [("id",), ()])
+@pytest.mark.parametrize("redelivered", [False, True])
+def test_decisions_stand_when_a_new_year_moves_short_years(linkage, rows, monkeypatch, id_columns, redelivered):
+    for row in rows:
+        row["moved_in"] = f"{13 + len(row['last_name'])}/03/{(date.today().year + 1) % 100:02}"
+    linkage.choose(linkage.chosen.replace(b=linkage.chosen.b.replace(id=id_columns)))
+    deliver(linkage, rows)
+    (pair,) = surest(linkage, 1)
+    say(linkage, *pair, "reject")
+    linkage.close()
+    monkeypatch.setattr(date_shapes, "date", SimpleNamespace(today=lambda: date(date.today().year + 1, 1, 2)))
+    with Linkage.open(linkage.path) as again:
+        assert again.journal.subjects("reject") == {pair}
+        if redelivered:
+            deliver(again, rows[::-1])
+            pair = pair[0], len(rows) - 1 - pair[1]
+        else:
+            again.choose(again.chosen.replace(b=again.chosen.b.replace(filter=(Condition("moved_in", "filled"),))))
+            again.run()
+        assert again.journal.subjects("reject") == {pair}
 
 
 @pytest.mark.parametrize("id_columns", [("id",), ()])

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from linkreview.core.settings.design import Side
 from linkreview.core.settings.section import Section
 
 Kind = Literal[
@@ -64,11 +65,11 @@ class Field(Section, frozen=True):
     or_b: Alternatives | None = None
     why: str = ""
 
-    def groups(self, side: Literal["a", "b"]) -> tuple[Columns, ...]:
+    def groups(self, side: Side) -> tuple[Columns, ...]:
         """The main columns in one file, then each alternative's."""
         return (self.a, *(self.or_a or ())) if side == "a" else (self.b, *(self.or_b or ()))
 
-    def columns(self, side: Literal["a", "b"]) -> tuple[str, ...]:
+    def columns(self, side: Side) -> tuple[str, ...]:
         """Every column that it reads in one file."""
         return tuple(name for group in self.groups(side) for name in group)
 
@@ -76,7 +77,7 @@ class Field(Section, frozen=True):
 class LeftOut(Section, frozen=True):
     """A column that no field uses, with the reason."""
 
-    file: Literal["a", "b"]
+    file: Side
     column: str
     why: str
 

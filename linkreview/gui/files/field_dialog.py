@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from linkreview.core.errors import InputError
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import KIND_NAMES, level_names, with_complete_priors
 from linkreview.engine.records.numbers import as_text
@@ -15,7 +15,7 @@ from linkreview.gui.widgets.editor import Editor
 from linkreview.gui.widgets.forms import Picker, form, line
 from linkreview.gui.widgets.grid import Grid
 from linkreview.gui.widgets.text import Label
-from linkreview.project.state import SIDES, of_side
+from linkreview.project.state import of_side
 
 _USES = {"compare": "As evidence", "block": "For blocking only", "off": "Not at all"}
 _SHIFTED = ("number", "date")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
+from linkreview.core.settings.design import SIDES
 from linkreview.core.settings.fields_and_passes import Field
 from linkreview.engine.compare.comparators import KIND_NAMES
 from linkreview.engine.records.column_profiles import Profile
@@ -16,7 +17,6 @@ from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, shortened
-from linkreview.project.state import SIDES
 
 _HEADERS = ("Field", "Column in A", "Column in B", "Compared as", "Filled A", "Filled B", "Commonest values", "Why")
 _FILLED = (4, 5)

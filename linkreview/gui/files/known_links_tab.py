@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
+from linkreview.core.settings.design import SIDES
 from linkreview.core.settings.review import PrelinkRule
-from linkreview.gui.files.file_chooser import TABLE_FILES
+from linkreview.gui.file_types import TABLE_FILES
 from linkreview.gui.page import Page
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
@@ -18,7 +19,7 @@ from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
 from linkreview.project.inputs import GivenPairs
 from linkreview.project.prelinks import Prelinks, check_rule
-from linkreview.project.state import SIDES, Stage, new_token
+from linkreview.project.state import Stage, new_token
 
 
 class KnownLinksTab(QWidget):

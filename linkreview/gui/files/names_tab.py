@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from linkreview.core.arrays import stretches
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.settings.files import Derived, Recode
 from linkreview.engine.records.names.columns import NAME_PARTS, layout_of
 from linkreview.engine.records.names.name_words import with_parts
@@ -24,7 +24,7 @@ from linkreview.gui.widgets.forms import form, line
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import ElidedLabel, Label
 from linkreview.project.linkage import Linkage
-from linkreview.project.state import SIDES, of_side
+from linkreview.project.state import of_side
 
 _ORDERS = {
     "given_first": "Given names first",

@@ -3,34 +3,35 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings import read_settings, to_toml
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.settings.files import FileSettings, Reading
+from linkreview.gui.file_types import SETTINGS_FILES, TABLE_FILES
 from linkreview.gui.files import edits
 from linkreview.gui.files.blocking_tab import BlockingTab
 from linkreview.gui.files.delivery_dialog import DeliveryDialog
 from linkreview.gui.files.fields_tab import FieldsTab
 from linkreview.gui.files.file_card import FileCard
-from linkreview.gui.files.file_chooser import SETTINGS_FILES, TABLE_FILES, dropped_files
 from linkreview.gui.files.file_dialog import FileDialog, ReadingDialog
 from linkreview.gui.files.known_links_tab import KnownLinksTab
 from linkreview.gui.files.model_tab import ModelTab
 from linkreview.gui.files.names_tab import NamesTab
 from linkreview.gui.files.stages import Stages
 from linkreview.gui.page import Page
+from linkreview.gui.projects import BATCH_SUFFIX, PROJECT_SUFFIX
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, row, scrolling, tabbed
 from linkreview.gui.widgets.text import Label, count
 from linkreview.gui.workspace import Workspace
 from linkreview.project.delivery import Delivery
-from linkreview.project.state import SIDES, Stage, of_side
+from linkreview.project.state import Stage, of_side
 from linkreview.results.writers.outputs import Outputs
 
 _NAMES_TAB, _WARNINGS_TAB = 1, 5
@@ -111,13 +112,13 @@ class FilesPage(Page):
             self.tabs.setCurrentIndex(state.get("tab", 0))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(dropped_files(event.mimeData())))
+        event.setAccepted(bool(_dropped_files(event.mimeData())))
 
     def dropEvent(self, event: QDropEvent) -> None:
         point = event.position().toPoint()
         under = [side for side, card in self.cards.items() if card.rect().contains(card.mapFrom(self, point))]
         event.accept()
-        self.take_files(dropped_files(event.mimeData()), under[0] if under else None)
+        self.take_files(_dropped_files(event.mimeData()), under[0] if under else None)
 
     def take_files(self, paths: list[Path], side: Side | None = None) -> None:
         """Two tables are A and B. One goes to `side`, or else to the first that is empty. Settings are loaded."""
@@ -230,3 +231,9 @@ class FilesPage(Page):
         if dialogs.ask(self, "Suggest everything again", question, "Replace them"):
             with self.notice.catching():
                 self.linkage.choose(edits.suggested_afresh(self.linkage.chosen))
+
+
+def _dropped_files(dropped: QMimeData) -> list[Path]:
+    """Projects are left for the window to open."""
+    paths = [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]
+    return [] if any(path.suffix.lower() in (PROJECT_SUFFIX, BATCH_SUFFIX) for path in paths) else paths

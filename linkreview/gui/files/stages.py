@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from linkreview.core.settings.design import SIDES
 from linkreview.gui.job_runner import Job
 from linkreview.gui.page import Page
 from linkreview.project.jobs import Outcome
-from linkreview.project.state import SIDES, Stage
+from linkreview.project.state import Stage
 
 _KEY = "files/stages"
 _TITLES = {

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.arrays import Ints
+from linkreview.core.settings.design import SIDES
 from linkreview.engine.posterior import Sensitivity
 from linkreview.gui.blocks.descriptions import person
 from linkreview.gui.theme import colours, tinted
@@ -14,7 +15,6 @@ from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count
 from linkreview.project.links import FinishedRun
-from linkreview.project.state import SIDES
 
 _MOST_LINES = 60
 _ABOUT = (

@@ -7,13 +7,12 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidgetItem, QWidget
 
 from linkreview.core.errors import InputError
-from linkreview.core.settings.design import Design, Scope, Side
+from linkreview.core.settings.design import SIDES, Design, Scope, Side
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.suggest.headings import Role, read_heading
 from linkreview.gui.widgets.controls import Choice, named
 from linkreview.gui.widgets.forms import ColumnPicker, form, line, spin
 from linkreview.gui.widgets.text import Label
-from linkreview.project.state import SIDES
 from linkreview.results.variables import MOST_GROUPS
 
 _MOST_VALUES, _MOST_NAMED = 300, 4

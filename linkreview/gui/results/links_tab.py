@@ -6,13 +6,13 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import SIDES
 from linkreview.engine.records.table import Column
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab
 from linkreview.gui.widgets.controls import Choice, button, column, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, as_probability
-from linkreview.project.state import SIDES
 from linkreview.results.exports.households import have_households, households_table
 from linkreview.results.run_results import Results
 from linkreview.review.differences import summary

@@ -2,7 +2,7 @@
 
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Design, Side
+from linkreview.core.settings.design import SIDES, Design, Side
 from linkreview.gui.page import Page
 from linkreview.gui.results.design_form import DesignForm
 from linkreview.gui.results.interval_plot import IntervalPlot
@@ -11,7 +11,6 @@ from linkreview.gui.results.tab import ExportButton, Tab, stacked
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import button, clear, column, holding, row, tabbed
 from linkreview.gui.widgets.text import Label
-from linkreview.project.state import SIDES
 from linkreview.results.population import tables
 from linkreview.results.population.coverage import Coverage, estimate_coverage
 from linkreview.results.population.design import design_question

@@ -7,14 +7,13 @@ from typing import Any
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.engine.records.prepare import Records
 from linkreview.gui.page import Page
 from linkreview.gui.results.sheet_view import SheetView
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.controls import Item, column, holding, row, scrolling
 from linkreview.gui.widgets.text import count
-from linkreview.project.state import SIDES
 from linkreview.results.run_results import Results
 from linkreview.results.writers.cells import Columns
 from linkreview.results.writers.outputs import Outputs

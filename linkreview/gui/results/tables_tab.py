@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout
 
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import SIDES
 from linkreview.gui.page import Page
 from linkreview.gui.results.tab import Tab, save_table, stacked
 from linkreview.gui.widgets.controls import button, column, row
 from linkreview.gui.widgets.forms import ColumnPicker, spin
 from linkreview.gui.widgets.text import ElidedLabel, Label
-from linkreview.project.state import SIDES
 from linkreview.results.exports.catalogue import EXPORTS
 from linkreview.results.exports.households import households_sheet
 from linkreview.results.exports.links import draws_table, joined_table

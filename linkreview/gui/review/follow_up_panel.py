@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
 from linkreview.core.settings.review import Meaning, OutcomeCode
-from linkreview.gui.files.file_chooser import TABLE_FILES
+from linkreview.gui.file_types import TABLE_FILES
 from linkreview.gui.page import Page
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets import dialogs

@@ -7,9 +7,9 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.settings import Settings
+from linkreview.core.settings.design import SIDES
 from linkreview.engine.compare.clean_text import clean
 from linkreview.engine.records.table import Table
-from linkreview.project.state import SIDES
 from linkreview.results.bounds.close_pairs import BLANK
 from linkreview.results.run_results import Results
 from linkreview.results.variables import as_compared, counterpart, shared_codes, without_placeholders

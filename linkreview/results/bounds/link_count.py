@@ -10,8 +10,8 @@ from linkreview.core.arrays import Floats
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import SIDES
 from linkreview.project.links import AUTO
-from linkreview.project.state import SIDES
 from linkreview.results.bounds.close_pairs import ClosePairs, find_close_pairs, looks_deduplicated
 from linkreview.results.bounds.confidence_set import (
     TEST_SIZE,
@@ -35,7 +35,7 @@ _NOT_EXCLUDED = (
     "Pairs that differ on the whole key are usually excluded. Here the other fields link some beyond doubt, so they "
     "are allowed. The interval is the same either way."
 )
-# The fit sees about half of the links that it loses.
+# The bounds are a check on the model, so beyond its own range they allow for this multiple of the links that it loses.
 _LOST_FOR_EACH_SEEN = 2
 
 

@@ -6,9 +6,9 @@ from linkreview.core.arrays import Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.errors import InputError
 from linkreview.core.groups import tally
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.engine.records.prepare import ID_SEPARATOR
-from linkreview.project.state import SIDES, of_side
+from linkreview.project.state import of_side
 from linkreview.results.exports.links import PROBABILITY_DIGITS, Table
 from linkreview.results.run_results import Results
 from linkreview.results.sheets import Sheet, percent, whole

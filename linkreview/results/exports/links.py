@@ -7,12 +7,12 @@ import numpy as np
 from linkreview.core.arrays import Floats, Ints
 from linkreview.core.constraints import pair_keys
 from linkreview.core.progress import Progress
+from linkreview.core.settings.design import SIDES
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.table import Column
 from linkreview.project.journal.decisions import WORDS, is_pair
 from linkreview.project.journal.subject_arrays import as_pairs
 from linkreview.project.links import ACCEPTED, PRELINKED, STATUSES, FinishedRun, Links
-from linkreview.project.state import SIDES
 from linkreview.results.run_results import FEWEST_DRAWS, Results
 from linkreview.results.writers.cells import Cells
 

@@ -3,13 +3,12 @@
 import numpy as np
 
 from linkreview.core.arrays import Ints
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.duplicates.merge import ids_as_read
 from linkreview.engine.records.prepare import Records
 from linkreview.engine.records.strings import Strings
 from linkreview.engine.records.table import Column
 from linkreview.project.journal.decisions import NO_ROW, PENDING, WORDS
-from linkreview.project.state import SIDES
 from linkreview.results.exports.links import PROBABILITY_DIGITS, Table
 from linkreview.results.run_results import Results
 from linkreview.results.scope import found_erroneous, in_scope

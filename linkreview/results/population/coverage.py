@@ -10,9 +10,8 @@ import numpy as np
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Design, Procedure, Side
+from linkreview.core.settings.design import SIDES, Design, Procedure, Side
 from linkreview.duplicates.probable_pairs import can_tell_duplicates
-from linkreview.project.state import SIDES
 from linkreview.results.audit_correction import Correction, corrected_matches
 from linkreview.results.matches import Matches
 from linkreview.results.population import classification

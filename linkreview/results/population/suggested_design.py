@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from linkreview.core.settings import Settings
-from linkreview.core.settings.design import Design, Scope, Side
+from linkreview.core.settings.design import SIDES, Design, Scope, Side
 from linkreview.core.settings.review import OutcomeCode
 from linkreview.engine.records.table import Column, Table
 from linkreview.project.journal.decisions import RESIDENCE
-from linkreview.project.state import SIDES
 from linkreview.results.variables import one_of
 from linkreview.review.columns import area_columns
 

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from linkreview.core.progress import Progress
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.core.version import version
 from linkreview.project.journal.decisions import PENDING, RECORD_CODES, WORDS, State
 from linkreview.project.links import STATUSES
-from linkreview.project.state import SIDES
 from linkreview.results.bounds.link_count import MODEL_ASSUMES, Bounds
 from linkreview.results.exports.households import households_sheet
 from linkreview.results.exports.outcomes import outcomes_sheet

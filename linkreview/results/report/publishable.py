@@ -8,12 +8,12 @@ import numpy as np
 
 from linkreview.core.arrays import Ints
 from linkreview.core.errors import InputError
-from linkreview.core.settings.design import Side
+from linkreview.core.settings.design import SIDES, Side
 from linkreview.engine.records.table import Column
 from linkreview.engine.suggest.headings import NAMES, Role, read_heading
 from linkreview.engine.suggest.roles import with_roles
 from linkreview.engine.suggest.sketch import GLANCE, Sketch
-from linkreview.project.state import SIDES, of_side
+from linkreview.project.state import of_side
 from linkreview.results.report.disclosure import SMALLEST_GROUP, withheld_groups
 from linkreview.results.run_results import Results, facing, other
 from linkreview.results.scope import in_scope, who_counts

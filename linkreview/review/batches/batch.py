@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkreview.core.arrays import Flags, Floats, Ints, Texts
+from linkreview.core.settings.design import SIDES
 from linkreview.core.settings.review import ReviewSettings
 from linkreview.engine.model.households.terms import HouseholdTerms
 from linkreview.engine.records.fingerprints import Hashes
@@ -16,7 +17,6 @@ from linkreview.project.aliases import Alias, Mark, aliases_after
 from linkreview.project.documents import Document
 from linkreview.project.journal.decisions import WITHIN
 from linkreview.project.record_map import RecordMaps
-from linkreview.project.state import SIDES
 from linkreview.review.audit.audit_sample import AuditSample
 from linkreview.review.evidence import FIELDS_TOGETHER, Evidence, FieldGuide
 from linkreview.review.lists import ListName
