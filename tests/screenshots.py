@@ -24,7 +24,8 @@ def richest_case(desk, comparison):
         (levels,) = comparison.levels(*np.array([pair], np.int32).T)
         found = [field.agreement[level] for field, level in zip(comparison.fields, levels, strict=True)]
         near_misses = found.count(Agreement.CLOSE) - found.count(Agreement.MISSING) / 2
-        return not desk.case().remarks, min(len(desk.household()), 3), min(len(desk.options), 3) + near_misses
+        is_plain = not desk.case().remarks and desk.review.probability_of(np.array([pair]))[0] > 0.5
+        return is_plain, min(len(desk.household()), 3), min(len(desk.options), 3) + near_misses
 
     return max(list(desk.items), key=interest)
 

@@ -36,8 +36,8 @@ def as_probability(probability: float) -> str:
 
 
 def signed(number: float, style: str) -> str:
-    """With a true minus sign, which is easier to see than a hyphen."""
-    return format(number, style).replace("-", "−")
+    """With a true minus sign, which is easier to see than a hyphen. What rounds to zero has none."""
+    return format(number, style.replace(".", "z.")).replace("-", "−")
 
 
 def shortened(text: str, most: int) -> str:
