@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from linkreview.gui.theme import DARK, LIGHT, theme
 from linkreview.gui.widgets.controls import Choice
-from linkreview.gui.widgets.forms import spin
+from linkreview.gui.widgets.forms import DecimalBox, spin
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, duration, tooltip
@@ -62,12 +62,13 @@ def test_spare_width_goes_to_the_column_that_is_cut_short(qtbot):
 
 def test_scrolling_past_a_box_changes_nothing(qtbot):
     number, choice = spin("Seed", 0, 9, 5), Choice("Kind", {1: "One", 2: "Two"})
-    for box in (number, choice):
+    share = DecimalBox(value=0.5, singleStep=0.1)
+    for box in (number, share, choice):
         qtbot.addWidget(box)
         place, buttons, keys = QPointF(5, 5), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
         down = QWheelEvent(place, place, QPoint(), QPoint(0, -120), buttons, keys, Qt.ScrollPhase.NoScrollPhase, False)
         QApplication.sendEvent(box, down)
-    assert (number.value(), choice.value) == (5, 1)
+    assert (number.value(), share.value(), choice.value) == (5, 0.5, 1)
 
 
 def test_a_plot_follows_the_theme_and_is_saved_by_key(qtbot, tmp_path, answers):

@@ -261,6 +261,13 @@ def cut_off(window):
     ]
 
 
+def squashed(window):
+    """The boxes and buttons on show that are too low for their words."""
+    kinds = QAbstractButton, QAbstractSpinBox, QComboBox
+    widgets = [each for kind in kinds for each in window.findChildren(kind) if each.isVisible()]
+    return [each.accessibleName() for each in widgets if each.height() < each.minimumSizeHint().height() - 2]
+
+
 def assert_fits(window, settle):
     """With each tab of the page in turn."""
     bars = [bar for bar in window.page.findChildren(QTabBar) if bar.isVisible()]
@@ -270,8 +277,10 @@ def assert_fits(window, settle):
         for bar, tab in tabs or [(QTabBar(), 0)]:
             bar.setCurrentIndex(tab)
             settle(window)
+            for _ in range(5):  # a scrolling area takes several turns to follow what it holds
+                QApplication.processEvents()
             assert window.size() == room == room.expandedTo(window.minimumSizeHint()), bar.tabText(tab)
-            assert not cut_off(window), bar.tabText(tab)
+            assert not cut_off(window) + squashed(window), bar.tabText(tab)
 
 
 def test_an_untitled_project_fits_a_small_laptop(open_window, settle, example_files):

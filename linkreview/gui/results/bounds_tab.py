@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from linkreview.core.progress import Progress
 from linkreview.gui.page import Page
@@ -13,7 +13,7 @@ from linkreview.gui.results.sheet_view import SheetView
 from linkreview.gui.results.tab import Tab, stacked
 from linkreview.gui.theme import colours
 from linkreview.gui.widgets.controls import Choice, button, column, holding, named, row
-from linkreview.gui.widgets.forms import ColumnPicker, form, spin
+from linkreview.gui.widgets.forms import ColumnPicker, DecimalBox, form, spin
 from linkreview.gui.widgets.plot import Plot, pen
 from linkreview.gui.widgets.text import Label
 from linkreview.gui.widgets.ticks import round_ticks
@@ -44,7 +44,7 @@ class BoundsTab(Tab):
         self.found: Bounds | None = None
         self.key = ColumnPicker("Key")
         self.epsilon = spin("Columns that a close pair may differ on", 0, 20, 0)
-        self.error_rate = named(QDoubleSpinBox(), "Error rate", "The share of true pairs that are not close")
+        self.error_rate = named(DecimalBox(), "Error rate", "The share of true pairs that are not close")
         self.error_rate.setRange(0, 100)
         self.error_rate.setDecimals(1)
         self.error_rate.setSuffix("%")

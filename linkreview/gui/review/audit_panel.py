@@ -2,16 +2,14 @@
 
 import math
 
-from PySide6.QtWidgets import QDoubleSpinBox
-
 from linkreview.core.estimate import Estimate
 from linkreview.gui.page import Page
 from linkreview.gui.review import phrases
 from linkreview.gui.review.panel import Panel
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card, Figure
-from linkreview.gui.widgets.controls import button, column, named, row
-from linkreview.gui.widgets.forms import form, spin
+from linkreview.gui.widgets.controls import button, column, named, row, scrolling
+from linkreview.gui.widgets.forms import DecimalBox, form, spin
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count, set_role
 from linkreview.project.journal.decisions import day_of
@@ -31,7 +29,7 @@ class AuditPanel(Panel):
     def __init__(self, page: Page) -> None:
         super().__init__(page)
         self._needed: int | None = None
-        self.target = named(QDoubleSpinBox(decimals=2, minimum=50, maximum=99.99, suffix=" %"), "Precision to prove")
+        self.target = named(DecimalBox(decimals=2, minimum=50, maximum=99.99, suffix=" %"), "Precision to prove")
         self.target.setValue(99)
         self.target.setSingleStep(0.1)
         self.target.setKeyboardTracking(False)
@@ -48,7 +46,7 @@ class AuditPanel(Panel):
             "This freezes the links that an export would write now. Pairs that still await review count as unlinked, "
             "so finish the queue first.",
         )
-        draw.body.addLayout(column(form(self.links, self.unlinked), row(None, self.draw_button), None))
+        draw.body.addLayout(column(form(self.links, self.unlinked), None))
 
         self.precision, self.recall, self.answered = Figure("Precision"), Figure("Recall"), Figure("Checked")
         self.caution = Label(role="warning", wrap=True)
@@ -59,7 +57,8 @@ class AuditPanel(Panel):
         self._result.header.addLayout(row(self.reopen_button, self.review_button))
         figures = row(self.precision, self.recall, self.answered)
         self._result.body.addLayout(column(figures, self.caution, (self.strata, 1)))
-        self.setLayout(row((column(size, (draw, 1)), 2), (self._result, 4)))
+        steps = column((scrolling(column(size, (draw, 1))), 1), row(None, self.draw_button))
+        self.setLayout(row((steps, 2), (self._result, 4)))
         self.target.valueChanged.connect(self._plan)
 
     def refresh(self) -> None:

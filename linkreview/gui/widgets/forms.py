@@ -4,7 +4,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QDoubleSpinBox,
+    QFormLayout,
+    QLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+    QWidget,
+)
 
 from linkreview.gui.widgets.controls import Action, Choice, named, row
 from linkreview.gui.widgets.text import Label
@@ -29,10 +38,19 @@ def form(*rows: QWidget | tuple[str, Field]) -> QFormLayout:
     return layout
 
 
-class _SpinBox(QSpinBox):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        # Scrolling a form past a number must not change it.
+class _WithoutWheel:
+    """Scrolling a form past a number must not change it."""
+
+    def wheelEvent(self, event: QWheelEvent, /) -> None:
         event.ignore()
+
+
+class _SpinBox(_WithoutWheel, QSpinBox):
+    pass
+
+
+class DecimalBox(_WithoutWheel, QDoubleSpinBox):
+    pass
 
 
 def spin(
