@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QMimeData, QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from linkreview.core.errors import InputError
@@ -22,13 +22,12 @@ from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.notice import Notice
 from linkreview.project.store.connection import journal_of, salt_of
 from linkreview.project.store.passphrases import WrongPassphrase
+from linkreview.project.store.suffixes import BATCH_SUFFIX, PROJECT_SUFFIX
 
 if TYPE_CHECKING:
     from linkreview.project.linkage import Linkage
 
 Loaded = TypeVar("Loaded")
-PROJECT_SUFFIX = ".linkreview"
-BATCH_SUFFIX = ".linkbatch"
 _UNTITLED = "Untitled"
 _FILE_JOB = "project file"
 _batch_windows: list[QWidget] = []
@@ -235,6 +234,11 @@ def _empty(progress: Progress) -> "Linkage":
     from linkreview.project.linkage import Linkage
 
     return Linkage()
+
+
+def dropped_project(dropped: QMimeData) -> Path | None:
+    paths = (Path(url.toLocalFile()) for url in dropped.urls())
+    return next((path for path in paths if path.suffix.lower() in (PROJECT_SUFFIX, BATCH_SUFFIX)), None)
 
 
 def _demo_path() -> Path:

@@ -4,7 +4,7 @@ import gc
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -13,7 +13,7 @@ from linkreview.gui.menus import Menus
 from linkreview.gui.page import Page
 from linkreview.gui.pages import Pages
 from linkreview.gui.preferences import preferences, recent_projects
-from linkreview.gui.projects import BATCH_SUFFIX, PROJECT_SUFFIX, Projects
+from linkreview.gui.projects import Projects, dropped_project
 from linkreview.gui.status import StatusBar
 from linkreview.gui.steps import StepBar
 from linkreview.gui.theme import theme
@@ -115,10 +115,10 @@ class MainWindow(QMainWindow):
         self.projects.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(_dropped_project(event.mimeData()) is not None)
+        event.setAccepted(dropped_project(event.mimeData()) is not None)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_project(event.mimeData()):
+        if path := dropped_project(event.mimeData()):
             self.projects.open(path)
 
     def _greet(self) -> None:
@@ -207,8 +207,3 @@ class MainWindow(QMainWindow):
         for page, step in self.step_bar.steps.items():
             step.setEnabled(self._reachable(page) and not busy)
         self.menus.follow(self.jobs.busy, self.step_bar)
-
-
-def _dropped_project(dropped: QMimeData) -> Path | None:
-    paths = (Path(url.toLocalFile()) for url in dropped.urls())
-    return next((path for path in paths if path.suffix.lower() in (PROJECT_SUFFIX, BATCH_SUFFIX)), None)

@@ -20,8 +20,9 @@ from linkreview.project.journal.subject_arrays import are_pairs, rows_in
 from linkreview.project.state import of_side
 from linkreview.project.store.connection import salt_of
 from linkreview.project.store.passphrases import generated
+from linkreview.project.store.suffixes import BATCH_SUFFIX
 from linkreview.review.audit.project_audits import latest_audit
-from linkreview.review.batches.batch import BATCH_SUFFIX, Batch, Handout
+from linkreview.review.batches.batch import Batch, Handout
 from linkreview.review.batches.batch_file import write_batch
 from linkreview.review.batches.contents import log_odds_now, pack, pack_duplicates
 from linkreview.review.batches.shares import (

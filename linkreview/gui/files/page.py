@@ -24,7 +24,7 @@ from linkreview.gui.files.model_tab import ModelTab
 from linkreview.gui.files.names_tab import NamesTab
 from linkreview.gui.files.stages import Stages
 from linkreview.gui.page import Page
-from linkreview.gui.projects import BATCH_SUFFIX, PROJECT_SUFFIX
+from linkreview.gui.projects import dropped_project
 from linkreview.gui.widgets import dialogs
 from linkreview.gui.widgets.cards import Card
 from linkreview.gui.widgets.controls import button, column, holding, row, scrolling, tabbed
@@ -235,5 +235,4 @@ class FilesPage(Page):
 
 def _dropped_files(dropped: QMimeData) -> list[Path]:
     """Projects are left for the window to open."""
-    paths = [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]
-    return [] if any(path.suffix.lower() in (PROJECT_SUFFIX, BATCH_SUFFIX) for path in paths) else paths
+    return [] if dropped_project(dropped) else [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]

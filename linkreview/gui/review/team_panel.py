@@ -19,9 +19,10 @@ from linkreview.gui.widgets.controls import button, column, holding, row
 from linkreview.gui.widgets.table import LazyTable
 from linkreview.gui.widgets.text import Label, count, signed
 from linkreview.project.journal.decisions import day_of
+from linkreview.project.store.suffixes import BATCH_SUFFIX
 from linkreview.review.batches import progress, team
 from linkreview.review.batches.agreement import Agreement, agreement
-from linkreview.review.batches.batch import BATCH_SUFFIX, Batch, Handout
+from linkreview.review.batches.batch import Batch, Handout
 from linkreview.review.batches.progress import AreaProgress, ReviewerProgress
 from linkreview.review.batches.shares import Plan
 from linkreview.review.hand_out import make_batches, write_batches

@@ -21,8 +21,6 @@ from linkreview.review.audit.audit_sample import AuditSample
 from linkreview.review.evidence import FIELDS_TOGETHER, Evidence, FieldGuide
 from linkreview.review.lists import ListName
 
-BATCH_SUFFIX = ".linkbatch"
-
 
 def _no_subjects() -> Ints:
     return np.empty((0, 2), np.int32)
