@@ -19,7 +19,6 @@ from linkreview.results.exports.links import links_table
 from tests.project.made import QUICK, awaiting, say, statuses, write_pairs
 
 EXAMPLE = generate(Recipe(size_a=300, size_b=200))
-TRUE = [tuple(pair) for pair in EXAMPLE.truth.tolist()]
 STRANGERS = min(set(range(300)) - set(EXAMPLE.truth[:, 0])), min(set(range(200)) - set(EXAMPLE.truth[:, 1]))
 
 
